@@ -1,0 +1,33 @@
+# What ./run builds: ParaView, torch, every optional extra and the development tools.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - paraview=5.11.0
+  - libexpat<2.6 # With a newer one, this ParaView reads ordinary .vti files as empty.
+  - numpy<2.3 # A newer one breaks its query selections and calculators.
+  - h5py # pip's builds of these two would load a second HDF5 library.
+  - netcdf4
+  - pip
+  - pip:
+      - numpy<2
+      - torch==2.13.0
+      - numba
+      - scikit-learn
+      - openTSNE
+      - pandas
+      - matplotlib
+      - pillow
+      - tifffile
+      - natsort
+      - platformdirs
+      - tqdm
+      - gudhi
+      - ripser
+      - dionysus==2.1.1 # Later releases have no wheel.
+      - umap-learn
+      - distributed
+      - cmake
+      - pytest
+      - hypothesis
+      - ruff
+      - mypy

@@ -1,0 +1,31 @@
+"""Morse Atlas: maps of many Morse complexes, and the shape of noisy point clouds."""
+
+from importlib import import_module
+from typing import Any
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.version import __version__
+
+# Loaded on first use: numba, torch and scikit-learn take seconds to import.
+_HOMES = {
+    "arc_images": "core.arcs.images",
+    "encode": "core.models.encoding",
+    "decode": "core.models.encoding",
+    "train": "core.models.training",
+    "project": "core.maps.projection",
+    "denoise": "core.clouds.denoising",
+    "betti_numbers": "core.clouds.verdict",
+}
+
+__all__ = ["AtlasError", "__version__"]
+__all__ += list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

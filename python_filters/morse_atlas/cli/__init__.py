@@ -1,0 +1,1 @@
+"""The morse-atlas command."""

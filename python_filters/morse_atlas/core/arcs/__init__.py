@@ -1,0 +1,1 @@
+"""Morse complexes, drawn as binary images."""

@@ -1,0 +1,1 @@
+"""The shape of noisy point clouds: de-noising, barcodes and their significance."""

@@ -1,0 +1,33 @@
+"""Failures that a user can mend."""
+
+import importlib
+import sys
+from types import ModuleType
+
+
+class AtlasError(ValueError):
+    """Bad input or a missing part. The message is one line that names cause and remedy."""
+
+
+def one_line(error: BaseException) -> str:
+    """Any failure, as the line that an interface shows."""
+    if isinstance(error, MemoryError):
+        return "Memory ran out. Use fewer or smaller members or points."
+    text = " ".join(str(error).split())
+    return text if isinstance(error, AtlasError | OSError) else f"{type(error).__name__}: {text}"
+
+
+def install_hint(package: str) -> str:
+    # sys.executable is no Python inside ParaView, so the interpreter is named by its prefix.
+    version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return f"Install it for the Python {version} in {sys.prefix}: pip install {package}"
+
+
+def require(module: str, purpose: str, package: str = "") -> ModuleType:
+    """Import a library that may be absent, or say what to install into which Python."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise AtlasError(
+            f"{purpose} needs {module} ({error}). {install_hint(package or module)}"
+        ) from error

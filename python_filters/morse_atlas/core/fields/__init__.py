@@ -1,0 +1,1 @@
+"""Collections of scalar fields, read in batches."""

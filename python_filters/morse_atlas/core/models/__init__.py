@@ -1,0 +1,1 @@
+"""Autoencoders of arc images: networks, training, model files and encoding."""

@@ -1,0 +1,45 @@
+"""How the core tells an interface what it is doing.
+
+`log.info` reports an automatic choice and `log.warning` something that the user should check.
+Each interface decides how these and the progress are shown.
+"""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+log = logging.getLogger("morse_atlas")
+
+ProgressListener = Callable[[str, int, int], None]
+
+_listener: ContextVar[ProgressListener | None] = ContextVar("progress", default=None)
+
+
+def progress(task: str, done: int, total: int) -> None:
+    """Report how far a task is. Calls from worker threads reach nobody, as a GUI requires."""
+    if listener := _listener.get():
+        listener(task, done, total)
+
+
+@contextmanager
+def progress_to(listener: ProgressListener | None) -> Iterator[None]:
+    """Send progress to a listener, or with None, silence an inner step."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
+def messages_to(handler: logging.Handler) -> Iterator[None]:
+    """Send choices and warnings to this handler alone."""
+    before = log.handlers, log.level, log.propagate
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.handlers, level, log.propagate = before
+        log.setLevel(level)

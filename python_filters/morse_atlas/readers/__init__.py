@@ -1,0 +1,1 @@
+"""Users' files, as field collections, points and labels."""
