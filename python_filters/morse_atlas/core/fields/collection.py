@@ -1,0 +1,184 @@
+"""A collection: a table of members, and the stacks of fields that they are windows into."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.reporting import progress
+from morse_atlas.core.tables import Columns, join_rows, take_rows
+from morse_atlas.core.threads import threaded_map
+
+MAX_MEMBERS = 10_000_000
+MAX_SAMPLES = 2**28  # Of one field: 16,384 squared.
+
+_BATCH_SAMPLES = 2**20
+_BATCH_MEMBERS = 256
+
+WINDOW = np.dtype([(name, np.int32) for name in ("stack", "index", "y", "x", "height", "width")])
+
+Result = TypeVar("Result")
+
+
+class Stack(ABC):
+    """Fields of one size, read or generated on demand.
+
+    shape: (fields, height, width). Row 0 is the lowest y, and NaN marks a hole.
+    columns: what is known of the fields, as one value for all or one each.
+    threadsafe: whether worker threads may call `read`.
+    """
+
+    threadsafe = True
+
+    def __init__(self, shape: Sequence[int], columns: Mapping[str, Any] | None = None) -> None:
+        count, height, width = self.shape = tuple(map(int, shape))
+        check_member_count(count)
+        if min(height, width) < 2 or height * width > MAX_SAMPLES:
+            raise AtlasError(
+                f"A field of {width:,} x {height:,} samples cannot be used: it must be at least"
+                f" 2 x 2 and hold at most {MAX_SAMPLES:,} samples."
+            )
+        self.columns = {
+            name: np.broadcast_to(values, count) for name, values in (columns or {}).items()
+        }
+
+    @abstractmethod
+    def read(self, indices: np.ndarray) -> np.ndarray:
+        """The fields at these ascending indices, as (field, y, x)."""
+
+
+class ArrayStack(Stack):
+    def __init__(self, fields: np.ndarray, columns: Mapping[str, Any] | None = None) -> None:
+        if fields.ndim not in (2, 3) or fields.dtype.kind not in "biuf":
+            raise AtlasError(
+                "Fields must be real numbers shaped (member, y, x) or (y, x);"
+                f" got {fields.dtype} shaped {fields.shape}."
+            )
+        self.fields = fields if fields.ndim == 3 else fields[np.newaxis]
+        super().__init__(self.fields.shape, columns)
+
+    def read(self, indices: np.ndarray) -> np.ndarray:
+        unbroken = indices[-1] - indices[0] + 1 == len(indices)
+        return holes_as_nan(self.fields[slice(indices[0], indices[-1] + 1) if unbroken else indices])
+
+
+def holes_as_nan(values: np.ndarray) -> np.ndarray:
+    if not np.ma.is_masked(values):
+        return np.asarray(values)
+    return np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.nan)
+
+
+def check_member_count(count: int) -> None:
+    if count > MAX_MEMBERS:
+        raise AtlasError(f"{count:,} members are over the limit of {MAX_MEMBERS:,}. Use fewer.")
+
+
+@dataclass(frozen=True)
+class Collection:
+    stacks: Sequence[Stack]
+    windows: np.ndarray
+    columns: Columns
+    _recent: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @classmethod
+    def of(cls, stacks: Sequence[Stack]) -> "Collection":
+        """Every field of these stacks, whole and in order."""
+        counts = [stack.shape[0] for stack in stacks]
+        if not sum(counts):
+            raise AtlasError("There are no fields. Give at least one 2D field.")
+        check_member_count(sum(counts))
+        windows = np.zeros(sum(counts), WINDOW)
+        windows["stack"] = np.repeat(np.arange(len(stacks)), counts)
+        windows["index"] = np.concatenate([np.arange(count) for count in counts])
+        sizes = np.array([stack.shape[1:] for stack in stacks])
+        windows["height"], windows["width"] = sizes[windows["stack"]].T
+        known = join_rows([stack.columns for stack in stacks], counts)
+        return cls(stacks, windows, {"MemberId": np.arange(len(windows))} | known)
+
+    @classmethod
+    def from_arrays(cls, fields: Any) -> "Collection":
+        """From one array, or from a list of fields that may differ in size."""
+        if isinstance(fields, Collection):
+            return fields
+        listed = isinstance(fields, list | tuple) and all(np.ndim(part) > 1 for part in fields)
+        return cls.of([ArrayStack(np.asanyarray(part)) for part in (fields if listed else [fields])])
+
+    def __len__(self) -> int:
+        return len(self.windows)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_recent": {}}
+
+    def take(self, rows: np.ndarray) -> "Collection":
+        """Some members, under the ids that they have here, with only the stacks that they need."""
+        windows = self.windows[rows].copy()
+        needed, windows["stack"] = np.unique(windows["stack"], return_inverse=True)
+        stacks = [self.stacks[number] for number in needed]
+        return Collection(stacks, windows, take_rows(self.columns, rows))
+
+    def with_columns(self, columns: Columns) -> "Collection":
+        return replace(self, columns=self.columns | columns)
+
+    def field(self, row: int) -> np.ndarray:
+        return self.read(slice(row, row + 1))[0]
+
+    def read(self, batch: slice) -> np.ndarray:
+        """The members of one of the `batches`, as (member, y, x)."""
+        windows = self.windows[batch]
+        height, width = windows[["height", "width"]][0].tolist()
+        changes = np.flatnonzero(np.diff(windows["stack"])) + 1
+        parts = []
+        for group in np.split(windows, changes):
+            indices, places = np.unique(group["index"], return_inverse=True)
+            fields = self._whole_fields(int(group["stack"][0]), indices)
+            if fields.shape[1:] != (height, width):
+                corners = zip(places.tolist(), group["y"].tolist(), group["x"].tolist(), strict=True)
+                fields = np.stack([fields[k, y : y + height, x : x + width] for k, y, x in corners])
+            elif not np.array_equal(places, np.arange(len(fields))):
+                fields = fields[places]
+            parts.append(fields)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _whole_fields(self, stack: int, indices: np.ndarray) -> np.ndarray:
+        # The crops of one field may span many batches, which must not each read it again.
+        key = stack, indices.tolist()
+        recent_key, fields = self._recent.get("read", (None, None))
+        if key != recent_key:
+            fields = self.stacks[stack].read(indices)
+            self._recent["read"] = key, fields
+        return fields
+
+    def batches(self) -> Iterator[slice]:
+        """Runs of members of one size, such that neither they nor their whole fields are many."""
+        sizes = np.array([stack.shape[1] * stack.shape[2] for stack in self.stacks])
+        start = 0
+        while start < len(self):
+            ahead = self.windows[start : start + _BATCH_MEMBERS]
+            alike = (ahead["height"] == ahead["height"][0]) & (ahead["width"] == ahead["width"][0])
+            new_field = np.diff(ahead["stack"], prepend=ahead["stack"][0]) != 0
+            new_field |= np.diff(ahead["index"], prepend=ahead["index"][0]) != 0
+            read = np.cumsum(new_field * sizes[ahead["stack"]]) + sizes[ahead["stack"][0]]
+            kept = np.cumsum(ahead["height"].astype(np.int64) * ahead["width"])
+            fits = alike & (kept <= _BATCH_SAMPLES) & (~new_field | (read <= _BATCH_SAMPLES))
+            length = max(int(np.logical_and.accumulate(fits).sum()), 1)
+            yield slice(start, start + length)
+            start += length
+
+    def map(
+        self, function: Callable[[np.ndarray], Result], task: str
+    ) -> Iterator[tuple[slice, Result]]:
+        """Apply a function to each batch of fields, on all cores."""
+        read_in_threads = all(stack.threadsafe for stack in self.stacks)
+
+        def work(item: tuple[slice, np.ndarray | None]) -> tuple[slice, Result]:
+            batch, fields = item
+            return batch, function(self.read(batch) if fields is None else fields)
+
+        items = ((batch, None if read_in_threads else self.read(batch)) for batch in self.batches())
+        progress(task, 0, len(self))
+        for batch, result in threaded_map(work, items):
+            progress(task, batch.stop, len(self))
+            yield batch, result
