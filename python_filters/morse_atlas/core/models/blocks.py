@@ -1,0 +1,117 @@
+"""The layers that every architecture is built from."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    """A batch-normalized convolution that divides the image size by its stride, rounding up."""
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, padding=(kernel - 1) // 2, bias=False),
+        nn.BatchNorm2d(outputs),
+    )
+
+
+def activated(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    return nn.Sequential(*convolution(inputs, outputs, kernel, stride), nn.ReLU(inplace=True))
+
+
+def resized(features: Tensor, size: list[int]) -> Tensor:
+    return functional.interpolate(features, size=size, mode="bilinear", align_corners=False)
+
+
+class Residual(nn.Module):
+    """ResNet's basic block (He et al. 2016)."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            activated(inputs, outputs, stride=stride), convolution(outputs, outputs)
+        )
+        same = inputs == outputs and stride == 1
+        self.shortcut = nn.Identity() if same else convolution(inputs, outputs, 1, stride)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.relu_(self.body(features) + self.shortcut(features))
+
+
+def residuals(inputs: int, outputs: int, count: int, stride: int = 1) -> nn.Sequential:
+    """One stage of a ResNet: only its first block changes width and size."""
+    rest = [Residual(outputs, outputs) for _ in range(count - 1)]
+    return nn.Sequential(Residual(inputs, outputs, stride), *rest)
+
+
+class Enlarge(nn.Module):
+    """Bilinear interpolation to a stated size, since doubling misses odd ones."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__()
+        self.size = list(size)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return resized(features, self.size)
+
+
+class Fusion(nn.Module):
+    """The sum of all branches at the resolution of one. Each level halves the one before."""
+
+    def __init__(self, widths: tuple[int, ...], level: int, outputs: int) -> None:
+        super().__init__()
+        self.level = level
+        self.paths = nn.ModuleList(
+            self._path(width, outputs, level - source) for source, width in enumerate(widths)
+        )
+
+    @staticmethod
+    def _path(inputs: int, outputs: int, halvings: int) -> nn.Module:
+        if halvings > 0:
+            early = [activated(inputs, inputs, stride=2) for _ in range(halvings - 1)]
+            return nn.Sequential(*early, convolution(inputs, outputs, stride=2))
+        if halvings == 0 and inputs == outputs:
+            return nn.Identity()
+        return convolution(inputs, outputs, kernel=1)
+
+    def forward(self, branches: list[Tensor]) -> Tensor:
+        size = list(branches[self.level].shape[2:])
+        parts = [path(branches[source]) for source, path in enumerate(self.paths)]
+        total = parts[self.level]
+        for source, part in enumerate(parts):
+            if source != self.level:
+                total = total + (resized(part, size) if source > self.level else part)
+        return torch.relu(total)
+
+
+class Branching(nn.Module):
+    """One stage of an HRNet: open a coarser branch, run all side by side, and fuse them."""
+
+    def __init__(self, widths: tuple[int, ...], blocks: int, fused: list[tuple[int, int]]) -> None:
+        super().__init__()
+        self.opening = activated(widths[-2], widths[-1], stride=2)
+        self.branches = nn.ModuleList(residuals(width, width, blocks) for width in widths)
+        self.fusions = nn.ModuleList(Fusion(widths, level, width) for level, width in fused)
+
+    def forward(self, branches: list[Tensor]) -> list[Tensor]:
+        branches.append(self.opening(branches[-1]))
+        branches = [branch(branches[level]) for level, branch in enumerate(self.branches)]
+        return [fusion(branches) for fusion in self.fusions]
+
+
+class HighResolution(nn.Module):
+    """HRNet (Wang et al. 2020): a branch per width, ending in `outputs` channels at one level."""
+
+    def __init__(self, widths: tuple[int, ...], blocks: int, level: int, outputs: int) -> None:
+        super().__init__()
+        early = [widths[:count] for count in range(2, len(widths))]
+        self.stages = nn.ModuleList(
+            [
+                *(Branching(opened, blocks, list(enumerate(opened))) for opened in early),
+                Branching(widths, blocks, [(level, outputs)]),
+            ]
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        branches = [features]
+        for stage in self.stages:
+            branches = stage(branches)
+        return branches[0]
