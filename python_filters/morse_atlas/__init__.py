@@ -8,11 +8,15 @@ from morse_atlas.core.version import __version__
 
 # Loaded on first use: numba, torch and scikit-learn take seconds to import.
 _HOMES = {
+    "read_fields": "readers.fields",
     "arc_images": "core.arcs.images",
     "encode": "core.models.encoding",
     "decode": "core.models.encoding",
     "train": "core.models.training",
     "project": "core.maps.projection",
+    "place": "core.maps.placement",
+    "cluster_columns": "core.maps.clusters",
+    "period": "core.maps.tracks",
     "denoise": "core.clouds.denoising",
     "betti_numbers": "core.clouds.verdict",
 }

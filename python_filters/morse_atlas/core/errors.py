@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Iterable
 from types import ModuleType
 
 
@@ -15,6 +16,13 @@ def one_line(error: BaseException) -> str:
         return "Memory ran out. Use fewer or smaller members or points."
     text = " ".join(str(error).split())
     return text if isinstance(error, AtlasError | OSError) else f"{type(error).__name__}: {text}"
+
+
+def listing(names: Iterable[str], most: int = 20) -> str:
+    """Names for a message."""
+    quoted = [repr(str(name)) for name in names]
+    more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return (", ".join(quoted[:most]) or "none") + more
 
 
 def install_hint(package: str) -> str:

@@ -31,7 +31,7 @@ class Parameter:
     """One declared parameter.
 
     minimum, maximum: inclusive limits. `above` is an exclusive lower limit.
-    picks: what a text names, so that panels can offer a chooser.
+    picks: what a text names, so that panels can offer a chooser; "nothing" hides it there.
     advanced: hidden in panels until asked for.
     only_if: another parameter's name, and the value at which this one has an effect.
     manual_mode: gives an automatic number a menu in panels, with this entry beside Auto.
@@ -44,7 +44,7 @@ class Parameter:
     minimum: float | None = None
     maximum: float | None = None
     above: float | None = None
-    picks: Literal["file", "folder", "array", "column"] | None = None
+    picks: Literal["file", "array", "column", "nothing"] | None = None
     advanced: bool = False
     only_if: tuple[str, Any] | None = None
     manual_mode: str | None = None
@@ -107,6 +107,8 @@ class Parameter:
             value = os.fspath(value)
         if self.automatic and isinstance(value, str) and value == AUTO:
             return AUTO
+        if self.choices and isinstance(value, str):
+            value = {_bare(choice): choice for choice in self.choices}.get(_bare(value), value)
         if not self._accepts(value):
             raise AtlasError(f"{self.name} must be {self.allowed}; got {value!r:.60}.")
         return self.kind(value)
@@ -123,6 +125,11 @@ class Parameter:
             and (self.maximum is None or number <= self.maximum)
             and (self.above is None or number > self.above)
         )
+
+
+def _bare(choice: str) -> str:
+    """So that t-SNE is tsne."""
+    return "".join(filter(str.isalnum, choice.lower()))
 
 
 def parameter(default: Any, help: str, **details: Any) -> Any:

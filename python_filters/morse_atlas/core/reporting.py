@@ -6,7 +6,7 @@ Each interface decides how these and the progress are shown.
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 log = logging.getLogger("morse_atlas")
@@ -43,3 +43,22 @@ def messages_to(handler: logging.Handler) -> Iterator[None]:
     finally:
         log.handlers, level, log.propagate = before
         log.setLevel(level)
+
+
+def muted() -> AbstractContextManager[None]:
+    """For work that is done a second time, whose messages were shown at the first."""
+    return messages_to(logging.NullHandler())
+
+
+class Messages(logging.Handler):
+    """Shows each distinct message once, and keeps them for the record of a run."""
+
+    def __init__(self, show: Callable[[str, bool], None]) -> None:
+        super().__init__()
+        self._show = show
+        self.seen: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (text := record.getMessage()) not in self.seen:
+            self.seen.append(text)
+            self._show(text, record.levelno >= logging.WARNING)

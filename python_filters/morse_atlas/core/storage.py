@@ -1,10 +1,12 @@
 """Where shipped files are, and how results are written without risk to earlier ones."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _STAGING_PREFIX = ".morse-atlas-unfinished-"
@@ -28,3 +30,12 @@ def staged(folder: Path) -> Iterator[Path]:
                 os.fsync(file.fileno())
         for path in written:
             path.replace(folder / path.name)
+
+
+def to_json(record: Any, indent: int | None = None) -> str:
+    """JSON of plain values, paths and NumPy's."""
+    return json.dumps(
+        record,
+        indent=indent,
+        default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value),
+    )

@@ -9,11 +9,12 @@ import numpy as np
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import progress
-from morse_atlas.core.tables import Columns, join_rows, take_rows
+from morse_atlas.core.tables import Columns, beside, join_rows, numbered, take_rows
 from morse_atlas.core.threads import threaded_map
 
 MAX_MEMBERS = 10_000_000
 MAX_SAMPLES = 2**28  # Of one field: 16,384 squared.
+MAX_STACK_SAMPLES = 2**36  # Of one array: a million fields of 256 squared.
 
 _BATCH_SAMPLES = 2**20
 _BATCH_MEMBERS = 256
@@ -41,9 +42,20 @@ class Stack(ABC):
                 f"A field of {width:,} x {height:,} samples cannot be used: it must be at least"
                 f" 2 x 2 and hold at most {MAX_SAMPLES:,} samples."
             )
+        if count * height * width > MAX_STACK_SAMPLES:
+            raise AtlasError(
+                f"{count:,} fields of {width:,} x {height:,} are over the limit of"
+                f" {MAX_STACK_SAMPLES:,} samples in one array. Use a part of them."
+            )
+        self.columns: Columns = {}
+        self.describe(columns or {})
+
+    def describe(self, columns: Mapping[str, Any]) -> None:
+        """Put columns before those that are there, which keep their values."""
+        count = self.shape[0]
         self.columns = {
-            name: np.broadcast_to(values, count) for name, values in (columns or {}).items()
-        }
+            name: np.broadcast_to(columns[name], count) for name in columns
+        } | self.columns
 
     @abstractmethod
     def read(self, indices: np.ndarray) -> np.ndarray:
@@ -62,7 +74,9 @@ class ArrayStack(Stack):
 
     def read(self, indices: np.ndarray) -> np.ndarray:
         unbroken = indices[-1] - indices[0] + 1 == len(indices)
-        return holes_as_nan(self.fields[slice(indices[0], indices[-1] + 1) if unbroken else indices])
+        return holes_as_nan(
+            self.fields[slice(indices[0], indices[-1] + 1) if unbroken else indices]
+        )
 
 
 def holes_as_nan(values: np.ndarray) -> np.ndarray:
@@ -96,7 +110,7 @@ class Collection:
         sizes = np.array([stack.shape[1:] for stack in stacks])
         windows["height"], windows["width"] = sizes[windows["stack"]].T
         known = join_rows([stack.columns for stack in stacks], counts)
-        return cls(stacks, windows, {"MemberId": np.arange(len(windows))} | known)
+        return cls(stacks, windows, numbered(known, len(windows)))
 
     @classmethod
     def from_arrays(cls, fields: Any) -> "Collection":
@@ -104,7 +118,22 @@ class Collection:
         if isinstance(fields, Collection):
             return fields
         listed = isinstance(fields, list | tuple) and all(np.ndim(part) > 1 for part in fields)
-        return cls.of([ArrayStack(np.asanyarray(part)) for part in (fields if listed else [fields])])
+        return cls.of(
+            [ArrayStack(np.asanyarray(part)) for part in (fields if listed else [fields])]
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Collection"], column: str) -> "Collection":
+        """One after the other, numbered anew, with a column for the part that each is from."""
+        counts = [len(part) for part in parts]
+        windows = np.concatenate([part.windows for part in parts])
+        stacks_before = np.cumsum([0] + [len(part.stacks) for part in parts[:-1]])
+        windows["stack"] += np.repeat(stacks_before, counts).astype(np.int32)
+        known = join_rows([part.columns for part in parts], counts)
+        del known["MemberId"]
+        columns = beside({column: np.repeat(np.arange(len(parts)), counts)}, known)
+        stacks = [stack for part in parts for stack in part.stacks]
+        return cls(stacks, windows, numbered(columns, len(windows)))
 
     def __len__(self) -> int:
         return len(self.windows)
@@ -135,7 +164,9 @@ class Collection:
             indices, places = np.unique(group["index"], return_inverse=True)
             fields = self._whole_fields(int(group["stack"][0]), indices)
             if fields.shape[1:] != (height, width):
-                corners = zip(places.tolist(), group["y"].tolist(), group["x"].tolist(), strict=True)
+                corners = zip(
+                    places.tolist(), group["y"].tolist(), group["x"].tolist(), strict=True
+                )
                 fields = np.stack([fields[k, y : y + height, x : x + width] for k, y, x in corners])
             elif not np.array_equal(places, np.arange(len(fields))):
                 fields = fields[places]

@@ -9,13 +9,47 @@ from morse_atlas.core.parameters import Settings, parameter, seed_parameter
 @dataclass(frozen=True)
 class FieldSettings(Settings):
     array: str = parameter(
+        "", "The array that holds the field; not needed if there is only one.", picks="array"
+    )
+    array_y: str = parameter(
         "",
-        "The array that holds the field; for a flow in two arrays, both, as u,v. May be left"
-        " empty if there is only one.",
+        "For a flow stored as two arrays, the one with its y component. Arrays named u and v are"
+        " found without it.",
         picks="array",
+        advanced=True,
     )
     quantity: Literal["scalar", "magnitude", "vorticity"] = parameter(
         "scalar", "The array itself, its magnitude, or the magnitude of a flow's vorticity."
+    )
+    slices_are_time: bool = parameter(
+        False, "Treat the slices of a volume, or a series of pictures, as time steps."
+    )
+
+
+@dataclass(frozen=True)
+class FileSettings(Settings):
+    file_names: tuple[str, ...] = parameter(
+        (), "Files, folders or patterns such as step_*.vti.", picks="file"
+    )
+
+
+@dataclass(frozen=True)
+class LabelSettings(Settings):
+    labels: str = parameter(
+        "",
+        "A CSV file of further columns: a row per member, per field, or per value of a column"
+        " that members have, such as MemberId or File.",
+        picks="file",
+    )
+
+
+@dataclass(frozen=True)
+class BlockSettings(Settings):
+    block_count: int = parameter(
+        9,
+        "How many members the Fields output holds as real images, for display and for TTK's"
+        " filters. The Members output always stands for all of them.",
+        minimum=0,
     )
 
 
@@ -37,3 +71,16 @@ class SyntheticSettings(Settings):
     variants: int = parameter(4, "Noisy variants that follow each base field.", minimum=0)
     noise: float = parameter(0.05, "Variants add uniform noise between 0 and this.", minimum=0)
     seed: int = seed_parameter("the fields and their noise")
+
+
+@dataclass(frozen=True)
+class CylinderSettings(Settings):
+    count: int = parameter(
+        300, "How many time steps; a period is about 74.", minimum=1, maximum=5000
+    )
+    reynolds: float = parameter(
+        160, "The Reynolds number of the cylinder.", minimum=80, maximum=200
+    )
+    quantity: Literal["vorticity", "magnitude"] = parameter(
+        "vorticity", "The magnitude of the vorticity, or of the velocity."
+    )

@@ -1,0 +1,1 @@
+"""Each module's main() measures one thing beside its peer and prints Markdown tables."""

@@ -1,0 +1,18 @@
+"""The file that ParaView loads. It finds the package and hands over its filters."""
+
+import sys
+from pathlib import Path
+
+_here = Path(__file__).resolve().parent
+# In a checkout or a CMake tree the package lies beside this folder; in a wheel, around it.
+_home = _here.parents[2] if _here.parent.name == "shipped" else _here.parent / "python_filters"
+if str(_home) not in sys.path:
+    sys.path.append(str(_home))
+
+from morse_atlas import __version__  # noqa: E402
+from morse_atlas.plugin.proxies import proxies  # noqa: E402
+
+paraview_plugin_name = "MorseAtlas"
+paraview_plugin_version = __version__
+
+globals().update(proxies(__name__))

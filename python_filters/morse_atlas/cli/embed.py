@@ -1,0 +1,39 @@
+"""Make a map of the Morse complexes of many fields.
+
+The output folder gets scatter.csv, scatter.png, arcs.npy, latent.npy, settings.json, and
+view.pvsm to explore it in ParaView.
+"""
+
+import argparse
+from pathlib import Path
+
+from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs
+from morse_atlas.cli.options import add_options
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.maps.settings import ProjectionSettings
+from morse_atlas.core.models.settings import EncoderSettings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="DIR", help="Where to write."
+    )
+    add_options(parser, *INPUT_SETTINGS, ArcSettings, EncoderSettings, ProjectionSettings)
+    parser.add_argument(
+        "--into",
+        type=Path,
+        metavar="DIR",
+        help="Place the members in the map of this earlier output, with its threshold and model.",
+    )
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Draw and encode on this Dask cluster, whose workers must see the same files.",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from morse_atlas.cli.embedding import embed
+
+    embed(arguments)

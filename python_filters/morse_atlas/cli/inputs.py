@@ -1,0 +1,30 @@
+"""The INPUT arguments and their options, shared by the commands that read fields."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from morse_atlas.cli.options import settings_in
+from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
+
+if TYPE_CHECKING:
+    from morse_atlas.core.fields.collection import Collection
+
+INPUT_SETTINGS = FieldSettings, CropSettings, LabelSettings
+
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    """Their options are added with the command's own: pass INPUT_SETTINGS to `add_options`."""
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="Files, folders or patterns; or synth:COUNT or flow:COUNT for generated fields.",
+    )
+
+
+def collection_in(arguments: argparse.Namespace) -> "Collection":
+    from morse_atlas.readers.fields import open_inputs, prepared
+
+    fields = settings_in(arguments, FieldSettings)
+    crops, labels = settings_in(arguments, CropSettings), settings_in(arguments, LabelSettings)
+    return prepared(open_inputs(arguments.inputs, fields), fields, crops, labels)

@@ -1,0 +1,37 @@
+"""Declared parameters as command-line options."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+from morse_atlas.core.parameters import AUTO, Parameter, S, Settings, parameters_in, settings_from
+
+
+def _parser_of(declared: Parameter) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            return text if declared.automatic and text == AUTO else declared.kind(text)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"must be {declared.allowed}; got {text!r}") from None
+
+    return parse
+
+
+def add_options(parser: argparse.ArgumentParser, *groups: type[Settings]) -> None:
+    """Options that are left out stay out of the result, so that the declared defaults hold."""
+    for declared in parameters_in(*groups):
+        default = f" Default: {declared.default}." if declared.default else ""
+        details: dict[str, Any] = {"default": argparse.SUPPRESS}
+        details["help"] = (declared.help + default).replace("%", "%%")
+        if declared.kind is bool:
+            details["action"] = argparse.BooleanOptionalAction if declared.default else "store_true"
+        else:
+            details["type"] = _parser_of(declared)
+            details["nargs"] = (declared.length or "+") if declared.several else None
+            placeholder = {int: "N", float: "X", str: (declared.picks or "name").upper()}
+            details["metavar"] = "|".join(declared.choices) or placeholder[declared.kind]
+        parser.add_argument(declared.option, **details)
+
+
+def settings_in(arguments: argparse.Namespace, group: type[S]) -> S:
+    return settings_from(group, vars(arguments))

@@ -1,0 +1,78 @@
+"""Parameters of making a map and of looking into it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
+
+GALLERY_WIDTH, GALLERY_HEIGHT = 800, 960
+
+
+@dataclass(frozen=True)
+class ProjectionSettings(Settings):
+    method: Literal["tsne", "pca", "umap"] = parameter(
+        "tsne", "t-SNE and UMAP keep neighbours together; PCA keeps the main directions."
+    )
+    dimensions: int = parameter(2, "A flat map, or one in space.", minimum=2, maximum=3)
+    perplexity: float = parameter(
+        30,
+        "About how many neighbours t-SNE attends to. It is lowered if there are too few members.",
+        minimum=1,
+        maximum=500,
+        only_if=("method", "tsne"),
+    )
+    neighbours: int = parameter(
+        15,
+        "How many neighbours UMAP attends to.",
+        minimum=2,
+        maximum=500,
+        only_if=("method", "umap"),
+    )
+    seed: int = seed_parameter("the layout")
+
+
+@dataclass(frozen=True)
+class ColumnSettings(Settings):
+    columns: tuple[str, ...] = parameter(
+        (),
+        "The columns to project. With none, Latent, or else those that are not ids or labels.",
+        advanced=True,
+    )
+
+
+@dataclass(frozen=True)
+class InspectorSettings(Settings):
+    pick: Literal["selection", "lens", "neighbours", "typical", "outliers", "ids"] = parameter(
+        "selection",
+        "Whom the gallery shows: the selection (typical members while it is empty), those under"
+        " the lens, a member's nearest in latent space, one per cluster, the most novel, or a list.",
+    )
+    member: int = parameter(
+        0, "The id of the member whose neighbours are shown.", only_if=("pick", "neighbours")
+    )
+    member_ids: tuple[int, ...] = parameter((), "The members to show.", only_if=("pick", "ids"))
+    lens_center: tuple[float, float, float] = parameter(
+        (0, 0, 0), "The middle of the lens on the map.", only_if=("pick", "lens")
+    )
+    lens_radius: float = parameter(
+        1, "The reach of the lens on the map.", minimum=0, only_if=("pick", "lens")
+    )
+    gallery_size: int = parameter(
+        12, "The most members that the gallery shows at once.", minimum=1, maximum=60
+    )
+    thumbnails: int = parameter(
+        36, "The most arc images to draw on the map.", minimum=0, maximum=1000
+    )
+    clusters: int | Auto = parameter(
+        AUTO, "How many clusters to divide the members into.", minimum=1, maximum=100
+    )
+
+
+@dataclass(frozen=True)
+class StoredSettings(Settings):
+    stored: tuple[str, ...] = parameter((), "The map itself, as embed wrote it.", picks="nothing")
+
+
+@dataclass(frozen=True)
+class FolderSettings(Settings):
+    folder: str = parameter("", "The folder that embed wrote.")

@@ -1,0 +1,207 @@
+"""The routine that every filter shares: properties, ports, progress, messages and failure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
+from vtkmodules.vtkCommonCore import vtkInformation, vtkInformationVector, vtkOutputWindow
+from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkDataObjectTypes
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+from vtkmodules.vtkParallelCore import vtkMultiProcessController
+
+from morse_atlas.core.errors import AtlasError, one_line
+from morse_atlas.core.parameters import Parameter, S, Settings, parameters_in, parameters_of
+from morse_atlas.core.reporting import Messages, messages_to, progress_to
+from morse_atlas.filters.properties import properties_of, value_of
+
+Ports = Sequence[vtkInformationVector]
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    types: tuple[str, ...]
+    help: str
+    optional: bool = False
+    repeatable: bool = False
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    type: str
+    help: str
+
+
+class Filter(VTKPythonAlgorithmBase):
+    """Declare `label`, `inputs`, `outputs` and `settings`, and write `execute`.
+
+    The docstring is the filter's help. Modules of filters import the core inside `execute`,
+    so that loading the plugin costs ParaView no time.
+    """
+
+    label: ClassVar[str]
+    inputs: ClassVar[tuple[Input, ...]] = ()
+    outputs: ClassVar[tuple[Output, ...]]
+    settings: ClassVar[tuple[type[Settings], ...]] = ()
+    spans_time: ClassVar[bool] = False  # It reads all time steps, and its output has none.
+    extra_xml: ClassVar[str] = ""  # Widgets that no declaration describes.
+
+    def __init_subclass__(cls) -> None:
+        for shown in cls.properties():
+            for name, method in _setters(shown).items():
+                setattr(cls, name, method)
+
+    def __init__(self) -> None:
+        super().__init__(nInputPorts=len(self.inputs), nOutputPorts=len(self.outputs))
+        self.values = {shown.name: shown.default for shown in self.properties()}
+        self.chosen: dict[str, Any] = {}
+        self.attachments: dict[str, Any] = {}
+        self.steps: dict[str, dict[str, Any]] = {}
+        self._record: object = None
+
+    @classmethod
+    def properties(cls) -> list[Parameter]:
+        return [shown for p in parameters_in(*cls.settings) for shown in properties_of(p)]
+
+    def execute(self) -> Sequence[vtkDataObject]:
+        """One data object per output.
+
+        Automatic choices go into `self.chosen`, for the record. `self.steps` and
+        `self.attachments` start as the first input's, and are passed on with the outputs.
+        """
+        raise NotImplementedError
+
+    def announce(self, outputs: list[vtkInformation]) -> None:
+        """Describe the outputs before execution: extents, or time steps. Must be quick."""
+
+    def settings_of(self, group: type[S]) -> S:
+        return group(**{p.name: value_of(p, self.values) for p in parameters_of(group)})
+
+    def input(self, port: int = 0) -> Any:
+        """The data on a port, or None."""
+        connected = port < len(self.inputs) and self.GetNumberOfInputConnections(port)
+        return self.GetInputDataObject(port, 0) if connected else None
+
+    def Reload(self) -> None:
+        self.Modified()
+
+    def FillInputPortInformation(self, port: int, info: vtkInformation) -> int:
+        # Any object, so that VTK hands over blocks whole instead of running once for each.
+        info.Set(self.INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject")
+        info.Set(self.INPUT_IS_OPTIONAL(), self.inputs[port].optional)
+        info.Set(self.INPUT_IS_REPEATABLE(), self.inputs[port].repeatable)
+        return 1
+
+    def FillOutputPortInformation(self, port: int, info: vtkInformation) -> int:
+        info.Set(vtkDataObject.DATA_TYPE_NAME(), self.outputs[port].type)
+        return 1
+
+    def RequestDataObject(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
+        for info, output in zip(_each(outputs), self.outputs, strict=True):
+            if not vtkDataObject.GetData(info):
+                info.Set(vtkDataObject.DATA_OBJECT(), vtkDataObjectTypes.NewDataObject(output.type))
+        return 1
+
+    def RequestInformation(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
+        for info, output in zip(_each(outputs), self.outputs, strict=True):
+            info.Remove(Pipeline.WHOLE_EXTENT())
+            if output.type == "vtkImageData":
+                set_extent(info, (0, 0, 0))
+            info.Remove(vtkDataObject.ORIGIN())
+            info.Remove(vtkDataObject.SPACING())
+            if self.spans_time:
+                info.Remove(Pipeline.TIME_STEPS())
+                info.Remove(Pipeline.TIME_RANGE())
+        try:
+            with messages_to(Messages(lambda text, warning: None)):
+                self.announce(_each(outputs))
+        except AtlasError:
+            pass  # Properties may be half set here. Execution reports what is still wrong.
+        return 1
+
+    def RequestUpdateExtent(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
+        for info in (info for port in inputs for info in _each(port)):
+            if info.Has(Pipeline.WHOLE_EXTENT()):
+                info.Set(Pipeline.UPDATE_EXTENT(), info.Get(Pipeline.WHOLE_EXTENT()), 6)
+        return 1
+
+    def RequestData(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
+        """Never raises or returns 0, after which ParaView would show stale data for good."""
+        from morse_atlas.filters.records import has_failed, mark_failed
+
+        results = None
+        upstream = [vtkDataObject.GetData(info) for port in inputs for info in _each(port)]
+        if not any(map(has_failed, upstream)):
+            try:
+                results = self._run()
+            except Exception as error:
+                vtkOutputWindow.GetInstance().DisplayErrorText(f"{self.label}: {one_line(error)}\n")
+        for port, info in enumerate(_each(outputs)):
+            target = vtkDataObject.GetData(info)
+            if results is None:
+                target.Initialize()
+                mark_failed(target)
+            else:
+                target.ShallowCopy(results[port])
+            if target.IsA("vtkImageData"):
+                set_extent(info, target.GetDimensions())
+        return 1
+
+    def _run(self) -> Sequence[vtkDataObject]:
+        from morse_atlas.filters.records import record_of
+
+        _refuse_ranks()
+        self._record = record = record_of(self.input())
+        self.attachments, self.steps, self.chosen = record.attachments, record.steps, {}
+        messages = Messages(self._show)
+        with messages_to(messages), progress_to(self._advance):
+            used = {k: v for g in self.settings for k, v in self.settings_of(g).as_dict().items()}
+            results = self.execute()
+        hidden = {p.name for p in parameters_in(*self.settings) if p.picks == "nothing"}
+        used = {name: value for name, value in used.items() if name not in hidden}
+        record.steps[self.label] = used | self.chosen | {"messages": messages.seen}
+        for result in results:
+            record.stamp(result)
+        return results
+
+    def _show(self, text: str, is_warning: bool) -> None:
+        window = vtkOutputWindow.GetInstance()
+        (window.DisplayWarningText if is_warning else window.DisplayText)(f"{self.label}: {text}\n")
+
+    def _advance(self, task: str, done: int, total: int) -> None:
+        self.SetProgressText(task)
+        self.UpdateProgress(done / max(total, 1))
+
+
+def set_extent(output: vtkInformation, dimensions: Sequence[int]) -> None:
+    """Announce an image's size. ParaView draws one that was not announced with wrong bounds."""
+    output.Set(Pipeline.WHOLE_EXTENT(), [end for size in dimensions for end in (0, size - 1)], 6)
+
+
+def _each(port: vtkInformationVector) -> list[vtkInformation]:
+    return [port.GetInformationObject(k) for k in range(port.GetNumberOfInformationObjects())]
+
+
+def _refuse_ranks() -> None:
+    controller = vtkMultiProcessController.GetGlobalController()
+    if controller and controller.GetNumberOfProcesses() > 1:
+        raise AtlasError(
+            "It cannot run on several MPI ranks, each of which sees a part of the data."
+            " Start one pvserver or pvbatch process; it uses all cores."
+        )
+
+
+def _setters(shown: Parameter) -> dict[str, Callable[..., None]]:
+    def assign(self: Filter, *values: Any) -> None:
+        value = values if shown.several else values[0]
+        if value != self.values[shown.name]:
+            self.values[shown.name] = value
+            self.Modified()
+
+    def add(self: Filter, value: Any) -> None:
+        assign(self, *self.values[shown.name], value)
+
+    growing = {f"Add{shown.camel_name}": add} if shown.length is None else {}
+    return {f"Set{shown.camel_name}": assign, **growing}

@@ -1,0 +1,114 @@
+"""A field collection's form in VTK, and the filters that make one.
+
+Members, a table, stands for the whole collection, which travels as an attachment and is read in
+batches. Fields holds the first few members as real images, side by side.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+from morse_atlas.core.fields.settings import (
+    BlockSettings,
+    CropSettings,
+    CylinderSettings,
+    FieldSettings,
+    FileSettings,
+    LabelSettings,
+    SyntheticSettings,
+)
+from morse_atlas.filters.base import Filter, Input, Output
+
+if TYPE_CHECKING:
+    from morse_atlas.core.fields.collection import Collection
+
+
+class CollectionFilter(Filter):
+    outputs = (
+        Output("Members", "vtkTable", "One row per member. It stands for all the fields."),
+        Output("Fields", "vtkMultiBlockDataSet", "The first members as images, array Field."),
+    )
+    spans_time = True
+
+    def collect(self) -> "Collection":
+        raise NotImplementedError
+
+    def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.filters.convert import to_table
+        from morse_atlas.filters.members import to_blocks
+
+        self.attachments["fields"] = collection = self.collect()
+        self.chosen["members"] = len(collection)
+        shown = range(min(self.settings_of(BlockSettings).block_count, len(collection)))
+        return [to_table(collection.columns), to_blocks(collection, shown)]
+
+    def cut_and_labelled(self, collection: "Collection") -> "Collection":
+        from morse_atlas.readers.fields import prepared
+
+        groups: Any = FieldSettings, CropSettings, LabelSettings
+        return prepared(collection, *map(self.settings_of, groups))
+
+
+class FieldCollection(CollectionFilter):
+    """Gathers time steps, blocks or the slices of a volume into one collection of 2D fields.
+
+    Each field may be cut into tiles or random crops.
+    """
+
+    label = "Field Collection"
+    inputs = (
+        Input(
+            "Input",
+            ("vtkImageData", "vtkRectilinearGrid", "vtkStructuredGrid", "vtkTable"),
+            "Grids, or the Members of other collections.",
+            repeatable=True,
+        ),
+    )
+    settings = FieldSettings, CropSettings, LabelSettings, BlockSettings
+
+    def collect(self) -> "Collection":
+        from morse_atlas.filters.members import collection_from
+
+        inputs = range(self.GetNumberOfInputConnections(0))
+        connections = [self.GetInputConnection(0, k) for k in inputs]
+        return self.cut_and_labelled(collection_from(connections, self.settings_of(FieldSettings)))
+
+
+class FieldCollectionReader(CollectionFilter):
+    """Opens files as a collection of 2D fields, and reads them only as they are needed.
+
+    It takes VTK, NumPy, TIFF, PNG, JPEG, HDF5, netCDF and AmiraMesh files and Cinema databases.
+    """
+
+    label = "Field Collection Reader"
+    settings = FileSettings, FieldSettings, CropSettings, LabelSettings, BlockSettings
+
+    def collect(self) -> "Collection":
+        from morse_atlas.readers.fields import open_inputs
+
+        names = self.settings_of(FileSettings).file_names
+        return self.cut_and_labelled(open_inputs(names, self.settings_of(FieldSettings)))
+
+
+class SyntheticFields(CollectionFilter):
+    """The SYNTH collection: Gaussian blobs, sines and rotated sines, each with noisy variants."""
+
+    label = "Synthetic Fields"
+    settings = SyntheticSettings, BlockSettings
+
+    def collect(self) -> "Collection":
+        from morse_atlas.core.fields.synthetic import synthetic_fields
+
+        return synthetic_fields(self.settings_of(SyntheticSettings))
+
+
+class CylinderFlow(CollectionFilter):
+    """Vortices shed by a cylinder, simulated on 400 x 50 samples in a few seconds and cached."""
+
+    label = "Cylinder Flow"
+    settings = CylinderSettings, BlockSettings
+
+    def collect(self) -> "Collection":
+        from morse_atlas.core.fields.cylinder import cylinder_flow
+
+        return cylinder_flow(self.settings_of(CylinderSettings))

@@ -1,0 +1,69 @@
+"""Latent Projector."""
+
+from typing import TYPE_CHECKING
+
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.maps.settings import ColumnSettings, ProjectionSettings
+from morse_atlas.filters.base import Filter, Input, Output
+
+if TYPE_CHECKING:
+    from morse_atlas.core.maps.projection import Map
+
+
+class LatentProjector(Filter):
+    """Lays latent vectors, or any numeric columns, out as a 2D or 3D map.
+
+    It reports how far the picture can be trusted, and joins members that come in time order.
+    """
+
+    label = "Latent Projector"
+    inputs = (
+        Input("Input", ("vtkTable",), "The Latents of Latent Encoder, or any numeric table."),
+        Input(
+            "Map",
+            ("vtkTable", "vtkPolyData"),
+            "Another Latent Projector's output, to place these members in without changing it.",
+            optional=True,
+        ),
+    )
+    outputs = (
+        Output("Table", "vtkTable", "Member columns, X and Y (and Z); Period for time series."),
+        Output("Points", "vtkPolyData", "The same, as points."),
+        Output("Tracks", "vtkPolyData", "A line through each crop position's time steps."),
+    )
+    settings = ProjectionSettings, ColumnSettings
+
+    def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.core.maps.placement import placed_in
+        from morse_atlas.core.maps.projection import make_map
+        from morse_atlas.core.tables import coordinates, numbered
+        from morse_atlas.filters.records import record_of
+        from morse_atlas.readers.vtk_data import rows_of
+
+        if not self.input().GetNumberOfElements(vtkDataObject.ROW):
+            raise AtlasError("The input has no rows. Connect Latent Encoder, or a numeric table.")
+        columns = rows_of(self.input())
+        latents = coordinates(columns, self.settings_of(ColumnSettings).columns)
+        columns = numbered({k: v for k, v in columns.items() if k != "Latent"}, len(latents))
+        if self.input(1) is None:
+            scatter = make_map(latents, columns, self.settings_of(ProjectionSettings))
+        elif existing := record_of(self.input(1)).attachments.get("map"):
+            scatter = placed_in(existing, latents, columns)
+        else:
+            raise AtlasError("Map must be the output of a Latent Projector or a Saved Map.")
+        self.chosen |= scatter.report
+        self.attachments["map"] = scatter
+        return map_outputs(scatter)
+
+
+def map_outputs(scatter: "Map") -> list[vtkDataObject]:
+    from morse_atlas.core.maps.tracks import tracks_of
+    from morse_atlas.filters.convert import to_lines, to_points, to_table
+
+    return [
+        to_table(scatter.columns),
+        to_points(scatter.positions, scatter.columns),
+        to_lines(scatter.positions, tracks_of(scatter.columns), scatter.columns),
+    ]

@@ -1,0 +1,1 @@
+"""What ParaView needs beyond the filters: their panels and proxies."""

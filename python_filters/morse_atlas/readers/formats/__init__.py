@@ -1,0 +1,1 @@
+"""One module per file format, each of which names the variables in a file."""

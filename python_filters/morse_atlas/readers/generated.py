@@ -1,0 +1,24 @@
+"""Inputs that need no file: synth:COUNT and flow:COUNT."""
+
+import re
+
+from morse_atlas.core.fields.collection import Stack
+from morse_atlas.core.fields.settings import CylinderSettings, SyntheticSettings
+
+_NAME = re.compile(r"(synth|flow):(\d+)")
+
+
+def is_generated(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
+def generated(name: str) -> Stack | None:
+    if not (match := _NAME.fullmatch(name)):
+        return None
+    if match[1] == "synth":
+        from morse_atlas.core.fields.synthetic import SyntheticStack
+
+        return SyntheticStack(SyntheticSettings(count=int(match[2])))
+    from morse_atlas.core.fields.cylinder import cylinder_flow
+
+    return cylinder_flow(CylinderSettings(count=int(match[2]))).stacks[0]

@@ -1,0 +1,3 @@
+"""ParaView's views of the results: built by state scripts, or filled into a saved template."""
+
+DATA_VARIABLE = "MORSE_ATLAS_STATE_DATA"  # How morse-atlas open hands files to a state's script.

@@ -1,0 +1,75 @@
+"""The explorer: maps on the left, and the gallery of what is selected in them on the right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from paraview import simple
+
+from morse_atlas.core.maps.colours import colouring, point_size, telling_column
+from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH
+from morse_atlas.readers.vtk_data import rows_of
+from morse_atlas.views import scene
+from morse_atlas.views.looks import framing
+
+_MAP_WIDTH = 900
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A view of a Latent Projector or Saved Map, coloured by the first of `colours` that it has."""
+
+    name: str
+    projector: Any
+    title: str
+    colours: Sequence[str] = ()
+
+
+def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: Any) -> Any:
+    """The first panel has the thumbnails and feeds the gallery. Returns the Latent Inspector."""
+    points = scene.port(panels[0].projector, "Points")
+    inspector = simple.LatentInspector(registrationName="Inspector", Input=points, **inspection)
+    views = [_map_view(panel, _MAP_WIDTH / GALLERY_HEIGHT * len(panels)) for panel in panels]
+    _show_colours(scene.port(inspector, "Thumbnails"), views[0], "CELLS")
+    marks = scene.show_unlit(scene.port(inspector, "Marks"), views[0], Pickable=0, LineWidth=2.0)
+    marks.AmbientColor = scene.INK
+    if note:
+        scene.title(views[0], "Note", "\n\n" + note, size=14)
+    scene.arrange(
+        name, [views, [_gallery_view(inspector)]], [_MAP_WIDTH, GALLERY_WIDTH], GALLERY_HEIGHT
+    )
+    simple.SetActiveView(views[0])
+    simple.SetActiveSource(inspector)
+    return inspector
+
+
+def _map_view(panel: Panel, aspect: float) -> Any:
+    view, points = scene.flat_view(panel.name), scene.port(panel.projector, "Points")
+    scene.title(view, f"{panel.name} title", panel.title)
+    tracks = scene.show_unlit(scene.port(panel.projector, "Tracks"), view, Pickable=0)
+    tracks.ColorArrayName, tracks.AmbientColor = ["POINTS", ""], [0.8, 0.8, 0.8]
+    display = scene.show_unlit(points, view, RenderPointsAsSpheres=1)
+    scene.register_as(display, "representations", f"{panel.name} points")
+    if columns := rows_of(scene.fetch(points)):
+        column = next((name for name in panel.colours if name in columns), telling_column(columns))
+        scene.colour_by(display, view, colouring(columns, column), panel.name)
+        display.PointSize = point_size(len(columns["X"]))
+        positions = np.column_stack([columns["X"], columns["Y"]])
+        scene.assign(view, framing(positions, aspect, margin=1.3 if aspect < 1 else 1.6))
+    return view
+
+
+def _show_colours(output: Any, view: Any, association: str, **properties: Any) -> Any:
+    display = scene.show_unlit(output, view, Pickable=0, **properties)
+    display.MapScalars, display.ColorArrayName = 0, [association, "Colours"]
+    display.LookupTable = simple.GetColorTransferFunction("Colours")
+    return display
+
+
+def _gallery_view(inspector: Any) -> Any:
+    view = scene.flat_view("Gallery")
+    _show_colours(scene.port(inspector, "Gallery"), view, "POINTS", Representation="Slice")
+    corners = np.array([[0, 0], [GALLERY_WIDTH - 1, GALLERY_HEIGHT - 1]])
+    scene.assign(view, framing(corners, margin=1))
+    return view

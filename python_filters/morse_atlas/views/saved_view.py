@@ -1,0 +1,31 @@
+"""The view.pvsm of embed: the explorer, with the map inside it."""
+
+from pathlib import Path
+
+from morse_atlas.core.maps.colours import colouring, point_size, telling_column
+from morse_atlas.core.maps.plots import map_title
+from morse_atlas.readers.saved_maps import SavedMap
+from morse_atlas.views.looks import framing, literal, lookup_table
+from morse_atlas.views.template import StateTemplate
+
+_TEMPLATE_COLUMN = "MemberId"
+
+
+def write_map_view(path: Path, saved: SavedMap) -> None:
+    scatter, state = saved.map, StateTemplate("map")
+    column = telling_column(scatter.columns)
+    state.set("Map", {"Stored": saved.stored()})
+    state.set("Map view", framing(scatter.positions))
+    state.set("Map title", {"Text": map_title(scatter)})
+    state.set("Map legend", {"Title": literal(column)})
+    state.set(
+        "Map points",
+        {
+            "ColorArrayName": ["", "", "", "0", column],
+            "PointSize": point_size(len(scatter.latents)),
+        },
+    )
+    state.set(f"{_TEMPLATE_COLUMN}.PVLookupTable", lookup_table(colouring(scatter.columns, column)))
+    for kind in ("PVLookupTable", "PiecewiseFunction"):
+        state.rename(f"{_TEMPLATE_COLUMN}.{kind}", f"{column}.{kind}")
+    state.write(path)

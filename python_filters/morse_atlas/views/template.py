@@ -1,0 +1,49 @@
+"""A saved state with some properties changed, which needs no ParaView."""
+
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from morse_atlas.core.storage import shipped
+
+
+class StateTemplate:
+    """One of state_files/templates, which are made by the scripts beside them."""
+
+    def __init__(self, name: str) -> None:
+        self._tree = ElementTree.parse(shipped("state_files") / "templates" / f"{name}.pvsm")
+
+    def set(self, name: str, properties: dict[str, Any]) -> None:
+        """Change the proxy that is registered under this name, by its properties' XML names."""
+        (number,) = {item.get("id") for item in self._items(name)}
+        for key, value in properties.items():
+            (element,) = self._tree.iterfind(f"*/Proxy[@id='{number}']/Property[@name='{key}']")
+            values = value if isinstance(value, list | tuple) else [value]
+            element.set("number_of_elements", str(len(values)))
+            element[:] = [
+                ElementTree.Element("Element", index=str(index), value=_printable(str(part)))
+                for index, part in enumerate(values)
+            ]
+
+    def rename(self, name: str, new_name: str) -> None:
+        for item in self._items(name):
+            item.set("name", _printable(new_name))
+
+    def write(self, path: Path) -> None:
+        self._tree.write(path, encoding="utf-8")
+
+    def _items(self, name: str) -> list[ElementTree.Element]:
+        return [
+            item
+            for item in self._tree.iterfind("*/ProxyCollection/Item")
+            if item.get("name") == name
+        ]
+
+
+def _printable(text: str) -> str:
+    """XML has no way to hold control characters."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    )

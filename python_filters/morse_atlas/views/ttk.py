@@ -1,0 +1,19 @@
+"""Whether this ParaView has TTK."""
+
+from paraview import servermanager, simple
+
+TTK_ADVICE = (
+    "This ParaView has no TTK, which only meshes and the flow_ttk state need."
+    " The downloads at paraview.org include it as the TopologyToolKit plugin."
+)
+
+
+def load_ttk() -> bool:
+    """Kitware's builds carry TTK without loading it."""
+    plugins = (
+        servermanager.vtkSMProxyManager.GetProxyManager().GetPluginManager().GetLocalInformation()
+    )
+    names = map(plugins.GetPluginName, range(plugins.GetNumberOfPlugins()))
+    if not hasattr(simple, "TTKMorseSmaleComplex") and "TopologyToolKit" in names:
+        simple.LoadDistributedPlugin("TopologyToolKit", ns=vars(simple))
+    return hasattr(simple, "TTKMorseSmaleComplex")
