@@ -1,0 +1,162 @@
+"""Topological de-noising, with every parameter that is not given chosen from the data."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from morse_atlas.core.clouds.choices import bandwidth, even_start
+from morse_atlas.core.clouds.cloud import Cloud, Data
+from morse_atlas.core.clouds.frames import frame_for
+from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
+from morse_atlas.core.clouds.iteration import Ascent
+from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, random_rows, sample_of
+from morse_atlas.core.clouds.settings import DenoiseSettings
+from morse_atlas.core.clouds.stopping import LoopWatch, Stop, stop_in_time
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.parameters import AUTO, takes
+from morse_atlas.core.reporting import log, progress
+
+# The weaker repulsion draws the sharper shape. The stronger one keeps thin parts populated.
+_OMEGAS = (0.25, 0.6)
+_LIMIT_WITH_AUTO_STEP, _LIMIT_WITH_GIVEN_STEP = 50, 200
+_SMALL_JOB_PAIRS = 10**6
+_GPU_JOB_PRODUCTS = 10**9  # Below this, the CPU is done before torch has loaded.
+
+
+@dataclass(frozen=True)
+class Run:
+    """One de-noising, in the coordinates of a frame."""
+
+    rows: np.ndarray
+    sigma: float
+    stop: Stop
+
+
+@takes(DenoiseSettings)
+def denoise(points: Any, **options: Any) -> np.ndarray:
+    """Move a subset of (point, coordinate) rows onto the shape that they scatter around.
+
+    `subset` is a count, or the rows of the starting points. Automatic choices go to the
+    "morse_atlas" logger.
+    """
+    return denoised(Data.of(points), DenoiseSettings(**with_start_rows(options))).points
+
+
+def with_start_rows(options: dict[str, Any]) -> dict[str, Any]:
+    if np.ndim(options.get("subset", AUTO)) == 0:
+        return options
+    rows = np.asarray(options["subset"])
+    if rows.size == 0 or rows.dtype == bool:
+        raise AtlasError("subset must be a count, or at least one row number; it is no mask.")
+    return options | {"subset": AUTO, "start_rows": rows.tolist()}
+
+
+def denoised(data: Data, settings: DenoiseSettings) -> Cloud:
+    cloud, _ = _denoised(data, settings)
+    return cloud
+
+
+def denoising_film(data: Data, settings: DenoiseSettings) -> list[Cloud]:
+    """The cloud after each iteration, each with the settings that lead to it and no further."""
+    final, run = _denoised(data, settings)
+    frame = frame_for(data.points, settings)
+    return [
+        replace(
+            final,
+            points=frame.leave(points),
+            treatment=replace(settings, omega=run.stop.ascent.omega, iterations=iteration),
+            chosen=final.chosen | {"iterations": iteration},
+        )
+        for iteration, points in enumerate(islice(run.stop.ascent, run.stop.iterations))
+    ] + [final]
+
+
+def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
+    if settings.subset != AUTO and settings.subset > len(data.points):
+        log.warning(f"subset is {settings.subset:,}, but there are {len(data.points):,} points.")
+    frame = frame_for(data.points, settings)
+    coordinates = frame.enter(data.points)
+    run = run_on(coordinates, replace(settings, start_rows=_positions(settings.start_rows, data)))
+    stop, ascent = run.stop, run.stop.ascent
+    chosen = {
+        "sigma": run.sigma,
+        "omega": ascent.omega,
+        "step": ascent.step,
+        "iterations": stop.iterations,
+        "subset": len(run.rows),
+        "axes": coordinates.shape[1],
+    }
+    log.info(
+        f"De-noised {len(run.rows):,} of {len(coordinates):,} points"
+        + (f" on {len(frame.axes)} principal axes" if frame.axes is not None else "")
+        + f": sigma {run.sigma:.4g}, omega {ascent.omega:g}, step {ascent.step:.4g},"
+        + f" {stop.iterations} iterations"
+        + (" (more would erase a clear loop)." if stop.saved_a_loop else ".")
+    )
+    if ascent.at_rest and settings.sigma != AUTO and np.ptp(coordinates, axis=0).any():
+        log.warning(f"At sigma {run.sigma:g} nothing pulls the points. Try sigma auto.")
+    return Cloud(data, frame.leave(stop.points), data.rows[run.rows], settings, chosen), run
+
+
+def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
+    """The whole procedure but the choice of frame, on centred points. It reports nothing."""
+    random = np.random.default_rng(settings.seed)
+    sample = sample_of(points, random)
+    sigma = bandwidth(sample) if settings.sigma == AUTO else settings.sigma
+    arithmetic = _arithmetic(points.shape, settings)
+    data = Gaussians(points, sigma, arithmetic)
+    if settings.start_rows:
+        rows = np.array(settings.start_rows)
+    elif settings.subset == AUTO:
+        rows = even_start(points, data, random)
+    else:
+        rows = random_rows(len(points), settings.subset, random)
+
+    stops = []
+    for omega in _OMEGAS if settings.omega == AUTO else (settings.omega,):
+        ascent = Ascent(data, points[rows], omega, settings.step, arithmetic)
+        stops.append(_follow(ascent, sample, settings))
+        if not stops[-1].saved_a_loop:
+            return Run(rows, sigma, stops[-1])
+    return Run(rows, sigma, max(stops, key=lambda stop: stop.iterations))
+
+
+def _follow(ascent: Ascent, sample: np.ndarray, settings: DenoiseSettings) -> Stop:
+    if settings.iterations == AUTO:
+        limit = _LIMIT_WITH_AUTO_STEP if settings.step == AUTO else _LIMIT_WITH_GIVEN_STEP
+        return stop_in_time(ascent, LoopWatch(sample, ascent.sigma), limit)
+    for iteration, points in enumerate(ascent):
+        progress("De-noising", iteration, settings.iterations)
+        if iteration == settings.iterations:
+            return Stop(ascent, iteration, points)
+    raise AssertionError("An ascent never ends.")
+
+
+def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic:
+    count, dimension = shape
+    asked = SAMPLE_SIZE // 10 if settings.subset == AUTO else settings.subset
+    pairs = count * (len(settings.start_rows) or min(asked, count))
+    # Whoever gives sigma may be following the formulas, where rounding grows with each iteration.
+    exact = settings.sigma != AUTO and pairs <= _SMALL_JOB_PAIRS
+    double = exact if settings.precision == "auto" else settings.precision == "double"
+    large = pairs * max(dimension, 8) >= _GPU_JOB_PRODUCTS
+    if settings.device == "cpu" or (settings.device == "auto" and not large):
+        return Arithmetic(double)
+    from morse_atlas.core.models.devices import choose_device
+
+    device = choose_device(settings.device)
+    return Arithmetic(double, device if device.type == "cuda" else None)
+
+
+def _positions(start_rows: tuple[int, ...], data: Data) -> tuple[int, ...]:
+    """Where the user's rows are among the usable ones."""
+    positions = np.searchsorted(data.rows, start_rows).clip(max=len(data.rows) - 1)
+    for wanted, found in zip(start_rows, data.rows[positions], strict=True):
+        if wanted != found:
+            raise AtlasError(
+                f"Starting row {wanted:,} is not among the {len(data.rows):,} usable rows, which"
+                f" run from {data.rows[0]:,} to {data.rows[-1]:,}."
+            )
+    return tuple(positions.tolist())

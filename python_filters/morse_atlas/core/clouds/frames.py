@@ -1,0 +1,75 @@
+"""The coordinates that the work is done in: centred, and perhaps scaled and projected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from morse_atlas.core.clouds.cloud import Treatment
+from morse_atlas.core.clouds.sampling import sample_of
+from morse_atlas.core.clouds.settings import DenoiseSettings
+from morse_atlas.core.parameters import AUTO
+
+_KEPT_VARIANCE = 0.9
+_ROOM_FOR_A_VOID = 3
+_ROOM_FOR_A_LOOP = 2
+_FEWEST_FLOOR_AXES = 4  # Two or three equal axes may well be a circle or a sphere.
+_FLOOR_MARGIN = 1.1  # The largest noise variance fluctuates about the edge of its law.
+
+
+@dataclass(frozen=True)
+class Frame:
+    centre: np.ndarray
+    scales: np.ndarray
+    axes: np.ndarray | None = None
+
+    def enter(self, points: np.ndarray) -> np.ndarray:
+        scaled = points - self.centre
+        scaled /= self.scales
+        return scaled if self.axes is None else scaled @ self.axes.T
+
+    def leave(self, coordinates: np.ndarray) -> np.ndarray:
+        scaled = coordinates if self.axes is None else coordinates @ self.axes
+        return scaled * self.scales + self.centre
+
+
+def frame_for(points: np.ndarray, treatment: Treatment) -> Frame:
+    # Measured from one of the points, a constant column is exactly 0 whatever its offset.
+    offsets = points - points[0]
+    centre, scales = points[0] + offsets.mean(axis=0), np.ones(points.shape[1])
+    if not isinstance(treatment, DenoiseSettings):
+        return Frame(centre, scales)
+    if treatment.scale_columns:
+        deviations = offsets.std(axis=0)
+        scales = np.where(deviations > 0, deviations, 1)
+    whole = Frame(centre, scales)
+    if treatment.axes == 0 or (treatment.axes == AUTO and treatment.sigma != AUTO):
+        return whole
+    sample = whole.enter(sample_of(points, np.random.default_rng(treatment.seed)))
+    variances, axes = principal_axes(sample)
+    count = _telling_axes(variances, sample.shape) if treatment.axes == AUTO else treatment.axes
+    return Frame(centre, scales, axes[:count]) if count < points.shape[1] and len(axes) else whole
+
+
+def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The variances that are more than rounding, largest first, and their axes as rows."""
+    _, singular, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    real = singular > 1e-7 * singular[0]
+    return singular[real] ** 2 / len(points), axes[real]
+
+
+def _telling_axes(variances: np.ndarray, shape: tuple[int, ...]) -> int:
+    """How many axes stand above the noise floor and are needed for most of the variance."""
+    signal = variances[: _floor_start(variances, max(shape))]
+    most = np.searchsorted(np.cumsum(signal), _KEPT_VARIANCE * signal.sum()) + 1
+    return min(max(int(most), _ROOM_FOR_A_VOID), len(signal))
+
+
+def _floor_start(variances: np.ndarray, long_side: int) -> int:
+    """From which axis on the variances are those of white noise, by Marchenko and Pastur's law."""
+    for start in range(len(variances) - _FEWEST_FLOOR_AXES + 1):
+        rest = variances[start:]
+        edge = rest.mean() * (1 + np.sqrt(len(rest) / long_side)) ** 2
+        if rest[0] <= _FLOOR_MARGIN * edge:
+            # Where nothing stands out, no axis is better than another.
+            return max(start, _ROOM_FOR_A_LOOP) if start else len(variances)
+    return len(variances)

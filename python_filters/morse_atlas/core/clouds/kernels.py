@@ -1,0 +1,97 @@
+"""Sums of Gaussian weights, compiled.
+
+Coordinates are float32, in units that make the weight of a pair 2^(-distance²). Each step is its
+own loop over a tile that fits the fastest cache: fused into one, they run out of registers.
+"""
+
+import numpy as np
+from numba import njit
+
+# Reordering sums lets them vectorize. NaN and infinity never reach these kernels.
+_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+_TILE = 768
+_GROUP = 4  # Axes are taken four at a time, which shares each load of a weight among them.
+
+# 2^f on [-1/2, 1/2], interpolated at Chebyshev nodes, is right to about float32's last digit.
+_C0, _C1, _C2, _C3, _C4, _C5 = (
+    np.polynomial.Chebyshev.interpolate(np.exp2, 5, domain=(-0.5, 0.5))
+    .convert(kind=np.polynomial.Polynomial)
+    .coef.astype(np.float32)
+)
+_LOWEST_EXPONENT = np.float32(-100)  # Smaller weights would make subnormal products, which crawl.
+
+
+@_kernel
+def exponentiate(exponents: np.ndarray) -> np.float32:
+    """Replace each x by 2^x and return their sum. Numba cannot vectorize the C library's exp."""
+    total = np.float32(0)
+    for index in range(len(exponents)):
+        exponent = max(exponents[index], _LOWEST_EXPONENT)
+        whole = np.rint(exponent)
+        f = exponent - whole
+        power = np.float32(_C0 + f * (_C1 + f * (_C2 + f * (_C3 + f * (_C4 + f * _C5)))))
+        bits = np.int32(power.view(np.int32) + np.int32(np.int32(whole) << 23))
+        exponents[index] = bits.view(np.float32)
+        total += exponents[index]
+    return total
+
+
+@_kernel
+def _load(points: np.ndarray, columns: np.ndarray, squares: np.ndarray) -> None:
+    """Lay points out one row per axis, beside their squared lengths."""
+    for index in range(len(points)):
+        squares[index] = 0
+        for axis in range(points.shape[1]):
+            columns[axis, index] = points[index, axis]
+            squares[index] += points[index, axis] ** 2
+
+
+@_kernel
+def _add_products(probe: np.ndarray, tile: np.ndarray, exponents: np.ndarray) -> None:
+    for a in range(0, len(tile), _GROUP):
+        x0, x1, x2, x3 = probe[a], probe[a + 1], probe[a + 2], probe[a + 3]
+        for s in range(len(exponents)):
+            exponents[s] += (
+                x0 * tile[a, s] + x1 * tile[a + 1, s] + x2 * tile[a + 2, s] + x3 * tile[a + 3, s]
+            )
+
+
+@_kernel
+def _add_moments(weights: np.ndarray, tile: np.ndarray, moment: np.ndarray) -> None:
+    for a in range(0, len(tile), _GROUP):
+        m0 = m1 = m2 = m3 = np.float32(0)
+        for s in range(len(weights)):
+            m0 += weights[s] * tile[a, s]
+            m1 += weights[s] * tile[a + 1, s]
+            m2 += weights[s] * tile[a + 2, s]
+            m3 += weights[s] * tile[a + 3, s]
+        moment[a] += m0
+        moment[a + 1] += m1
+        moment[a + 2] += m2
+        moment[a + 3] += m3
+
+
+@_kernel
+def weighted_sums(probes: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each probe, Σ weight and Σ weight * source over the sources."""
+    count, dimension = probes.shape
+    padded = -(-dimension // _GROUP) * _GROUP
+    doubled = np.zeros((count, padded), np.float32)
+    doubled[:, :dimension] = 2 * probes
+    probe_squares = (probes * probes).sum(axis=1)
+    tile = np.zeros((padded, _TILE), np.float32)
+    squares, scratch = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32)
+    masses, moments = np.zeros(count), np.zeros((count, padded))
+    for start in range(0, len(sources), _TILE):
+        batch = sources[start : start + _TILE]
+        _load(batch, tile, squares)
+        weights = scratch[: len(batch)]
+        for row in range(count):
+            probe_square = probe_squares[row]
+            for s in range(len(weights)):
+                weights[s] = -probe_square - squares[s]
+            _add_products(doubled[row], tile, weights)
+            masses[row] += exponentiate(weights)
+            _add_moments(weights, tile, moments[row])
+    return masses, moments[:, :dimension]

@@ -1,0 +1,80 @@
+"""What the procedure that made a barcode makes of hole-free data."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from morse_atlas.core.clouds.choices import bandwidth
+from morse_atlas.core.clouds.cloud import Cloud, Treatment
+from morse_atlas.core.clouds.complexes import complex_on, persistence
+from morse_atlas.core.clouds.denoising import run_on
+from morse_atlas.core.clouds.density import densest_rows
+from morse_atlas.core.clouds.frames import Frame
+from morse_atlas.core.clouds.nulls import HoleFree, hole_free_kinds
+from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, sample_of
+from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, DensitySettings
+from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.threads import threaded_map
+
+_MOST_MOVED = 500  # In the replay on a subsample.
+
+
+@dataclass(frozen=True)
+class Replay:
+    kinds: list[HoleFree]
+    treatment: Treatment
+    settings: BarcodeSettings
+    vertices: int
+
+    @classmethod
+    def of(cls, cloud: Cloud, frame: Frame, settings: BarcodeSettings, vertices: int) -> "Replay":
+        """Hole-free data is made in the frame, whose choice depends on the spread alone."""
+        random, data = np.random.default_rng(settings.seed), cloud.data
+        if data.times is None:
+            sample = sample_of(data.points, random)
+        else:
+            sample = data.points[np.argsort(data.times)[:: -(-len(data.times) // SAMPLE_SIZE)]]
+        kinds = hole_free_kinds(frame.enter(sample), data.times is not None, random)
+        treatment = _for_hole_free_data(cloud.treatment, len(sample) / len(data.points))
+        return cls(kinds, treatment, settings, vertices)
+
+    def __len__(self) -> int:
+        """A bar beats n runs of its own kind with a chance of 1 in n + 1."""
+        return len(self.kinds) * (math.ceil(1 / self.settings.level) - 1)
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        """For each run, the longest finite bar of each dimension, in that run's own sigmas."""
+        return threaded_map(self._longest_bars, range(len(self)))
+
+    def _longest_bars(self, run: int) -> np.ndarray:
+        # Its own stream: data made with the same seed must not reappear here.
+        random = np.random.default_rng(np.random.SeedSequence(self.settings.seed, spawn_key=[run]))
+        points = self.kinds[run % len(self.kinds)].draw(random)
+        cloud, sigma = self._treated(points, random)
+        built = complex_on(cloud / sigma, self.vertices, self.settings, random)
+        lengths = [np.diff(pairs) for pairs in persistence(built, self.settings.max_dimension)]
+        return np.array([length[np.isfinite(length)].max(initial=0) for length in lengths])
+
+    def _treated(self, points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, float]:
+        if isinstance(self.treatment, DenoiseSettings):
+            run = run_on(points, self.treatment)
+            return run.stop.points, run.sigma
+        sigma = bandwidth(sample_of(points, random))
+        if isinstance(self.treatment, DensitySettings):
+            return points[densest_rows(points, self.treatment)], sigma
+        return points, sigma
+
+
+def _for_hole_free_data(treatment: Treatment, share: float) -> Treatment:
+    """The treatment for data with other rows, and only this share as many."""
+    if isinstance(treatment, DensitySettings):
+        return replace(treatment, neighbours=max(round(treatment.neighbours * share), 1))
+    if isinstance(treatment, DenoiseSettings):
+        treatment = treatment.with_drawn_subset()
+        if share < 1 and treatment.subset != AUTO:
+            treatment = replace(treatment, subset=min(treatment.subset, _MOST_MOVED))
+        precision = "single" if treatment.precision == AUTO else treatment.precision
+        return replace(treatment, precision=precision, device="cpu")
+    return None
