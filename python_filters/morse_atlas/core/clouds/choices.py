@@ -4,6 +4,8 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.spatial.distance import cdist
 
+from morse_atlas.core.clouds.complexes import persistence, rips_complex
+from morse_atlas.core.clouds.gaps import valley_at
 from morse_atlas.core.clouds.gaussians import Gaussians
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, even_rows, random_rows
 from morse_atlas.core.clouds.stopping import LoopWatch
@@ -14,6 +16,7 @@ _NEIGHBOURS = 1.1  # Times the root of the number of points.
 _PROBES = 128
 _NARROWEST, _WIDEST = 1e-4, 10.0  # In root mean square distances.
 _SUBSET_SHARE, _FEWEST_MOVED = 10, 100
+_CENSUS = 20_000  # Enough points to count those on a thin bridge.
 _DENSE = 0.6  # Of the median density.
 _FRINGE, _FRINGE_REACH = 0.4, 3.0  # Of the highest density within this many sigmas.
 
@@ -60,7 +63,18 @@ def even_start(points: np.ndarray, data: Gaussians, random: np.random.Generator)
     # What looks like a fringe may be the thin part of a loop.
     watch = LoopWatch(sample, data.sigma)
     watch.all_kept_in(points[wide])
-    return wide if watch.has_seen_a_loop and not watch.all_kept_in(points[narrow]) else narrow
+    if not watch.has_seen_a_loop or watch.all_kept_in(points[narrow]):
+        return narrow
+    census = points[random_rows(len(points), _CENSUS, random)]
+    return narrow if _is_ring_of_clusters(points[narrow], census, data.sigma) else wide
+
+
+def _is_ring_of_clusters(points: np.ndarray, census: np.ndarray, sigma: float) -> bool:
+    """Whether a real gap opened where the fringe was, so that only strays had closed the loop."""
+    rips = rips_complex(points)
+    births = persistence(rips, 1)[1][:1, 0]
+    valleys = [valley_at(birth, rips, census, sigma) for birth in births]
+    return any(valley.is_gap and not valley.is_bridged for valley in valleys)
 
 
 def _off_the_fringe(points: np.ndarray, density: np.ndarray, sigma: float) -> np.ndarray:

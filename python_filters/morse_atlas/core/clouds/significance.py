@@ -7,7 +7,7 @@ import numpy as np
 from morse_atlas.core.clouds.barcode import Bar, Barcode, Finding
 from morse_atlas.core.clouds.choices import EMPTY, bandwidth
 from morse_atlas.core.clouds.complexes import Complex
-from morse_atlas.core.clouds.gaps import edges_at, spans_a_gap
+from morse_atlas.core.clouds.gaps import edges_at, valley_at
 from morse_atlas.core.clouds.gaussians import Gaussians
 from morse_atlas.core.clouds.replay import Replay
 from morse_atlas.core.reporting import progress
@@ -27,9 +27,9 @@ class Evidence:
 
     def finding(self, bar: Bar) -> Finding:
         if bar.dimension == 0:
-            gap = spans_a_gap(bar.death, self._complex, self._sample, self._own_sigma)
-            return Finding.SIGNIFICANT if gap else Finding.NO_GAP
-        if spans_a_gap(bar.birth, self._complex, self._sample, self._loop_sigma):
+            valley = valley_at(bar.death, self._complex, self._sample, self._own_sigma)
+            return Finding.SIGNIFICANT if valley.is_gap else Finding.NO_GAP
+        if valley_at(bar.birth, self._complex, self._sample, self._loop_sigma).is_gap:
             return Finding.SPANS_A_GAP
         closing = edges_at(bar.birth, self._complex)
         if all(self._density.at(ends)[0].min() < self._stray_density for ends in closing):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from morse_atlas.core.clouds.complexes import persistence, rips_complex
-from morse_atlas.core.clouds.gaps import spans_a_gap
+from morse_atlas.core.clouds.gaps import BRIDGED, valley_at
 from morse_atlas.core.clouds.iteration import Ascent
 from morse_atlas.core.clouds.sampling import even_rows
 
@@ -25,11 +25,12 @@ class Stop:
 
 
 class LoopWatch:
-    """Remembers how long the clear loops have been, and tells when one of them fades."""
+    """Remembers the clear loops, and tells when one of them fades or is torn open."""
 
     def __init__(self, sample: np.ndarray, sigma: float) -> None:
         self._sample, self._sigma = sample, sigma
         self._clear = np.empty(0)
+        self._latest_birth = np.inf
 
     @property
     def has_seen_a_loop(self) -> bool:
@@ -37,23 +38,27 @@ class LoopWatch:
 
     def all_kept_in(self, points: np.ndarray) -> bool:
         """Whether these points still show every clear loop. If so, their own are noted."""
-        lengths, seen = self._closed_loops(points), len(self._clear)
+        births, lengths = self._closed_loops(points)
+        seen = len(self._clear)
         if len(lengths) < seen or np.any(lengths[:seen] < _RETAINED * self._clear):
             return False
         lengths[:seen] = np.maximum(lengths[:seen], self._clear)
         self._clear = lengths[lengths >= _CLEAR]
+        if self.has_seen_a_loop:
+            self._latest_birth = births[lengths >= _CLEAR].max(initial=BRIDGED)
         return True
 
-    def _closed_loops(self, points: np.ndarray) -> np.ndarray:
-        """The lengths, in sigmas, of the long loops that span no gap; longest first."""
+    def _closed_loops(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Births and lengths, in sigmas, of the long loops that span no gap; longest first."""
         if len(points) > _WATCHED_POINTS:
             points = points[even_rows(points, _WATCHED_POINTS)]
         rips = rips_complex(points)
-        births, deaths = persistence(rips, 1)[1].T
-        lengths = (deaths - births) / self._sigma
-        long = np.flatnonzero(lengths >= _RETAINED * _CLEAR)
-        gaps = [spans_a_gap(birth, rips, self._sample, self._sigma) for birth in births[long]]
-        return lengths[long[~np.array(gaps, bool)]]
+        pairs = persistence(rips, 1)[1]
+        births, lengths = pairs[:, 0] / self._sigma, np.diff(pairs)[:, 0] / self._sigma
+        closed = (lengths >= _RETAINED * _CLEAR) & (births <= self._latest_birth)
+        for bar in np.flatnonzero(closed):
+            closed[bar] = not valley_at(pairs[bar, 0], rips, self._sample, self._sigma).is_gap
+        return births[closed], lengths[closed]
 
 
 def stop_in_time(ascent: Ascent, watch: LoopWatch, limit: int) -> Stop:
