@@ -95,13 +95,13 @@ def pv():
     """paraview.simple with the plugin, in this process. It is emptied after each test."""
     simple = pytest.importorskip("paraview.simple", reason="needs ParaView: use ./run test")
     yield simple
-    for source in reversed(sorted(simple.GetSources().values(), key=lambda s: s.GetGlobalID())):
+    for source in sorted(simple.GetSources().values(), key=lambda s: -s.GetGlobalID()):
         simple.Delete(source)
 
 
 @pytest.fixture
 def pvpython(tmp_path):
-    """Runs a script in a new pvpython in tmp_path, where any VTK error fails; returns its output."""
+    """Runs a script in a new pvpython in tmp_path, where any VTK error is a failure."""
     if not shutil.which("pvpython"):
         pytest.skip("needs ParaView: use ./run test")
 

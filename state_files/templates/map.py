@@ -12,4 +12,4 @@ scatter = Map.of(positions, positions, {"MemberId": np.arange(2)}, {})
 placeholder = saved_maps.SavedMap(scatter, np.zeros((2, 8, 8), np.uint8), {"Latent Projector": {}})
 
 source = SavedMap(registrationName="Map", Stored=placeholder.stored())
-explore("Map", [Panel("Map", source, "", ["MemberId"])])
+explore("Explorer", [Panel("Map", source, "", ["MemberId"])])

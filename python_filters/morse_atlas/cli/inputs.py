@@ -18,7 +18,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help="Files, folders or patterns; or synth:COUNT or flow:COUNT for generated fields.",
+        help="Files, folders or patterns; or generated: synth:N, flow:N or tissue:N.",
     )
 
 

@@ -1,6 +1,7 @@
 """The routine that every filter shares: properties, ports, progress, messages and failure."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
 from morse_atlas.core.errors import AtlasError, one_line
 from morse_atlas.core.parameters import Parameter, S, Settings, parameters_in, parameters_of
-from morse_atlas.core.reporting import Messages, messages_to, progress_to
+from morse_atlas.core.reporting import Messages, messages_to, muted, progress_to
 from morse_atlas.filters.properties import properties_of, value_of
 
 Ports = Sequence[vtkInformationVector]
@@ -59,7 +60,11 @@ class Filter(VTKPythonAlgorithmBase):
         self.chosen: dict[str, Any] = {}
         self.attachments: dict[str, Any] = {}
         self.steps: dict[str, dict[str, Any]] = {}
-        self._record: object = None
+        self._record: object = None  # Keeps the attachments alive.
+        self._failed_attempt: object = None
+        # VTK frees a deleted filter's attributes late, and crashes if they then hold VTK objects.
+        attributes = vars(self)
+        self.AddObserver("DeleteEvent", lambda *_: attributes.clear())
 
     @classmethod
     def properties(cls) -> list[Parameter]:
@@ -114,11 +119,9 @@ class Filter(VTKPythonAlgorithmBase):
             if self.spans_time:
                 info.Remove(Pipeline.TIME_STEPS())
                 info.Remove(Pipeline.TIME_RANGE())
-        try:
-            with messages_to(Messages(lambda text, warning: None)):
-                self.announce(_each(outputs))
-        except AtlasError:
-            pass  # Properties may be half set here. Execution reports what is still wrong.
+        # Properties may be half set here. Execution reports what is still wrong.
+        with suppress(Exception), muted():
+            self.announce(_each(outputs))
         return 1
 
     def RequestUpdateExtent(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
@@ -133,20 +136,20 @@ class Filter(VTKPythonAlgorithmBase):
 
         results = None
         upstream = [vtkDataObject.GetData(info) for port in inputs for info in _each(port)]
-        if not any(map(has_failed, upstream)):
+        # VTK keeps asking for an image that was announced and did not come. One error will do.
+        attempt = self.GetMTime(), [data.GetMTime() for data in upstream if data]
+        if attempt != self._failed_attempt and not any(map(has_failed, upstream)):
             try:
                 results = self._run()
             except Exception as error:
+                self._failed_attempt = attempt
                 vtkOutputWindow.GetInstance().DisplayErrorText(f"{self.label}: {one_line(error)}\n")
-        for port, info in enumerate(_each(outputs)):
-            target = vtkDataObject.GetData(info)
+        for port, target in enumerate(map(vtkDataObject.GetData, _each(outputs))):
             if results is None:
                 target.Initialize()
                 mark_failed(target)
             else:
                 target.ShallowCopy(results[port])
-            if target.IsA("vtkImageData"):
-                set_extent(info, target.GetDimensions())
         return 1
 
     def _run(self) -> Sequence[vtkDataObject]:

@@ -25,9 +25,15 @@ def to_array(name: str, values: np.ndarray) -> vtkAbstractArray:
             array.SetValue(row, text)
     else:
         native = np.uint8 if values.dtype == bool else values.dtype.newbyteorder("=")
-        array = numpy_to_vtk(np.require(values, native, ["C_CONTIGUOUS", "WRITEABLE"]))
+        values = np.require(values, native, ["C_CONTIGUOUS", "WRITEABLE"])
+        array = numpy_to_vtk(values, deep=not _is_numpys_own(values))
     array.SetName(name)
     return array
+
+
+def _is_numpys_own(values: object) -> bool:
+    """One VTK array must not keep another alive through NumPy: VTK can crash on freeing them."""
+    return isinstance(values, np.ndarray) and (values.base is None or _is_numpys_own(values.base))
 
 
 def add_columns(arrays: vtkFieldData, columns: Columns) -> None:

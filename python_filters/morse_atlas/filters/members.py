@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from vtkmodules.vtkCommonDataModel import (
     vtkCompositeDataSet,
-    vtkDataObject,
     vtkImageData,
     vtkMultiBlockDataSet,
     vtkTable,
@@ -21,7 +20,7 @@ from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_image
 from morse_atlas.filters.records import record_of
-from morse_atlas.filters.upstream import fetcher, time_steps
+from morse_atlas.filters.upstream import current, fetcher, time_steps
 from morse_atlas.readers.vtk_data import rows_of
 from morse_atlas.readers.vtk_stacks import Steps
 
@@ -61,9 +60,8 @@ def collection_from(connections: list[vtkAlgorithmOutput], settings: FieldSettin
 
 
 def _collection_at(connection: vtkAlgorithmOutput, settings: FieldSettings) -> Collection:
-    current: vtkDataObject = fetcher(connection, None)()
-    if current.IsA("vtkTable"):
-        return _collection_behind(current)
+    if current(connection).IsA("vtkTable"):
+        return _collection_behind(current(connection))
     steps, times = Steps(settings, use_active=True), time_steps(connection)
     stacks: list[Stack] = []
     for done, time in enumerate(times):

@@ -1,11 +1,11 @@
-"""Inputs that need no file: synth:COUNT and flow:COUNT."""
+"""Inputs that need no file: synth:COUNT, flow:COUNT and tissue:COUNT."""
 
 import re
 
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.settings import CylinderSettings, SyntheticSettings
 
-_NAME = re.compile(r"(synth|flow):(\d+)")
+_NAME = re.compile(r"(synth|flow|tissue):(\d+)")
 
 
 def is_generated(name: str) -> bool:
@@ -19,6 +19,10 @@ def generated(name: str) -> Stack | None:
         from morse_atlas.core.fields.synthetic import SyntheticStack
 
         return SyntheticStack(SyntheticSettings(count=int(match[2])))
+    if match[1] == "tissue":
+        from morse_atlas.core.fields.tissue import TissueStack
+
+        return TissueStack(int(match[2]))
     from morse_atlas.core.fields.cylinder import cylinder_flow
 
     return cylinder_flow(CylinderSettings(count=int(match[2]))).stacks[0]

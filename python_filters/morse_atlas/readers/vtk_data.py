@@ -1,6 +1,7 @@
 """VTK data objects as arrays. Files and filters share this; it is imported only with VTK."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from morse_atlas.core.fields.variables import Variable, VariableStack
 from morse_atlas.core.tables import Columns
 
 OWN_PREFIX = "MorseAtlas"  # Of field data that is bookkeeping, not a column.
+_FROM_TIFF_READER = "Tiff Scalars"
 
 
 def leaves(data: vtkDataObject, keep_empty: bool = False) -> Iterator[tuple[str, Any]]:
@@ -99,7 +101,7 @@ def _grid_variables(grid: vtkDataSet, on_cells: bool) -> dict[str, Variable]:
     columns = columns_of(grid.GetCellData() if on_cells else grid.GetPointData())
     hidden = _hidden(columns, on_cells)
 
-    def variable(values: np.ndarray) -> Variable:
+    def variable(name: str, values: np.ndarray) -> Variable:
         components = values.shape[1] if values.ndim > 1 else 1
         is_picture = values.dtype in (np.uint8, np.uint16) and components <= 4
         fields = values.reshape(*shape, components)
@@ -112,10 +114,14 @@ def _grid_variables(grid: vtkDataSet, on_cells: bool) -> dict[str, Variable]:
             holes = np.broadcast_to(hidden.reshape(*shape, 1)[indices], taken.shape)
             return np.ma.masked_array(taken, holes)
 
-        return Variable(shape, read, components, axes, is_picture=is_picture, remark=remark)
+        plain = Variable(shape, read, components, axes, is_picture=is_picture, remark=remark)
+        if name != _FROM_TIFF_READER:
+            return plain
+        turned = "ParaView's TIFF reader puts a picture upside down; it is turned upright here."
+        return replace(plain, axes=(axes[0][::-1], axes[1]), remark=turned)
 
     return {
-        name: variable(values)
+        name: variable(name, values)
         for name, values in columns.items()
         if values.dtype.kind != "U" and len(values) == np.prod(shape)
     }

@@ -15,7 +15,7 @@ with errors_fail():
     else:
         runpy.run_path(source, run_name="__main__")
     for view in simple.GetViews():
-        simple.Render(view)
+        view.StillRender()
 for target in map(Path, targets):
     if target.suffix == ".pvsm":
         simple.SaveState(str(target))

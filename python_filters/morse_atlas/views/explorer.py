@@ -53,10 +53,11 @@ def _map_view(panel: Panel, aspect: float) -> Any:
     scene.register_as(display, "representations", f"{panel.name} points")
     if columns := rows_of(scene.fetch(points)):
         column = next((name for name in panel.colours if name in columns), telling_column(columns))
-        scene.colour_by(display, view, colouring(columns, column), panel.name)
+        is_wide = aspect > 1
+        scene.colour_by(display, view, colouring(columns, column), panel.name, at_side=is_wide)
         display.PointSize = point_size(len(columns["X"]))
         positions = np.column_stack([columns["X"], columns["Y"]])
-        scene.assign(view, framing(positions, aspect, margin=1.3 if aspect < 1 else 1.6))
+        scene.assign(view, framing(positions, 0.75 * aspect if is_wide else aspect))
     return view
 
 
@@ -69,7 +70,8 @@ def _show_colours(output: Any, view: Any, association: str, **properties: Any) -
 
 def _gallery_view(inspector: Any) -> Any:
     view = scene.flat_view("Gallery")
-    _show_colours(scene.port(inspector, "Gallery"), view, "POINTS", Representation="Slice")
+    # A surface is interpolated, so that captions stay legible at any size; a slice is not.
+    _show_colours(scene.port(inspector, "Gallery"), view, "POINTS", Representation="Surface")
     corners = np.array([[0, 0], [GALLERY_WIDTH - 1, GALLERY_HEIGHT - 1]])
     scene.assign(view, framing(corners, margin=1))
     return view

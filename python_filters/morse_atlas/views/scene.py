@@ -63,8 +63,8 @@ def title(
     return source
 
 
-def colour_by(display: Any, view: Any, scale: Colouring, name: str) -> None:
-    """With a legend along the bottom."""
+def colour_by(display: Any, view: Any, scale: Colouring, name: str, at_side: bool = False) -> None:
+    """With a legend along the bottom, or at the right side."""
     display.ColorArrayName = ["POINTS", scale.column]
     display.LookupTable = table = simple.GetColorTransferFunction(scale.column)
     assign(table, lookup_table(scale))
@@ -77,7 +77,9 @@ def colour_by(display: Any, view: Any, scale: Colouring, name: str) -> None:
     legend = simple.GetScalarBar(table, view)
     legend.Title, legend.ComponentTitle = literal(scale.column), ""
     legend.AutoOrient, legend.Orientation, legend.WindowLocation = 0, "Horizontal", "Any Location"
-    legend.Position, legend.ScalarBarLength, legend.ScalarBarThickness = [0.2, 0.015], 0.6, 12
+    legend.Position, legend.ScalarBarLength, legend.ScalarBarThickness = [0.2, 0.05], 0.6, 12
+    if at_side:
+        legend.Orientation, legend.Position, legend.HorizontalTitle = "Vertical", [0.82, 0.2], 1
     legend.TitleColor = legend.LabelColor = INK
     legend.TitleFontSize, legend.LabelFontSize = 16, 15
     legend.AddRangeLabels = 0

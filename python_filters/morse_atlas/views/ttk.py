@@ -2,6 +2,8 @@
 
 from paraview import servermanager, simple
 
+from morse_atlas.core.errors import AtlasError
+
 TTK_ADVICE = (
     "This ParaView has no TTK, which only meshes and the flow_ttk state need."
     " The downloads at paraview.org include it as the TopologyToolKit plugin."
@@ -17,3 +19,8 @@ def load_ttk() -> bool:
     if not hasattr(simple, "TTKMorseSmaleComplex") and "TopologyToolKit" in names:
         simple.LoadDistributedPlugin("TopologyToolKit", ns=vars(simple))
     return hasattr(simple, "TTKMorseSmaleComplex")
+
+
+def require_ttk() -> None:
+    if not load_ttk():
+        raise AtlasError(TTK_ADVICE)

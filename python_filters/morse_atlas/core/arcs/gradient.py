@@ -35,15 +35,15 @@ class Gradient(NamedTuple):
 
 
 class Saddles(NamedTuple):
-    """Directions from each saddle vertex: along its critical edge, and up either side of it.
+    """Each saddle's vertex, and the directions from it to where its two lines of a kind start.
 
-    Where two hills meet only along the boundary there is no critical edge: `edge` is NOWHERE.
+    down: NOWHERE, then along the critical edge. Hills that meet only along the boundary have none.
+    up: to the higher ground on either side of that edge; NOWHERE for the outside.
     """
 
     vertex: np.ndarray
-    edge: np.ndarray
-    left: np.ndarray
-    right: np.ndarray
+    down: np.ndarray
+    up: np.ndarray
 
 
 @kernel
@@ -136,16 +136,15 @@ def saddles_of(gradient: Gradient) -> Saddles:
         found += passes > 0
         capacity += passes
 
-    vertices, ways = np.empty(capacity, np.int32), np.empty((3, capacity), np.uint8)
+    vertices, runs = np.empty(capacity, np.int32), np.empty(capacity, np.uint8)
+    down, up = np.full((capacity, 2), NOWHERE, np.uint8), np.empty((capacity, 2), np.uint8)
     count = 0
     for vertex in critical[:found]:
         link = links[vertex]
         for k in range(PASS_COUNTS[link]):
-            run = PASSES[link, k, 0]
-            vertices[count] = vertex
-            ways[0, count] = run
-            ways[1, count], ways[2, count] = PASSES[link, k, 1], PASSES[link, k, 2]
-            count += not run >> descent[vertex] & 1
+            vertices[count], runs[count] = vertex, PASSES[link, k, 0]
+            up[count, 0], up[count, 1] = PASSES[link, k, 1], PASSES[link, k, 2]
+            count += not runs[count] >> descent[vertex] & 1
     for k in range(count):
-        ways[0, k] = _lowest_in_run(values, steps, vertices[k], ways[0, k])
-    return Saddles(vertices[:count], ways[0, :count], ways[1, :count], ways[2, :count])
+        down[k, 1] = _lowest_in_run(values, steps, vertices[k], runs[k])
+    return Saddles(vertices[:count], down[:count], up[:count])

@@ -6,6 +6,7 @@ from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.arcs.links import DX, DY
 from morse_atlas.core.arcs.persistence import pairs_of
 from morse_atlas.core.arcs.pixels import draw_segment
+from morse_atlas.core.arcs.settings import SEPARATRIX_TYPES
 from morse_atlas.core.arcs.tracing import arc_edges
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.kernels import kernel
@@ -23,14 +24,10 @@ def exact_floats(fields: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _draw_edges(
-    image: np.ndarray, edges: np.ndarray, height: int, width: int, turned: bool
-) -> None:
+def _draw_edges(image: np.ndarray, edges: np.ndarray, height: int, width: int) -> None:
     rows, columns = image.shape
     # On a lattice of 2 * width * columns steps, samples and pixel borders are both integers.
     xs, ys = (2 * np.arange(width + 2) - 1) * columns, (2 * np.arange(height + 2) - 1) * rows
-    if turned:
-        xs, ys = xs[::-1].copy(), ys[::-1].copy()
     column_of, row_of = xs // (2 * width), ys // (2 * height)
     for k in range(len(edges)):
         y0 = np.int64(np.uint32(edges[k, 0]) // np.uint32(width + 2))
@@ -43,8 +40,8 @@ def _draw_edges(
 
 
 @kernel
-def _draw_descending(
-    fields: np.ndarray, thresholds: np.ndarray, turned: bool, images: np.ndarray
+def _draw_batch(
+    fields: np.ndarray, thresholds: np.ndarray, families: np.ndarray, images: np.ndarray
 ) -> np.ndarray:
     count, height, width = fields.shape
     cells = np.ones((count, thresholds.size), np.int32)
@@ -53,22 +50,18 @@ def _draw_descending(
         saddles = saddles_of(gradient)
         pairs = pairs_of(gradient, saddles)
         for k, threshold in enumerate(thresholds):
-            edges = arc_edges(gradient, saddles, pairs, threshold)
-            _draw_edges(images[member, k], edges, height, width, turned)
-            cells[member, k] = max(np.count_nonzero(pairs.maximum_persistence >= threshold), 1)
+            for ascending in families:
+                edges = arc_edges(gradient, saddles, pairs, threshold, ascending)
+                _draw_edges(images[member, k], edges, height, width)
+            for lifetime in pairs.ascending.lifetime:
+                cells[member, k] += threshold <= lifetime < np.inf
     return cells
 
 
 def draw_fields(
     fields: np.ndarray, thresholds: np.ndarray, shape: tuple[int, int], arcs: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Images (field, threshold, y, x) and the number of Morse cells (field, threshold)."""
-    fields = exact_floats(fields)
+    """Images (field, threshold, y, x), and the number of cells, or maxima, (field, threshold)."""
     images = np.zeros((len(fields), len(thresholds), *shape), np.uint8)
-    if arcs != "descending":
-        # Half a turn keeps the triangulation and reverses the order of equal values.
-        upside_down = np.negative(fields[:, ::-1, ::-1], order="C")
-        cells = _draw_descending(upside_down, thresholds, True, images)
-    if arcs != "ascending":
-        cells = _draw_descending(fields, thresholds, False, images)
-    return images, cells
+    families = np.array(SEPARATRIX_TYPES[arcs], bool)
+    return images, _draw_batch(exact_floats(fields), thresholds, families, images)

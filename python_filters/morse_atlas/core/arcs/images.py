@@ -7,7 +7,7 @@ import numpy as np
 
 from morse_atlas.core.arcs.grid import draw_fields
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.arcs.threshold import LEAST_LIT, choose_threshold
+from morse_atlas.core.arcs.threshold import choose_threshold, least_lit
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.parameters import AUTO, takes
@@ -73,7 +73,9 @@ def review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> No
             f"{empty:,} members hold only NaN. Their images are blank and their NoData is 1."
         )
     lit = np.count_nonzero(arcs.images) / arcs.images.size
-    if settings.threshold == AUTO or LEAST_LIT <= lit <= _SATURATED:
+    # The ring around the last cell stays at any threshold.
+    is_blank = lit < least_lit(settings.image_shape) or arcs.cells.max() <= 1
+    if settings.threshold == AUTO or not (is_blank or lit > _SATURATED):
         return
     better = choose_threshold(collection, settings, most=8).threshold
     if better > arcs.threshold if lit > _SATURATED else better < arcs.threshold:

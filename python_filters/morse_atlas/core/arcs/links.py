@@ -32,7 +32,9 @@ def _passes(ring: str) -> list[tuple[int, int, int]]:
     empty where only the outside separates the two sides.
     """
     banks = _runs(ring, _HIGHER + _ABSENT) if _LOWER in ring else [list(range(6))]
-    hills = [[run[0] for run in _runs(ring, _HIGHER) if run[0] in bank] for bank in banks]
+    hills = [
+        [run[len(run) // 2] for run in _runs(ring, _HIGHER) if run[0] in bank] for bank in banks
+    ]
     side = {k: [*hill, NOWHERE][0] for bank, hill in zip(banks, hills, strict=True) for k in bank}
     valleys = _runs(ring, _LOWER)
     saddles = [

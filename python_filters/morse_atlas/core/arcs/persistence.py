@@ -14,20 +14,22 @@ from morse_atlas.core.kernels import inlined, kernel
 NONE = -1
 
 
-class Ends(NamedTuple):
-    """The extrema that flow lines from the saddles reach."""
+class Family(NamedTuple):
+    """The flow lines of one kind, descending or ascending. Each saddle has two legs of them."""
 
-    vertex: np.ndarray  # Per extremum.
-    of_saddle: np.ndarray  # (saddle, 2) extremum numbers; NONE for the outside.
-    of_vertex: np.ndarray  # Extremum number + 1 on the lines followed, else 0.
+    flow: np.ndarray  # Per vertex, a direction.
+    legs: np.ndarray  # (saddle, 2) directions to where the two lines start.
+    basins: np.ndarray  # (saddle, 2) numbers of the extrema that they reach; NONE for the outside.
+    extrema: np.ndarray  # Their vertices.
+    dying_leg: np.ndarray  # Per saddle, the leg whose extremum dies there, or NONE.
+    lifetime: np.ndarray  # Per saddle, the persistence of that extremum.
+    order: np.ndarray  # The saddles, in the order that the water reaches them.
 
 
 class Pairs(NamedTuple):
-    order: np.ndarray  # Saddle numbers, from low to high.
     persistence: np.ndarray  # Per saddle: it stays at thresholds up to this.
-    minima: Ends
-    drains: np.ndarray  # Per saddle, the end (0 or 1) whose minimum it cancels, or NONE.
-    maximum_persistence: np.ndarray
+    descending: Family
+    ascending: Family
 
 
 @kernel
@@ -57,7 +59,10 @@ def stable_order(heights: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _follow(flow: np.ndarray, steps: np.ndarray, starts: np.ndarray) -> Ends:
+def _follow(
+    flow: np.ndarray, steps: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The number of the extremum that each start leads to, and those extrema."""
     reached = np.zeros(flow.size, np.int32)
     extrema, line = np.empty(starts.size, np.int32), np.empty(flow.size, np.uint32)
     ends = np.full(starts.size, NONE, np.int32)
@@ -78,7 +83,7 @@ def _follow(flow: np.ndarray, steps: np.ndarray, starts: np.ndarray) -> Ends:
         for passed in range(length):
             reached[line[passed]] = label
         ends[k] = label - 1
-    return Ends(extrema[:found], ends.reshape(starts.shape), reached)
+    return ends.reshape(starts.shape), extrema[:found]
 
 
 @inlined
@@ -96,41 +101,62 @@ def _is_higher(heights: np.ndarray, vertices: np.ndarray, a: int, b: int) -> boo
 
 
 @kernel
-def _pair_minima(
-    values: np.ndarray, minima: Ends, heights: np.ndarray, order: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Raise the water: where two basins meet, the shallower one's minimum dies."""
-    vertices, ends, _ = minima
-    depths = values[vertices].astype(np.float64)
-    parent = np.arange(vertices.size).astype(np.uint32)
-    persistence, drains = np.full(order.size, np.inf), np.full(order.size, NONE, np.int8)
-    for saddle in order:
-        a, b = _root(parent, ends[saddle, 0]), _root(parent, ends[saddle, 1])
-        if a != b:
-            end = 0 if _is_higher(depths, vertices, a, b) else 1
-            dying, elder = (b, a) if end else (a, b)
-            parent[dying] = elder
-            persistence[saddle], drains[saddle] = heights[saddle] - depths[dying], end
-    return persistence, drains
+def _family(
+    flow: np.ndarray,
+    steps: np.ndarray,
+    vertices: np.ndarray,
+    legs: np.ndarray,
+    order: np.ndarray,
+    nowhere_is_outside: bool,
+) -> Family:
+    """With no pairs yet."""
+    starts = np.empty(legs.shape, np.int32)
+    for k, vertex in enumerate(vertices):
+        for leg in range(2):
+            is_outside = nowhere_is_outside and legs[k, leg] == NOWHERE
+            starts[k, leg] = NONE if is_outside else vertex + steps[legs[k, leg]]
+    basins, extrema = _follow(flow, steps, starts)
+    return Family(
+        flow,
+        legs,
+        basins,
+        extrema,
+        np.full(order.size, NONE, np.int8),
+        np.full(order.size, np.inf),
+        order,
+    )
 
 
 @kernel
-def _pair_maxima(
-    gradient: Gradient, maxima: Ends, heights: np.ndarray, order: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _pair_minima(values: np.ndarray, family: Family, heights: np.ndarray) -> None:
+    """Raise the water: where two basins meet, the shallower one's minimum dies."""
+    _, _, basins, minima, dying_leg, lifetime, order = family
+    depths = values[minima].astype(np.float64)
+    parent = np.arange(minima.size).astype(np.uint32)
+    for saddle in order:
+        a, b = _root(parent, basins[saddle, 0]), _root(parent, basins[saddle, 1])
+        if a != b:
+            leg = 0 if _is_higher(depths, minima, a, b) else 1
+            dying, elder = (b, a) if leg else (a, b)
+            parent[dying] = elder
+            dying_leg[saddle], lifetime[saddle] = leg, heights[saddle] - depths[dying]
+
+
+@kernel
+def _pair_maxima(gradient: Gradient, family: Family, heights: np.ndarray) -> np.ndarray:
     """Lower the water: where two hills meet, the lesser one's maximum dies.
 
-    Also returns, per saddle, the maximum that its arcs close a ring around. That is the one that
-    dies, unless it stands on a hill that reaches the boundary, where no ring can close.
+    Returns, per saddle, the persistence of the maximum that its descending arcs close a ring
+    around. That is the dying one, unless its hill reaches the boundary, where no ring can close.
     """
-    vertices, ends, _ = maxima
-    tops = gradient.values[vertices].astype(np.float64)
-    links = gradient.links[vertices]
-    coastal = (links & ALL_SIX) != ALL_SIX
-    parent = np.arange(vertices.size).astype(np.uint32)
-    persistence, ringed = np.full(vertices.size, np.inf), np.full(order.size, NONE, np.int32)
-    for saddle in order[::-1]:
-        left, right = ends[saddle, 0], ends[saddle, 1]
+    _, _, hills, maxima, dying_leg, lifetime, order = family
+    tops = gradient.values[maxima].astype(np.float64)
+    coastal = (gradient.links[maxima] & ALL_SIX) != ALL_SIX
+    parent = np.arange(maxima.size).astype(np.uint32)
+    # One entry more, which NONE indexes: a ring around a hole always stays.
+    persistence, ringed = np.full(maxima.size + 1, np.inf), np.full(order.size, NONE, np.int32)
+    for saddle in order:
+        left, right = hills[saddle, 0], hills[saddle, 1]
         if left == NONE and right == NONE:
             continue
         a = _root(parent, right if left == NONE else left)
@@ -139,30 +165,28 @@ def _pair_maxima(
             ringed[saddle] = NONE if coastal[a] else a
             coastal[a] = True
         elif a != b:
-            dying, elder = (b, a) if _is_higher(tops, vertices, a, b) else (a, b)
+            leg = 1 if _is_higher(tops, maxima, a, b) else 0
+            dying, elder = (b, a) if leg else (a, b)
             parent[dying] = elder
-            persistence[dying] = tops[dying] - heights[saddle]
+            dying_leg[saddle] = leg
+            lifetime[saddle] = persistence[dying] = tops[dying] - heights[saddle]
             ringed[saddle] = dying if not coastal[dying] else NONE if coastal[elder] else elder
             coastal[elder] |= coastal[dying]
-    return persistence, ringed
+    return persistence[ringed]
 
 
 @kernel
 def pairs_of(gradient: Gradient, saddles: Saddles) -> Pairs:
     values, steps, _, descent, ascent = gradient
-    vertices, edges, lefts, rights = saddles
-    heights = np.empty(vertices.size)
-    down, up = np.empty((vertices.size, 2), np.int32), np.empty((vertices.size, 2), np.int32)
-    for k, vertex in enumerate(vertices):
-        heights[k] = values[vertex]
-        down[k, 0], down[k, 1] = vertex, vertex + steps[edges[k]]
-        up[k, 0] = NONE if lefts[k] == NOWHERE else vertex + steps[lefts[k]]
-        up[k, 1] = NONE if rights[k] == NOWHERE else vertex + steps[rights[k]]
+    heights = values[saddles.vertex].astype(np.float64)
     order = stable_order(heights)
-    minima = _follow(descent, steps, down)
-    persistence, drains = _pair_minima(values, minima, heights, order)
-    of_maxima, ringed = _pair_maxima(gradient, _follow(ascent, steps, up), heights, order)
-    for k in range(vertices.size):
-        if drains[k] == NONE and ringed[k] != NONE:
-            persistence[k] = of_maxima[ringed[k]]
-    return Pairs(order, persistence, minima, drains, of_maxima)
+    descending = _family(descent, steps, saddles.vertex, saddles.down, order, np.bool_(False))
+    ascending = _family(
+        ascent, steps, saddles.vertex, saddles.up, order[::-1].copy(), np.bool_(True)
+    )
+    _pair_minima(values, descending, heights)
+    persistence = _pair_maxima(gradient, ascending, heights)
+    for saddle in range(order.size):
+        if descending.dying_leg[saddle] != NONE:
+            persistence[saddle] = descending.lifetime[saddle]
+    return Pairs(persistence, descending, ascending)

@@ -6,6 +6,7 @@ from typing import Literal
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter
 
 MAX_RESOLUTION = 8192
+SEPARATRIX_TYPES = {"descending": [0], "ascending": [1], "both": [0, 1]}  # As TTK numbers them.
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.tables import Columns
 
 # Shares of lit pixels.
-MOST_LIT = 0.33
-LEAST_LIT = 0.005
+_MOST_LIT = 0.33
 _LIT_IF_LOWERED = 0.1
 
 _NOISE_DEVIATIONS = 4.5  # Few pairs that noise makes are more persistent.
@@ -29,6 +28,11 @@ class Choice:
     threshold: float
     reason: str
     curve: Columns
+
+
+def least_lit(shape: tuple[int, int]) -> float:
+    """Less than about one arc across the image is as good as blank."""
+    return min(1.3 / max(shape), 0.02)
 
 
 def _range_and_noise(field: np.ndarray) -> tuple[float, float]:
@@ -78,9 +82,9 @@ def choose_threshold(collection: Collection, settings: ArcSettings, most: int = 
     noise = max(_NOISE_DEVIATIONS * np.quantile(deviations[ranges > 0], 0.75), thresholds[0])
     lit_at_noise = np.interp(noise, thresholds, curve["LitShare"])
     threshold, reason = noise, "the height of the noise"
-    if lit_at_noise > MOST_LIT:
-        threshold, reason = _where_lit(curve, MOST_LIT), "lower ones saturate the images"
-    elif lit_at_noise < LEAST_LIT:
+    if lit_at_noise > _MOST_LIT:
+        threshold, reason = _where_lit(curve, _MOST_LIT), "lower ones saturate the images"
+    elif lit_at_noise < least_lit((rows, columns)):
         threshold, reason = _where_lit(curve, _LIT_IF_LOWERED), "higher ones blank the images"
     threshold = float(f"{threshold:.3g}")  # So that the reported value repeats the result.
     return Choice(threshold, reason, _with_point(curve, threshold))

@@ -1,14 +1,15 @@
-"""The arcs that stay at a threshold: from both ends of each remaining saddle down to a minimum.
+"""The arcs that stay at a threshold: along both legs of each remaining saddle to an extremum.
 
-Nothing is flattened. A cancelled minimum's basin drains over its saddle instead, along the
-reversed flow line, and only the basins that an arc enters are rerouted.
+Nothing is flattened. A cancelled extremum's basin drains over its saddle instead, along the
+reversed flow line, and only the basins that an arc enters are rerouted. A leg is numbered
+2 * saddle + 0 or 1, so that `leg ^ 1` is the other one.
 """
 
 import numpy as np
 
 from morse_atlas.core.arcs.gradient import Gradient, Saddles
-from morse_atlas.core.arcs.links import NOWHERE
-from morse_atlas.core.arcs.persistence import NONE, Pairs
+from morse_atlas.core.arcs.links import ALL_SIX, NOWHERE
+from morse_atlas.core.arcs.persistence import NONE, Family, Pairs
 from morse_atlas.core.kernels import inlined, kernel
 
 
@@ -17,62 +18,90 @@ def _opposite(direction: int) -> int:
     return (direction + 3) % 6
 
 
+@inlined
+def _is_on_boundary(link: int) -> bool:
+    return (link | link >> 6) & ALL_SIX != ALL_SIX
+
+
 @kernel
-def _outlets(pairs: Pairs, threshold: float) -> np.ndarray:
-    """Per basin, the saddle end (2 * saddle + end) that it drains over, or NONE if it stays."""
-    basins, persistence, drains = pairs.minima.of_saddle.ravel(), pairs.persistence, pairs.drains
-    outlets = np.full(pairs.minima.vertex.size, NONE, np.int32)
-    for saddle in pairs.order:
-        if drains[saddle] == NONE or persistence[saddle] >= threshold:
-            continue
-        end = 2 * saddle + drains[saddle]
-        # The basins between this saddle and the dying minimum now drain the other way.
-        while end >= 0:
-            outlets[basins[end]], end = end, outlets[basins[end]] ^ 1
+def _outlets(family: Family, threshold: float) -> np.ndarray:
+    """Per basin, the leg that it drains over, or NONE if its extremum stays."""
+    basins, lifetime, dying_leg = family.basins.ravel(), family.lifetime, family.dying_leg
+    outlets = np.full(family.extrema.size, NONE, np.int32)
+    for saddle in family.order:
+        if lifetime[saddle] < threshold:
+            leg = 2 * saddle + dying_leg[saddle]
+            # The basins between this saddle and the dying extremum now drain the other way.
+            while leg >= 0:
+                outlets[basins[leg]], leg = leg, outlets[basins[leg]] ^ 1
     return outlets
 
 
 @kernel
-def _rerouted(gradient: Gradient, saddles: Saddles, pairs: Pairs, threshold: float) -> np.ndarray:
-    steps, descent, vertices, edges = gradient.steps, gradient.descent, saddles.vertex, saddles.edge
-    basins, persistence = pairs.minima.of_saddle.ravel(), pairs.persistence
-    flow, outlets = descent.copy(), _outlets(pairs, threshold)
-    for start in range(basins.size):
-        if persistence[start >> 1] < threshold:
-            continue
+def _rerouted(
+    steps: np.ndarray, vertices: np.ndarray, family: Family, traced: np.ndarray, threshold: float
+) -> np.ndarray:
+    before, legs, basins = family.flow, family.legs.ravel(), family.basins.ravel()
+    flow, outlets = before.copy(), _outlets(family, threshold)
+    for start in traced:
         basin = basins[start]
         while outlets[basin] != NONE:
-            end = outlets[basin]
-            outlets[basin], basin = NONE, basins[end ^ 1]
-            vertex, way = vertices[end >> 1], edges[end >> 1]
-            if end & 1:
-                vertex, way = vertex + steps[way], _opposite(way)
-            flow[vertex] = way
-            while descent[vertex] != NOWHERE:
-                way = descent[vertex]
+            leg = outlets[basin]
+            outlets[basin], basin = NONE, basins[leg ^ 1]
+            saddle = vertices[leg >> 1]
+            vertex = saddle + steps[legs[leg]]
+            if legs[leg ^ 1] != NOWHERE and (vertex == saddle or flow[saddle] == before[saddle]):
+                flow[saddle] = legs[leg ^ 1]
+            if vertex != saddle:
+                flow[vertex] = _opposite(legs[leg])
+            while before[vertex] != NOWHERE:
+                way = before[vertex]
                 vertex += steps[way]
                 flow[vertex] = _opposite(way)
     return flow
 
 
 @kernel
-def arc_edges(gradient: Gradient, saddles: Saddles, pairs: Pairs, threshold: float) -> np.ndarray:
-    """The grid edges on the arcs, each once, as rows of (vertex, direction)."""
-    steps, flow = gradient.steps, _rerouted(gradient, saddles, pairs, threshold)
-    persistence, saddle_edges = pairs.persistence, saddles.edge
-    edges = np.empty((flow.size + persistence.size, 2), np.int32)
-    count = 0
-    for saddle, start in enumerate(saddles.vertex):
-        if persistence[saddle] < threshold or saddle_edges[saddle] == NOWHERE:
-            continue
-        edges[count, 0], edges[count, 1] = start, saddle_edges[saddle]
-        count += 1
-        for end in range(2):
-            vertex = np.uint32(start + end * steps[saddle_edges[saddle]])
-            while flow[vertex] != NOWHERE:
-                way = flow[vertex]
-                edges[count, 0], edges[count, 1] = vertex, way
-                count += 1
-                flow[vertex] = NOWHERE  # Arcs that merge are followed once.
-                vertex = np.uint32(vertex + steps[way])
+def _remaining_legs(saddles: Saddles, pairs: Pairs, family: Family, threshold: float) -> np.ndarray:
+    persistence, down, basins = pairs.persistence, saddles.down, family.basins
+    legs, count = np.empty(basins.size, np.int32), 0
+    for saddle in range(persistence.size):
+        if persistence[saddle] >= threshold and down[saddle, 1] != NOWHERE:
+            for side in range(2):
+                legs[count] = 2 * saddle + side
+                count += basins[saddle, side] != NONE
+    return legs[:count]
+
+
+@kernel
+def arc_edges(
+    gradient: Gradient, saddles: Saddles, pairs: Pairs, threshold: float, ascending: bool
+) -> np.ndarray:
+    """The grid edges on the arcs, as rows of (vertex, direction).
+
+    As in TTK, descending arcs run on along the boundary and ascending ones end there.
+    """
+    family = pairs.ascending if ascending else pairs.descending
+    steps, links, vertices, legs = (
+        gradient.steps,
+        gradient.links,
+        saddles.vertex,
+        family.legs.ravel(),
+    )
+    traced = _remaining_legs(saddles, pairs, family, threshold)
+    flow = _rerouted(steps, vertices, family, traced, threshold)
+    edges, count = np.empty((flow.size + traced.size, 2), np.int32), 0
+    for leg in traced:
+        edges[count, 0], edges[count, 1] = vertices[leg >> 1], legs[leg]
+        count += legs[leg] != NOWHERE
+        vertex = np.uint32(vertices[leg >> 1] + steps[legs[leg]])
+        while flow[vertex] != NOWHERE:
+            way = flow[vertex]
+            following = np.uint32(vertex + steps[way])
+            if ascending and _is_on_boundary(links[vertex]) and _is_on_boundary(links[following]):
+                break
+            edges[count, 0], edges[count, 1] = vertex, way
+            count += 1
+            flow[vertex] = NOWHERE  # Arcs that merge are followed once.
+            vertex = following
     return edges[:count]

@@ -76,7 +76,7 @@ class SyntheticSettings(Settings):
 @dataclass(frozen=True)
 class CylinderSettings(Settings):
     count: int = parameter(
-        300, "How many time steps; a period is about 74.", minimum=1, maximum=5000
+        300, "How many time steps; a period is about 75.", minimum=1, maximum=5000
     )
     reynolds: float = parameter(
         160, "The Reynolds number of the cylinder.", minimum=80, maximum=200

@@ -16,7 +16,7 @@ from morse_atlas.core.maps.thumbnails import INK, PAPER
 from morse_atlas.core.tables import Columns
 
 _MARGIN, _HEADER, _CAPTION, _GAP = 16, 76, 24, 4
-_GREY, _ARC = (110, 110, 110), (225, 40, 30)
+_GREY, _ARC = (110, 110, 110), (255, 130, 20)
 _UNCAPTIONED = (
     *("MemberId", "X", "Y", "Z", "Field", "Crop", "Base", "File", "Period", "Phase"),
     *("ReconstructionError", "Typical"),
@@ -75,7 +75,7 @@ def _field_with_arcs(field: np.ndarray, exhibit: Exhibit, size: tuple[int, int])
         np.quantile(known[:: known.size // 10_000 + 1], [0.005, 0.995]) if known.size else (0, 1)
     )
     shade = _resized(np.clip((values - low) / (high - low or 1), 0, 1), size, smooth=True)
-    picture = 255 * matplotlib.colormaps["bone"](0.2 + 0.8 * shade)[..., :3]
+    picture = 255 * matplotlib.colormaps["bone"](0.1 + 0.8 * shade)[..., :3]
     picture[np.isnan(shade)] = (235, 225, 200)
     if exhibit.threshold is None:
         arcs = _resized(exhibit.image, size)

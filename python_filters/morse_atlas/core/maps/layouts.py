@@ -42,6 +42,8 @@ def tsne(latents: np.ndarray, settings: ProjectionSettings) -> np.ndarray:
         settings.dimensions,
         perplexity=perplexity,
         init=1e-4 * start.astype(np.float32),
+        # The usual floor of 50 makes small maps in 3D fly apart.
+        learning_rate=max(len(latents) / 48, min(len(latents) / 12, 50)),
         max_iter=_TSNE_ITERATIONS,
         angle=_TSNE_ANGLE,
         random_state=settings.seed,

@@ -47,7 +47,7 @@ def checked_latents(latents: Any) -> np.ndarray:
         )
     if len(broken := np.flatnonzero(~np.isfinite(latents).all(axis=1))):
         raise AtlasError(
-            f"{len(broken):,} rows hold NaN or infinity, row {broken[0]} first. Remove or fill them."
+            f"{len(broken):,} rows hold NaN or infinity, row {broken[0]} first. Remove them."
         )
     return latents if latents.dtype.kind == "f" else latents.astype(np.float64)
 
@@ -77,8 +77,8 @@ def _lay_out(
         positions = layout(scaled[firsts], settings)[which].astype(np.float64)
     trust = trust_in(standardized(positions), scaled)
     log.info(
-        f"The map's trustworthiness is {trust['trustworthiness']:.3f}; {trust['neighbours_kept']:.0%}"
-        f" of a member's {NEIGHBOURS} nearest on it are its nearest in latent space too."
+        f"The map's trustworthiness is {trust['trustworthiness']:.3f}. Of a member's {NEIGHBOURS}"
+        f" nearest on it, {trust['neighbours_kept']:.0%} are its nearest in latent space too."
     )
     progress("Projecting", 1, 1)
     return positions, {"method": method} | trust

@@ -45,7 +45,7 @@ class InspectorSettings(Settings):
     pick: Literal["selection", "lens", "neighbours", "typical", "outliers", "ids"] = parameter(
         "selection",
         "Whom the gallery shows: the selection (typical members while it is empty), those under"
-        " the lens, a member's nearest in latent space, one per cluster, the most novel, or a list.",
+        " the lens, a member's nearest, one per cluster, the most novel, or a list.",
     )
     member: int = parameter(
         0, "The id of the member whose neighbours are shown.", only_if=("pick", "neighbours")

@@ -4,6 +4,7 @@ import numpy as np
 
 PAPER, INK = (255, 255, 255), (35, 35, 35)
 _FRAME = (150, 150, 150)
+_BOLD = np.array([-1, -1, 1, 1]) * 0.2  # Or thin arcs would fall between the screen's pixels.
 _MOST_PIXELS = 96
 _SPACING = 1.7  # In thumbnail sides, so that the points stay visible between them.
 
@@ -26,7 +27,7 @@ def _runs_of(image: np.ndarray) -> np.ndarray:
     for axis in (0, 1):
         image = np.maximum.reduceat(image, np.arange(0, image.shape[axis], step), axis)
     y, x = np.nonzero(np.diff(np.pad(image != 0, ((0, 0), (1, 1))), axis=1))
-    corners = np.column_stack([x[::2], y[::2], x[1::2], y[::2] + 1])
+    corners = np.column_stack([x[::2], y[::2], x[1::2], y[::2] + 1]) + _BOLD
     return (corners - np.tile(image.shape[::-1], 2) / 2) / max(image.shape)
 
 
@@ -35,7 +36,7 @@ def thumbnails(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Quads as (quad, corner, xyz), the colour of each, and the row that each belongs to."""
     flat = positions[:, :2]
-    side = (np.ptp(flat, axis=0).max() or 1.0) / max(14, 1.6 * most**0.5)
+    side = (np.ptp(flat, axis=0).max() or 1.0) / max(7, 2.3 * most**0.5)
     paper = (
         np.array([-0.5, -0.5, 0.5, 0.5]) * np.tile(images.shape[:0:-1], 2) / max(images.shape[1:])
     )

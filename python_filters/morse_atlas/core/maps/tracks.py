@@ -9,7 +9,7 @@ _PLACE = ("Source", "Block", "CropX", "CropY")
 _FEWEST_STEPS = 8
 # Of the distance at a lag, relative to the mean at shorter lags.
 _RETURNS_BELOW = 0.35
-_AS_GOOD_WITHIN = 0.15
+_AS_GOOD_WITHIN = 0.2
 
 
 def tracks_of(columns: Columns) -> list[np.ndarray]:
@@ -49,15 +49,16 @@ def period(latents: np.ndarray) -> float:
     distances = _lag_distances(latents)[: 2 * len(latents) // 3 + 2]
     lags = np.arange(2, len(distances) - 1)
     before, at, after = distances[lags - 1], distances[lags], distances[lags + 1]
-    relative = np.where(
-        (at < before) & (at <= after), at * lags / np.cumsum(distances)[lags], np.inf
-    )
+    # Arcs jump from pixel to pixel, so a dip is a V, whose tip may lie between two steps.
+    slopes = np.maximum(before, after) - at
+    tips = at - np.abs(before - after) / 2
+    is_dip = (at < before) & (at <= after)
+    relative = np.where(is_dip, np.maximum(tips, 0) * lags / np.cumsum(distances)[lags], np.inf)
     if relative.min() > _RETURNS_BELOW:
         return np.nan
     k = np.argmax(relative <= relative.min() + _AS_GOOD_WITHIN)
     k += np.argmin(relative[k : k + lags[k] // 4 + 1])  # The bottom of this dip, not a ripple.
-    # Arcs jump from pixel to pixel, so the dip is a V rather than a parabola.
-    return float(lags[k] + (before[k] - after[k]) / (2 * (max(before[k], after[k]) - at[k])))
+    return float(lags[k] + (before[k] - after[k]) / (2 * slopes[k]))
 
 
 def period_columns(latents: np.ndarray, columns: Columns) -> Columns:

@@ -46,6 +46,8 @@ def _pages(path: Path, size: tuple[int, int, int], numbers: Sequence[int]) -> Va
             pixels = page.colormap.T[pixels] >> (8 if page.colormap.max() > 255 else 0)
         elif page.axes.startswith("S"):
             pixels = np.moveaxis(pixels, 0, -1)
+        if page.tags.valueof("Orientation") == tifffile.ORIENTATION.BOTLEFT:
+            pixels = pixels[::-1]
         return np.ma.masked_equal(pixels, page.nodata) if "GDAL_NODATA" in page.tags else pixels
 
     def read(indices: np.ndarray) -> np.ndarray:

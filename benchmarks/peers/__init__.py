@@ -1,0 +1,1 @@
+"""The programs that Morse Atlas is compared with."""

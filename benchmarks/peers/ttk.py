@@ -1,0 +1,25 @@
+"""TTK 0.9.9, which runs in an environment of its own."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+
+def ttk_python() -> Path | None:
+    path = Path(os.environ.get("MORSE_ATLAS_TTK_PYTHON", ""))
+    return path if path.is_file() else None
+
+
+def run_ttk(
+    fields: Iterable[np.ndarray], threshold: float, folder: Path
+) -> tuple[float, list[Path]]:
+    """TTK's seconds on all cores, files and start-up not counted, and each field's descending arcs."""
+    named = {str(number): field for number, field in enumerate(fields)}
+    np.savez(folder / "fields.npz", **named)  # type: ignore[arg-type]
+    driver = Path(__file__).with_name("ttk_driver.py")
+    command = [ttk_python(), "-I", driver, folder / "fields.npz", threshold, folder]
+    output = subprocess.check_output([*map(str, command)], text=True)
+    return float(output.split()[-1]), [folder / f"{name}.vtu" for name in named]

@@ -1,0 +1,93 @@
+"""Makes each Latent Inspector follow the selection in its input, with no copying and no Apply."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from paraview.modules.vtkRemotingServerManager import vtkSMProxyIterator, vtkSMProxyManager
+
+_INSPECTOR = "MorseAtlasLatentInspector"
+_SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a state.
+
+
+@cache
+def follow_selections() -> None:
+    vtkSMProxyManager.GetProxyManager().AddObserver("RegisterEvent", _watch_maps)
+
+
+def _proxies(group: str) -> Iterator[Any]:
+    manager = vtkSMProxyManager.GetProxyManager().GetActiveSessionProxyManager()
+    if manager is None:
+        return
+    walk = vtkSMProxyIterator()
+    walk.SetSessionProxyManager(manager)
+    walk.SetModeToOneGroup()
+    walk.Begin(group)
+    while not walk.IsAtEnd():
+        yield walk.GetProxy()
+        walk.Next()
+
+
+def _inspected() -> Iterator[tuple[Any, Any]]:
+    for inspector in _proxies("sources"):
+        if inspector.GetXMLName() == _INSPECTOR:
+            connection = inspector.GetProperty("Input")
+            if connection.GetNumberOfProxies() and connection.GetProxy(0):
+                yield inspector, connection.GetProxy(0)
+
+
+def _watch_maps(*_: Any) -> None:
+    for _inspector, source in _inspected():
+        # VTK keeps a wrapper's attributes for as long as its object lives.
+        if not hasattr(source, "morse_atlas_observer"):
+            source.morse_atlas_observer = source.AddObserver("SelectionChangedEvent", _pass_on)
+
+
+def _pass_on(changed: Any, _: str) -> None:
+    ports = range(changed.GetNumberOfOutputPorts())
+    selection = next(filter(None, map(changed.GetSelectionInput, ports)), None)
+    if selection is None:
+        return  # The gallery stays, so that a click elsewhere loses nothing.
+    for inspector, source in list(_inspected()):
+        if source is changed and inspector.GetProperty("Pick").GetElement(0) == "selection":
+            _select(inspector, selection)
+
+
+def _select(inspector: Any, selection: Any) -> None:
+    manager, slot = inspector.GetSessionProxyManager(), inspector.GetProperty("Selection")
+    prefix = f"inspected_{inspector.GetGlobalIDAsString()}_"
+    earlier = _parts(slot.GetProxy(0)) if slot.GetNumberOfProxies() else []
+    # A copy, because ParaView goes on changing the selection that it shows.
+    copy = _copied(selection)
+    slot.RemoveAllProxies()
+    slot.AddInputConnection(copy, 0)
+    inspector.UpdateVTKObjects()
+    for proxy in earlier:
+        if name := manager.GetProxyName(_SELECTIONS, proxy):
+            manager.UnRegisterProxy(_SELECTIONS, name, proxy)
+    for proxy in _parts(copy):
+        manager.RegisterProxy(_SELECTIONS, prefix + proxy.GetGlobalIDAsString(), proxy)
+    for view in list(_proxies("views")):
+        if view.IsA("vtkSMRenderViewProxy") and view.GetInteractor():
+            view.StillRender()
+
+
+def _inputs(selection: Any) -> list[Any]:
+    """Since ParaView 5.11, a selection is a filter that joins its parts."""
+    parts = selection.GetProperty("Input")
+    return [*map(parts.GetProxy, range(parts.GetNumberOfProxies()))] if parts else []
+
+
+def _parts(selection: Any) -> list[Any]:
+    return [*_inputs(selection), selection] if selection else []
+
+
+def _copied(selection: Any) -> Any:
+    manager = selection.GetSessionProxyManager()
+    copy = manager.NewProxy(selection.GetXMLGroup(), selection.GetXMLName())
+    copy.UnRegister(None)
+    copy.Copy(selection, "vtkSMInputProperty")
+    for part in _inputs(selection):
+        copy.GetProperty("Input").AddInputConnection(_copied(part), 0)
+    copy.UpdateVTKObjects()
+    return copy

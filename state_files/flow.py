@@ -1,0 +1,12 @@
+"""FLOW: each 50 x 50 crop of a vortex street goes round a loop, once a period."""
+
+from paraview.simple import ArcRasterizer, FieldCollection, LatentEncoder, LatentProjector
+
+from morse_atlas.views.flows import phase_and_position, wake
+
+crops = FieldCollection(Input=wake(steps=300), Crop=50)
+arcs = ArcRasterizer(Input=crops, ThresholdMode="Absolute", Threshold=0, Resolution=50)
+latents = LatentEncoder(Input=arcs)
+scatter = LatentProjector(Input=latents, Method="tsne", Perplexity=60)
+
+phase_and_position("flow", scatter, "FLOW: t-SNE of a vortex street's crops")

@@ -1,0 +1,75 @@
+"""Small tools that several test files share."""
+
+import json
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+
+def smooth_fields(count, height=24, width=32, seed=0):
+    noise = np.random.default_rng(seed).normal(size=(count, height, width))
+    return gaussian_filter(noise, (0, 2, 2)).astype(np.float32)
+
+
+def dice(a, b):
+    return 2 * np.count_nonzero(a & b) / max(np.count_nonzero(a) + np.count_nonzero(b), 1)
+
+
+def grid(values, name="f", **more):
+    """A vtkImageData of (y, x) or (z, y, x) values."""
+    from morse_atlas.filters.convert import to_array, to_image
+
+    image = to_image(name, values if values.ndim > 2 else values[np.newaxis])
+    for other, array in more.items():
+        image.GetPointData().AddArray(to_array(other, array.ravel()))
+    return image
+
+
+def blocks(*parts):
+    from vtkmodules.vtkCommonDataModel import vtkMultiBlockDataSet
+
+    whole = vtkMultiBlockDataSet()
+    for number, part in enumerate(parts):
+        whole.SetBlock(number, part)
+    return whole
+
+
+def write_vtk(path, data):
+    from vtkmodules import vtkIOLegacy, vtkIOXML
+
+    writers = {".vtk": vtkIOLegacy.vtkDataSetWriter, ".vtm": vtkIOXML.vtkXMLMultiBlockDataWriter}
+    writer = writers.get(path.suffix, vtkIOXML.vtkXMLDataSetWriter)()
+    writer.SetFileName(str(path))
+    writer.SetInputData(data)
+    assert writer.Write()
+    return path
+
+
+def source_of(pv, data):
+    """A ParaView source that puts out this data."""
+    source = pv.TrivialProducer()
+    source.GetClientSideObject().SetOutput(data)
+    return source
+
+
+def output(proxy, port=0):
+    """What a proxy holds after an Apply."""
+    proxy.UpdatePipeline()
+    return proxy.GetClientSideObject().GetOutputDataObject(port)
+
+
+def table(proxy, port=0):
+    from morse_atlas.readers.vtk_data import rows_of
+
+    return rows_of(output(proxy, port))
+
+
+def stack(proxy):
+    from morse_atlas.readers.arc_stacks import arc_stack_of
+
+    return arc_stack_of(output(proxy))
+
+
+def steps(proxy):
+    record = output(proxy).GetFieldData().GetAbstractArray("MorseAtlasRecord")
+    return json.loads(record.GetValue(0))["steps"]
