@@ -12,6 +12,7 @@ from morse_atlas.core.clouds.frames import frame_for
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
 from morse_atlas.core.clouds.iteration import Ascent
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, random_rows, sample_of
+from morse_atlas.core.clouds.series import smoothed
 from morse_atlas.core.clouds.settings import DenoiseSettings
 from morse_atlas.core.clouds.stopping import LoopWatch, Stop, stop_in_time
 from morse_atlas.core.errors import AtlasError
@@ -61,7 +62,7 @@ def denoised(data: Data, settings: DenoiseSettings) -> Cloud:
 def denoising_film(data: Data, settings: DenoiseSettings) -> list[Cloud]:
     """The cloud after each iteration, each with the settings that lead to it and no further."""
     final, run = _denoised(data, settings)
-    frame = frame_for(data.points, settings)
+    frame = frame_for(final.data.points, settings)
     return [
         replace(
             final,
@@ -76,6 +77,7 @@ def denoising_film(data: Data, settings: DenoiseSettings) -> list[Cloud]:
 def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
     if settings.subset != AUTO and settings.subset > len(data.points):
         log.warning(f"subset is {settings.subset:,}, but there are {len(data.points):,} points.")
+    data, smoothing = smoothed(data, settings)
     frame = frame_for(data.points, settings)
     coordinates = frame.enter(data.points)
     run = run_on(coordinates, replace(settings, start_rows=_positions(settings.start_rows, data)))
@@ -87,10 +89,12 @@ def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
         "iterations": stop.iterations,
         "subset": len(run.rows),
         "axes": coordinates.shape[1],
+        "smoothing": smoothing,
     }
     log.info(
         f"De-noised {len(run.rows):,} of {len(coordinates):,} points"
         + (f" on {len(frame.axes)} principal axes" if frame.axes is not None else "")
+        + (f", smoothed over {smoothing:.2g} time steps" if smoothing else "")
         + f": sigma {run.sigma:.4g}, omega {ascent.omega:g}, step {ascent.step:.4g},"
         + f" {stop.iterations} iterations"
         + (" (more would erase a clear loop)." if stop.saved_a_loop else ".")

@@ -7,6 +7,7 @@ from scipy.special import gammainc
 
 from morse_atlas.core.clouds.choices import local_dimension
 from morse_atlas.core.clouds.frames import principal_axes
+from morse_atlas.core.clouds.series import memory_of
 
 # By the axes of the ball. A disc is always flattened: the 3-ball stands for the thicker solids.
 _THICKNESSES = {2: (0.45, 0.35, 0.25, 0.15, 0.0), 3: (1.0, 0.7, 0.4, 0.2, 0.0)}
@@ -59,10 +60,14 @@ def hole_free_kinds(
     """
     variances, axes = principal_axes(points)
     scores = (points - points.mean(axis=0)) @ axes.T
-    gaussian = HoleFree(len(points), variances, _aperiodic_spectra(scores) if in_time_order else None)
+    spectra = _aperiodic_spectra(scores) if in_time_order else None
+    gaussian = HoleFree(len(points), variances, spectra)
+    balls = [axes for axes in _THICKNESSES if axes <= len(variances)]
+    if in_time_order and memory_of(scores) > 1:
+        # A path is thin by its smoothness. Flattening it too would make it cross itself.
+        return [*(gaussian.with_ball(axes, 1) for axes in balls), gaussian]
     dimension = local_dimension(random.permutation(points))
-    fitting = [axes for axes in _THICKNESSES if axes <= len(variances)]
-    return [*(_matching_ball(gaussian, axes, dimension, random) for axes in fitting), gaussian]
+    return [*(_matching_ball(gaussian, axes, dimension, random) for axes in balls), gaussian]
 
 
 def _matching_ball(

@@ -66,6 +66,13 @@ class DenoiseSettings(Settings):
         minimum=0,
         advanced=True,
     )
+    smoothing: float | Auto = parameter(
+        AUTO,
+        "Average a time series over this many steps first, as a Gaussian's deviation. Auto fills"
+        " in the jumps of a path with many axes, unless sigma is given.",
+        minimum=0,
+        advanced=True,
+    )
     precision: Precision = parameter(
         "auto",
         "Arithmetic of the Gaussian sums. Auto takes double for a small job with a given sigma.",

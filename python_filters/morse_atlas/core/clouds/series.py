@@ -1,0 +1,66 @@
+"""Smoothing along time, which comes before the de-noising of a series.
+
+Latent vectors jump whenever an arc appears or reconnects. In many dimensions such a jump is almost
+as long as the loop is wide, so a cycle leaves no long bar. Averaging over a few steps fills the
+jumps in, and parts two stretches of an aperiodic series that merely touch.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.signal import fftconvolve
+
+from morse_atlas.core.clouds.cloud import Data
+from morse_atlas.core.clouds.frames import frame_for
+from morse_atlas.core.clouds.settings import DenoiseSettings
+from morse_atlas.core.parameters import AUTO
+
+_FORGOTTEN = 0.25  # The autocorrelation at which a series has lost sight of where it was.
+_WIDEST = 1.5  # Times the lag at which that happens.
+_SIMPLE_AXES = 3
+_LEAST_VARIANCE = 0.1
+_GROWTH = 1.25
+
+
+def smoothed(data: Data, settings: DenoiseSettings) -> tuple[Data, float]:
+    """The data after smoothing, and the standard deviation used, in time steps."""
+    as_given = settings.smoothing == 0 or (settings.smoothing == AUTO and settings.sigma != AUTO)
+    if data.times is None or as_given:
+        return data, 0.0
+    order = np.argsort(data.times)
+    series = data.points[order]
+    width = _width(series, settings) if settings.smoothing == AUTO else settings.smoothing
+    return replace(data, points=_blurred(series, width)[np.argsort(order)]), width
+
+
+def _width(series: np.ndarray, settings: DenoiseSettings) -> float:
+    """The least smoothing that leaves a path of a few axes, but no more than its memory allows."""
+    series = frame_for(series, replace(settings, axes=0)).enter(series)
+    settings = replace(settings, axes=AUTO, sigma=AUTO, scale_columns=False)
+    variance, memory = series.var(axis=0).sum(), memory_of(series)
+    width, path = 0.0, series
+    while memory > 1 and frame_for(path, settings).enter(path[:1]).size > _SIMPLE_AXES:
+        wider = min(max(_GROWTH * width, 1), _WIDEST * memory)
+        path = _blurred(series, wider)
+        if wider == width or path.var(axis=0).sum() < _LEAST_VARIANCE * variance:
+            break
+        width = wider
+    return width
+
+
+def memory_of(series: np.ndarray) -> int:
+    """After how many steps a series has forgotten where it was; 1 for independent points."""
+    lag, limit = 1, 2 * (1 - _FORGOTTEN) * series.var(axis=0).mean()
+    while lag < len(series) // 4 and np.mean((series[lag:] - series[:-lag]) ** 2) < limit:
+        lag += 1 + lag // 10
+    return lag
+
+
+def _blurred(series: np.ndarray, width: float) -> np.ndarray:
+    if width == 0:
+        return series
+    reach = min(int(4 * width) + 1, len(series))
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    # Mirrored through its end points, a series keeps them, so a single turn still closes.
+    padded = np.pad(series - series[0], ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
+    return series[0] + fftconvolve(padded, weights[:, None] / weights.sum(), "valid", axes=0)
