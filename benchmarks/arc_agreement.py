@@ -1,4 +1,4 @@
-"""Dice between the grid path's simplified arcs and TTK's. Needs a ParaView with TTK 1.2 or later."""
+"""Dice between the grid path's simplified arcs and TTK's. Needs TTK in ParaView."""
 
 from collections.abc import Iterator
 from typing import Any

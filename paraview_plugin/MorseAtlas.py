@@ -6,8 +6,10 @@ from pathlib import Path
 _here = Path(__file__).resolve().parent
 # In a checkout or a CMake tree the package lies beside this folder; in a wheel, around it.
 _home = _here.parents[2] if _here.parent.name == "shipped" else _here.parent / "python_filters"
-if str(_home) not in sys.path:
-    sys.path.append(str(_home))
+# Last on the path, so that ParaView's own libraries win over those that install added.
+sys.path += [
+    str(p) for p in (_home, _here.parent / "libraries") if p.is_dir() and str(p) not in sys.path
+]
 
 from morse_atlas import __version__  # noqa: E402
 from morse_atlas.plugin.live_selection import follow_selections  # noqa: E402

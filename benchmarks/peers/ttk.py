@@ -16,7 +16,7 @@ def ttk_python() -> Path | None:
 def run_ttk(
     fields: Iterable[np.ndarray], threshold: float, folder: Path
 ) -> tuple[float, list[Path]]:
-    """TTK's seconds on all cores, files and start-up not counted, and each field's descending arcs."""
+    """TTK's seconds on all cores, without files and start-up, and each field's descending arcs."""
     named = {str(number): field for number, field in enumerate(fields)}
     np.savez(folder / "fields.npz", **named)  # type: ignore[arg-type]
     driver = Path(__file__).with_name("ttk_driver.py")

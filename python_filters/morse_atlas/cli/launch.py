@@ -1,25 +1,44 @@
 """Finding ParaView's programs, and the environment in which they load the plugin."""
 
+import hashlib
+import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.storage import shipped
+from morse_atlas.core.survey import MARK, Finding
+
+PACKAGE = Path(__file__).parents[1]
+CAPTURE = PACKAGE / "views" / "capture.py"
+PARAVIEW_VARIABLE = "MORSE_ATLAS_PARAVIEW"
+
+_PROBE_SECONDS = 300
 
 
 def program(name: str) -> str:
-    found = shutil.which(name, path=os.environ.get("MORSE_ATLAS_PARAVIEW") or None)
+    found = shutil.which(name, path=os.environ.get(PARAVIEW_VARIABLE) or None)
     if not found:
         raise AtlasError(
             f"{name} was not found. Install ParaView, and put its bin folder on PATH or in"
-            " MORSE_ATLAS_PARAVIEW."
+            f" {PARAVIEW_VARIABLE}."
         )
-    return found
+    return os.path.abspath(found)  # noqa: PTH100 (a program may go by its link's name)
+
+
+def installed_tree() -> Path:
+    """Where morse-atlas install keeps the plugin, and the libraries, for this ParaView."""
+    from platformdirs import user_data_path
+
+    key = hashlib.sha256(str(Path(program("pvpython")).resolve()).encode()).hexdigest()[:12]
+    return user_data_path("morse-atlas") / "plugins" / key
 
 
 def plugin_variables() -> dict[str, Path]:
-    plugin = shipped("paraview_plugin")
+    plugin = installed_tree() / "paraview_plugin"
+    plugin = plugin if plugin.is_dir() else shipped("paraview_plugin")
     return {"PV_PLUGIN_PATH": plugin, "PYTHONPATH": plugin / "startup"}
 
 
@@ -29,3 +48,17 @@ def plugin_environment() -> dict[str, str]:
         folders = [str(folder), *filter(None, environment.get(name, "").split(os.pathsep))]
         environment[name] = os.pathsep.join(dict.fromkeys(folders))
     return environment
+
+
+def survey_paraview() -> list[Finding]:
+    """What ParaView's own Python has, asked in a pvpython with the plugin."""
+    command = [program("pvpython"), str(PACKAGE / "plugin" / "probe.py")]
+    answer = subprocess.run(
+        command, env=plugin_environment(), capture_output=True, text=True, timeout=_PROBE_SECONDS
+    )
+    for line in answer.stdout.splitlines():
+        if line.startswith(MARK):
+            return [Finding(*parts) for parts in json.loads(line.removeprefix(MARK))]
+    complaint = (answer.stderr.strip().splitlines() or ["no message"])[-1]
+    advice = f"It does not load in {command[0]} ({complaint}). That needs Python 3.10 or newer."
+    return [Finding("plugin", "MISSING", advice)]

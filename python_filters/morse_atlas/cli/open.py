@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from morse_atlas.cli.launch import plugin_environment, program
+from morse_atlas.cli.launch import CAPTURE, plugin_environment, program
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.storage import shipped
 from morse_atlas.views import DATA_VARIABLE
@@ -39,8 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     environment = plugin_environment()
     environment[DATA_VARIABLE] = json.dumps([str(Path(name).absolute()) for name in arguments.data])
     if arguments.screenshot:
-        capture = Path(__file__).parents[1] / "views" / "capture.py"
-        command = [program("pvpython"), str(capture), str(target), str(arguments.screenshot)]
+        command = [program("pvpython"), str(CAPTURE), str(target), str(arguments.screenshot)]
     else:
         command = [
             program("paraview"),

@@ -14,6 +14,8 @@ def one_line(error: BaseException) -> str:
     """Any failure, as the line that an interface shows."""
     if isinstance(error, MemoryError):
         return "Memory ran out. Use fewer or smaller members or points."
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return f"The library {error.name} is missing. Run morse-atlas doctor to see how to add it."
     text = " ".join(str(error).split())
     return text if isinstance(error, AtlasError | OSError) else f"{type(error).__name__}: {text}"
 

@@ -2,6 +2,15 @@
 
 from morse_atlas.filters.arc_rasterizer import ArcRasterizer
 from morse_atlas.filters.base import Filter
+from morse_atlas.filters.clouds.barcode import PersistenceBarcode
+from morse_atlas.filters.clouds.saved import SavedCloud
+from morse_atlas.filters.clouds.sources import (
+    ImagePatches,
+    NoisyShape,
+    PointCloudReader,
+    SamplePhotographs,
+)
+from morse_atlas.filters.clouds.treatments import DensityThreshold, TopologicalDenoise
 from morse_atlas.filters.field_collections import (
     CylinderFlow,
     FieldCollection,
@@ -23,4 +32,12 @@ FILTERS: tuple[type[Filter], ...] = (
     LatentProjector,
     LatentInspector,
     SavedMap,
+    NoisyShape,
+    PointCloudReader,
+    SamplePhotographs,
+    ImagePatches,
+    DensityThreshold,
+    TopologicalDenoise,
+    PersistenceBarcode,
+    SavedCloud,
 )

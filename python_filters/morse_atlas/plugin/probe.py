@@ -1,18 +1,18 @@
-"""Run by morse-atlas doctor inside pvpython, where loading the plugin has made this importable."""
+"""Run in pvpython, where loading the plugin has made this package importable."""
 
 import json
 
 from paraview import simple
 
-from morse_atlas.core.survey import MARK, survey
+from morse_atlas.core.survey import MARK, Finding, survey
+from morse_atlas.views import TTK_ADVICE
+from morse_atlas.views.ttk import load_ttk
 
-findings = [("ParaView", "ok", simple.GetParaViewSourceVersion())]
-if hasattr(simple, "ArcRasterizer"):
-    findings.append(("plugin", "ok", "loads"))
-else:
-    findings.append(("plugin", "MISSING", "It does not load. Run pvpython to see the cause."))
-
-from morse_atlas.views.ttk import TTK_ADVICE, load_ttk  # noqa: E402
-
-findings.append(("TTK", "ok", "loads") if load_ttk() else ("TTK", "absent", TTK_ADVICE))
+findings = [
+    Finding("ParaView", "ok", simple.GetParaViewSourceVersion()),
+    Finding("plugin", "ok", "loads")
+    if hasattr(simple, "ArcRasterizer")
+    else Finding("plugin", "MISSING", "It does not load. Run pvpython to see the cause."),
+    Finding("TTK", "ok", "loads") if load_ttk() else Finding("TTK", "absent", TTK_ADVICE),
+]
 print(MARK + json.dumps(findings + survey()))

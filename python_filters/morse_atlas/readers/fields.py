@@ -91,7 +91,7 @@ def _described(series: Series, opener: _Opener) -> Iterator[tuple[str, Stack]]:
             columns = {"File": path.name} | place | columns
         for stack in found:
             stack.describe(columns)
-            yield series.name if is_one else path.name, stack
+            yield series.name if is_one else series.name_of(path), stack
 
 
 def open_inputs(names: Sequence[str], settings: FieldSettings) -> Collection:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.clouds.point_tables import COORDINATES, PointTable
+from morse_atlas.core.clouds.settings import PointSettings
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.tables import Columns, coordinate_names, coordinates
+from morse_atlas.core.tables import Columns, coordinates
 from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.formats import vtk_files
 from morse_atlas.readers.formats.hdf5 import open_hdf5
@@ -22,38 +25,40 @@ def read_points(path: Path | str, columns: Sequence[str] = ()) -> tuple[np.ndarr
 
     `columns` names the table columns, point arrays or matrix that hold the coordinates.
     """
+    table = read_point_table(path, PointSettings(columns=tuple(columns)))
+    return table.points, {k: v for k, v in table.columns.items() if k not in table.names}
+
+
+def read_point_table(path: Path | str, settings: PointSettings) -> PointTable:
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
     table = read_table(path) if suffix in _TEXT else None
     with blaming(path):
         if table is not None:
-            if not columns:
+            if not settings.columns:
                 check_not_mistyped(table)
-            return _parted(table, columns)
+            return PointTable.of(table, settings)
         if suffix in vtk_files.SUFFIXES:
-            return _from_vtk(path, columns)
+            return vtk_point_table(vtk_files.read_vtk(path), settings)
         if suffix == ".npy":
-            return _one_matrix({"array": mapped(path)}, columns), {}
-        if suffix in (".npz", ".mat"):
-            return _one_matrix(npz_arrays(path) if suffix == ".npz" else _matlab(path), columns), {}
-        raise AtlasError(f"Its kind is not known. Points are read from {' '.join(SUFFIXES)}.")
+            arrays = {"array": mapped(path)}
+        elif suffix in (".npz", ".mat"):
+            arrays = npz_arrays(path) if suffix == ".npz" else _matlab(path)
+        else:
+            raise AtlasError(f"Its kind is not known. Points are read from {' '.join(SUFFIXES)}.")
+        return PointTable({COORDINATES: _one_matrix(arrays, settings.columns)}, [COORDINATES])
 
 
-def _parted(table: Columns, chosen: Sequence[str]) -> tuple[np.ndarray, Columns]:
-    names = list(chosen) or coordinate_names(table)
-    others = {name: column for name, column in table.items() if name not in names}
-    return coordinates(table, names).astype(np.float64), others
-
-
-def _from_vtk(path: Path, chosen: Sequence[str]) -> tuple[np.ndarray, Columns]:
-    data = vtk_files.read_vtk(path)
+def vtk_point_table(data: Any, settings: PointSettings) -> PointTable:
     from morse_atlas.readers.vtk_data import leaves, points_of, rows_of
 
-    if len(blocks := [block for _, block in leaves(data)]) != 1:
-        raise AtlasError(f"It holds {len(blocks)} blocks. Merge them into one.")
-    if chosen or blocks[0].IsA("vtkTable"):
-        return _parted(rows_of(blocks[0]), chosen)
-    return points_of(blocks[0]).astype(np.float64), rows_of(blocks[0])
+    blocks = [block for _, block in leaves(data)]
+    if len(blocks) > 1:
+        raise AtlasError(f"There are {len(blocks)} blocks. Merge them into one.")
+    is_table = bool(blocks) and blocks[0].IsA("vtkTable")
+    if not blocks or not (blocks[0].GetNumberOfRows if is_table else blocks[0].GetNumberOfPoints)():
+        raise AtlasError("There are no points. Give some, or a table with rows.")
+    return PointTable.of(rows_of(blocks[0]), settings, None if is_table else points_of(blocks[0]))
 
 
 def _matlab(path: Path) -> dict[str, np.ndarray]:

@@ -16,9 +16,9 @@ from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.reporting import muted
 from morse_atlas.readers import results
 from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.csv_writer import write_table
 from morse_atlas.readers.fields import open_inputs, prepared
 from morse_atlas.readers.formats.numpy_files import mapped, npz_arrays
-from morse_atlas.readers.text_tables import write_table
 
 KIND = "Morse Atlas map"
 DATA_FILES = ("scatter.csv", "arcs.npy", "latent.npy", "members.npz")

@@ -30,6 +30,11 @@ class Series:
     is_numbered: bool = False
     is_listed: bool = False
 
+    def name_of(self, file: Path) -> str:
+        """For a file that counts as a source of its own."""
+        name = Path(self.name)
+        return str(name / file.name if self.path.is_dir() else name.with_name(file.name))
+
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 

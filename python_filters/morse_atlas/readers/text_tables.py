@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,12 @@ from morse_atlas.readers.blame import blaming
 
 MAX_BYTES = 2**30
 
+_SAMPLE_ROWS = 200
 _DELIMITERS = "\t;,| "
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _CODE = re.compile(r"0\d+")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def read_table(path: Path, has_header: bool | None = None) -> Columns:
@@ -28,10 +29,15 @@ def read_table(path: Path, has_header: bool | None = None) -> Columns:
         if path.stat().st_size > MAX_BYTES:
             raise AtlasError("It is over the limit of 1 GiB for text. Save it as .npy.")
         try:
-            lines = path.read_text("utf-8-sig").splitlines(keepends=True)
+            with path.open(encoding="utf-8-sig") as file:
+                lines = file.readlines()
         except UnicodeDecodeError as error:
             raise AtlasError("It is not UTF-8 text. Save it as CSV UTF-8.") from error
-        rows = _body(_split(lines, _delimiter(lines)))
+        rows = _split(lines, _delimiter(lines))
+        width, _ = _usual_width(rows)
+        if not (rows := _without_comments(rows, width)):
+            raise AtlasError("It is empty.")
+        rows = _evened(_without_titles(rows, width, has_header), width)
         if has_header is None:
             has_header = _starts_with_header(rows)
         names = rows.pop(0) if has_header else [f"column{k + 1}" for k in range(len(rows[0]))]
@@ -55,7 +61,7 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
 
 def _delimiter(lines: list[str]) -> str:
     for delimiter in _DELIMITERS:
-        rows = _split(lines[:200], delimiter)
+        rows = _split(lines[:_SAMPLE_ROWS], delimiter)
         width, count = _usual_width(rows)
         # Spaces part numbers, never words.
         if width > 1 and 2 * count >= len(rows) and (delimiter != " " or _is_numeric(rows[-1])):
@@ -67,43 +73,51 @@ def _is_numeric(cells: Sequence[str]) -> bool:
     return all(_NUMBER.fullmatch(cell) or cell.lower() in _MISSING for cell in cells)
 
 
-def _body(rows: list[list[str]]) -> list[list[str]]:
-    """The rows without titles and comments, all equally wide."""
-    width, _ = _usual_width(rows)
-    filled = max((sum(map(bool, row)) for row in rows[:200]), default=0)
-    while len(rows) > 1 and not _is_numeric(rows[0]):
-        first, after = rows[0], rows[1]
-        is_title = (filled > 1 and not any(first[1:])) or (
-            width == 1 and not _is_numeric(after) and _is_numeric(rows[-1])
-        )
-        if not (
-            is_title
-            or (len(first) != width and not _is_numeric(after))
-            or first[0].startswith("# ")
-        ):
-            break
-        rows = rows[1:]
-    if not rows:
-        raise AtlasError("It is empty.")
-    if len(rows[0]) == width - 1 and not _is_numeric(rows[0]) and any(row[-1] for row in rows[1:]):
+def _without_comments(rows: list[list[str]], width: int) -> list[list[str]]:
+    """A comment just above the numbers that names them all is their header, as NumPy writes it."""
+    is_comment = [row[0].startswith("# ") or (row[0] == "#" and len(row) != width) for row in rows]
+    kept = [row for row, skipped in zip(rows, is_comment, strict=True) if not skipped]
+    if kept and is_comment[0] and _is_numeric(kept[0]):
+        first, *others = rows[is_comment.index(False) - 1]
+        header = [*filter(None, [first[1:].strip()]), *others]
+        return [header] * (len(header) == width and not _is_numeric(header)) + kept
+    return kept
+
+
+def _without_titles(rows: list[list[str]], width: int, has_header: bool | None) -> list[list[str]]:
+    fills_several = any(sum(map(bool, row)) > 1 for row in rows[:_SAMPLE_ROWS])
+    is_one_series = width == 1 and not has_header and _is_numeric(rows[-1])
+    for number, (row, after) in enumerate(pairwise(rows)):
+        stands_alone = fills_several and not any(row[1:])
+        is_above_header = (len(row) != width or is_one_series) and not _is_numeric(after)
+        if _is_numeric(row) or not (stands_alone or is_above_header):
+            return rows[number:]
+    return rows[-1:]
+
+
+def _evened(rows: list[list[str]], width: int) -> list[list[str]]:
+    """Rows may differ in their empty cells at the end, and in nothing else."""
+    needed = width if any(row[-1] for row in rows if len(row) == width) else width - 1
+    if len(rows[0]) == needed - 1 and not _is_numeric(rows[0]):
         rows[0] = ["", *rows[0]]  # R leaves out the header of its row names.
     for row in rows:
-        if len(row) != width:
-            if any(row[width:]) or (
-                len(row) < width and any(other[-1] for other in rows if len(other) == width)
-            ):
-                raise AtlasError(
-                    f"The row {' | '.join(row)!r:.60} has {len(row)} cells where the others have"
-                    f" {width}. Mend or remove it."
-                )
-            row[:] = (row + [""] * width)[:width]
-    return rows
+        if len(row) < needed or any(row[width:]):
+            raise AtlasError(
+                f"The row {' | '.join(row)!r:.60} has {len(row)} cells where the others have"
+                f" {width}. Mend or remove it."
+            )
+    return [row if len(row) == width else [*row, ""][:width] for row in rows]
 
 
 def _starts_with_header(rows: list[list[str]]) -> bool:
-    first, numeric = rows[0], [_is_numeric(column) for column in zip(*rows[1:50], strict=True)]
+    first, numeric = (
+        rows[0],
+        [_is_numeric(column) for column in zip(*rows[1:_SAMPLE_ROWS], strict=True)],
+    )
     counts_columns = [cell for cell in first if cell] == [*map(str, range(sum(map(bool, first))))]
-    if counts_columns and any(re.search("[.,]", cell) for row in rows[1:50] for cell in row):
+    if counts_columns and any(
+        re.search("[.,]", cell) for row in rows[1:_SAMPLE_ROWS] for cell in row
+    ):
         return len(first) > 1  # As pandas heads columns that have no names.
     if not any(numeric):
         return not _is_numeric(first)
@@ -156,27 +170,3 @@ def check_not_mistyped(columns: Columns) -> None:
                     f"Column {name!r} holds numbers, but also {strays[0]!r:.40}. Mend that cell,"
                     " or name the columns to use."
                 )
-
-
-def _as_cell(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    return "'" + text if text.startswith(_FORMULA_STARTS) else text
-
-
-def write_table(path: Path, columns: Columns) -> None:
-    """A column of several components becomes NAME_0, NAME_1..."""
-    flat = {}
-    for name, column in columns.items():
-        parts = (
-            {name: column}
-            if column.ndim == 1
-            else {f"{name}_{k}": c for k, c in enumerate(column.T)}
-        )
-        flat |= parts
-    texts = [
-        map(_as_cell, c.tolist()) if is_text(c) else c.astype(str).tolist() for c in flat.values()
-    ]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_as_cell, flat))
-        writer.writerows(zip(*texts, strict=True))

@@ -69,9 +69,13 @@ def _show_colours(output: Any, view: Any, association: str, **properties: Any) -
 
 
 def _gallery_view(inspector: Any) -> Any:
-    view = scene.flat_view("Gallery")
+    return picture_view("Gallery", scene.port(inspector, "Gallery"), GALLERY_WIDTH, GALLERY_HEIGHT)
+
+
+def picture_view(name: str, picture: Any, width: int, height: int) -> Any:
+    view = scene.flat_view(name)
     # A surface is interpolated, so that captions stay legible at any size; a slice is not.
-    _show_colours(scene.port(inspector, "Gallery"), view, "POINTS", Representation="Surface")
-    corners = np.array([[0, 0], [GALLERY_WIDTH - 1, GALLERY_HEIGHT - 1]])
-    scene.assign(view, framing(corners, margin=1))
+    _show_colours(picture, view, "POINTS", Representation="Surface")
+    corners = np.array([[0, 0], [width - 1, height - 1]])
+    scene.assign(view, framing(corners, width / height, margin=1))
     return view

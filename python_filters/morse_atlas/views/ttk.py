@@ -3,11 +3,7 @@
 from paraview import servermanager, simple
 
 from morse_atlas.core.errors import AtlasError
-
-TTK_ADVICE = (
-    "This ParaView has no TTK, which only meshes and the flow_ttk state need."
-    " The downloads at paraview.org include it as the TopologyToolKit plugin."
-)
+from morse_atlas.views import TTK_ADVICE
 
 
 def load_ttk() -> bool:

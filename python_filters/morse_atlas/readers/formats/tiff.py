@@ -15,8 +15,11 @@ from morse_atlas.readers.formats.pictures import top_down
 def tiff_variables(path: Path) -> Variables:
     with tifffile.TiffFile(path) as file:
         _check_whole(file)
+        claimed = (file.imagej_metadata or {}).get("images", 0)
         if file.series[0].is_truncated:
             return {"picture": _imagej_stack(path, file.series[0].shape)}
+        if claimed > len(file.pages):
+            raise AtlasError(f"It ends before the last of its {claimed} images. Copy it again.")
         groups = _pages_by_size(file)
     names = ["picture"] if len(groups) == 1 else [f"{w}x{h}" for h, w, _ in groups]
     return {name: _pages(path, *group) for name, group in zip(names, groups.items(), strict=True)}
