@@ -13,13 +13,14 @@ from morse_atlas.core.models import compact_networks, paper_networks
 class Architecture(NamedTuple):
     halves: Callable[[tuple[int, int], int], tuple[nn.Module, nn.Module]]
     any_size: bool
+    epochs: int = 200  # The paper's, and the most that the fast recipe takes unasked.
 
 
 ARCHITECTURES = {
     "resnet": Architecture(compact_networks.resnet, any_size=True),
     "hrnet": Architecture(compact_networks.hrnet, any_size=True),
     "paper-resnet18": Architecture(paper_networks.resnet18, any_size=False),
-    "paper-hrnet": Architecture(paper_networks.hrnet, any_size=False),
+    "paper-hrnet": Architecture(paper_networks.hrnet, any_size=False, epochs=50),
 }
 
 
@@ -36,6 +37,10 @@ class Autoencoder(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         """(n, 1, height, width) of 0.0 and 1.0 to (n, latent size)."""
         return self.encoder(images)
+
+    def redrawn(self, images: Tensor) -> Tensor:
+        """The logits of (n, height, width) images, after a pass through both halves."""
+        return self.decoder(self.encoder(images.unsqueeze(1)), *images.shape[1:])[:, 0]
 
     @torch.jit.export
     def decode(self, latents: Tensor, height: int = 0, width: int = 0) -> Tensor:

@@ -22,12 +22,15 @@ def resized(features: Tensor, size: list[int]) -> Tensor:
 
 
 class Residual(nn.Module):
-    """ResNet's basic block (He et al. 2016)."""
+    """ResNet's basic block (He et al. 2016), or with smaller kernels a cheaper one."""
 
-    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, stride: int = 1, kernels: tuple[int, int] = (3, 3)
+    ) -> None:
         super().__init__()
         self.body = nn.Sequential(
-            activated(inputs, outputs, stride=stride), convolution(outputs, outputs)
+            activated(inputs, outputs, kernels[0], stride),
+            convolution(outputs, outputs, kernels[1]),
         )
         same = inputs == outputs and stride == 1
         self.shortcut = nn.Identity() if same else convolution(inputs, outputs, 1, stride)

@@ -22,7 +22,7 @@ def pixels_along(cells: int) -> int:
     return 8 * cells
 
 
-def layout(cells: int, height: int, width: int) -> tuple[int, int]:
+def grid_for(cells: int, height: int, width: int) -> tuple[int, int]:
     """The rows and columns of cells that shrink an image least; of equals, the squarest."""
     best, least = 1, math.inf
     for rows in range(1, cells + 1):
@@ -60,17 +60,3 @@ def enlarged(logits: Tensor, height: int, width: int) -> Tensor:
     """The way back from `shrunk`. An arc lights only some small pixels of a large one."""
     lit_share = (logits.shape[2] / height + logits.shape[3] / width) / 2
     return torch.logit(resized(torch.sigmoid(logits), [height, width]) * lit_share, eps=1e-4)
-
-
-def cosines(count: int) -> Tensor:
-    """The orthonormal DCT-II matrix, a row per frequency."""
-    steps = torch.arange(count, dtype=torch.float32)
-    waves = torch.cos(math.pi / count * torch.outer(steps, steps + 0.5))
-    return waves / waves.square().sum(dim=1, keepdim=True).sqrt()
-
-
-def frequencies(grid: tuple[int, int]) -> Tensor:
-    """Of each cosine wave on a grid, in half cycles per cell, flattened."""
-    along_y = torch.arange(grid[0], dtype=torch.float32) / grid[0]
-    along_x = torch.arange(grid[1], dtype=torch.float32) / grid[1]
-    return (along_y[:, None].square() + along_x[None, :].square()).sqrt().flatten()

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.errors import AtlasError, require
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.inputs import checked_images, checked_latents
+from morse_atlas.core.models.library import require_torch
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.parameters import takes
 
@@ -14,7 +15,7 @@ class Encoder:
     """One model, loaded on one device."""
 
     def __init__(self, settings: EncoderSettings) -> None:
-        require("torch", "Encoding")
+        require_torch("Encoding")
         from morse_atlas.core.models.inference import Runner
 
         self._runner = Runner(settings)
@@ -57,23 +58,13 @@ class Encoder:
         if sides.shape != (2,) or sides.dtype.kind not in "iu" or sides.min() < 1:
             raise AtlasError(f"shape must be (height, width) in whole pixels; got {shape!r:.60}.")
         height, width = sides.tolist()
-        self.check_size(height, width)
+        self._runner.file.check_size(height, width)
         latents = checked_latents(latents, self._metadata["latent_size"])
         return self._runner.probabilities(latents, height, width)
 
-    def check_size(self, height: int, width: int) -> None:
-        """Refuse an image size that the model says it cannot take."""
-        if self._metadata.get("any_size", True) or [height, width] == self._metadata["input_size"]:
-            return
-        own_height, own_width = self._metadata["input_size"]
-        raise AtlasError(
-            f"The model {self._name} takes images of {own_width} x {own_height} pixels, not"
-            f" {width} x {height}. Set that resolution, or use the default model."
-        )
-
     def _taken(self, images: Any) -> np.ndarray:
         stack = checked_images(images)
-        self.check_size(*stack.shape[1:])
+        self._runner.file.check_size(*stack.shape[1:])
         return stack
 
 

@@ -14,14 +14,15 @@ from morse_atlas.core.models.autoencoder import ARCHITECTURES, Autoencoder, reco
 from morse_atlas.core.models.recipes import Recipe
 from morse_atlas.core.reporting import progress
 
-TRIMMED_SHARE = 0.15
+TRIMMED_SHARE = 0.1
+LONGEST_STAGE = 1000  # Steps.
 
 
 @dataclass
 class Budget:
-    """Training ends with whichever of the two runs out first."""
+    """Training ends with whichever runs out first: the rounds, such as epochs, or the time."""
 
-    epochs: int
+    rounds: int
     seconds: float = math.inf
     start: float = field(default_factory=time.monotonic)
 
@@ -29,8 +30,8 @@ class Budget:
     def elapsed(self) -> float:
         return time.monotonic() - self.start
 
-    def finished(self, epochs: float) -> float:
-        return min(max(epochs / self.epochs, self.elapsed / self.seconds), 1.0)
+    def finished(self, rounds: float) -> float:
+        return min(max(rounds / self.rounds, self.elapsed / self.seconds), 1.0)
 
 
 def turned(images: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -57,29 +58,36 @@ class Trainer:
         self.batch_size = self.part_size = batch_size
         self.precision = devices.fast_precision(device)
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
+        self.steps, self.epochs = 0, 0.0
+        self._losses: list[Tensor] = []
 
-    def epochs(
-        self, images: np.ndarray, budget: Budget, rng: np.random.Generator, task: str
-    ) -> Iterator[tuple[float, float]]:
-        """Train. After each epoch, and at the end: the epochs so far and their latest mean loss."""
-        steps = max(len(images) // self.batch_size, 1)
-        step, finished = 0, 0.0
+    def stages(
+        self, images: np.ndarray, budget: Budget, rng: np.random.Generator, seed: int
+    ) -> Iterator[None]:
+        """Train, pausing for a review after each epoch, within long ones, and at the end."""
+        per_epoch = max(len(images) // self.batch_size, 1)
+        per_stage = math.ceil(per_epoch / math.ceil(per_epoch / LONGEST_STAGE))
+        finished = 0.0
         while finished < 1:
-            self.network.train()
-            losses = []
-            order = np.array_split(rng.permutation(len(images)), steps)
+            order = np.array_split(rng.permutation(len(images)), per_epoch)
             batches = (self._varied(images[rows], rng) for rows in order)
-            for batch in devices.sent(batches, self.device):
+            total = torch.zeros((), device=self.device)
+            for step, batch in enumerate(devices.sent(batches, self.device), start=1):
                 self.recipe.before_step(finished)
-                losses.append(self._step(batch.unsqueeze(1)))
-                step += 1
-                finished = budget.finished(step / steps)
-                progress(task, int(1000 * finished), 1000)
+                total += self._step(batch)
+                self.epochs = self.steps / per_epoch
+                finished = budget.finished(self.epochs)
+                progress(f"Training from seed {seed}", int(1000 * finished), 1000)
+                if finished == 1 or step == per_epoch or step % per_stage == 0:
+                    yield
                 if finished == 1:
-                    break
-            loss = torch.stack(losses).mean().item()
-            self.recipe.after_epoch(loss)
-            yield step / steps, loss
+                    return
+            self.recipe.after_epoch(total.item() / per_epoch)
+
+    def take_loss(self) -> float:
+        """The mean loss of the steps since the last call; NaN if there were none."""
+        losses, self._losses = self._losses, []
+        return torch.stack(losses).mean().item() if losses else math.nan
 
     def _varied(self, images: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if not self.recipe.augments:
@@ -88,24 +96,30 @@ class Trainer:
         return trimmed(images, rng) if ARCHITECTURES[self.network.architecture].any_size else images
 
     def _step(self, batch: Tensor) -> Tensor:
-        while True:
-            try:
-                loss = self._gradients(batch)
-                break
-            except RuntimeError as error:
-                self.part_size = devices.halved(self.part_size, error, least=2)
+        if not self.network.training:
+            self.network.train()
+        loss = self.gradients(batch)
         for optimizer in self.recipe.optimizers:
             self.scaler.step(optimizer)
         self.scaler.update()
+        self.steps += 1
+        self._losses.append(loss)
         return loss
 
-    def _gradients(self, batch: Tensor) -> Tensor:
-        """Those of the whole batch, summed over parts where memory is short."""
+    def gradients(self, batch: Tensor) -> Tensor:
+        """Set those of the whole batch, in smaller parts if memory is short. Returns the loss."""
+        while True:
+            try:
+                return self._summed_over_parts(batch)
+            except RuntimeError as error:
+                self.part_size = devices.halved(self.part_size, error, least=2)
+
+    def _summed_over_parts(self, batch: Tensor) -> Tensor:
         self.network.zero_grad()
         total = batch.new_zeros(())
         for part in batch.tensor_split(max(len(batch) // self.part_size, 1)):
             with devices.computing_in(self.precision, self.device):
-                logits = self.network.decoder(self.network(part), *part.shape[2:])
+                logits = self.network.redrawn(part)
             loss = reconstruction_errors(logits, part).sum() / len(batch)
             self.scaler.scale(loss).backward()
             total += loss.detach()

@@ -63,6 +63,16 @@ class ModelFile:
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
+    def check_size(self, height: int, width: int) -> None:
+        """Refuse an image size that the model says it cannot take."""
+        if self.metadata.get("any_size", True) or [height, width] == self.metadata["input_size"]:
+            return
+        own_height, own_width = self.metadata["input_size"]
+        raise AtlasError(
+            f"The model {self.name} takes images of {own_width} x {own_height} pixels, not"
+            f" {width} x {height}. Set that resolution, or use the default model."
+        )
+
     def network(self, device: torch.device) -> Any:
         """The network as it was saved, ready to run."""
         try:

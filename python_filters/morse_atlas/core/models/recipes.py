@@ -31,7 +31,7 @@ class FastRecipe(Recipe):
 
     augments = True
     MUON_RATE = 0.04
-    ADAM_RATE = 0.01
+    ADAM_RATE = 0.03
     WEIGHT_DECAY = 0.02
     WARM_UP = 0.02
     FINE_TUNING = 0.3

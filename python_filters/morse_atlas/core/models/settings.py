@@ -1,15 +1,12 @@
 """The parameters of encoding and of training."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
 DeviceName = Literal["auto", "cpu", "cuda"]
-
-
-def _device_parameter() -> Any:
-    return parameter("auto", "Where the network runs. auto takes a CUDA GPU if there is one.")
+_DEVICE_HELP = "Where the network runs. auto takes a CUDA GPU if there is one."
 
 
 @dataclass(frozen=True)
@@ -17,7 +14,7 @@ class EncoderSettings(Settings):
     model: str = parameter(
         "default", "A shipped model (default or hrnet), or a TorchScript file.", picks="file"
     )
-    device: DeviceName = _device_parameter()
+    device: DeviceName = parameter("auto", _DEVICE_HELP)
     batch_size: int | Auto = parameter(
         AUTO,
         "Images sent through the network at once. It is halved when memory runs out.",
@@ -31,7 +28,7 @@ class TrainingSettings(Settings):
     architecture: Literal["resnet", "hrnet", "paper-resnet18", "paper-hrnet"] = parameter(
         "resnet", "The network: a compact ResNet or HRNet, or the paper's, which want a GPU."
     )
-    latent_size: int = parameter(256, "Numbers in a latent vector.", minimum=2, maximum=16384)
+    latent_size: int = parameter(512, "Numbers in a latent vector.", minimum=2, maximum=16384)
     recipe: Literal["fast", "paper"] = parameter(
         "fast",
         "fast: Muon with a falling rate. paper: Adam at 1e-4, halved on a plateau.",
@@ -44,8 +41,8 @@ class TrainingSettings(Settings):
     )
     epochs: int | Auto = parameter(
         AUTO,
-        "Passes over the images; unlike minutes, this repeats exactly. auto: at most 200, or 50"
-        " for the paper's HRNet by its recipe.",
+        "Passes over the images; unlike minutes, this repeats exactly. auto: 200, or 50 for the"
+        " paper's HRNet.",
         minimum=1,
     )
     start_from: str = parameter(
@@ -54,11 +51,14 @@ class TrainingSettings(Settings):
         picks="file",
     )
     held_out: float = parameter(
-        0.1, "Share of the members kept out of training, to judge it.", above=0, maximum=0.5
+        0.1,
+        "Share of the members kept out of training to judge it, up to 2,000 of them.",
+        above=0,
+        maximum=0.5,
     )
     seed_count: int = parameter(
         1, "Train from this many consecutive seeds and keep the best model.", minimum=1
     )
     seed: int = seed_parameter("the split, the first weights and the order of the images")
-    device: DeviceName = _device_parameter()
+    device: DeviceName = parameter("auto", _DEVICE_HELP)
     batch_size: int = parameter(32, "Images in one step of training.", minimum=2, advanced=True)

@@ -1,0 +1,87 @@
+"""Train an autoencoder on your own fields, or fine-tune a shipped one.
+
+INPUT may also be one stack of arc images: a .vti saved from Arc Rasterizer, or the arcs.npy of
+embed. mix:N generates what the shipped models learn from. Beside MODEL.pt go MODEL.loss.png and
+MODEL.reconstructions.png. An interrupted run keeps its best model so far.
+"""
+
+import argparse
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs, collection_in
+from morse_atlas.cli.options import add_options, settings_in
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.models.settings import TrainingSettings
+from morse_atlas.core.parameters import AUTO, parameters_in
+
+if TYPE_CHECKING:
+    from morse_atlas.core.models.examples import Examples
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="MODEL.pt", help="The model to write."
+    )
+    add_options(parser, TrainingSettings, *INPUT_SETTINGS, ArcSettings)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from morse_atlas.core.models.training import prepared_run
+
+    training = prepared_run(arguments.output, settings_in(arguments, TrainingSettings))
+    training.train(_saved_stack(arguments) or _drawn(arguments))
+
+
+def _drawn(arguments: argparse.Namespace) -> "Examples":
+    from morse_atlas.core.fields.training_mix import THRESHOLD, training_mix
+    from morse_atlas.core.models.examples import Examples
+
+    drawing = settings_in(arguments, ArcSettings)
+    if mix := re.fullmatch(r"mix:(\d+)", " ".join(arguments.inputs)):
+        _refuse_options(arguments, "mix:N", *INPUT_SETTINGS)
+        if drawing.threshold == AUTO:
+            drawing = replace(drawing, threshold=THRESHOLD)
+        seed = settings_in(arguments, TrainingSettings).seed
+        return Examples.drawn(training_mix(int(mix[1]), seed), drawing)
+    return Examples.drawn(collection_in(arguments), drawing)
+
+
+def _saved_stack(arguments: argparse.Namespace) -> "Examples | None":
+    from morse_atlas.core.models.examples import Examples
+    from morse_atlas.core.models.inputs import checked_images
+    from morse_atlas.readers.arc_stacks import read_arc_stack
+
+    path = Path(arguments.inputs[0]).expanduser()
+    if (stack := read_arc_stack(path)) is None:
+        return None
+    if len(arguments.inputs) > 1:
+        raise AtlasError(f"{path} holds arc images, which are trained on alone. Give only it.")
+    _refuse_options(arguments, "arc images that are already drawn", *INPUT_SETTINGS, ArcSettings)
+    steps = _steps_behind(path)
+    rasterizer = steps.get("Arc Rasterizer", {})
+    drawing = {"arcs": rasterizer.get("arcs", "unknown"), "threshold": rasterizer.get("threshold")}
+    crop = max((step.get("crop", 0) for step in steps.values()), default=0)
+    return Examples(checked_images(stack[0]), stack[1], drawing, crop)
+
+
+def _steps_behind(path: Path) -> dict[str, dict[str, Any]]:
+    """The settings of the filters that made a saved stack."""
+    from morse_atlas.readers.formats.vtk_files import read_vtk
+    from morse_atlas.readers.saved_maps import read_folder
+
+    if path.suffix != ".vti":
+        return read_folder(path.parent).steps
+    from morse_atlas.filters.records import record_of
+
+    return record_of(read_vtk(path)).steps
+
+
+def _refuse_options(arguments: argparse.Namespace, source: str, *groups: Any) -> None:
+    for declared in parameters_in(*groups):
+        if declared.name in arguments and declared.name != "seed":
+            raise AtlasError(f"{declared.option} has no effect on {source}. Leave it out.")

@@ -1,0 +1,197 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+import morse_atlas as ma
+from benchmarks.map_scores import constant_error
+from morse_atlas.core.models.encoding import Encoder
+from morse_atlas.core.models.inference import same_neighbours
+from morse_atlas.core.models.settings import EncoderSettings
+from morse_atlas.core.reporting import progress_to
+from tests.support import smooth_fields
+
+
+def cross_entropy(redrawn, images):
+    right = np.where(images, redrawn, 1 - redrawn.astype(np.float64))
+    return -np.log(right).mean(axis=(1, 2))
+
+
+def test_encode_and_decode_redraw_the_images(images):
+    latents = ma.encode(images)
+    redrawn = ma.decode(latents)
+    assert latents.dtype == redrawn.dtype == np.float32 and redrawn.shape == images.shape
+    assert np.mean((redrawn > 0.5) == images) > 0.9
+
+
+@pytest.mark.parametrize("model", ["default", "hrnet"])
+def test_shipped_models_take_every_size(model):
+    encoder = Encoder(EncoderSettings(model=model, device="cpu"))
+    for height, width in [(50, 50), (64, 64), (128, 128), (32, 256), (256, 32), (17, 99)]:
+        fields = smooth_fields(6, max(height // 4, 16), max(width // 4, 16))
+        images = ma.arc_images(fields, threshold=0.05, resolution=width, resolution_y=height)
+        latents, errors = encoder.encode_with_error(images)
+        assert latents.shape == (6, encoder.description["metadata"]["latent_size"])
+        redrawn = encoder.decode(latents, (height, width))
+        np.testing.assert_allclose(errors, cross_entropy(redrawn, images), rtol=1e-3)
+        assert errors.mean() < 0.65 * constant_error(images)
+
+
+def test_latents_do_not_depend_on_the_batch(default, images, relative_gap):
+    whole = default.encode(images)
+    for size in (1, 7):
+        assert relative_gap(whole, ma.encode(images, batch_size=size, device="cpu")) < 1e-4
+    assert relative_gap(whole, default.encode_with_error(images)[0]) < 1e-4
+    assert relative_gap(whole[3:4], default.encode(images[3])) < 1e-4
+
+
+def test_any_array_of_zeros_and_ones_will_do(default, images):
+    few = images[:3]
+    for form in (few.astype(bool), few.astype(">f8"), few.tolist(), np.asfortranarray(few)):
+        np.testing.assert_array_equal(default.encode(form), default.encode(few))
+
+
+@pytest.mark.parametrize("value", [0, 1])
+def test_blank_and_full_images_have_equal_finite_latents(default, value):
+    latents, errors = default.encode_with_error(np.full((3, 64, 64), value, np.uint8))
+    np.testing.assert_allclose(latents, latents[[0, 0, 0]], atol=1e-4)
+    assert errors.max() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("bad", "words"),
+    [
+        (np.zeros((0, 8, 8)), "at least one member"),
+        (np.zeros((2, 1, 8, 8)), r"shaped \(member, y, x\)"),
+        (np.full((2, 8, 8), 255), "arc_images"),
+        (np.full((2, 8, 8), np.nan), "hold 0 and 1"),
+        ([np.zeros((8, 8)), np.zeros((9, 9))], "one size"),
+        ("arcs.npy", "must be numbers"),
+    ],
+)
+def test_bad_images_are_named(default, bad, words):
+    with pytest.raises(ma.AtlasError, match=words):
+        default.encode(bad)
+
+
+def test_bad_latents_and_shapes_are_named(default, images):
+    latents = default.encode(images[:2])
+    with pytest.raises(ma.AtlasError, match="not 10"):
+        default.decode(latents[:, :10])
+    with pytest.raises(ma.AtlasError, match="NaN"):
+        default.decode(latents * np.nan)
+    with pytest.raises(ma.AtlasError, match=r"\(height, width\)"):
+        default.decode(latents, (0, 64))
+
+
+def test_progress_counts_the_members(images):
+    reports = []
+    with progress_to(lambda *report: reports.append(report)):
+        ma.encode(images, batch_size=16)
+    assert reports == [("Encoding", done, 40) for done in (16, 32, 40)]
+
+
+def test_a_bare_encoder_gives_its_own_latents_and_no_errors(saved, images):
+    theirs = nn.Sequential(nn.Conv2d(1, 2, 8, 8), nn.BatchNorm2d(2), nn.Dropout())
+    encoder = Encoder(EncoderSettings(model=saved(theirs), device="cpu"))
+    latents, errors = encoder.encode_with_error(images)
+    expected = theirs.eval()(torch.tensor(images)[:, None].float()).flatten(1).detach()
+    np.testing.assert_allclose(latents, expected, atol=1e-5)
+    assert errors is None and not encoder.can_decode
+    with pytest.raises(ma.AtlasError, match="bare encoder"):
+        encoder.decode(latents)
+
+
+def test_a_size_that_a_bare_encoder_cannot_take_is_one_line(saved, images):
+    path = saved(nn.Sequential(nn.Flatten(), nn.Linear(50 * 50, 4)), traced_on=(1, 1, 50, 50))
+    assert ma.encode(images[:, :50, :50], model=path).shape == (40, 4)
+    with pytest.raises(ma.AtlasError, match=r"cannot take images of 64 x 64.*resolution") as caught:
+        ma.encode(images, model=path)
+    assert "\n" not in str(caught.value)
+
+
+class Picky(nn.Module):
+    def forward(self, images):
+        assert images.shape[2] == 28, "only 28 x 28"
+        return images
+
+
+class Pair(nn.Module):
+    def forward(self, images):
+        return images, images
+
+
+class Logarithm(nn.Module):
+    def forward(self, images):
+        return images.log()
+
+
+@pytest.mark.parametrize(
+    ("module", "words"),
+    [
+        (Picky(), "only 28 x 28"),
+        (Pair(), "one tensor"),
+        (nn.Flatten(0), "a row for each image"),
+        (Logarithm(), "NaN or infinity"),
+    ],
+)
+def test_a_model_that_is_no_encoder_is_named(saved, images, module, words):
+    with pytest.raises(ma.AtlasError, match=words):
+        ma.encode(images, model=saved(module))
+
+
+class Greedy(nn.Module):
+    """Asks for more memory than any machine has, unless the batch is small."""
+
+    def __init__(self, most):
+        super().__init__()
+        self.most = most
+
+    def forward(self, images):
+        room = torch.empty(2**60 if len(images) > self.most else 1, device=images.device)
+        return images.sum(dim=[2, 3]) + room[:1].zero_()
+
+
+def test_batches_shrink_until_they_fit(saved, images, caplog):
+    caplog.set_level("INFO", "morse_atlas")
+    latents = ma.encode(images, model=saved(Greedy(most=6)))
+    np.testing.assert_array_equal(latents[:, 0], images.sum(axis=(1, 2)))
+    assert "batches of 5" in caplog.text
+    with pytest.raises(ma.AtlasError, match="even with the smallest batch"):
+        ma.encode(images, model=saved(Greedy(most=0)))
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a CUDA GPU")
+def test_cuda_without_a_gpu_is_an_error_and_auto_says_what_it_took(images, caplog):
+    with pytest.raises(ma.AtlasError, match="Choose cpu or auto"):
+        ma.encode(images, device="cuda")
+    caplog.set_level("INFO", "morse_atlas")
+    assert Encoder(EncoderSettings()).description["device"] == "cpu"
+    assert "Device: cpu" in caplog.text
+
+
+def test_low_precision_is_refused_if_it_changes_a_neighbour():
+    exact = np.float32([[100, 0], [100, 0.1], [100, 0.4], [100, 9], [100, 9]])
+    assert same_neighbours(exact, exact + 0.01)
+    assert not same_neighbours(exact, exact[[0, 2, 1, 3, 4]])
+    assert not same_neighbours(exact, 1.1 * exact)
+    assert not same_neighbours(exact, exact * np.nan)
+
+
+def test_torch_is_imported_on_first_use_and_its_absence_is_named():
+    script = """
+import sys
+import morse_atlas as ma
+encode, train = ma.encode, ma.train
+assert "torch" not in sys.modules
+sys.modules["torch"] = None  # Python's own way to make an import fail.
+try:
+    encode([[[0, 1]]])
+except ma.AtlasError as error:
+    print(error)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "pip install torch" in done.stdout, done.stderr

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import morse_atlas as ma
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.crops import cropped
+from morse_atlas.core.fields.settings import CropSettings
+from morse_atlas.core.models.relatives import split, twin_groups
+
+seeds = st.integers(0, 1000)
+
+
+def halves(columns, seed=0, share=0.2, crop=0):
+    count = len(next(iter(columns.values())))
+    return split(columns, count, share, crop, np.random.default_rng(seed))
+
+
+@settings(max_examples=30)
+@given(st.lists(st.integers(2, 6), min_size=3, max_size=40), seeds, st.floats(0.01, 0.5))
+def test_variants_stay_on_one_side(sizes, seed, share):
+    bases = np.random.default_rng(seed).permutation(np.repeat(np.arange(len(sizes)), sizes))
+    training, held_out = halves({"Base": bases}, seed, share)
+    assert sorted([*training, *held_out]) == list(range(len(bases)))
+    assert not set(bases[training]) & set(bases[held_out])
+    assert len(held_out) and abs(len(held_out) - share * len(bases)) <= 6
+
+
+@settings(max_examples=30)
+@given(st.integers(1, 4), st.sampled_from([0, 60]), seeds)
+def test_no_held_out_crop_overlaps_a_trained_one(fields, crop_count, seed):
+    whole = Collection.from_arrays(np.zeros((fields, 60, 90)))
+    columns = cropped(whole, CropSettings(crop=16, crop_count=crop_count, seed=seed)).columns
+    training, held_out = halves(columns, seed, crop=16)
+    field, x, y = (
+        np.abs(columns[name][training, None] - columns[name][held_out])
+        for name in ("Field", "CropX", "CropY")
+    )
+    assert len(held_out) and not np.any((field == 0) & (x < 16) & (y < 16))
+
+
+def test_members_without_a_base_are_not_related_by_that():
+    bases = np.array([0, 0, 1, 1, *[np.nan] * 16])
+    assert len(halves({"Base": bases}).held_out) in (3, 4)
+    assert len(set(twin_groups({"Base": bases}, 20))) == 18
+
+
+def test_twins_share_the_base_and_the_place():
+    columns = {"Base": np.array([0, 0, 0, 0, 1]), "CropX": np.array([0, 8, 0, 8, 0])}
+    assert twin_groups(columns, 5).tolist() == [0, 1, 0, 1, 2]
+
+
+def test_one_family_of_relatives_cannot_be_split():
+    with pytest.raises(ma.AtlasError, match="Give more fields"):
+        halves({"Base": np.zeros(10)})

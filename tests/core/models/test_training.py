@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+import torch
+
+import morse_atlas as ma
+from benchmarks.map_scores import constant_error, shift_score
+from morse_atlas.core.models.autoencoder import Autoencoder
+from morse_atlas.core.models.epochs import Budget, Trainer
+from morse_atlas.core.models.files import read_model
+from morse_atlas.core.models.recipes import PaperRecipe
+from morse_atlas.core.models.summary_fitting import fit_summary
+from morse_atlas.core.reporting import progress_to
+from tests.support import smooth_fields
+
+QUICK = {"epochs": 1, "latent_size": 16, "device": "cpu"}
+
+
+def metadata(path):
+    return read_model(str(path)).metadata
+
+
+def test_training_learns_and_writes_the_model_and_its_plots(small_images, tmp_path):
+    trained = ma.train(small_images[:100], tmp_path / "m.pt", latent_size=64, epochs=20)
+    unseen = small_images[100:]
+    latents = ma.encode(unseen, model=trained.path)
+    assert latents.shape == (20, 64)
+    assert np.mean((ma.decode(latents, model=trained.path) > 0.5) == unseen) > 0.9
+    assert trained.held_out_error < 0.6 * constant_error(unseen)
+    assert trained.held_out_error == min(review.held_out for review in trained.history)
+    assert {path.name for path in tmp_path.iterdir()} == {
+        *("m.pt", "m.loss.png", "m.reconstructions.png")
+    }
+    assert metadata(trained.path)["input_size"] == [16, 16]
+
+
+def test_epochs_repeat_exactly_and_the_best_seed_is_kept(small_images, tmp_path):
+    before = torch.get_rng_state()
+    runs = [ma.train(small_images, tmp_path / n, seed_count=2, **QUICK) for n in ("a.pt", "b.pt")]
+    first, second = (ma.encode(small_images, model=run.path) for run in runs)
+    np.testing.assert_array_equal(first, second)
+    errors = {review.seed: review.held_out for review in runs[0].history}
+    assert errors[0] != errors[1]
+    assert metadata(runs[0].path)["recipe"]["seed"] == min(errors, key=errors.get)
+    assert torch.equal(before, torch.get_rng_state())
+
+
+def test_fields_are_drawn_first_and_minutes_end_the_run(tmp_path):
+    options = {"threshold": 0.02, "resolution": 24, "resolution_y": 8, "arcs": "both"}
+    trained = ma.train(smooth_fields(20), tmp_path / "m.pt", minutes=0.005, epochs=10**6, **options)
+    assert trained.history[-1].epochs < 1000
+    notes = metadata(trained.path)
+    assert (notes["input_size"], notes["arcs"], notes["threshold"]) == ([8, 24], "both", 0.02)
+
+
+def test_the_papers_network_and_recipe_train_and_keep_to_their_size(small_images, tmp_path):
+    path = tmp_path / "paper.pt"
+    ma.train(small_images[:8], path, architecture="paper-hrnet", recipe="paper", **QUICK)
+    assert ma.decode(ma.encode(small_images[:2], model=path), model=path).shape == (2, 16, 16)
+    with pytest.raises(ma.AtlasError, match="takes images of 16 x 16 pixels, not 50 x 50"):
+        ma.encode(np.zeros((1, 50, 50)), model=path)
+
+
+def test_the_papers_rate_halves_on_a_plateau():
+    recipe, rates = PaperRecipe(torch.nn.Linear(1, 1)), []
+    for loss in (0.5, 0.4, 0.4, 0.3, 0.35):
+        recipe.after_epoch(loss)
+        rates.append(recipe.optimizers[0].param_groups[0]["lr"])
+    assert rates == [1e-4, 1e-4, 5e-5, 5e-5, 2.5e-5]
+
+
+def test_fine_tuning_improves_on_the_shipped_model(tmp_path):
+    checkers = np.indices((16, 16)).sum(axis=0) // 2 % 2  # Unlike any arcs that it has seen.
+    images = np.stack([np.roll(checkers, shift, axis=0) for shift in range(40)])
+    trained = ma.train(images, tmp_path / "m.pt", start_from="default", epochs=15, batch_size=8)
+    assert trained.history[0].epochs == 0
+    assert trained.held_out_error < 0.8 * trained.history[0].held_out
+    notes, shipped = metadata(trained.path), read_model("default")
+    assert notes["latent_size"] == shipped.metadata["latent_size"]
+    assert notes["recipe"]["started_from"] == shipped.sha256
+
+
+@pytest.mark.parametrize("earlier", [b"", b"an earlier model"])
+def test_an_interrupted_run_keeps_its_best_and_spares_the_old(small_images, tmp_path, earlier):
+    output = tmp_path / "m.pt"
+    if earlier:
+        output.write_bytes(earlier)
+
+    def interrupt(task, done, total):
+        raise KeyboardInterrupt
+
+    with progress_to(interrupt), pytest.raises(KeyboardInterrupt):
+        ma.train(small_images, output, **QUICK)
+    kept = tmp_path / "m.unfinished.pt" if earlier else output
+    assert ma.encode(small_images, model=kept).shape == (120, 16)
+    assert not metadata(kept)["recipe"]["finished"]
+    assert not earlier or output.read_bytes() == earlier
+
+
+def test_a_step_in_parts_has_the_whole_batchs_gradient(small_images):
+    class Cramped(Autoencoder):
+        most = 100
+
+        def redrawn(self, images):
+            torch.empty(2**60 if len(images) > self.most else 1)
+            return super().redrawn(images)
+
+    network = Cramped("resnet", (16, 16), 16).eval()
+    gradients = []
+    for network.most in (100, 5):
+        trainer = Trainer(network, PaperRecipe(network), torch.device("cpu"), batch_size=16)
+        trainer.precision = torch.float32
+        trainer.gradients(torch.tensor(small_images[:16]).float())
+        gradients.append(next(network.parameters()).grad)
+    assert trainer.part_size == 4
+    np.testing.assert_allclose(*gradients, atol=1e-6)
+
+
+def test_fitting_the_summary_brings_shifted_copies_together():
+    whole = ma.arc_images(smooth_fields(300, 20, 20), threshold=0.02, resolution=19)
+    images, shifted = whole[:, :16, :16], whole[:, 2:18, 1:17]
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        encoder = Autoencoder("resnet", (16, 16), 320).encoder.eval()
+
+    def score():
+        both = (torch.tensor(part[200:])[:, None].float() for part in (images, shifted))
+        return shift_score(*(encoder(part)[:, 1:64].detach() for part in both))
+
+    before = score()
+    fit_summary(encoder, images[:200], np.arange(200), Budget(60), np.random.default_rng(0))
+    assert score() > before + 0.1
+
+
+def test_identical_members_still_give_a_working_model(tmp_path):
+    blank = np.zeros((6, 8, 8), np.uint8)
+    path = ma.train(blank, tmp_path / "m.pt", **QUICK).path
+    assert np.isfinite(ma.encode(1 - blank, model=path)).all()
+
+
+def test_mistakes_are_named_before_any_training(small_images, tmp_path, saved):
+    output, bare = tmp_path / "m.pt", saved(torch.nn.Flatten())
+    for members, path, options, words in [
+        (small_images, tmp_path / "fields.npy", {}, "ending in .pt"),
+        (small_images[:2], output, {}, "Give more fields"),
+        (small_images[:0], output, {}, "at least one member"),
+        (small_images, output, {"groups": [1, 2]}, "one value for each"),
+        (small_images, output, {"groups": np.zeros(120)}, "Give more fields"),
+        (small_images, output, {"start_from": "absent.pt"}, "no model file"),
+        (small_images, output, {"start_from": bare}, "bare encoder"),
+        (small_images, output, {"latent_size": 0}, "at least 2"),
+    ]:
+        with pytest.raises(ma.AtlasError, match=words):
+            ma.train(members, path, **options)
+    with pytest.raises(TypeError, match="'epoch'"):
+        ma.train(small_images, output, epoch=1)
+    assert list(tmp_path.iterdir()) == [bare]
