@@ -13,7 +13,7 @@ from morse_atlas.readers.vtk_data import rows_of
 from morse_atlas.views import scene
 from morse_atlas.views.looks import framing
 
-_MAP_WIDTH = 900
+_WIDTH, _HEIGHT = 960, 1080  # Of each half.
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     """The first panel has the thumbnails and feeds the gallery. Returns the Latent Inspector."""
     points = scene.port(panels[0].projector, "Points")
     inspector = simple.LatentInspector(registrationName="Inspector", Input=points, **inspection)
-    views = [_map_view(panel, _MAP_WIDTH / GALLERY_HEIGHT * len(panels)) for panel in panels]
+    views = [_map_view(panel, 0.85 * _WIDTH / _HEIGHT * len(panels)) for panel in panels]
     _show_colours(scene.port(inspector, "Thumbnails"), views[0], "CELLS")
     marks = scene.show_unlit(scene.port(inspector, "Marks"), views[0], Pickable=0, LineWidth=2.0)
     marks.AmbientColor = scene.INK
     if note:
         scene.title(views[0], "Note", "\n\n" + note, size=14)
     scene.arrange(
-        name, [views, [_gallery_view(inspector)]], [_MAP_WIDTH, GALLERY_WIDTH], GALLERY_HEIGHT
+        name, [views, [_gallery_view(inspector)]], [_WIDTH, _WIDTH], _HEIGHT
     )
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)

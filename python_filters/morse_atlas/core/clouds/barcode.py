@@ -1,11 +1,13 @@
 """A barcode, and what was concluded about each of its bars."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.tables import Columns
+from morse_atlas.core.tables import Columns, beside, join_rows
 
 FEATURES = ("components", "loops", "voids")
 
@@ -56,6 +58,11 @@ class Barcode:
         dimensions = range(len(self.null_lengths))
         return tuple(sum(bar.significant for bar in self.of_dimension(d)) for d in dimensions)
 
+    @property
+    def end(self) -> float:
+        """Where to cut off the bar that never dies: a little past all others."""
+        return 1.1 * max((bar.death for bar in self.bars[1:]), default=0) or 1.0
+
     def of_dimension(self, dimension: int) -> list[Bar]:
         return [bar for bar in self.bars if bar.dimension == dimension]
 
@@ -82,3 +89,36 @@ class Barcode:
 
     def betti_columns(self) -> Columns:
         return {f"Betti{d}": np.array([count]) for d, count in enumerate(self.betti_numbers)}
+
+
+@dataclass(frozen=True)
+class Barcodes:
+    """One barcode for each value of a grouping column; without such a column, one under None."""
+
+    group_by: str
+    groups: dict[Any, Barcode]
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        """For the record of a run."""
+        found = {
+            str(value): {
+                "betti_numbers": barcode.betti_numbers,
+                "vertices": barcode.vertices,
+                "null_runs": barcode.null_runs,
+            }
+            for value, barcode in self.groups.items()
+        }
+        return {"groups": found} if self.group_by else found["None"]
+
+    def bar_columns(self) -> Columns:
+        return self._joined(Barcode.bar_columns)
+
+    def betti_columns(self) -> Columns:
+        return self._joined(Barcode.betti_columns)
+
+    def _joined(self, columns_of: Callable[[Barcode], Columns]) -> Columns:
+        tables = [columns_of(barcode) for barcode in self.groups.values()]
+        lengths = [max(map(len, table.values()), default=0) for table in tables]
+        labels = {self.group_by: np.repeat([*self.groups], lengths)} if self.group_by else {}
+        return beside(join_rows(tables, lengths), labels)

@@ -5,6 +5,7 @@ from scipy.optimize import brentq
 from scipy.spatial.distance import cdist
 
 from morse_atlas.core.clouds.complexes import persistence, rips_complex
+from morse_atlas.core.clouds.frames import principal_axes
 from morse_atlas.core.clouds.gaps import valley_at
 from morse_atlas.core.clouds.gaussians import Gaussians
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, even_rows, random_rows
@@ -12,7 +13,8 @@ from morse_atlas.core.clouds.stopping import LoopWatch
 
 EMPTY = 0.1  # Space counts as empty below this share of the median density.
 
-_NEIGHBOURS = 1.1  # Times the root of the number of points.
+# Times the root of the number of points. In the plane, as many lie within a smaller radius.
+_NEIGHBOURS, _NEIGHBOURS_IN_THE_PLANE = 1.1, 1.5
 _PROBES = 128
 _NARROWEST, _WIDEST = 1e-4, 10.0  # In root mean square distances.
 _SUBSET_SHARE, _FEWEST_MOVED = 10, 100
@@ -32,7 +34,9 @@ def bandwidth(sample: np.ndarray) -> float:
     if mean == 0:
         return 1.0
     exponents = (squared / (-2 * mean)).astype(np.float32)
-    wanted = 1 + min(_NEIGHBOURS * np.sqrt(len(sample)), (len(sample) - 1) / 2)
+    is_flat = len(principal_axes(sample[:_PROBES])[0]) <= 2
+    neighbours = _NEIGHBOURS_IN_THE_PLANE if is_flat else _NEIGHBOURS
+    wanted = 1 + min(neighbours * np.sqrt(len(sample)), (len(sample) - 1) / 2)
 
     def surplus(log_sigma: float) -> float:
         weights = np.exp(np.maximum(exponents * np.float32(np.exp(-2 * log_sigma)), -30))

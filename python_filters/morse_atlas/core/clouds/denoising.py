@@ -21,7 +21,6 @@ from morse_atlas.core.reporting import log, progress
 
 # The weaker repulsion draws the sharper shape. The stronger one keeps thin parts populated.
 _OMEGAS = (0.25, 0.6)
-_LIMIT_WITH_AUTO_STEP, _LIMIT_WITH_GIVEN_STEP = 50, 200
 _SMALL_JOB_PAIRS = 10**6
 _GPU_JOB_PRODUCTS = 10**9  # Below this, the CPU is done before torch has loaded.
 
@@ -129,8 +128,7 @@ def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
 
 def _follow(ascent: Ascent, sample: np.ndarray, settings: DenoiseSettings) -> Stop:
     if settings.iterations == AUTO:
-        limit = _LIMIT_WITH_AUTO_STEP if settings.step == AUTO else _LIMIT_WITH_GIVEN_STEP
-        return stop_in_time(ascent, LoopWatch(sample, ascent.sigma), limit)
+        return stop_in_time(ascent, LoopWatch(sample, ascent.sigma), settings.most_iterations)
     for iteration, points in enumerate(ascent):
         progress("De-noising", iteration, settings.iterations)
         if iteration == settings.iterations:

@@ -6,9 +6,8 @@ from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.frames import frame_for
 from morse_atlas.core.clouds.settings import DensitySettings
 from morse_atlas.core.reporting import log, progress
-from morse_atlas.core.threads import threaded_map
 
-_DISTANCES_PER_TASK = 2**21
+_NEIGHBOURS_PER_BATCH = 2**19
 _TREE_DIMENSIONS = 5  # Above this, a k-d tree visits most points anyway.
 
 
@@ -31,25 +30,12 @@ def densest_rows(points: np.ndarray, settings: DensitySettings) -> np.ndarray:
 
 def _neighbour_distances(points: np.ndarray, rank: int) -> np.ndarray:
     """From each point to its rank-th nearest neighbour; the point itself is the 0th."""
-    if points.shape[1] <= _TREE_DIMENSIONS:
-        from scipy.spatial import KDTree
+    from sklearn.neighbors import NearestNeighbors
 
-        tree, size = KDTree(points), _DISTANCES_PER_TASK // (rank + 1)
-
-        def measure(batch: np.ndarray) -> np.ndarray:
-            return tree.query(batch, [rank + 1])[0][:, 0]
-    else:
-        squares, size = np.einsum("ij,ij->i", points, points), _DISTANCES_PER_TASK // len(points)
-
-        def measure(batch: np.ndarray) -> np.ndarray:
-            squared = (-2 * batch) @ points.T
-            squared += squares
-            squared.partition(rank, axis=1)
-            return np.sqrt((squared[:, rank] + np.einsum("ij,ij->i", batch, batch)).clip(min=0))
-
-    batches = np.array_split(points, -(-len(points) // max(size, 1)))
-    distances = []
-    for part in threaded_map(measure, batches):
-        distances.append(part)
-        progress("Finding neighbours", len(distances), len(batches))
-    return np.concatenate(distances)
+    algorithm = "kd_tree" if points.shape[1] <= _TREE_DIMENSIONS else "brute"
+    index = NearestNeighbors(n_neighbors=rank + 1, algorithm=algorithm).fit(points)
+    size, distances = max(_NEIGHBOURS_PER_BATCH // (rank + 1), 1), np.empty(len(points))
+    for start in range(0, len(points), size):
+        progress("Finding neighbours", start, len(points))
+        distances[start : start + size] = index.kneighbors(points[start : start + size])[0][:, -1]
+    return distances

@@ -64,7 +64,7 @@ def _valley(ends: np.ndarray, sample: np.ndarray) -> Valley:
     if np.linalg.norm(ends[1] - ends[0]) <= BRIDGED:
         return _FLAT
     first, second = _climbed(ends, sample)
-    if (length := np.linalg.norm(second - first)) <= BRIDGED:
+    if (length := float(np.linalg.norm(second - first))) <= BRIDGED:
         return _FLAT
     offsets = sample - first
     along = offsets @ (second - first) / length

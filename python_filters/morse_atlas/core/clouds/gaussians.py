@@ -101,7 +101,10 @@ def _sums_by_products(probes: np.ndarray, sources: np.ndarray) -> Sums:
 
 
 def _sums_by_torch(probes: "torch.Tensor", sources: "torch.Tensor") -> Sums:
-    masses, moments = probes.new_zeros(len(probes)).double(), probes.new_zeros(probes.shape).double()
+    masses, moments = (
+        probes.new_zeros(len(probes)).double(),
+        probes.new_zeros(probes.shape).double(),
+    )
     probe_squares = probes.square().sum(dim=1, keepdim=True)
     for columns in _slices(len(sources), _GPU_TILE[1]):
         tile = sources[columns]

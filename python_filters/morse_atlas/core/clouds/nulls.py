@@ -10,7 +10,7 @@ from morse_atlas.core.clouds.frames import principal_axes
 from morse_atlas.core.clouds.series import memory_of
 
 # By the axes of the ball. A disc is always flattened: the 3-ball stands for the thicker solids.
-_THICKNESSES = {2: (0.45, 0.35, 0.25, 0.15, 0.0), 3: (1.0, 0.7, 0.4, 0.2, 0.0)}
+_THICKNESSES = {2: (0.45, 0.35, 0.25, 0.15, 0.01), 3: (1.0, 0.7, 0.4, 0.2, 0.01)}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from morse_atlas.core.clouds.complexes import complex_on, persistence
 from morse_atlas.core.clouds.denoising import run_on
 from morse_atlas.core.clouds.density import densest_rows
 from morse_atlas.core.clouds.frames import Frame
+from morse_atlas.core.clouds.gaps import BRIDGED, valley_at
 from morse_atlas.core.clouds.nulls import HoleFree, hole_free_kinds
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, sample_of
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, DensitySettings
@@ -54,8 +55,14 @@ class Replay:
         points = self.kinds[run % len(self.kinds)].draw(random)
         cloud, sigma = self._treated(points, random)
         built = complex_on(cloud / sigma, self.vertices, self.settings, random)
-        lengths = [np.diff(pairs) for pairs in persistence(built, self.settings.max_dimension)]
-        return np.array([length[np.isfinite(length)].max(initial=0) for length in lengths])
+        joins, *holes = persistence(built, self.settings.max_dimension)
+        # Strays never count as components, here or in the real data.
+        gaps = (
+            width
+            for width in joins[1:, 1]
+            if width <= BRIDGED or valley_at(width, built, points / sigma, 1).is_gap
+        )
+        return np.array([next(gaps, 0), *(np.diff(pairs).max(initial=0) for pairs in holes)])
 
     def _treated(self, points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, float]:
         if isinstance(self.treatment, DenoiseSettings):

@@ -4,10 +4,12 @@ Subsets S1, S2... are de-noised on their own. A class that lives along S1 -> S1 
 is the same class in each of them, not merely one that each happens to have.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from morse_atlas.core.clouds.barcode import Barcode
 from morse_atlas.core.clouds.denoising import run_on
@@ -19,7 +21,7 @@ from morse_atlas.core.reporting import progress, progress_to
 
 # Zigzags take no shortcuts, so each subset is thinned to what shows its shape at one scale.
 _SPACING = 0.25  # Of that scale.
-_MOST_VERTICES = (200, 100, 40)  # By dimension.
+_MOST_VERTICES = (200, 100, 30)  # By dimension.
 
 
 def restarted(points: np.ndarray, settings: DenoiseSettings, count: int) -> list[np.ndarray]:
@@ -67,14 +69,32 @@ def _simplex_spans(
     nets: list[np.ndarray], top_dimension: int, scale: float
 ) -> dict[tuple[int, ...], list[int]]:
     """When each simplex enters and leaves. Net i stands alone at time 2i + 2, unions between."""
-    gudhi = require("gudhi", "A barcode")
     sizes = [len(net) for net in nets]
-    owners, starts = np.repeat(np.arange(len(nets)), sizes).tolist(), np.cumsum([0, *sizes]).tolist()
+    owners, starts = np.repeat(np.arange(len(nets)), sizes), np.cumsum([0, *sizes])
     spans = {}
     for index, union in enumerate(pairwise(nets) if len(nets) > 1 else [nets]):
-        rips = gudhi.RipsComplex(points=np.concatenate(union), max_edge_length=scale)
-        for vertices, _ in rips.create_simplex_tree(top_dimension).get_simplices():
-            simplex = tuple(starts[index] + vertex for vertex in vertices)
-            first, last = owners[simplex[0]], owners[simplex[-1]]
+        for vertices in _needed_simplices(union, top_dimension, scale):
+            simplex = tuple(sorted(int(starts[index]) + vertex for vertex in vertices))
+            first, last = int(owners[simplex[0]]), int(owners[simplex[-1]])
             spans[simplex] = [2 * last + 1, 2 * first + 4]
     return spans
+
+
+def _needed_simplices(
+    union: Sequence[np.ndarray], top_dimension: int, scale: float
+) -> list[list[int]]:
+    """The union's Rips complex, with only those top simplices that fill a hole.
+
+    The others change nothing below the top dimension, yet would take nearly all the time. Each
+    net's own simplices come first, so that its holes are filled when it stands alone too.
+    """
+    tree = require("gudhi", "A barcode").SimplexTree()
+    points = np.concatenate(union)
+    is_first = np.arange(len(points)) < len(union[0])
+    tree.insert_batch(np.arange(len(points))[None], np.zeros(len(points)))
+    edges = np.argwhere(np.triu(cdist(points, points) <= scale, 1)).T
+    tree.insert_batch(edges, (is_first[edges[0]] != is_first[edges[1]]).astype(float))
+    tree.expansion(top_dimension)
+    tree.compute_persistence(homology_coeff_field=2, min_persistence=-1)
+    filling = [death for _, death in tree.persistence_pairs() if len(death) == top_dimension + 1]
+    return [vertices for vertices, _ in tree.get_skeleton(top_dimension - 1)] + filling

@@ -5,6 +5,8 @@ from typing import Literal
 
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
+PICTURE_WIDTH, PICTURE_HEIGHT = 1040, 680
+
 Precision = Literal["auto", "single", "double"]
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -13,9 +15,8 @@ Device = Literal["auto", "cpu", "cuda"]
 class PointSettings(Settings):
     columns: tuple[str, ...] = parameter(
         (),
-        "The columns that hold the coordinates. By default Latent if there is one, else a data"
+        "The columns that hold the coordinates. By default Latent or Coordinates, else a data"
         " set's points, else the numeric columns that are not ids or labels.",
-        picks="column",
     )
     group_by: str = parameter(
         "", "Treat the rows of each value of this column on their own.", picks="column"
@@ -25,6 +26,14 @@ class PointSettings(Settings):
         "If there is such a column, the rows are a time series, and bars are judged against"
         " aperiodic series that are as smooth. Clear it for independent points.",
         advanced=True,
+    )
+
+
+@dataclass(frozen=True)
+class PointFileSettings(Settings):
+    file_name: str = parameter("", "A CSV, TSV, NumPy, MATLAB or VTK file of points.", picks="file")
+    columns: tuple[str, ...] = parameter(
+        (), "The columns, or the matrix, with the coordinates, if that is not plain."
     )
 
 
@@ -52,7 +61,10 @@ class DenoiseSettings(Settings):
         minimum=1,
     )
     start_rows: tuple[int, ...] = parameter(
-        (), "The rows to move, counted from 0, in place of a drawn subset.", minimum=0, advanced=True
+        (),
+        "The rows to move, counted from 0, in place of a drawn subset.",
+        minimum=0,
+        advanced=True,
     )
     scale_columns: bool = parameter(
         False,
@@ -82,6 +94,12 @@ class DenoiseSettings(Settings):
         "auto", "Where the sums run. Auto takes a CUDA GPU for large jobs.", advanced=True
     )
     seed: int = seed_parameter("the subset")
+
+    @property
+    def most_iterations(self) -> int:
+        if self.iterations != AUTO:
+            return self.iterations
+        return 50 if self.step == AUTO else 200  # An automatic step is as long as can be.
 
     def with_drawn_subset(self) -> "DenoiseSettings":
         """The same, but drawing as many starting rows as these settings name."""

@@ -8,6 +8,7 @@ from morse_atlas.core.clouds.complexes import persistence, rips_complex
 from morse_atlas.core.clouds.gaps import BRIDGED, valley_at
 from morse_atlas.core.clouds.iteration import Ascent
 from morse_atlas.core.clouds.sampling import even_rows
+from morse_atlas.core.reporting import progress
 
 _CLEAR = 2.0  # In sigmas, like the next one.
 _SETTLED = 1e-3
@@ -63,8 +64,9 @@ class LoopWatch:
 
 def stop_in_time(ascent: Ascent, watch: LoopWatch, limit: int) -> Stop:
     """Follow the ascent to its end, or to the last checkpoint that kept every clear loop."""
-    safe, previous = Stop(ascent, 0, ascent.start), np.inf
+    safe, previous = Stop(ascent, 0, ascent.start), np.full_like(ascent.start, np.inf)
     for iteration, points in enumerate(ascent):
+        progress("De-noising", iteration, limit)
         last = iteration == limit or np.abs(points - previous).max() < _SETTLED * ascent.sigma
         previous = points
         if not (last or iteration in _CHECKPOINTS):

@@ -35,7 +35,9 @@ def betti_numbers(points: Any, *, times: Any = None, **options: Any) -> tuple[in
 @takes(BarcodeSettings, DenoiseSettings)
 def barcode_of_points(points: Any, *, times: Any = None, **options: Any) -> Barcode:
     """De-noise (point, coordinate) rows, and return every bar with its finding."""
-    if unknown := options.keys() - {p.name for p in parameters_in(BarcodeSettings, DenoiseSettings)}:
+    if unknown := options.keys() - {
+        p.name for p in parameters_in(BarcodeSettings, DenoiseSettings)
+    }:
         raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
     judging = settings_from(BarcodeSettings, options)
     denoising = settings_from(DenoiseSettings, with_start_rows(options))
@@ -45,7 +47,9 @@ def barcode_of_points(points: Any, *, times: Any = None, **options: Any) -> Barc
 def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
     restartable = cloud.treatment if isinstance(cloud.treatment, DenoiseSettings) else None
     if settings.restarts and not restartable:
-        raise AtlasError("Restarts need de-noised points. De-noise them first, or set restarts to 0.")
+        raise AtlasError(
+            "Restarts need de-noised points. De-noise them first, or set restarts to 0."
+        )
     vertices = vertex_count(len(cloud.points), settings)
     if vertices < len(cloud.points):
         log.info(f"The complex is built on {vertices:,} of the {len(cloud.points):,} points.")
@@ -63,6 +67,7 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
         bars[0].finding = Finding.SIGNIFICANT  # The component that never dies.
         if len(bars) == 1:
             barcode.null_lengths = [0.0] * (settings.max_dimension + 1)
+            log.info(f"Significant: {barcode.summary()}, as all points coincide.")
         else:
             replay = Replay.of(cloud, frame, settings, vertices)
             judge(barcode, replay, Evidence(sample, built, sigma), sigma)

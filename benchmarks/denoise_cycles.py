@@ -1,0 +1,39 @@
+"""Whether collections of fields are found cyclic, from their latents and times. 2 minutes."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+import morse_atlas as ma
+from benchmarks.denoise_cases import loop_margin, random_fields, seeds
+from benchmarks.measure import print_table, real_data
+from morse_atlas.core.clouds.verdict import barcode_of_points
+from morse_atlas.readers.fields import read_fields
+
+
+def verdicts(name: str, sequences: Iterable[Any]) -> tuple[object, ...]:
+    latents = [ma.encode(ma.arc_images(fields, threshold=0)) for fields in sequences]
+    barcodes = [barcode_of_points(rows, times=np.arange(len(rows))) for rows in latents]
+    margins = [loop_margin(barcode) for barcode in barcodes if barcode.betti_numbers[1]]
+    return name, len(barcodes), len(margins), min(margins, default="")
+
+
+def rows() -> Iterator[tuple[object, ...]]:
+    if data := real_data():
+        crops = read_fields(data / "vortex_street", crop=50)
+        tracks = (crops.take(np.flatnonzero(crops.columns["Crop"] == crop)) for crop in range(8))
+        yield verdicts("Vortex street, each crop position", tracks)
+    yield verdicts("Independent random fields", (random_fields(0, seed) for seed in seeds(20)))
+    smooth = zip(seeds(30), [2, 4, 8, 16, 30] * 6, strict=True)
+    yield verdicts("Smooth over 2 to 30 steps", (random_fields(t, seed) for seed, t in smooth))
+    mixes = enumerate(product([2, 3, 5], [4, 8] * 5), seeds(1)[0])
+    yield verdicts(
+        "Smooth mixes of 2 to 5 patterns", (random_fields(t, seed, m) for seed, (m, t) in mixes)
+    )
+
+
+def main() -> None:
+    header = ["Fields", "Sequences", "With a significant loop", "Least length over the null's"]
+    print_table(header, list(rows()))

@@ -1,0 +1,89 @@
+"""Tables in which some columns are coordinates, and whose rows may fall into groups."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from morse_atlas.core.clouds.cloud import Cloud, Data
+from morse_atlas.core.clouds.frames import principal_axes
+from morse_atlas.core.clouds.sampling import sample_of
+from morse_atlas.core.clouds.settings import PointSettings
+from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.tables import Columns, beside, coordinate_names, coordinates, take_rows
+
+COORDINATES = "Coordinates"
+SOURCE_ROW = "SourceRow"
+
+_MOST_GROUPS = 100
+
+
+@dataclass(frozen=True)
+class PointTable:
+    """names: the columns that hold the coordinates."""
+
+    columns: Columns
+    names: Sequence[str]
+
+    @classmethod
+    def of(
+        cls, columns: Columns, settings: PointSettings, positions: np.ndarray | None = None
+    ) -> "PointTable":
+        """Find the coordinates in a table, or in a data set's point arrays and `positions`."""
+        wide = [name for name in ("Latent", COORDINATES) if name in columns]
+        if names := settings.columns or wide[:1]:
+            return cls(columns, names)
+        if positions is not None:
+            return cls(columns | {COORDINATES: positions}, [COORDINATES])
+        aside = settings.group_by, settings.time_column
+        return cls(columns, coordinate_names({k: v for k, v in columns.items() if k not in aside}))
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return coordinates(self.columns, self.names).astype(np.float64, copy=False)
+
+    def groups(self, settings: PointSettings) -> Iterator[tuple[Any, Data]]:
+        """Each value of the grouping column with its points; without one, None with all."""
+        times = self.columns.get(settings.time_column)
+        if not settings.group_by:
+            yield None, Data.of(self.points, times)
+            return
+        values, numbers = np.unique(self._grouping(settings.group_by), return_inverse=True)
+        if len(values) > _MOST_GROUPS:
+            raise AtlasError(
+                f"{settings.group_by!r} has {len(values):,} different values, and the limit is"
+                f" {_MOST_GROUPS} groups. Group by another column."
+            )
+        for number, value in enumerate(values.tolist()):
+            rows = np.flatnonzero(numbers == number)
+            yield value, Data.of(self.points[rows], None if times is None else times[rows], rows)
+
+    def after(self, clouds: Sequence[Cloud]) -> "PointTable":
+        """The rows that the clouds came from, with the clouds' coordinates."""
+        rows = np.concatenate([cloud.rows for cloud in clouds])
+        points = np.concatenate([cloud.points for cloud in clouds])
+        columns, start = take_rows(self.columns, rows), 0
+        for name in self.names:
+            width = columns[name][0].size
+            columns[name] = points[:, start : start + width].reshape(columns[name].shape)
+            start += width
+        return PointTable(beside({SOURCE_ROW: rows}, columns), self.names)
+
+    def in_space(self, points: np.ndarray) -> np.ndarray:
+        """Where to draw points: beyond three dimensions, on this table's first principal axes."""
+        if points.shape[1] <= 3:
+            return points
+        sample = sample_of(self.points, np.random.default_rng(0))
+        sample = sample[np.isfinite(sample).all(axis=1)]
+        axes = principal_axes(sample)[1][:3] if len(sample) else ()
+        return (points - sample.mean(axis=0)) @ np.transpose(axes) if len(axes) else points[:, :3]
+
+    def _grouping(self, name: str) -> np.ndarray:
+        single = [other for other, column in self.columns.items() if column.ndim == 1]
+        if name not in single:
+            raise AtlasError(
+                f"There is no column {name!r} to group by. Choose from {listing(single)}."
+            )
+        return self.columns[name]

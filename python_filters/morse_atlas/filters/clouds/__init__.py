@@ -1,0 +1,1 @@
+"""Filters for point clouds: sources, treatments and barcodes."""

@@ -1,0 +1,109 @@
+"""Persistence Barcode."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vtkmodules.vtkCommonCore import vtkInformation
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+from morse_atlas.core.clouds.settings import BarcodeSettings, PointSettings
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.parameters import parameters_of
+from morse_atlas.core.reporting import log
+from morse_atlas.filters.base import Filter, Output
+from morse_atlas.filters.clouds.ports import (
+    PICTURE,
+    POINTS_IN,
+    announce_picture,
+    to_picture,
+)
+from morse_atlas.filters.clouds.treatments import TopologicalDenoise
+
+if TYPE_CHECKING:
+    from morse_atlas.core.clouds.barcode import Barcodes
+    from morse_atlas.core.clouds.studies import Study
+
+
+class PersistenceBarcode(Filter):
+    """Finds the components, loops and voids of points, and says which of them to believe.
+
+    After Topological Denoise or Density Threshold it takes over their columns and groups, and
+    replays them on hole-free data.
+    """
+
+    label = "Persistence Barcode"
+    inputs = (POINTS_IN,)
+    outputs = (
+        Output(
+            "Bars", "vtkTable", "Dimension, Birth, Death, Significant and the Finding behind it."
+        ),
+        Output("Geometry", "vtkPolyData", "A line for each bar, with x as the scale."),
+        Output("Betti", "vtkTable", "The numbers of significant bars: Betti0, Betti1, Betti2."),
+        PICTURE,
+    )
+    settings = PointSettings, BarcodeSettings
+
+    def announce(self, outputs: list[vtkInformation]) -> None:
+        announce_picture(outputs[self.outputs.index(PICTURE)])
+
+    def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.core.clouds.cloud import Cloud
+        from morse_atlas.core.clouds.plots import picture_of
+        from morse_atlas.core.clouds.studies import Study
+        from morse_atlas.filters.convert import to_table
+        from morse_atlas.readers.points import vtk_point_table
+
+        points, settings = self.settings_of(PointSettings), self.settings_of(BarcodeSettings)
+        study = self._attached_study(points)
+        if study is None:
+            study = Study.of(vtk_point_table(self.input(), points), points, Cloud.untreated)
+            if settings.significance and TopologicalDenoise.label in self.steps:
+                log.warning(
+                    "The bars are not judged: these points were changed or saved after de-noising,"
+                    " so it cannot be replayed. Connect Topological Denoise directly."
+                )
+                settings = replace(settings, significance=False)
+        barcodes = study.barcodes(settings)
+        self.chosen |= barcodes.findings
+        return [
+            to_table(barcodes.bar_columns()),
+            _to_geometry(barcodes),
+            to_table(barcodes.betti_columns()),
+            to_picture(picture_of(barcodes)),
+        ]
+
+    def _attached_study(self, points: PointSettings) -> "Study | None":
+        """The treatment upstream, if the input is still what it made."""
+        import numpy as np
+
+        from morse_atlas.readers.vtk_data import rows_of
+
+        study: Study | None = self.attachments.get("study")
+        if study is None or self.input().IsA("vtkCompositeDataSet"):
+            return None
+        columns, made = rows_of(self.input()), study.result
+        if not all(np.array_equal(columns.get(n, ()), made.columns[n]) for n in made.names):
+            return None
+        upstream = replace(study.settings, columns=tuple(made.names))
+        for declared in parameters_of(PointSettings):
+            own = getattr(points, declared.name)
+            if own not in (declared.default, getattr(upstream, declared.name)):
+                raise AtlasError(
+                    f"{declared.camel_name} differs from the filter above. Set it there."
+                )
+        return study
+
+
+def _to_geometry(barcodes: "Barcodes") -> vtkDataObject:
+    """The bars in the order of their table, from the top down, in a square."""
+    import numpy as np
+
+    from morse_atlas.filters.convert import add_columns, to_lines
+
+    columns = barcodes.bar_columns()
+    count, end = len(columns["Birth"]), max(barcode.end for barcode in barcodes.groups.values())
+    scales = np.column_stack([columns["Birth"], np.minimum(columns["Death"], end)]).ravel()
+    heights = np.repeat(np.linspace(end, 0, count), 2)
+    lines = to_lines(np.column_stack([scales, heights]), list(np.arange(2 * count).reshape(-1, 2)))
+    add_columns(lines.GetCellData(), columns)
+    return lines

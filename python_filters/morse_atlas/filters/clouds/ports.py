@@ -1,0 +1,26 @@
+"""What the filters for point clouds take in and give out."""
+
+from typing import TYPE_CHECKING
+
+from vtkmodules.vtkCommonCore import vtkInformation
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
+from morse_atlas.filters.base import Input, Output, set_extent
+
+if TYPE_CHECKING:
+    import numpy as np
+
+POINTS_IN = Input("Input", ("vtkDataSet", "vtkTable"), "Points, or a table, of any dimension.")
+DRAWN = "Beyond three dimensions they are drawn on the principal axes."
+PICTURE = Output("Picture", "vtkImageData", "The barcode as a labelled picture, array Colours.")
+
+
+def announce_picture(output: vtkInformation) -> None:
+    set_extent(output, (PICTURE_WIDTH, PICTURE_HEIGHT, 1))
+
+
+def to_picture(rows_from_the_top: "np.ndarray") -> vtkDataObject:
+    from morse_atlas.filters.convert import to_image
+
+    return to_image("Colours", rows_from_the_top[None, ::-1])

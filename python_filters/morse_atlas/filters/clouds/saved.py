@@ -1,0 +1,40 @@
+"""Saved Cloud."""
+
+from vtkmodules.vtkCommonCore import vtkInformation
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.maps.settings import StoredSettings
+from morse_atlas.filters.base import Filter, Output
+from morse_atlas.filters.clouds.ports import PICTURE, announce_picture, to_picture
+
+
+class SavedCloud(Filter):
+    """What morse-atlas denoise found. Its view.pvsm holds this inside, so it opens anywhere."""
+
+    label = "Saved Cloud"
+    outputs = (
+        Output("Points", "vtkPolyData", "The de-noised points."),
+        Output("Data", "vtkPolyData", "The points before, or a sample of them."),
+        Output("Bars", "vtkTable", "The rows of barcode.csv."),
+        PICTURE,
+    )
+    settings = (StoredSettings,)
+
+    def announce(self, outputs: list[vtkInformation]) -> None:
+        announce_picture(outputs[self.outputs.index(PICTURE)])
+
+    def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.filters.convert import to_points, to_table
+        from morse_atlas.readers.saved_clouds import SavedCloud
+
+        if not (stored := self.settings_of(StoredSettings).stored):
+            raise AtlasError("It holds nothing. Open the view.pvsm that morse-atlas denoise wrote.")
+        saved = SavedCloud.from_stored(stored)
+        self.steps |= saved.steps
+        return [
+            to_points(saved.positions, saved.columns),
+            to_points(saved.data_positions),
+            to_table(saved.bars),
+            to_picture(saved.picture),
+        ]

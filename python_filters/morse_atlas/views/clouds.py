@@ -1,0 +1,96 @@
+"""What the point-cloud states share: their data, and points beside their barcodes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from paraview import simple
+
+from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
+from morse_atlas.readers import points as point_files
+from morse_atlas.readers.vtk_data import points_of
+from morse_atlas.views import scene
+from morse_atlas.views.cloud_template import cloud_camera
+from morse_atlas.views.explorer import picture_view
+
+_BEHIND, _RAW, _KEPT = [0.8, 0.82, 0.85], [0.3, 0.35, 0.4], [0, 0.45, 0.7]
+_BARCODE_WIDTH, _ROW_HEIGHT = PICTURE_WIDTH // 2, PICTURE_HEIGHT // 2
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Some points, and what Density Threshold and Topological Denoise make of them."""
+
+    title: str
+    data: Any
+    thresholded: Any
+    denoised: Any
+
+
+def users_patches(size: int, kind: str) -> Any:
+    """The user's file of patches, or patches from the user's images; None without files."""
+    files = scene.user_files()
+    if len(files) == 1 and Path(files[0]).suffix.lower() in point_files.SUFFIXES:
+        return simple.PointCloudReader(FileName=files[0])
+    images = simple.FieldCollectionReader(FileNames=files) if files else None
+    return images and simple.ImagePatches(Input=images, PatchSize=size, Kind=kind)
+
+
+def compare(name: str, comparisons: Sequence[Comparison], note: str = "", **barcode: Any) -> None:
+    """Input, thresholded and de-noised points, each with a Persistence Barcode."""
+    pairs = [_pairs(comparison, barcode) for comparison in comparisons]
+    if note:
+        scene.title(pairs[0][0][0], "Note", note, "Lower Left Corner", size=13)
+    if len(pairs) == 1:
+        scene.arrange(name, pairs[0], [_BARCODE_WIDTH] * 3, 2 * _ROW_HEIGHT)
+    else:
+        columns = [column for rows in pairs for column in zip(*rows, strict=True)]
+        scene.arrange(name, columns, [_ROW_HEIGHT, _BARCODE_WIDTH] * len(pairs), 3 * _ROW_HEIGHT)
+    simple.SetActiveView(pairs[0][-1][0])
+    simple.SetActiveSource(comparisons[0].denoised)
+
+
+def points_view(name: str, title: str, data: Any, kept: Any = None) -> Any:
+    """The data, or with `kept`, those points over a pale copy of the data."""
+    view = scene.flat_view(name)
+    scene.title(view, f"{name} title", title, size=16)
+    positions = points_of(scene.fetch(data))
+    size = 3.0 if len(positions) <= 5000 else 1.5
+    behind = _show_points(data, view, _RAW if kept is None else _BEHIND, size)
+    if len(positions):
+        scene.assign(view, cloud_camera(positions))
+    if kept is not None:
+        few = kept.GetDataInformation().GetNumberOfPoints() <= 1000
+        _show_points(kept, view, _KEPT, 5.0 if few else size)
+        behind.Opacity = 0.5  # So that kept points show inside a thick cloud.
+    return view
+
+
+def barcode_view(name: str, source: Any) -> Any:
+    return picture_view(
+        f"{name} barcode", scene.port(source, "Picture"), PICTURE_WIDTH, PICTURE_HEIGHT
+    )
+
+
+def _pairs(comparison: Comparison, barcode: dict[str, Any]) -> list[tuple[Any, Any]]:
+    stages = {
+        "input": comparison.data,
+        "thresholded": comparison.thresholded,
+        "de-noised": comparison.denoised,
+    }
+    pairs = []
+    for stage, source in stages.items():
+        name = f"{comparison.title}, {stage}"
+        bars = simple.PersistenceBarcode(registrationName=f"{name}: bars", Input=source, **barcode)
+        source.UpdatePipeline()
+        kept = None if source is comparison.data else scene.port(source, "Points")
+        data = scene.port(comparison.data, "Points")
+        pairs.append((points_view(name, name, data, kept), barcode_view(name, bars)))
+    return pairs
+
+
+def _show_points(output: Any, view: Any, colour: list[float], size: float) -> Any:
+    display = scene.show_unlit(output, view, PointSize=size, RenderPointsAsSpheres=1)
+    display.ColorArrayName, display.AmbientColor = ["POINTS", ""], colour
+    return display

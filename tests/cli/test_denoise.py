@@ -1,0 +1,56 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from benchmarks.denoise_cases import shape
+
+
+def read(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.fixture
+def circle(tmp_path):
+    points = shape("circle", 0.2)(0)[:500]
+    lines = [f"p{row},{x},{y}" for row, (x, y) in enumerate(points)]
+    (tmp_path / "circle.csv").write_text("\n".join(["name,x,y", "gap,,1.5", *lines]))
+    return tmp_path / "circle.csv"
+
+
+def test_it_writes_points_bars_and_their_record(cli, circle, tmp_path):
+    out = tmp_path / "out"
+    printed = cli("denoise", circle, "-o", out, "--level", 0.1)
+    assert "1 component, 1 loop" in printed
+    assert "Left out 1 of 501 rows" in printed
+    points = read(out / "points.csv")
+    assert all(point["name"] == f"p{int(point['SourceRow']) - 1}" for point in points)
+    assert np.std([np.hypot(float(point["x"]), float(point["y"])) for point in points]) < 0.1
+    believed = [bar["Dimension"] for bar in read(out / "barcode.csv") if bar["Significant"] == "1"]
+    assert believed == ["0", "1"]
+    assert np.std(Image.open(out / "barcode.png")) > 0
+    steps = json.loads((out / "settings.json").read_text())["steps"]
+    assert 0.1 < steps["Topological Denoise"]["sigma"] < 0.4
+    assert steps["Persistence Barcode"]["betti_numbers"] == [1, 1]
+
+
+@pytest.mark.parametrize("rows", [1, 20])
+def test_one_point_or_identical_points_are_one_component(cli, tmp_path, rows):
+    np.save(tmp_path / "same.npy", np.ones((rows, 5)))
+    assert "1 component, 0 loops" in cli("denoise", tmp_path / "same.npy", "-o", tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--sigma", "0"], "sigma must be"),
+        (["--sigma", "-1"], "sigma must be"),
+        (["--columns", "name", "x"], "no numeric column 'name'"),
+        (["--group-by", "kind"], "no column 'kind'"),
+    ],
+)
+def test_bad_options_give_one_line_and_no_files(cli, circle, tmp_path, options, cause):
+    assert cause in cli("denoise", circle, "-o", tmp_path / "out", *options, fails=True)
+    assert not list(tmp_path.glob("out/*"))

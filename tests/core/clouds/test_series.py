@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter1d
+
+import morse_atlas as ma
+from benchmarks.denoise_cases import on_circle, random_fields
+from morse_atlas.core.clouds.cloud import Data
+from morse_atlas.core.clouds.nulls import hole_free_kinds
+from morse_atlas.core.clouds.series import memory_of, smoothed
+from morse_atlas.core.clouds.settings import DenoiseSettings
+from morse_atlas.readers.fields import read_fields
+
+TIMES = np.arange(157)
+
+
+def jumpy_cycle(period):
+    """Twenty features, each switched on for its own part of the period."""
+    phases = np.random.default_rng(0).random(20)
+    return ((TIMES[:, None] / period + phases) % 1 < 0.2).astype(float)
+
+
+def test_a_cycle_of_jumps_is_a_loop_in_any_row_order():
+    order = np.random.default_rng(1).permutation(TIMES)
+    assert ma.betti_numbers(jumpy_cycle(74.5)[order], times=order, level=0.1) == (1, 1)
+
+
+def test_only_a_path_of_many_axes_is_smoothed():
+    independent = np.random.default_rng(2).normal(size=(157, 20))
+    widths = [
+        smoothed(Data.of(points, TIMES), DenoiseSettings())[1]
+        for points in (independent, on_circle(TIMES / 12), jumpy_cycle(74.5))
+    ]
+    assert widths[0] == widths[1] == 0 < widths[2]
+
+
+def test_the_null_is_as_smooth_but_does_not_return():
+    cycle, random = on_circle(2 * np.pi * TIMES / 30), np.random.default_rng(3)
+    for kind in hole_free_kinds(cycle, True, random):
+        draws = [kind.draw(random) for _ in range(20)]
+        assert np.mean([memory_of(draw) for draw in draws]) == pytest.approx(
+            memory_of(cycle), abs=2
+        )
+        assert abs(np.mean([(draw[30:] * draw[:-30]).sum(axis=1) for draw in draws])) < 0.2
+
+
+def test_a_wandering_path_has_no_loop():
+    noise = np.random.default_rng(4).normal(size=(4, 400, 2))
+    paths = gaussian_filter1d(noise, 8, axis=1)[:, 50:350]
+    assert not any(ma.betti_numbers(path, times=range(300))[1] for path in paths)
+
+
+def test_repeated_times_are_no_series(caplog):
+    assert Data.of(np.eye(4), [0, 0, 1, 1]).times is None
+    assert "group the rows" in caplog.text
+
+
+@pytest.mark.parametrize("smoothness", [0, 6])
+def test_the_latents_of_aperiodic_fields_have_no_loop(smoothness):
+    latents = ma.encode(ma.arc_images(random_fields(smoothness, seed=5), threshold=0))
+    assert ma.betti_numbers(latents, times=TIMES)[1] == 0
+
+
+@pytest.mark.parametrize("crop", [0, 5])
+def test_the_latents_of_a_vortex_street_have_one(data, crop):
+    crops = read_fields(data / "vortex_street", crop=50)
+    track = crops.take(np.flatnonzero(crops.columns["Crop"] == crop))
+    latents = ma.encode(ma.arc_images(track, threshold=0))
+    assert ma.betti_numbers(latents, times=track.columns["Time"], level=0.1) == (1, 1)
