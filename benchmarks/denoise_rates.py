@@ -13,7 +13,7 @@ from morse_atlas.core.clouds.sampling import even_rows
 
 HOLE_FREE_RUNS, SHAPE_RUNS = 100, 40
 NULL_RUNS = 49
-DTM_NEIGHBOURS = 30
+DTM_NEIGHBOURS = 100
 
 SHAPES: dict[str, tuple[Maker, tuple[int, ...]]] = {
     **{

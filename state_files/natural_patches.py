@@ -5,7 +5,7 @@ from paraview.simple import DensityThreshold, ImagePatches, SamplePhotographs, T
 from morse_atlas.views.clouds import Comparison, compare, users_patches
 
 patches = users_patches(size=3, kind="natural") or ImagePatches(
-    Input=SamplePhotographs(), PatchSize=3, PatchesPerImage=25_000
+    Input=SamplePhotographs(Blur=0.8), PatchSize=3, PatchesPerImage=25_000
 )
 densest = DensityThreshold(Input=patches, Neighbours=300, Percent=30)
 moved = TopologicalDenoise(Input=patches)

@@ -41,7 +41,10 @@ def compare(name: str, comparisons: Sequence[Comparison], note: str = "", **barc
     """Input, thresholded and de-noised points, each with a Persistence Barcode."""
     pairs = [_pairs(comparison, barcode) for comparison in comparisons]
     if note:
-        scene.title(pairs[0][0][0], "Note", note, "Lower Left Corner", size=13)
+        first = pairs[0][0][0]
+        text = scene.title(first, "Note", note, "Lower Left Corner", size=13)
+        simple.GetDisplayProperties(text, first).Justification = "Left"
+        first.CameraParallelScale *= 1.3
     if len(pairs) == 1:
         scene.arrange(name, pairs[0], [_BARCODE_WIDTH] * 3, 2 * _ROW_HEIGHT)
     else:
@@ -59,10 +62,11 @@ def points_view(name: str, title: str, data: Any, kept: Any = None) -> Any:
     size = 3.0 if len(positions) <= 5000 else 1.5
     behind = _show_points(data, view, _RAW if kept is None else _BEHIND, size)
     if len(positions):
+        view.InteractionMode = "3D" if positions[:, 2].any() else "2D"
         scene.assign(view, cloud_camera(positions))
     if kept is not None:
         few = kept.GetDataInformation().GetNumberOfPoints() <= 1000
-        _show_points(kept, view, _KEPT, 5.0 if few else size)
+        _show_points(kept, view, _KEPT, 5.0 if few else 2.5)
         behind.Opacity = 0.5  # So that kept points show inside a thick cloud.
     return view
 

@@ -141,3 +141,10 @@ def test_bad_input_gives_one_line(points, options, cause):
     with pytest.raises(ma.AtlasError, match=cause) as raised:
         ma.denoise(points, **options)
     assert "\n" not in str(raised.value)
+
+
+def test_few_points_in_many_dimensions_stay_put_and_keep_their_loop():
+    phases = np.arange(100) / 100
+    bumps = np.exp(40 * (np.cos(2 * np.pi * (phases[:, None] - phases)) - 1))
+    assert run(bumps).chosen["iterations"] == 0
+    assert ma.betti_numbers(bumps, level=0.1) == (1, 1)

@@ -17,7 +17,9 @@ EMPTY = 0.1  # Space counts as empty below this share of the median density.
 _NEIGHBOURS, _NEIGHBOURS_IN_THE_PLANE = 1.1, 1.5
 _PROBES = 128
 _NARROWEST, _WIDEST = 1e-4, 10.0  # In root mean square distances.
+_SMALLEST_RADIUS = 2.0  # In sigmas.
 _SUBSET_SHARE, _FEWEST_MOVED = 10, 100
+MOST_MOVED = SAMPLE_SIZE // _SUBSET_SHARE
 _CENSUS = 20_000  # Enough points to count those on a thin bridge.
 _DENSE = 0.6  # Of the median density.
 _FRINGE, _FRINGE_REACH = 0.4, 3.0  # Of the highest density within this many sigmas.
@@ -45,6 +47,15 @@ def bandwidth(sample: np.ndarray) -> float:
     low, high = np.log(_NARROWEST), np.log(_WIDEST)
     log_sigma = low if surplus(low) >= 0 else brentq(surplus, low, high, xtol=1e-3)
     return float(np.exp(log_sigma) * np.sqrt(mean))
+
+
+def would_collapse(sample: np.ndarray) -> bool:
+    """Whether the bandwidth spans the whole cloud, as it does for few points in many dimensions.
+
+    The iteration then sees one blob, and pulls any shape into its middle.
+    """
+    radius = np.sqrt(sample.var(axis=0).sum())
+    return bool(radius < _SMALLEST_RADIUS * bandwidth(sample))
 
 
 def local_dimension(sample: np.ndarray) -> float:

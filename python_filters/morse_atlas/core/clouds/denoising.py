@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.clouds.choices import bandwidth, even_start
+from morse_atlas.core.clouds.choices import MOST_MOVED, bandwidth, even_start, would_collapse
 from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.frames import frame_for
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
 from morse_atlas.core.clouds.iteration import Ascent
-from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, random_rows, sample_of
+from morse_atlas.core.clouds.sampling import random_rows, sample_of
 from morse_atlas.core.clouds.series import smoothed
 from morse_atlas.core.clouds.settings import DenoiseSettings
 from morse_atlas.core.clouds.stopping import LoopWatch, Stop, stop_in_time
@@ -79,6 +79,7 @@ def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
     data, smoothing = smoothed(data, settings)
     frame = frame_for(data.points, settings)
     coordinates = frame.enter(data.points)
+    settings = _stopped_if_too_few(coordinates, settings)
     run = run_on(coordinates, replace(settings, start_rows=_positions(settings.start_rows, data)))
     stop, ascent = run.stop, run.stop.ascent
     chosen = {
@@ -101,6 +102,16 @@ def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
     if ascent.at_rest and settings.sigma != AUTO and np.ptp(coordinates, axis=0).any():
         log.warning(f"At sigma {run.sigma:g} nothing pulls the points. Try sigma auto.")
     return Cloud(data, frame.leave(stop.points), data.rows[run.rows], settings, chosen), run
+
+
+def _stopped_if_too_few(points: np.ndarray, settings: DenoiseSettings) -> DenoiseSettings:
+    """This follows from size and spread, so the replay on hole-free data takes it over."""
+    sample = sample_of(points, np.random.default_rng(settings.seed))
+    if not (settings.iterations == settings.sigma == AUTO and would_collapse(sample)):
+        return settings
+    log.info("The points stay put: they are too few for their dimension to be de-noised.")
+    keep_all = settings.subset == AUTO and len(points) <= MOST_MOVED
+    return replace(settings, iterations=0, subset=len(points) if keep_all else settings.subset)
 
 
 def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
@@ -138,7 +149,7 @@ def _follow(ascent: Ascent, sample: np.ndarray, settings: DenoiseSettings) -> St
 
 def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic:
     count, dimension = shape
-    asked = SAMPLE_SIZE // 10 if settings.subset == AUTO else settings.subset
+    asked = MOST_MOVED if settings.subset == AUTO else settings.subset
     pairs = count * (len(settings.start_rows) or min(asked, count))
     # Whoever gives sigma may be following the formulas, where rounding grows with each iteration.
     exact = settings.sigma != AUTO and pairs <= _SMALL_JOB_PAIRS

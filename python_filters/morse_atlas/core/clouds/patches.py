@@ -5,12 +5,13 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import dct
+from scipy.ndimage import gaussian_filter
 
 from morse_atlas.core.clouds.point_tables import COORDINATES
 from morse_atlas.core.clouds.sampling import random_rows
-from morse_atlas.core.clouds.settings import PatchSettings
+from morse_atlas.core.clouds.settings import PatchSettings, PhotographSettings
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import ArrayStack, Collection
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, join_rows
 
@@ -49,11 +50,12 @@ def contrast_basis(size: int) -> np.ndarray:
     return basis[np.argsort(eigenvalues, kind="stable")[1:]]
 
 
-def sample_photographs() -> Collection:
+def sample_photographs(settings: PhotographSettings) -> Collection:
     """The two photographs that come with scikit-learn, in grey."""
     from sklearn.datasets import load_sample_images
 
-    return Collection.of([ArrayStack(np.array(load_sample_images().images)[:, ::-1] @ _LUMA)])
+    grey = np.array(load_sample_images().images)[:, ::-1] @ _LUMA
+    return Collection.from_arrays(gaussian_filter(grey, settings.blur, axes=(1, 2)))
 
 
 def _logarithm(image: np.ndarray, settings: PatchSettings) -> np.ndarray:

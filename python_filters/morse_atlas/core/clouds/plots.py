@@ -52,8 +52,8 @@ def _draw(axes: Axes, barcode: Barcode) -> None:
             y = dimension + 0.08 + (rank + 0.5) * pitch
             colour = _SIGNIFICANT if bar.significant else _DISMISSED
             axes.barh(y, min(bar.death, right) - bar.birth, 0.7 * pitch, bar.birth, color=colour)
-            if remark := _remark(bar, barcode, is_longest=rank == 0):
-                axes.text(0.99 * right, y + 1.5 * pitch, remark, size="small", ha="right", va="top")
+        remark = _remark(bars, barcode.restarts)
+        axes.text(0.99 * right, dimension + 0.96, remark, size="small", ha="right", va="bottom")
         if barcode.null_runs and bars:
             # Where the longest bar would end, were it as long as the longest of hole-free data.
             axes.vlines(null_ends[dimension], dimension, dimension + 0.45, _NULL, ":", lw=1.2)
@@ -69,15 +69,15 @@ def _worth_showing(bars: list[Bar]) -> list[Bar]:
     return [bar for rank, bar in enumerate(bars) if bar.significant or rank < _LONGEST_SHOWN]
 
 
-def _remark(bar: Bar, barcode: Barcode, is_longest: bool) -> str:
-    if bar.dimension == 0 or not is_longest:
-        return ""
+def _remark(bars: list[Bar], restarts: int) -> str:
+    """What the length of the longest finite bar does not tell."""
+    bar = next((bar for bar in bars if math.isfinite(bar.death)), None)
     remarks = []
-    if bar.finding in (Finding.SPANS_A_GAP, Finding.AMONG_STRAYS):
+    if bar and bar.finding in (Finding.NO_GAP, Finding.SPANS_A_GAP, Finding.AMONG_STRAYS):
         remarks.append(bar.finding.value)
-    if bar.restarts is not None:
-        remarks.append(f"in {bar.restarts} of {barcode.restarts} restarts")
-    return ", ".join(remarks)
+    if bar and bar.restarts is not None:
+        remarks.append(f"in {bar.restarts} of {restarts} restarts")
+    return "longest: " + ", ".join(remarks) if remarks else ""
 
 
 def _add_legend(figure: Figure) -> None:

@@ -19,7 +19,7 @@ from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, D
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.threads import threaded_map
 
-_MOST_MOVED = 500  # In the replay on a subsample.
+_MOST_MOVED_IN_A_SUBSAMPLE = 500
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _for_hole_free_data(treatment: Treatment, share: float) -> Treatment:
     if isinstance(treatment, DenoiseSettings):
         treatment = treatment.with_drawn_subset()
         if share < 1 and treatment.subset != AUTO:
-            treatment = replace(treatment, subset=min(treatment.subset, _MOST_MOVED))
+            treatment = replace(treatment, subset=min(treatment.subset, _MOST_MOVED_IN_A_SUBSAMPLE))
         precision = "single" if treatment.precision == AUTO else treatment.precision
         return replace(treatment, precision=precision, device="cpu")
     return None

@@ -180,6 +180,17 @@ class ShapeSettings(Settings):
 
 
 @dataclass(frozen=True)
+class PhotographSettings(Settings):
+    blur: float = parameter(
+        0.0,
+        "Standard deviation of a Gaussian blur, in pixels. These pictures were scaled down, so they"
+        " are sharper than any lens, and their 3 x 3 patches are mostly texture.",
+        minimum=0,
+        maximum=100,
+    )
+
+
+@dataclass(frozen=True)
 class PatchSettings(Settings):
     patch_size: int = parameter(3, "Pixels along each side of a patch.", minimum=2, maximum=32)
     patches_per_image: int = parameter(

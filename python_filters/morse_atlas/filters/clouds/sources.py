@@ -6,6 +6,7 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.clouds.settings import (
     PatchSettings,
+    PhotographSettings,
     PointFileSettings,
     ShapeSettings,
 )
@@ -100,9 +101,9 @@ class SamplePhotographs(CollectionFilter):
     """The two photographs that come with scikit-learn, in grey, as input for Image Patches."""
 
     label = "Sample Photographs"
-    settings = (BlockSettings,)
+    settings = PhotographSettings, BlockSettings
 
     def collect(self) -> "Collection":
         from morse_atlas.core.clouds.patches import sample_photographs
 
-        return sample_photographs()
+        return sample_photographs(self.settings_of(PhotographSettings))
