@@ -95,6 +95,22 @@ def test_points_changed_after_de_noising_are_not_judged(pv, rows, vtk_warnings):
     bars = rows(pv.PersistenceBarcode(Input=pv.MaskPoints(Input=moved, OnRatio=2)))
     assert set(bars["Finding"]) == {"not judged"}
     assert "cannot be replayed" in vtk_warnings[0]
+    twice = pv.PersistenceBarcode(Input=pv.DensityThreshold(Input=moved))
+    assert set(rows(twice)["Finding"]) == {"not judged"}
+
+
+def test_a_transform_moves_the_points_that_are_de_noised(pv, rows):
+    shifted = pv.Transform(Input=pv.NoisyShape())
+    shifted.Transform.Translate = [10, 0, 0]
+    moved = rows(pv.TopologicalDenoise(Input=shifted))["Coordinates"]
+    assert moved.mean(axis=0) == pytest.approx([10, 0, 0], abs=0.2)
+
+
+def test_latents_are_judged_as_a_series_for_each_crop(pv, betti, data):
+    crops = pv.FieldCollectionReader(FileNames=[str(data / "vortex_street")], Crop=50)
+    arcs = pv.ArcRasterizer(Input=crops, ThresholdMode="Absolute", Threshold=0)
+    moved = pv.TopologicalDenoise(Input=pv.LatentEncoder(Input=arcs), GroupBy="Crop")
+    assert betti(moved, Level=0.2) == [[1, 1]] * 8
 
 
 def test_iterations_play_as_time_steps(pv, rows):

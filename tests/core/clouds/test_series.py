@@ -8,7 +8,6 @@ from morse_atlas.core.clouds.cloud import Data
 from morse_atlas.core.clouds.nulls import hole_free_kinds
 from morse_atlas.core.clouds.series import memory_of, smoothed
 from morse_atlas.core.clouds.settings import DenoiseSettings
-from morse_atlas.readers.fields import read_fields
 
 TIMES = np.arange(157)
 
@@ -58,11 +57,3 @@ def test_repeated_times_are_no_series(caplog):
 def test_the_latents_of_aperiodic_fields_have_no_loop(smoothness):
     latents = ma.encode(ma.arc_images(random_fields(smoothness, seed=5), threshold=0))
     assert ma.betti_numbers(latents, times=TIMES)[1] == 0
-
-
-@pytest.mark.parametrize("crop", [0, 5])
-def test_the_latents_of_a_vortex_street_have_one(data, crop):
-    crops = read_fields(data / "vortex_street", crop=50)
-    track = crops.take(np.flatnonzero(crops.columns["Crop"] == crop))
-    latents = ma.encode(ma.arc_images(track, threshold=0))
-    assert ma.betti_numbers(latents, times=track.columns["Time"], level=0.1) == (1, 1)

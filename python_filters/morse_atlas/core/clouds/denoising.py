@@ -35,13 +35,13 @@ class Run:
 
 
 @takes(DenoiseSettings)
-def denoise(points: Any, **options: Any) -> np.ndarray:
+def denoise(points: Any, *, times: Any = None, **options: Any) -> np.ndarray:
     """Move a subset of (point, coordinate) rows onto the shape that they scatter around.
 
-    `subset` is a count, or the rows of the starting points. Automatic choices go to the
-    "morse_atlas" logger.
+    `subset` is a count, or the rows of the starting points. With `times`, one for each point,
+    the rows are a series. Automatic choices go to the "morse_atlas" logger.
     """
-    return denoised(Data.of(points), DenoiseSettings(**with_start_rows(options))).points
+    return denoised(Data.of(points, times), DenoiseSettings(**with_start_rows(options))).points
 
 
 def with_start_rows(options: dict[str, Any]) -> dict[str, Any]:
@@ -140,11 +140,11 @@ def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
 def _follow(ascent: Ascent, sample: np.ndarray, settings: DenoiseSettings) -> Stop:
     if settings.iterations == AUTO:
         return stop_in_time(ascent, LoopWatch(sample, ascent.sigma), settings.most_iterations)
-    for iteration, points in enumerate(ascent):
+    subsets = iter(ascent)
+    for iteration in range(settings.iterations):
         progress("De-noising", iteration, settings.iterations)
-        if iteration == settings.iterations:
-            return Stop(ascent, iteration, points)
-    raise AssertionError("An ascent never ends.")
+        next(subsets)
+    return Stop(ascent, settings.iterations, next(subsets))
 
 
 def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic:

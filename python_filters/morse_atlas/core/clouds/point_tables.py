@@ -32,6 +32,8 @@ class PointTable:
         cls, columns: Columns, settings: PointSettings, positions: np.ndarray | None = None
     ) -> "PointTable":
         """Find the coordinates in a table, or in a data set's point arrays and `positions`."""
+        if positions is not None and _were_moved(positions, columns.get(COORDINATES)):
+            columns = columns | {COORDINATES: positions}
         wide = [name for name in ("Latent", COORDINATES) if name in columns]
         if names := settings.columns or wide[:1]:
             return cls(columns, names)
@@ -87,3 +89,11 @@ class PointTable:
                 f"There is no column {name!r} to group by. Choose from {listing(single)}."
             )
         return self.columns[name]
+
+
+def _were_moved(positions: np.ndarray, array: np.ndarray | None) -> bool:
+    """Whether a filter such as Transform moved points away from their array of coordinates."""
+    if array is None or (width := array[0].size) > 3:
+        return False
+    padded = np.pad(array.reshape(-1, width), ((0, 0), (0, 3 - width)))
+    return not np.array_equal(positions, padded, equal_nan=True)

@@ -15,9 +15,9 @@ from morse_atlas.filters.clouds.ports import (
     PICTURE,
     POINTS_IN,
     announce_picture,
+    made_by,
     to_picture,
 )
-from morse_atlas.filters.clouds.treatments import TopologicalDenoise
 
 if TYPE_CHECKING:
     from morse_atlas.core.clouds.barcode import Barcodes
@@ -49,18 +49,22 @@ class PersistenceBarcode(Filter):
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.core.clouds.cloud import Cloud
         from morse_atlas.core.clouds.plots import picture_of
+        from morse_atlas.core.clouds.point_tables import SOURCE_ROW
         from morse_atlas.core.clouds.studies import Study
         from morse_atlas.filters.convert import to_table
         from morse_atlas.readers.points import vtk_point_table
 
         points, settings = self.settings_of(PointSettings), self.settings_of(BarcodeSettings)
-        study = self._attached_study(points)
-        if study is None:
-            study = Study.of(vtk_point_table(self.input(), points), points, Cloud.untreated)
-            if settings.significance and TopologicalDenoise.label in self.steps:
+        study = self.attachments.get("study")
+        if study and made_by(study, self.input()):
+            _check_agreement(points, study)
+        else:
+            table = vtk_point_table(self.input(), points)
+            study = Study.of(table, points, Cloud.untreated)
+            if settings.significance and SOURCE_ROW in table.columns:
                 log.warning(
-                    "The bars are not judged: these points were changed or saved after de-noising,"
-                    " so it cannot be replayed. Connect Topological Denoise directly."
+                    "The bars are not judged, since what made these points cannot be replayed."
+                    " Connect one Topological Denoise or Density Threshold directly."
                 )
                 settings = replace(settings, significance=False)
         barcodes = study.barcodes(settings)
@@ -72,26 +76,13 @@ class PersistenceBarcode(Filter):
             to_picture(picture_of(barcodes)),
         ]
 
-    def _attached_study(self, points: PointSettings) -> "Study | None":
-        """The treatment upstream, if the input is still what it made."""
-        import numpy as np
 
-        from morse_atlas.readers.vtk_data import rows_of
-
-        study: Study | None = self.attachments.get("study")
-        if study is None or self.input().IsA("vtkCompositeDataSet"):
-            return None
-        columns, made = rows_of(self.input()), study.result
-        if not all(np.array_equal(columns.get(n, ()), made.columns[n]) for n in made.names):
-            return None
-        upstream = replace(study.settings, columns=tuple(made.names))
-        for declared in parameters_of(PointSettings):
-            own = getattr(points, declared.name)
-            if own not in (declared.default, getattr(upstream, declared.name)):
-                raise AtlasError(
-                    f"{declared.camel_name} differs from the filter above. Set it there."
-                )
-        return study
+def _check_agreement(points: PointSettings, study: "Study") -> None:
+    upstream = replace(study.settings, columns=tuple(study.result.names))
+    for declared in parameters_of(PointSettings):
+        own = getattr(points, declared.name)
+        if own not in (declared.default, getattr(upstream, declared.name)):
+            raise AtlasError(f"{declared.camel_name} differs from the filter above. Set it there.")
 
 
 def _to_geometry(barcodes: "Barcodes") -> vtkDataObject:

@@ -19,7 +19,7 @@ from morse_atlas.core.clouds.settings import (
     PointSettings,
 )
 from morse_atlas.filters.base import Filter, Output, Ports
-from morse_atlas.filters.clouds.ports import DRAWN, POINTS_IN
+from morse_atlas.filters.clouds.ports import DRAWN, POINTS_IN, made_by
 
 if TYPE_CHECKING:
     from morse_atlas.core.clouds.point_tables import PointTable
@@ -40,12 +40,13 @@ class Treatment(Filter):
         from morse_atlas.filters.convert import to_points, to_table
         from morse_atlas.readers.points import vtk_point_table
 
-        points = self.settings_of(PointSettings)
-        if (earlier := self.attachments.get("study")) and not points.columns:
-            points = replace(points, columns=earlier.result.names)
-        self.attachments["study"] = study = self.study(
-            vtk_point_table(self.input(), points), points
-        )
+        points, earlier = self.settings_of(PointSettings), self.attachments.pop("study", None)
+        if earlier and not points.columns and made_by(earlier, self.input()):
+            points = replace(points, columns=earlier.settings.columns)
+        study = self.study(vtk_point_table(self.input(), points), points)
+        # Replaying only the last step would take what an earlier de-noising drew for data.
+        if TopologicalDenoise.label not in self.steps:
+            self.attachments["study"] = study
         self.chosen |= study.chosen
         return [to_table(study.result.columns), to_points(study.positions, study.result.columns)]
 
