@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import skip_outside_ci
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -18,12 +20,6 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parents[1]
-
-
-def skip_outside_ci(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")
@@ -116,7 +112,7 @@ def pvpython(tmp_path):
         )
         command = [*program, "harness.py", *map(str, arguments)]
         done = subprocess.run(
-            command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=600
+            command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=240
         )
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done

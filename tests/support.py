@@ -1,9 +1,18 @@
 """Small tools that several test files share."""
 
 import json
+import os
+from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy.ndimage import gaussian_filter
+
+ROOT = Path(__file__).parents[1]
+
+
+def skip_outside_ci(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def smooth_fields(count, height=24, width=32, seed=0):

@@ -13,7 +13,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from morse_atlas.cli.launch import (
-    PACKAGE,
     installed_tree,
     plugin_variables,
     program,
@@ -21,7 +20,7 @@ from morse_atlas.cli.launch import (
 )
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.reporting import log
-from morse_atlas.core.storage import shipped
+from morse_atlas.core.storage import PACKAGE, shipped
 from morse_atlas.core.survey import NEEDED, Finding
 
 

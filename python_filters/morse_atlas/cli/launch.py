@@ -6,13 +6,12 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.storage import shipped
 from morse_atlas.core.survey import MARK, Finding
 
-PACKAGE = Path(__file__).parents[1]
-CAPTURE = PACKAGE / "views" / "capture.py"
 PARAVIEW_VARIABLE = "MORSE_ATLAS_PARAVIEW"
 
 _PROBE_SECONDS = 300
@@ -50,15 +49,19 @@ def plugin_environment() -> dict[str, str]:
     return environment
 
 
+def in_pvpython(module: str, *arguments: object, **options: Any) -> subprocess.CompletedProcess:
+    """Call a module's `main`. Not by the command line: an accent there makes pvpython do nothing."""
+    call = f"import paraview.simple, {module}; {module}.main(*{[*map(str, arguments)]!a})"
+    environment = plugin_environment() | options.pop("env", {})
+    return subprocess.run([program("pvpython"), "-c", call], env=environment, text=True, **options)
+
+
 def survey_paraview() -> list[Finding]:
     """What ParaView's own Python has, asked in a pvpython with the plugin."""
-    command = [program("pvpython"), str(PACKAGE / "plugin" / "probe.py")]
-    answer = subprocess.run(
-        command, env=plugin_environment(), capture_output=True, text=True, timeout=_PROBE_SECONDS
-    )
+    answer = in_pvpython("morse_atlas.plugin.probe", capture_output=True, timeout=_PROBE_SECONDS)
     for line in answer.stdout.splitlines():
         if line.startswith(MARK):
             return [Finding(*parts) for parts in json.loads(line.removeprefix(MARK))]
     complaint = (answer.stderr.strip().splitlines() or ["no message"])[-1]
-    advice = f"It does not load in {command[0]} ({complaint}). That needs Python 3.10 or newer."
+    advice = f"It does not load ({complaint}). That needs Python 3.10 or newer."
     return [Finding("plugin", "MISSING", advice)]

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from morse_atlas.cli.launch import CAPTURE, plugin_environment, program
+from morse_atlas.cli.launch import in_pvpython, plugin_environment, program
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.storage import shipped
 from morse_atlas.views import DATA_VARIABLE
@@ -36,17 +36,17 @@ def run(arguments: argparse.Namespace) -> int:
         k for k, v in os.environ.items() if v
     }:
         raise AtlasError("There is no display. Use a desktop, or xvfb-run with --screenshot.")
-    environment = plugin_environment()
-    environment[DATA_VARIABLE] = json.dumps([str(Path(name).absolute()) for name in arguments.data])
+    data = {DATA_VARIABLE: json.dumps([str(Path(name).absolute()) for name in arguments.data])}
     if arguments.screenshot:
-        command = [program("pvpython"), str(CAPTURE), str(target), str(arguments.screenshot)]
-    else:
-        command = [
-            program("paraview"),
-            "--script" if target.suffix == ".py" else "--state",
-            str(target),
-        ]
-    return subprocess.run(command, env=environment, check=False).returncode
+        return in_pvpython(
+            "morse_atlas.views.capture", target, arguments.screenshot, env=data
+        ).returncode
+    command = [
+        program("paraview"),
+        "--script" if target.suffix == ".py" else "--state",
+        str(target),
+    ]
+    return subprocess.run(command, env=plugin_environment() | data).returncode
 
 
 def _target(state: str, has_data: bool) -> Path:

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[1]
 _STAGING_PREFIX = ".morse-atlas-unfinished-"
 
 
 def shipped(folder: str) -> Path:
     """models, state_files or paraview_plugin: inside an installed package, or atop a checkout."""
-    installed = _PACKAGE / "shipped"
-    return (installed if installed.is_dir() else _PACKAGE.parents[1]) / folder
+    installed = PACKAGE / "shipped"
+    return (installed if installed.is_dir() else PACKAGE.parents[1]) / folder
 
 
 @contextmanager

@@ -105,7 +105,7 @@ class Filter(VTKPythonAlgorithmBase):
 
     def RequestDataObject(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
         for info, output in zip(_each(outputs), self.outputs, strict=True):
-            if not vtkDataObject.GetData(info):
+            if vtkDataObject.GetData(info) is None:
                 info.Set(vtkDataObject.DATA_OBJECT(), vtkDataObjectTypes.NewDataObject(output.type))
         return 1
 
@@ -137,7 +137,7 @@ class Filter(VTKPythonAlgorithmBase):
         results = None
         upstream = [vtkDataObject.GetData(info) for port in inputs for info in _each(port)]
         # VTK keeps asking for an image that was announced and did not come. One error will do.
-        attempt = self.GetMTime(), [data.GetMTime() for data in upstream if data]
+        attempt = self.GetMTime(), [data.GetMTime() for data in upstream if data is not None]
         if attempt != self._failed_attempt and not any(map(has_failed, upstream)):
             try:
                 results = self._run()

@@ -69,7 +69,7 @@ class LatentInspector(Filter):
         # Picking again must be quick, so what does not depend on it is kept.
         made_from = (
             scatter.GetMTime(),
-            stack and stack.GetMTime(),
+            None if stack is None else stack.GetMTime(),
             settings.clusters,
             settings.thumbnails,
         )

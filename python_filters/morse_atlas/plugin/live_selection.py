@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from paraview.modules.vtkRemotingServerManager import vtkSMProxyIterator, vtkSMProxyManager
+from paraview.modules.vtkRemotingViews import vtkSMRenderViewProxy
 
 _INSPECTOR = "MorseAtlasLatentInspector"
 _SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a state.
@@ -48,6 +49,9 @@ def _pass_on(changed: Any, _: str) -> None:
     selection = next(filter(None, map(changed.GetSelectionInput, ports)), None)
     if selection is None:
         return  # The gallery stays, so that a click elsewhere loses nothing.
+    if getattr(changed, "morse_atlas_passed", None) == selection.GetMTime():
+        return  # The GUI announces each selection twice.
+    changed.morse_atlas_passed = selection.GetMTime()
     for inspector, source in list(_inspected()):
         if source is changed and inspector.GetProperty("Pick").GetElement(0) == "selection":
             _select(inspector, selection)
@@ -68,7 +72,7 @@ def _select(inspector: Any, selection: Any) -> None:
     for proxy in _parts(copy):
         manager.RegisterProxy(_SELECTIONS, prefix + proxy.GetGlobalIDAsString(), proxy)
     for view in list(_proxies("views")):
-        if view.IsA("vtkSMRenderViewProxy") and view.GetInteractor():
+        if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
             view.StillRender()
 
 

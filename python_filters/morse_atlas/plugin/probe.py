@@ -1,4 +1,4 @@
-"""Run in pvpython, where loading the plugin has made this package importable."""
+"""For pvpython: print what ParaView and its Python have."""
 
 import json
 
@@ -8,11 +8,13 @@ from morse_atlas.core.survey import MARK, Finding, survey
 from morse_atlas.views import TTK_ADVICE
 from morse_atlas.views.ttk import load_ttk
 
-findings = [
-    Finding("ParaView", "ok", simple.GetParaViewSourceVersion()),
-    Finding("plugin", "ok", "loads")
-    if hasattr(simple, "ArcRasterizer")
-    else Finding("plugin", "MISSING", "It does not load. Run pvpython to see the cause."),
-    Finding("TTK", "ok", "loads") if load_ttk() else Finding("TTK", "absent", TTK_ADVICE),
-]
-print(MARK + json.dumps(findings + survey()))
+
+def main() -> None:
+    findings = [
+        Finding("ParaView", "ok", simple.GetParaViewSourceVersion()),
+        Finding("plugin", "ok", "loads")
+        if hasattr(simple, "ArcRasterizer")
+        else Finding("plugin", "MISSING", "It does not load. Run pvpython to see the cause."),
+        Finding("TTK", "ok", "loads") if load_ttk() else Finding("TTK", "absent", TTK_ADVICE),
+    ]
+    print(MARK + json.dumps(findings + survey()))

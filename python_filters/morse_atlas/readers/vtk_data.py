@@ -1,5 +1,6 @@
 """VTK data objects as arrays. Files and filters share this; it is imported only with VTK."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -50,6 +51,18 @@ def columns_of(arrays: vtkFieldData) -> Columns:
         elif array.IsA("vtkDataArray") and not array.IsA("vtkBitArray"):
             columns[name] = vtk_to_numpy(array)
     return columns
+
+
+def own_text(data: vtkDataObject | None, part: str) -> str:
+    """A piece of our bookkeeping in some data, or nothing."""
+    arrays = None if data is None else data.GetFieldData()
+    array = None if arrays is None else arrays.GetAbstractArray(OWN_PREFIX + part)
+    return "" if array is None or not array.GetNumberOfValues() else array.GetValue(0)
+
+
+def recorded_steps(data: vtkDataObject | None) -> dict[str, dict[str, Any]]:
+    """The settings and choices of the filters that made some data."""
+    return json.loads(own_text(data, "Record") or "{}").get("steps", {})
 
 
 def rows_of(data: vtkTable | vtkDataSet) -> Columns:
@@ -139,7 +152,9 @@ def grid_stack(grid: vtkDataObject, settings: FieldSettings, use_active: bool) -
     has_own = any(not name.startswith("vtk") for name in on_points)
     variables = on_points if has_own and not settings.array else on_cells | on_points
     active = grid.GetPointData().GetScalars()
-    return VariableStack(variables, settings, active.GetName() if use_active and active else "")
+    return VariableStack(
+        variables, settings, active.GetName() if use_active and active is not None else ""
+    )
 
 
 def block_columns(name: str, number: int, block: vtkDataSet, alone: bool) -> dict[str, Any]:

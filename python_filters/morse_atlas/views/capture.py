@@ -1,4 +1,4 @@
-"""Run in pvpython: open a state or its script, then save it as a .png, a .pvsm or both."""
+"""For pvpython: open a state or its script, and save it as a .png, a .pvsm or both."""
 
 import runpy
 import sys
@@ -8,20 +8,29 @@ from paraview import simple
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.views.checked import errors_fail
 
-source, *targets = sys.argv[1:]
-try:
-    with errors_fail():
-        if source.endswith(".pvsm"):
-            simple.LoadState(source)
-        else:
-            runpy.run_path(source, run_name="__main__")
-        for view in simple.GetViews():
-            view.StillRender()
-    with errors_fail():
+
+def _open(source: str) -> None:
+    if source.endswith(".pvsm"):
+        simple.LoadState(source)
+    else:
+        runpy.run_path(source, run_name="__main__")
+    for view in simple.GetViews():
+        view.StillRender()
+
+
+def _save(target: str) -> None:
+    if target.endswith(".pvsm"):
+        simple.SaveState(target)
+    else:
+        simple.SaveScreenshot(target, next(iter(simple.GetLayouts().values())))
+
+
+def main(source: str, *targets: str) -> None:
+    try:
+        with errors_fail():
+            _open(source)
         for target in targets:
-            if target.endswith(".pvsm"):
-                simple.SaveState(target)
-            else:
-                simple.SaveScreenshot(target, next(iter(simple.GetLayouts().values())))
-except AtlasError as error:
-    sys.exit(str(error))
+            with errors_fail():
+                _save(target)
+    except AtlasError as error:
+        sys.exit(str(error))

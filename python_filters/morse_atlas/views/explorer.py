@@ -36,9 +36,7 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     marks.AmbientColor = scene.INK
     if note:
         scene.title(views[0], "Note", "\n\n" + note, size=14)
-    scene.arrange(
-        name, [views, [_gallery_view(inspector)]], [_WIDTH, _WIDTH], _HEIGHT
-    )
+    scene.arrange(name, [views, [_gallery_view(inspector)]], [_WIDTH, _WIDTH], _HEIGHT)
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)
     return inspector
@@ -77,5 +75,5 @@ def picture_view(name: str, picture: Any, width: int, height: int) -> Any:
     # A surface is interpolated, so that captions stay legible at any size; a slice is not.
     _show_colours(picture, view, "POINTS", Representation="Surface")
     corners = np.array([[0, 0], [width - 1, height - 1]])
-    scene.assign(view, framing(corners, width / height, margin=1))
+    scene.assign(view, framing(corners, width / height, margin=1.04))
     return view

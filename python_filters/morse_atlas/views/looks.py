@@ -14,11 +14,11 @@ def literal(text: str) -> str:
     return text.replace("$", "\N{FULLWIDTH DOLLAR SIGN}").replace("|", "\N{BROKEN BAR}")
 
 
-def framing(positions: np.ndarray, aspect: float = 0.9, margin: float = 1.38) -> Properties:
+def framing(positions: np.ndarray, aspect: float = 0.8, margin: float = 1.38) -> Properties:
     """A camera straight above the points, in a view at least `aspect` times as wide as high."""
     low, high = positions[:, :2].min(axis=0), positions[:, :2].max(axis=0)
     (x, y), (width, height) = (low + high) / 2, high - low
-    scale = float(margin * max(height, 0.92 * width / aspect) / 2 or 1.0)
+    scale = float(margin * max(height, 0.82 * width / aspect) / 2 or 1.0)
     return {
         "CameraFocalPoint": [x, y, 0.0],
         "CameraPosition": [x, y, 10 * scale],

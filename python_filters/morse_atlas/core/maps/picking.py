@@ -30,7 +30,8 @@ def picked_rows(
         return rows, "The most novel members"
     if settings.pick == "ids":
         return rows_with_ids(columns["MemberId"], np.array(settings.member_ids, int)), "Members"
-    return typical_rows(columns), "A typical member of each cluster"
+    hint = ". Press G and drag to pick others" * (settings.pick == "selection")
+    return typical_rows(columns), f"A typical member of each cluster{hint}"
 
 
 def typical_rows(columns: Columns) -> np.ndarray:

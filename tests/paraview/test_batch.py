@@ -1,0 +1,146 @@
+"""The main job in new processes: on real data, through a server, and in an installed tree."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import morse_atlas as ma
+from morse_atlas.core.maps.neighbours import nearest
+from morse_atlas.readers.saved_maps import read_folder
+from tests.support import ROOT
+
+SMALL_JOB = """
+arcs = ArcRasterizer(Input=SyntheticFields(Count=30), ThresholdMode="Absolute", Threshold=0.04)
+SaveData("scatter.csv", LatentProjector(Input=LatentEncoder(Input=arcs), Method="pca"), Precision=9)
+"""
+
+
+def assert_small_job(folder):
+    expected = ma.project(
+        ma.encode(ma.arc_images(ma.read_fields("synth:30"), threshold=0.04)), method="pca"
+    )
+    assert np.allclose(
+        np.loadtxt(folder / "scatter.csv", delimiter=",", skiprows=1, usecols=(-2, -1)),
+        expected,
+        atol=1e-3,
+    )
+
+
+def test_the_vortex_street_in_both_interfaces(data, cli, pvpython, tmp_path):
+    files = sorted((data / "vortex_street").glob("*.vti"))
+    cli("embed", *files, "--crop", 50, "-o", tmp_path / "out")
+    script = """
+import sys, numpy
+from morse_atlas.readers.vtk_data import rows_of
+arcs = ArcRasterizer(Input=FieldCollection(Input=XMLImageDataReader(FileName=sys.argv[1:]), Crop=50))
+numpy.savez("pv", **rows_of(servermanager.Fetch(LatentEncoder(Input=arcs))), **rows_of(servermanager.Fetch(arcs)))
+"""
+    pvpython(script, *files)
+    saved, piped = read_folder(tmp_path / "out"), np.load(tmp_path / "pv.npz")
+    latents, columns = saved.map.latents, saved.map.columns
+    assert saved.images.shape == (1256, 64, 64) and np.array_equal(
+        saved.images.ravel(), piped["Arcs"]
+    )
+    assert np.allclose(latents, piped["Latent"], atol=1e-4)
+    assert np.all(np.abs(columns["Period"] - 74.5) < 0.5)
+    neighbours = nearest(latents, latents, 2)[1][:, 1]
+    assert np.mean(columns["Crop"][neighbours] == columns["Crop"]) > 0.8
+
+
+def without_network(*command):
+    """pvserver listens on every interface, so it gets a network of its own with only loopback."""
+    isolated = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "-",
+    ]
+    if not shutil.which("unshare") or subprocess.run([*isolated, "true"]).returncode:
+        pytest.skip("needs unshare, user namespaces and ip (iproute2)")
+    return [*isolated, *command]
+
+
+def test_the_main_job_through_a_server(pvpython, tmp_path):
+    connect = """
+import subprocess
+command = ["pvserver", "--hostname=127.0.0.1"]  # It ends when its client does.
+server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+while "Accepting" not in server.stdout.readline():
+    assert server.poll() is None
+assert Connect("127.0.0.1").IsRemote()
+"""
+    pvpython(connect + SMALL_JOB, program=without_network("pvpython"))
+    assert_small_job(tmp_path)
+
+
+def test_several_mpi_ranks_are_refused(pvpython, tmp_path):
+    pvbatch = Path("/usr/bin/pvbatch")
+    if not (pvbatch.exists() and shutil.which("mpiexec.openmpi")):
+        pytest.skip("needs a ParaView with MPI: sudo apt-get install python3-paraview openmpi-bin")
+    ranks = without_network(
+        "mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", "2", pvbatch
+    )
+    environment = os.environ | {
+        "PATH": os.defpath + ":/usr/sbin",
+        "PV_PLUGIN_PATH": str(ROOT / "paraview_plugin"),
+    }
+    done = pvpython(SMALL_JOB, program=ranks, check=False, env=environment)
+    assert "cannot run on several MPI ranks" in done.stderr + done.stdout
+
+
+def bare_environment(**variables):
+    ours = ("PYTHONPATH", "PV_PLUGIN_PATH")
+    return {name: value for name, value in os.environ.items() if name not in ours} | variables
+
+
+def test_cmake_installs_a_tree_that_loads_after_a_move(pvpython, tmp_path):
+    build = tmp_path / "build"
+    for command in (
+        ["cmake", "-S", ROOT, "-B", build],
+        ["cmake", "--install", build, "--prefix", tmp_path / "prefix"],
+        ["ctest", "--test-dir", build, "--no-tests=error", "-R", "plugin_loads"],
+    ):
+        subprocess.run(command, check=True, capture_output=True)
+    plugin = (tmp_path / "prefix/share/morse-atlas").rename(tmp_path / "moved") / "paraview_plugin"
+    environment = bare_environment(PV_PLUGIN_PATH=str(plugin), PYTHONPATH=str(plugin / "startup"))
+    said = pvpython(SMALL_JOB + "import morse_atlas; print(morse_atlas.__file__)", env=environment)
+    assert str(tmp_path / "moved") in said.stdout
+    assert_small_job(tmp_path)
+
+
+def test_install_writes_launchers_that_need_nothing_else(pvpython, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "my data"))
+    cli("install", "--bin", tmp_path / "bin")
+    pvpython(SMALL_JOB, program=[tmp_path / "bin/pvpython-atlas"], env=bare_environment())
+    assert_small_job(tmp_path)
+
+
+def test_without_torch_only_the_encoder_fails_and_says_what_to_install(
+    pvpython, command_line, tmp_path
+):
+    # Python's own way to make an import fail, in every process that is started.
+    (tmp_path / "sitecustomize.py").write_text(
+        (ROOT / "paraview_plugin/startup/sitecustomize.py").read_text()
+        + "import sys; sys.modules['torch'] = None"
+    )
+    environment = os.environ | {"PYTHONPATH": f"{tmp_path}:{os.environ['PYTHONPATH']}"}
+    script = SMALL_JOB.replace(
+        "SaveData(", "arcs.UpdatePipeline(); print(arcs.GetDataInformation().GetExtent())\n# "
+    )
+    done = pvpython(
+        script + "LatentEncoder(Input=arcs).UpdatePipeline()", check=False, env=environment
+    )
+    doctor = subprocess.run(
+        [*command_line, "doctor"], env=environment, capture_output=True, text=True
+    )
+    advice = f"in {sys.prefix}: pip install torch"
+    assert "(0, 63, 0, 63, 0, 29)" in done.stdout and advice in done.stderr
+    assert doctor.returncode == 1 and advice in doctor.stdout and "ok      plugin" in doctor.stdout

@@ -1,0 +1,45 @@
+"""Imports point one way."""
+
+import ast
+
+import pytest
+
+from tests.support import ROOT
+
+PACKAGE = ROOT / "python_filters/morse_atlas"
+
+MAY_IMPORT = {
+    "core": set(),
+    "readers": {"core", "vtkmodules"},
+    "filters": {"core", "readers", "vtkmodules"},
+    "views": {"core", "readers", "vtkmodules", "paraview"},
+    "plugin": {"core", "filters", "views", "paraview"},
+    "cli": {"core", "readers", "views"},
+}
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+
+
+def test_every_folder_is_a_layer():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == MAY_IMPORT.keys()
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_a_layer_imports_only_those_below_it(layer):
+    guarded = {*MAY_IMPORT, "vtk", "vtkmodules", "paraview"} - {layer}
+    for path in (PACKAGE / layer).rglob("*.py"):
+        used = {name.removeprefix("morse_atlas.").split(".")[0] for name in imported_by(path)}
+        assert used & guarded <= MAY_IMPORT[layer], path
+
+
+def test_loading_the_plugin_imports_no_heavy_library(pvpython):
+    heavy = "{'torch', 'numba', 'sklearn', 'scipy'}"
+    assert (
+        "set()" in pvpython(f"import sys; ArcRasterizer; print({heavy} & {{*sys.modules}})").stdout
+    )
