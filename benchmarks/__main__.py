@@ -1,4 +1,4 @@
-"""./run benchmark [NAME...]: the named benchmarks; by default, every feature in every interface."""
+"""./run benchmark [NAME...]: the named benchmarks; by default, all that time a feature."""
 
 import sys
 from importlib import import_module
@@ -9,7 +9,8 @@ names = sorted(
     for path in Path(__file__).parent.glob("[a-z]*.py")
     if "\ndef main(" in path.read_text()
 )
-asked = sys.argv[1:] or ["interfaces"]
+TIMINGS = "arc_speed model_speed denoise_speed paper_route interfaces scale"
+asked = sys.argv[1:] or TIMINGS.split()
 if not set(asked) <= set(names):
     sys.exit(f"The benchmarks are: {' '.join(names)}")
 for name in asked:

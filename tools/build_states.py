@@ -1,9 +1,8 @@
 """Make each state's .pvsm and .png from its script: build_states.py [NAME...]. Needs a display."""
 
-import subprocess
 import sys
 
-from morse_atlas.cli.launch import CAPTURE, plugin_environment, program
+from morse_atlas.cli.launch import in_pvpython
 from morse_atlas.core.storage import shipped
 from morse_atlas.views import TTK_ADVICE
 
@@ -12,8 +11,8 @@ for script in sorted(folder.rglob("*.py")):
     if sys.argv[1:] and script.stem not in sys.argv[1:]:
         continue
     suffixes = [".pvsm", ".png"] if script.parent == folder else [".pvsm"]
-    command = [program("pvpython"), CAPTURE, script, *map(script.with_suffix, suffixes)]
-    done = subprocess.run(command, env=plugin_environment(), capture_output=True, text=True)
+    targets = map(script.with_suffix, suffixes)
+    done = in_pvpython("morse_atlas.views.capture", script, *targets, capture_output=True)
     if TTK_ADVICE in done.stderr:
         print(f"{script.stem}: kept as it is, since this ParaView has no TTK")
     elif done.returncode:

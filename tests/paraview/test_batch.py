@@ -37,8 +37,10 @@ def test_the_vortex_street_in_both_interfaces(data, cli, pvpython, tmp_path):
     script = """
 import sys, numpy
 from morse_atlas.readers.vtk_data import rows_of
-arcs = ArcRasterizer(Input=FieldCollection(Input=XMLImageDataReader(FileName=sys.argv[1:]), Crop=50))
-numpy.savez("pv", **rows_of(servermanager.Fetch(LatentEncoder(Input=arcs))), **rows_of(servermanager.Fetch(arcs)))
+crops = FieldCollection(Input=XMLImageDataReader(FileName=sys.argv[1:]), Crop=50)
+arcs = ArcRasterizer(Input=crops)
+stack, table = (rows_of(servermanager.Fetch(step)) for step in (arcs, LatentEncoder(Input=arcs)))
+numpy.savez("pv", **stack, **table)
 """
     pvpython(script, *files)
     saved, piped = read_folder(tmp_path / "out"), np.load(tmp_path / "pv.npz")
@@ -126,11 +128,7 @@ def test_install_writes_launchers_that_need_nothing_else(pvpython, cli, tmp_path
 def test_without_torch_only_the_encoder_fails_and_says_what_to_install(
     pvpython, command_line, tmp_path
 ):
-    # Python's own way to make an import fail, in every process that is started.
-    (tmp_path / "sitecustomize.py").write_text(
-        (ROOT / "paraview_plugin/startup/sitecustomize.py").read_text()
-        + "import sys; sys.modules['torch'] = None"
-    )
+    (tmp_path / "torch.py").write_text("raise ModuleNotFoundError('No module named torch')")
     environment = os.environ | {"PYTHONPATH": f"{tmp_path}:{os.environ['PYTHONPATH']}"}
     script = SMALL_JOB.replace(
         "SaveData(", "arcs.UpdatePipeline(); print(arcs.GetDataInformation().GetExtent())\n# "

@@ -79,9 +79,8 @@ def test_a_box_selection_reaches_the_gallery_and_survives_saving(display, cli, t
 
     with paraview(tmp_path, tmp_path / "map/view.pvsm") as seen:
         window = xdotool("search --sync --onlyvisible --name ParaView.5")[-1]
-        xdotool(
-            f"windowmove {window} 0 0 windowsize --sync {window} 1600 1000 windowfocus {window} sleep 2"
-        )
+        xdotool(f"windowmove {window} 0 0 windowsize --sync {window} 1600 1000")
+        xdotool(f"windowfocus {window} sleep 2")
         before = seen()
         xdotool("mousemove 330 800 click 1 sleep 1 key g sleep 1")
         xdotool(

@@ -17,10 +17,10 @@ from tests.support import ROOT, smooth_fields
 STATES = ROOT / "state_files"
 
 LOOK = """
-import json, runpy, sys
+import json, runpy
 from morse_atlas.readers.vtk_data import rows_of
 
-LoadState(sys.argv[1]) if sys.argv[1].endswith(".pvsm") else runpy.run_path(sys.argv[1])
+LoadState(path) if path.endswith(".pvsm") else runpy.run_path(path)
 for number, view in enumerate(GetViews()):
     view.StillRender()
     SaveScreenshot(f"view{number}.png", view, ImageResolution=[320, 320])
@@ -30,14 +30,18 @@ record = json.loads(members.GetFieldData().GetAbstractArray("MorseAtlasRecord").
 columns = {name: column.tolist() for name, column in rows_of(members).items()}
 fields = inspector.GetOutputDataObject(6).GetNumberOfBlocks()
 legend = list(GetScalarBar(GetColorTransferFunction("kind"), GetViews()[0]).LookupTable.Annotations)
-json.dump(dict(columns=columns, steps=record["steps"], fields=fields, legend=legend), open("seen.json", "w"))
+with open("seen.json", "w") as file:
+    json.dump(dict(columns=columns, steps=record["steps"], fields=fields, legend=legend), file)
 """
 
 
 @pytest.fixture
 def look(pvpython, display, tmp_path):
     def load(path, *files):
-        pvpython(LOOK, path, env=os.environ | {DATA_VARIABLE: json.dumps([*map(str, files)])})
+        pvpython(
+            f"path = {str(path)!a}" + LOOK,
+            env=os.environ | {DATA_VARIABLE: json.dumps([*map(str, files)])},
+        )
         views = [np.asarray(Image.open(path)) for path in tmp_path.glob("view?.png")]
         # Below the title and above the legend.
         assert len(views) >= 2 and all(

@@ -50,7 +50,7 @@ def plugin_environment() -> dict[str, str]:
 
 
 def in_pvpython(module: str, *arguments: object, **options: Any) -> subprocess.CompletedProcess:
-    """Call a module's `main`. Not by the command line: an accent there makes pvpython do nothing."""
+    """Call a module's `main`. Given an argument with an accent, pvpython would do nothing."""
     call = f"import paraview.simple, {module}; {module}.main(*{[*map(str, arguments)]!a})"
     environment = plugin_environment() | options.pop("env", {})
     return subprocess.run([program("pvpython"), "-c", call], env=environment, text=True, **options)

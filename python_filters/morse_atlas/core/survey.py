@@ -26,7 +26,6 @@ NEEDED = {
     "matplotlib": ("matplotlib", "Latent Inspector"),
     "pillow": ("PIL", "Latent Inspector"),
     "gudhi": ("gudhi", "Persistence Barcode"),
-    "ripser": ("ripser", "Persistence Barcode"),
     "natsort": ("natsort", "Reading files"),
     "tifffile": ("tifffile", "Reading TIFF"),
     "platformdirs": ("platformdirs", "The cache"),

@@ -2,6 +2,7 @@
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
+from morse_atlas.core.maps.settings import ErrorSettings
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.filters.base import Filter, Input, Output
 
@@ -12,7 +13,7 @@ class LatentEncoder(Filter):
     label = "Latent Encoder"
     inputs = (Input("Input", ("vtkImageData",), "The Images of Arc Rasterizer."),)
     outputs = (Output("Latents", "vtkTable", "Member columns, Latent and ReconstructionError."),)
-    settings = (EncoderSettings,)
+    settings = EncoderSettings, ErrorSettings
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.core.models.encoding import Encoder
@@ -21,7 +22,10 @@ class LatentEncoder(Filter):
 
         images, columns = arc_stack_of(self.input())
         encoder = Encoder(self.settings_of(EncoderSettings))
-        latents, errors = encoder.encode_with_error(images)
+        if self.settings_of(ErrorSettings).reconstruction_error:
+            latents, errors = encoder.encode_with_error(images)
+        else:
+            latents, errors = encoder.encode(images), None
         self.chosen |= encoder.description
         self.attachments |= {"images": (images, columns), "encoder": encoder}
         judged = {} if errors is None else {"ReconstructionError": errors}

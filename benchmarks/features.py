@@ -1,0 +1,89 @@
+"""Each feature as a Python function and as a filter on the same input. Run by `interfaces`.
+
+A job is made ready first, and only calling it is timed.
+"""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from paraview import simple
+
+import morse_atlas as ma
+from benchmarks.measure import timed
+from morse_atlas.filters.convert import to_table
+from morse_atlas.filters.members import to_stack
+
+Job = Callable[[], Any]
+
+
+def _source(data: Any) -> Any:
+    source = simple.TrivialProducer()
+    source.GetClientSideObject().SetOutput(data)
+    return source
+
+
+def _arcs(name: str) -> tuple[Job, Job]:
+    def by_filter() -> Any:
+        fields = simple.FieldCollectionReader(FileNames=[name])
+        return simple.ArcRasterizer(Input=fields)
+
+    return lambda: ma.arc_images(ma.read_fields(name)), by_filter
+
+
+def _encoder(name: str, errors: bool = False) -> tuple[Job, Job]:
+    images = ma.arc_images(ma.read_fields(name))
+    stack = _source(to_stack(images, {}))
+    return partial(ma.encode, images), partial(
+        simple.LatentEncoder, Input=stack, ReconstructionError=errors
+    )
+
+
+def _projector(method: str, name: str) -> tuple[Job, Job]:
+    latents = ma.encode(ma.arc_images(ma.read_fields(name)))
+    table = _source(to_table({"Latent": latents}))
+    return partial(ma.project, latents, method=method), partial(
+        simple.LatentProjector, Input=table, Method=method
+    )
+
+
+def _inspector(name: str) -> tuple[Job, Job]:
+    latents = simple.LatentEncoder(Input=_arcs(name)[1]())
+    scatter = simple.LatentProjector(Input=latents, Method="pca")
+    scatter.UpdatePipeline()
+    values = np.array(
+        latents.GetClientSideObject().GetOutputDataObject(0).GetColumnByName("Latent")
+    )
+    return partial(ma.cluster_columns, values), partial(simple.LatentInspector, Input=scatter)
+
+
+def _cloud(judged: bool, name: str) -> tuple[Job, Job]:
+    points = np.load(name)
+    denoise = partial(simple.TopologicalDenoise, Input=_source(to_table({"Latent": points})))
+    if judged:
+        return partial(ma.betti_numbers, points), lambda: simple.PersistenceBarcode(Input=denoise())
+    return partial(ma.denoise, points), denoise
+
+
+FEATURES: dict[str, Callable[[str], tuple[Job, Job]]] = {
+    "Reading and arcs": _arcs,
+    "Encoding": _encoder,
+    "Encoding, the filter adding errors": partial(_encoder, errors=True),
+    "PCA": partial(_projector, "pca"),
+    "t-SNE": partial(_projector, "tsne"),
+    "Clusters, the filter adding its gallery": _inspector,
+    "De-noising": partial(_cloud, False),
+    "De-noising and verdict": partial(_cloud, True),
+}
+
+
+def compare(feature: str, small: str, large: str) -> None:
+    """Prints seconds as JSON: function and filter on the small input, then on the large one."""
+    seconds = []
+    for name, repeats in (small, 2), (large, 1 if feature == "t-SNE" else 2):
+        function, make_filter = FEATURES[feature](name)
+        seconds.append(timed(function, repeats)[0])
+        seconds.append(timed(lambda make=make_filter: make().UpdatePipeline(), repeats)[0])  # type: ignore[misc]
+    print("\n" + json.dumps(seconds))

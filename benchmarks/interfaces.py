@@ -1,0 +1,93 @@
+"""What a user waits for: start-up, each feature as a function and as a filter, and the commands."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from benchmarks.features import FEATURES
+from benchmarks.measure import Process, measured, print_table
+
+SMALL, LARGE = 100, 5000
+SMALL_CLOUD, LARGE_CLOUD = 1000, 200_000
+
+_SELECT = """
+import time
+from paraview.simple import *
+LoadState({!r})
+inspector = FindSource("Inspector")
+inspector.UpdatePipeline()
+start = time.perf_counter()
+chosen = IDSelectionSource(IDs=[part for row in range(0, 900, 3) for part in (-1, row)], FieldType=1)
+inspector.Input.SMProxy.SetSelectionInput(1, chosen.SMProxy, 0)
+inspector.UpdatePipeline()
+print(time.perf_counter() - start)
+"""
+
+
+def _write_inputs(folder: Path) -> None:
+    """Noisy random fields and a noisy ring in eight dimensions."""
+    rng = np.random.default_rng(2027)
+    for name, count, side in ("small", SMALL, 64), ("large", LARGE, 192):
+        noise = rng.standard_normal((count, side, side), np.float32)
+        np.save(folder / f"{name}.npy", gaussian_filter(noise, (0, 6, 6)) + 0.001 * noise)
+    for name, count in ("small", SMALL_CLOUD), ("large", LARGE_CLOUD):
+        angles, points = rng.uniform(0, 2 * np.pi, count), rng.normal(0, 0.25, (count, 8))
+        points[:, :2] += np.column_stack([np.cos(angles), np.sin(angles)])
+        np.save(folder / f"{name}_cloud.npy", points)
+
+
+def _features(folder: Path) -> Iterator[tuple[Any, ...]]:
+    for feature in FEATURES:
+        kind = "_cloud" if feature.startswith("De-noising") else ""
+        arguments = feature, *(str(folder / f"{size}{kind}.npy") for size in ("small", "large"))
+        code = f"from benchmarks.features import compare; compare(*{arguments!a})"
+        run = measured("pvpython", "-c", code)
+        seconds = json.loads(run.output.splitlines()[-1])
+        yield feature, *seconds, seconds[3] / seconds[2], run.peak_megabytes
+
+
+def _best(*command: Any, **environment: str) -> Process:
+    return min(measured(*command, **environment) for _ in range(3))
+
+
+def _commands(folder: Path) -> Iterator[tuple[str, float, float | str]]:
+    def embed(name: Any) -> tuple[Any, ...]:
+        return "morse-atlas", "embed", name, "-o", folder / "map"
+
+    yield "`morse-atlas --help`", *_best("morse-atlas", "--help")[:2]
+    start = "pvpython", "-c", "import paraview.simple"
+    yield "pvpython without the plugin", *_best(*start, PV_PLUGIN_PATH="")[:2]
+    yield "pvpython with the plugin", *_best(*start)[:2]
+    small = embed(folder / "small.npy")
+    yield (
+        "`embed`, small, compiling the kernels",
+        *measured(*small, MORSE_ATLAS_CACHE=str(folder / "cache"))[:2],
+    )
+    yield "`embed`, small", *_best(*small)[:2]
+    yield "`embed`, large", *measured(*embed(folder / "large.npy"))[:2]
+    yield "`embed synth:10000`", *measured(*embed("synth:10000"))[:2]
+    selecting = measured("pvpython", "-c", _SELECT.format(str(folder / "map/view.pvsm")))
+    yield "Its `view.pvsm`, in pvpython", *selecting[:2]
+    yield "From a selection there to the gallery", float(selecting.output.split()[-1]), ""
+    for size in ("small", "large"):
+        yield (
+            f"`denoise`, {size}",
+            *measured(
+                "morse-atlas", "denoise", folder / f"{size}_cloud.npy", "-o", folder / "shape"
+            )[:2],
+        )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        _write_inputs(folder := Path(name))
+        sizes = [
+            f"{way}, {size}, s" for size in ("small", "large") for way in ("Function", "Filter")
+        ]
+        print_table(["Feature", *sizes, "Ratio, large", "Peak MB"], _features(folder))
+        print_table(["Whole process", "Seconds", "Peak MB"], _commands(folder))

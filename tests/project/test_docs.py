@@ -1,0 +1,53 @@
+"""The manual's examples run: `python` and `sh` blocks. `console` and `py` blocks are only shown."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.stem
+    )
+
+
+@pages_with("python")
+def test_python_examples_run(page, pvpython):
+    assert pvpython("\n".join(blocks(page, "python"))).returncode == 0
+
+
+@pages_with("sh")
+def test_shell_examples_run(page, tmp_path):
+    script = "\n".join(blocks(page, "sh"))
+    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "script", sorted((ROOT / "state_files").glob("*.py")), ids=lambda p: p.stem
+)
+def test_a_states_page_shows_its_script(script):
+    assert blocks(ROOT / f"docs/states/{script.stem}.md", "py") == [script.read_text()]
+
+
+def test_the_reference_is_current():
+    printed = subprocess.check_output(
+        [sys.executable, ROOT / "tools/build_reference.py"], text=True
+    )
+    assert printed == (ROOT / "docs/filters.md").read_text()
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, *ROOT.glob("*.md"), *ROOT.glob("models/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
