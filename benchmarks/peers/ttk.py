@@ -18,7 +18,7 @@ def run_ttk(
 ) -> tuple[float, list[Path]]:
     """TTK's seconds on all cores, without files and start-up, and each field's descending arcs."""
     named = {str(number): field for number, field in enumerate(fields)}
-    np.savez(folder / "fields.npz", **named)  # type: ignore[arg-type]
+    np.savez(folder / "fields.npz", **named)
     driver = Path(__file__).with_name("ttk_driver.py")
     command = [ttk_python(), "-I", driver, folder / "fields.npz", threshold, folder]
     output = subprocess.check_output([*map(str, command)], text=True)

@@ -63,7 +63,7 @@ class Filter(VTKPythonAlgorithmBase):
         self._record: object = None  # Keeps the attachments alive.
         self._failed_attempt: object = None
         # VTK frees a deleted filter's attributes late, and crashes if they then hold VTK objects.
-        attributes = vars(self)
+        attributes: Any = vars(self)
         self.AddObserver("DeleteEvent", lambda *_: attributes.clear())
 
     @classmethod

@@ -31,6 +31,8 @@ from morse_atlas.readers.vtk_data import rows_of
 
 
 class Inspection:
+    images: np.ndarray
+
     def __init__(self, scatter: Any, stack: Any, settings: InspectorSettings) -> None:
         record = record_of(scatter)
         columns = {} if scatter.IsA("vtkCompositeDataSet") else rows_of(scatter)

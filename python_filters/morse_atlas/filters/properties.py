@@ -1,7 +1,7 @@
 """Declared parameters as ParaView properties: their names, and their values in both directions."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from morse_atlas.core.parameters import AUTO, Parameter
 from morse_atlas.core.reporting import log
@@ -22,7 +22,7 @@ def properties_of(declared: Parameter) -> list[Parameter]:
         text = f"{declared.help} {AUTO_NUMBER} is auto."
         default = AUTO_NUMBER if is_auto else declared.default
         return [replace(number, default=default, help=text, minimum=AUTO_NUMBER, above=None)]
-    modes = Literal["Auto", declared.manual_mode]  # type: ignore[valid-type]
+    modes = cast(Any, Literal)["Auto", declared.manual_mode]
     mode = Parameter(f"{declared.name}_mode", modes, "Auto", declared.help)
     return [mode, replace(number, default=0, only_if=(mode.name, declared.manual_mode))]
 

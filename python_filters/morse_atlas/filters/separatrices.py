@@ -36,17 +36,17 @@ def _holds_lines(block: vtkDataObject) -> bool:
 
 
 def _morse_smale_upstream(lines: vtkAlgorithmOutput) -> Any:
-    passed = []
+    is_direct = True
     for link in connections_upstream(lines):
         algorithm = link.GetProducer()
         if algorithm.IsA("ttkMorseSmaleComplex"):
-            if passed and len([*leaves(algorithm.GetInputDataObject(0, 0))]) > 1:
+            if not is_direct and len([*leaves(algorithm.GetInputDataObject(0, 0))]) > 1:
                 raise AtlasError(
                     "With several blocks, TTK's separatrices are corrupt once another filter has"
                     " read them. Connect 1-Separatrices directly."
                 )
             return algorithm
-        passed += [] if algorithm.IsA("vtkPVPostFilter") else [algorithm]
+        is_direct &= bool(algorithm.IsA("vtkPVPostFilter"))  # ParaView puts one after each filter.
     return None
 
 

@@ -15,7 +15,7 @@ def _as_cell(text: str) -> str:
 
 def write_table(path: Path, columns: Columns) -> None:
     """A column of several components becomes NAME_0, NAME_1..."""
-    flat = {}
+    flat: Columns = {}
     for name, column in columns.items():
         parts = (
             {name: column}

@@ -132,6 +132,6 @@ def read_fields(*inputs: str | os.PathLike, **options: Any) -> Collection:
     if unknown := options.keys() - known:
         raise TypeError(f"read_fields() has no option {listing(unknown)}")
     fields = settings_from(FieldSettings, options)
-    collection = open_inputs([*map(os.fspath, inputs)], fields)
+    collection = open_inputs([os.fspath(name) for name in inputs], fields)
     crops, labels = settings_from(CropSettings, options), settings_from(LabelSettings, options)
     return prepared(collection, fields, crops, labels)

@@ -88,5 +88,5 @@ def pack(record: dict[str, Any], arrays: dict[str, Any]) -> list[str]:
 
 
 def unpack(lines: Sequence[str], kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(base64.b64decode("".join(lines)))))
+    arrays = dict(np.load(io.BytesIO(base64.b64decode("".join(lines))), allow_pickle=False))
     return check_record(json.loads(arrays.pop("record").tobytes()), kind), arrays

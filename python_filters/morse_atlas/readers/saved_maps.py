@@ -80,7 +80,7 @@ def read_folder(folder: Path | str) -> SavedMap:
     folder = Path(folder).expanduser()
     with blaming(folder / results.RECORD):
         record = results.check_record(json.loads((folder / results.RECORD).read_bytes()), KIND)
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name in ("arcs.npy", "latent.npy", "members.npz"):
         with blaming(path := folder / name):
             arrays |= npz_arrays(path) if name == "members.npz" else {name: np.array(mapped(path))}

@@ -114,7 +114,7 @@ def series_in(names: Sequence[str], suffixes: Sequence[str]) -> list[Series]:
 
 def _named_apart(found: list[Series]) -> list[Series]:
     uses = Counter(series.name for series in found)
-    shared = Path(os.path.commonpath([series.path.parent for series in found] or ["."]))
+    shared = Path(os.path.commonpath([series.path.parent for series in found] or [Path()]))
     return [
         replace(series, name=str(series.path.parent.relative_to(shared) / series.name))
         if uses[series.name] > 1

@@ -76,7 +76,7 @@ def _steepest(centre: float, later: tuple, earlier: tuple, ways: tuple) -> int:
 
 
 @inlined
-def _link_bits(is_lower: bool, is_higher: bool, direction: int) -> int:
+def _link_bits(is_lower: bool, is_higher: bool, direction: int) -> np.uint16:
     return np.uint16((1 << direction if is_lower else 0) | (64 << direction if is_higher else 0))
 
 

@@ -3,7 +3,7 @@
 Only saddles are sorted, and only the flow lines that leave them are followed.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,7 +87,7 @@ def _follow(
 
 
 @inlined
-def _root(parent: np.ndarray, node: int) -> int:
+def _root(parent: np.ndarray, node: int) -> Any:
     root = np.uint32(node)
     while parent[root] != root:
         parent[root] = parent[parent[root]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from morse_atlas.core.tables import Columns, is_text
 
-Colour = tuple[float, float, float]
+Colour = tuple[float, ...]
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers, then Paul Tol's muted ones.
 _PALETTE = "0072b2 e69f00 009e73 cc79a7 56b4e9 d55e00 332288 999933 882255 44aa99 661100 555555"
@@ -52,7 +52,7 @@ def colouring(columns: Columns, name: str) -> Colouring:
     is_few = column.dtype.kind in "biu" and len(values) <= len(CATEGORIES)
     if is_text(column) or (is_few and name not in _QUANTITIES):
         colours = [CATEGORIES[k % len(CATEGORIES)] for k in range(len(values))]
-        return Colouring(name, "categorical", values, colours)  # type: ignore[arg-type]
+        return Colouring(name, "categorical", values, colours)
     steps = np.linspace(0, 1, 33)
     if name == "Phase":
         # A circle of hues at even lightness. The usual cyclic maps pass through white.

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -27,9 +28,10 @@ def npy_variables(path: Path) -> Variables:
 
 
 def npz_arrays(path: Path) -> dict[str, np.ndarray]:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        if sum(part.file_size for part in archive.zip.infolist()) > MAX_NPZ_BYTES:
+    with ZipFile(path) as zipped:
+        if sum(part.file_size for part in zipped.infolist()) > MAX_NPZ_BYTES:
             raise AtlasError("It unpacks to over 8 GiB. Save it as .npy, which is read in batches.")
+    with np.load(path, allow_pickle=False) as archive:
         return dict(archive)
 
 
