@@ -13,6 +13,7 @@ import numbers
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from types import EllipsisType
 from typing import Any, Final, Literal, TypeVar, get_args, get_origin
 

@@ -29,7 +29,12 @@ class ArcRasterizer(Filter):
     )
     outputs = (
         Output("Images", "vtkImageData", "Array Arcs, with z as the member."),
-        Output("Threshold Curve", "vtkTable", "What an automatic threshold was chosen from."),
+        Output(
+            "Threshold Curve",
+            "vtkTable",
+            "What an automatic threshold was chosen from.",
+            shown=False,
+        ),
     )
     settings = ArcSettings, FieldSettings
     spans_time = True

@@ -33,6 +33,7 @@ class Output:
     name: str
     type: str
     help: str
+    shown: bool = True  # Whether the GUI displays it on the first Apply.
 
 
 class Filter(VTKPythonAlgorithmBase):

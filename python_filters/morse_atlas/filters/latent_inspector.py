@@ -38,11 +38,21 @@ class LatentInspector(Filter):
         Output("Gallery", "vtkImageData", "The sheet of picked members, array Colours."),
         Output("Thumbnails", "vtkPolyData", "Arc images on the map, cell array Colours."),
         Output("Marks", "vtkPolyData", "Rings on the map around the members in the gallery."),
-        Output("Clusters", "vtkPolyData", "All members, with Cluster, Typical and Novelty."),
-        Output("Representatives", "vtkTable", "One typical member per cluster."),
-        Output("Picked", "vtkTable", "The picked members' rows, usable as a collection."),
         Output(
-            "Picked Fields", "vtkMultiBlockDataSet", "The fields of the members in the gallery."
+            "Clusters",
+            "vtkPolyData",
+            "All members, with Cluster, Typical and Novelty.",
+            shown=False,
+        ),
+        Output("Representatives", "vtkTable", "One typical member per cluster.", shown=False),
+        Output(
+            "Picked", "vtkTable", "The picked members' rows, usable as a collection.", shown=False
+        ),
+        Output(
+            "Picked Fields",
+            "vtkMultiBlockDataSet",
+            "The fields of the members in the gallery.",
+            shown=False,
         ),
     )
     settings = (InspectorSettings,)

@@ -16,6 +16,7 @@ from morse_atlas.core.arcs.grid import exact_floats
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.variables import slices_as_time
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_image
@@ -67,7 +68,8 @@ def _collection_at(connection: vtkAlgorithmOutput, settings: FieldSettings) -> C
     for done, time in enumerate(times):
         progress("Reading time steps", done, len(times))
         stacks += steps.stacks(fetcher(connection, time), **{} if time is None else {"Time": time})
-    return Collection.of(stacks)
+    collection = Collection.of(stacks)
+    return collection.with_columns(slices_as_time(collection.columns, settings))
 
 
 def _collection_behind(table: vtkTable) -> Collection:

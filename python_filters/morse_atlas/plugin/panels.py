@@ -107,9 +107,13 @@ def proxy_xml(declared: type[Filter]) -> str:
         _add_input(proxy, port, source)
     for shown in declared.properties():
         _add_property(proxy, shown, bool(declared.inputs))
+    hints = _add(proxy, "Hints")
     for port, output in enumerate(declared.outputs):
         _add(proxy, "OutputPort", index=port, name=output.name)
-    hints = _add(proxy, "Hints")
+        if not output.shown:
+            _add(hints, "View", type="None", port=port)
+        elif output.type == "vtkImageData":
+            _add(hints, "Representation", view="RenderView", type="Slice", port=port)
     _add(hints, "ShowInMenu", category=MENU)
     if any(shown.picks == "file" for shown in declared.properties()):
         button = _add(proxy, "Property", name="Reload", command="Reload")

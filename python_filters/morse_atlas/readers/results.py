@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from morse_atlas.core.version import __version__
 RECORD = "settings.json"
 FORMAT_VERSION = 1
 
-_CHUNK = 2**16
+_CHUNK = 3 * 2**14  # A multiple of 3, so that the lines join into one base64 text.
 
 
 def new_record(kind: str, steps: dict[str, Any]) -> dict[str, Any]:
@@ -83,8 +84,8 @@ def pack(record: dict[str, Any], arrays: dict[str, Any]) -> list[str]:
     """As lines of text for a filter's Stored property."""
     archive = io.BytesIO()
     np.savez(archive, record=np.frombuffer(to_json(record).encode(), np.uint8), **arrays)
-    text = base64.b64encode(archive.getbuffer()).decode()
-    return [text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK)]
+    archive.seek(0)
+    return [base64.b64encode(line).decode() for line in iter(partial(archive.read, _CHUNK), b"")]
 
 
 def unpack(lines: Sequence[str], kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

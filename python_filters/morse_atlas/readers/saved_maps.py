@@ -54,8 +54,11 @@ class SavedMap:
         np.savez(folder / "members.npz", **results.table_arrays(self.map.columns))
 
     def stored(self) -> list[str]:
+        """Latents are rounded to 16 bits, which is plenty to explore by."""
+        scale = np.abs(self.map.latents).max() or np.float32(1)
         arrays = {
-            "latents": self.map.latents,
+            "latents": (self.map.latents / scale).astype(np.float16),
+            "scale": scale,
             "bits": np.packbits(self.images),
             "shape": self.images.shape,
         }
@@ -73,7 +76,8 @@ def _assembled(
 def from_stored(lines: Sequence[str]) -> SavedMap:
     record, arrays = results.unpack(lines, KIND)
     images = np.unpackbits(arrays["bits"], count=arrays["shape"].prod()).reshape(arrays["shape"])
-    return _assembled(record, images, arrays)
+    latents = arrays["latents"].astype(np.float32) * arrays["scale"]
+    return _assembled(record, images, arrays | {"latents": latents})
 
 
 def read_folder(folder: Path | str) -> SavedMap:
