@@ -19,6 +19,8 @@ def picked(inspector):
 
 
 def test_it_starts_with_a_typical_member_of_each_cluster(inspector):
+    at_first, inspector.Pick = picked(inspector), "typical"
+    assert len(at_first) == 12 and at_first[: len(picked(inspector))] == picked(inspector)
     members = table(inspector, CLUSTERS)
     assert table(inspector, PICKED)["Cluster"].tolist() == [*range(members["Cluster"].max() + 1)]
     assert picked(inspector) == table(inspector, REPRESENTATIVES)["MemberId"].tolist()

@@ -113,7 +113,7 @@ def proxy_xml(declared: type[Filter]) -> str:
         if not output.shown:
             _add(hints, "View", type="None", port=port)
         elif output.type == "vtkImageData":
-            _add(hints, "Representation", view="RenderView", type="Slice", port=port)
+            _add(hints, "RepresentationType", view="RenderView", type="Slice", port=port)
     _add(hints, "ShowInMenu", category=MENU)
     if any(shown.picks == "file" for shown in declared.properties()):
         button = _add(proxy, "Property", name="Reload", command="Reload")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from morse_atlas.core.maps.settings import InspectorSettings
+from morse_atlas.core.maps.thumbnails import spaced_rows
 from morse_atlas.core.tables import Columns, rows_with_ids
 
 
@@ -30,8 +31,12 @@ def picked_rows(
         return rows, "The most novel members"
     if settings.pick == "ids":
         return rows_with_ids(columns["MemberId"], np.array(settings.member_ids, int)), "Members"
-    hint = ". Press G and drag to pick others" * (settings.pick == "selection")
-    return typical_rows(columns), f"A typical member of each cluster{hint}"
+    typical = typical_rows(columns)
+    if settings.pick == "typical":
+        return typical, "A typical member of each cluster"
+    varied = dict.fromkeys([*typical, *spaced_rows(positions, settings.gallery_size)])
+    heading = "Typical and varied members. Press G and drag to pick others"
+    return np.array([*varied][: settings.gallery_size]), heading
 
 
 def typical_rows(columns: Columns) -> np.ndarray:

@@ -44,7 +44,7 @@ class ColumnSettings(Settings):
 class InspectorSettings(Settings):
     pick: Literal["selection", "lens", "neighbours", "typical", "outliers", "ids"] = parameter(
         "selection",
-        "Whom the gallery shows: the selection (typical members while it is empty), those under"
+        "Whom the gallery shows: the selection (a varied sample while it is empty), those under"
         " the lens, a member's nearest, one per cluster, the most novel, or a list.",
     )
     member: int = parameter(

@@ -9,12 +9,12 @@ _MOST_PIXELS = 96
 _SPACING = 1.7  # In thumbnail sides, so that the points stay visible between them.
 
 
-def _spaced_rows(positions: np.ndarray, most: int, gap: float) -> list[int]:
+def spaced_rows(positions: np.ndarray, most: int, gap: float = 0) -> list[int]:
     """Farthest-point sampling by the maximum norm, in which squares do or do not overlap."""
     rows: list[int] = []
     room = np.full(len(positions), np.inf)
     row = int(np.argmin(np.abs(positions - np.median(positions, axis=0)).max(axis=1)))
-    while len(rows) < most and room[row] >= gap:
+    while len(rows) < most and room[row] > gap:
         rows.append(row)
         room = np.minimum(room, np.abs(positions - positions[row]).max(axis=1))
         row = int(np.argmax(room))
@@ -41,7 +41,7 @@ def thumbnails(
         np.array([-0.5, -0.5, 0.5, 0.5]) * np.tile(images.shape[:0:-1], 2) / max(images.shape[1:])
     )
     quads, colours, owners = [np.empty((0, 4, 3))], [np.empty((0, 3), np.uint8)], [np.empty(0, int)]
-    for row in _spaced_rows(flat, most, _SPACING * side):
+    for row in spaced_rows(flat, most, _SPACING * side):
         runs = _runs_of(images[image_rows[row]])
         boxes = np.vstack([paper + np.array([-1, -1, 1, 1]) * 0.025, paper, runs])
         layers = np.minimum(np.arange(len(boxes)), 2)
