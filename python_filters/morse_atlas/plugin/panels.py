@@ -10,6 +10,7 @@ from morse_atlas.filters.properties import AUTO_ARRAY
 
 MENU = "Morse Atlas"
 
+_LOOKS = {"vtkImageData": "Slice", "vtkMultiBlockDataSet": "Surface"}  # Not bare outlines.
 _PROPERTY_TAGS = {
     bool: "IntVectorProperty",
     int: "IntVectorProperty",
@@ -112,8 +113,8 @@ def proxy_xml(declared: type[Filter]) -> str:
         _add(proxy, "OutputPort", index=port, name=output.name)
         if not output.shown:
             _add(hints, "View", type="None", port=port)
-        elif output.type == "vtkImageData":
-            _add(hints, "RepresentationType", view="RenderView", type="Slice", port=port)
+        elif look := _LOOKS.get(output.type):
+            _add(hints, "RepresentationType", view="RenderView", type=look, port=port)
     _add(hints, "ShowInMenu", category=MENU)
     if any(shown.picks == "file" for shown in declared.properties()):
         button = _add(proxy, "Property", name="Reload", command="Reload")

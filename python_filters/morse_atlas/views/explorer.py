@@ -9,9 +9,9 @@ from paraview import simple
 
 from morse_atlas.core.maps.colours import colouring, point_size, telling_column
 from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH
-from morse_atlas.readers.vtk_data import rows_of
+from morse_atlas.readers.vtk_data import points_of, rows_of
 from morse_atlas.views import scene
-from morse_atlas.views.looks import framing
+from morse_atlas.views.looks import framing, lens_on
 
 _WIDTH, _HEIGHT = 960, 1080  # Of each half.
 
@@ -30,6 +30,8 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     """The first panel has the thumbnails and feeds the gallery. Returns the Latent Inspector."""
     points = scene.port(panels[0].projector, "Points")
     inspector = simple.LatentInspector(registrationName="Inspector", Input=points, **inspection)
+    if len(positions := points_of(scene.fetch(points))):
+        scene.assign(inspector, lens_on(positions))
     views = [_map_view(panel, 0.85 * _WIDTH / _HEIGHT * len(panels)) for panel in panels]
     _show_colours(scene.port(inspector, "Thumbnails"), views[0], "CELLS")
     marks = scene.show_unlit(scene.port(inspector, "Marks"), views[0], Pickable=0, LineWidth=2.0)

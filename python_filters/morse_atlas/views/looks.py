@@ -27,6 +27,12 @@ def framing(positions: np.ndarray, aspect: float = 0.8, margin: float = 1.38) ->
     }
 
 
+def lens_on(positions: np.ndarray) -> Properties:
+    """A lens of a handy size, over the first member."""
+    radius = float(np.ptp(positions, axis=0).max() / 12 or 1.0)
+    return {"LensCenter": [*positions[0].tolist(), 0.0][:3], "LensRadius": radius}
+
+
 def lookup_table(scale: Colouring) -> Properties:
     is_categorical = scale.kind == "categorical"
     low, high = (0, 1) if is_categorical else scale.values

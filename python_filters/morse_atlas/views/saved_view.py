@@ -5,7 +5,7 @@ from pathlib import Path
 from morse_atlas.core.maps.colours import colouring, point_size, telling_column
 from morse_atlas.core.maps.plots import map_title
 from morse_atlas.readers.saved_maps import SavedMap
-from morse_atlas.views.looks import framing, literal, lookup_table
+from morse_atlas.views.looks import framing, lens_on, literal, lookup_table
 from morse_atlas.views.template import StateTemplate
 
 _TEMPLATE_COLUMN = "MemberId"
@@ -16,6 +16,7 @@ def write_map_view(path: Path, saved: SavedMap) -> None:
     column = telling_column(scatter.columns)
     state.set("Map", {"Stored": saved.stored()})
     state.set("Map view", framing(scatter.positions))
+    state.set("Inspector", lens_on(scatter.positions))
     state.set("Map title", {"Text": map_title(scatter)})
     state.set("Map legend", {"Title": literal(column)})
     state.set(

@@ -44,6 +44,7 @@ def register_as(proxy: Any, group: str, name: str) -> None:
 def flat_view(name: str) -> Any:
     """White, seen from above, and without light, so that colours are those of the legend."""
     simple._DisableFirstRenderCameraReset()
+    simple.LoadPalette("WhiteBackground")  # Or widgets, such as the lens, are white on white.
     view = simple.CreateView("RenderView", registrationName=f"{name} view")
     view.InteractionMode, view.CameraParallelProjection = "2D", 1
     view.OrientationAxesVisibility = view.UseColorPaletteForBackground = 0
