@@ -1,4 +1,4 @@
-"""The one cache: compiled kernels and simulated flows. It is safe to delete at any time."""
+"""The one cache: compiled kernels and generated fields. It is safe to delete at any time."""
 
 import os
 from collections.abc import Callable

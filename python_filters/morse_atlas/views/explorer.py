@@ -69,13 +69,14 @@ def _show_colours(output: Any, view: Any, association: str, **properties: Any) -
 
 
 def _gallery_view(inspector: Any) -> Any:
-    return picture_view("Gallery", scene.port(inspector, "Gallery"), GALLERY_WIDTH, GALLERY_HEIGHT)
+    sheet = scene.port(inspector, "Gallery")
+    return picture_view("Gallery", sheet, GALLERY_WIDTH, GALLERY_HEIGHT, look="Slice")
 
 
-def picture_view(name: str, picture: Any, width: int, height: int) -> Any:
+def picture_view(name: str, picture: Any, width: int, height: int, look: str = "Surface") -> Any:
+    """A surface is interpolated, so that text stays legible at any size. A slice is quicker."""
     view = scene.flat_view(name)
-    # A surface is interpolated, so that captions stay legible at any size; a slice is not.
-    _show_colours(picture, view, "POINTS", Representation="Surface")
+    _show_colours(picture, view, "POINTS", Representation=look)
     corners = np.array([[0, 0], [width - 1, height - 1]])
     scene.assign(view, framing(corners, width / height, margin=1.04))
     return view

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from morse_atlas.core.cache import cached_array
 from morse_atlas.core.fields.collection import Stack, check_member_count
 from morse_atlas.core.fields.membranes import membranes
 
-_SIDE = 768
+_REVISION = 1  # Part of the cache key: raise it with any change to the membranes.
+_SHAPE = 768, 768
 # Cell size and grain.
 _VOLUMES = {"Generated, coarse": (80.0, 9.0), "Generated, fine": (55.0, 11.0)}
 
@@ -15,12 +17,15 @@ class TissueStack(Stack):
         check_member_count(count)
         volume, depth = np.divmod(np.arange(count), max(-(-count // len(_VOLUMES)), 1))
         super().__init__(
-            (count, _SIDE, _SIDE), {"Source": np.array([*_VOLUMES])[volume], "Slice": depth}
+            (count, *_SHAPE), {"Source": np.array([*_VOLUMES])[volume], "Slice": depth}
         )
 
     def read(self, indices: np.ndarray) -> np.ndarray:
-        textures = [_VOLUMES[name] for name in self.columns["Source"][indices]]
-        rngs = map(np.random.default_rng, indices)
-        return np.stack(
-            [membranes(rng, (_SIDE, _SIDE), *t) for rng, t in zip(rngs, textures, strict=True)]
+        return np.stack([*map(self._slice, indices)])
+
+    def _slice(self, index: int) -> np.ndarray:
+        size, grain = _VOLUMES[self.columns["Source"][index]]
+        key = f"tissue-{_REVISION}-{index}-{size}-{grain}"
+        return cached_array(
+            key, lambda: membranes(np.random.default_rng(index), _SHAPE, size, grain)
         )

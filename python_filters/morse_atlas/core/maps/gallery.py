@@ -15,6 +15,7 @@ from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH
 from morse_atlas.core.maps.thumbnails import INK, PAPER
 from morse_atlas.core.tables import Columns
 
+_WIDTH, _HEIGHT = GALLERY_WIDTH // 2, GALLERY_HEIGHT // 2
 _MARGIN, _HEADER, _CAPTION, _GAP = 16, 76, 24, 4
 _GREY, _ARC = (110, 110, 110), (255, 130, 20)
 _UNCAPTIONED = (
@@ -100,8 +101,8 @@ def _arrangement(count: int, panels: int, aspect: float) -> tuple[int, tuple[int
     """How many members side by side give the largest panels, and their size."""
 
     def width_with(across: int) -> float:
-        by_width = ((GALLERY_WIDTH - _MARGIN) / across - _MARGIN + _GAP) / panels - _GAP
-        by_height = (GALLERY_HEIGHT - _HEADER) / math.ceil(count / across) - _CAPTION - 2 * _GAP
+        by_width = ((_WIDTH - _MARGIN) / across - _MARGIN + _GAP) / panels - _GAP
+        by_height = (_HEIGHT - _HEADER) / math.ceil(count / across) - _CAPTION - 2 * _GAP
         return min(by_width, by_height * aspect)
 
     across = max(range(1, count + 1), key=width_with)
@@ -110,7 +111,7 @@ def _arrangement(count: int, panels: int, aspect: float) -> tuple[int, tuple[int
 
 def gallery(heading: str, exhibits: Sequence[Exhibit]) -> np.ndarray:
     """The sheet as (y, x, rgb), with row 0 at the bottom."""
-    sheet = Image.new("RGB", (GALLERY_WIDTH, GALLERY_HEIGHT), PAPER)
+    sheet = Image.new("RGB", (_WIDTH, _HEIGHT), PAPER)
     pen, first = ImageDraw.Draw(sheet), exhibits[0] if exhibits else None
     pen.text((_MARGIN, 14), heading, INK, _font(22))
     if first:
@@ -134,4 +135,5 @@ def gallery(heading: str, exhibits: Sequence[Exhibit]) -> np.ndarray:
                 x = left + k * (width + _GAP)
                 sheet.paste(Image.fromarray(panel[::-1].clip(0, 255).astype(np.uint8)), (x, top))
                 pen.rectangle((x - 1, top - 1, x + width, top + height), outline=(190, 190, 190))
-    return np.asarray(sheet)[::-1]
+    # ParaView shows the nearest pixel, which garbles text unless there are pixels to spare.
+    return np.asarray(sheet.resize((GALLERY_WIDTH, GALLERY_HEIGHT), Image.Resampling.BICUBIC))[::-1]

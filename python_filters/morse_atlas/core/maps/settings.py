@@ -5,7 +5,7 @@ from typing import Literal
 
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
-GALLERY_WIDTH, GALLERY_HEIGHT = 800, 960
+GALLERY_WIDTH, GALLERY_HEIGHT = 1600, 1920
 
 
 @dataclass(frozen=True)
