@@ -17,7 +17,7 @@ from morse_atlas.core.parameters import AUTO
 
 _USUAL_VERTICES = (200, 200, 100)  # By highest dimension.
 _USUAL_LANDMARKS = 100
-# By highest dimension. A circle or sphere, the worst case, stays well below a gigabyte.
+# By highest dimension. At these sizes a clean circle takes 1.3 GB, and a clean sphere 0.5 GB.
 _MOST_SIMPLICES = (10**7, 2 * 10**8, 2 * 10**8)
 
 
