@@ -1,10 +1,12 @@
 """The mean of Gaussians centred on many points, and its gradient, in bounded memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from morse_atlas.core.clouds.kernels import exponentiate, weighted_sums
 from morse_atlas.core.threads import threaded_map
@@ -63,22 +65,24 @@ class Gaussians:
     def _sums(self, probes: Any) -> Sums:
         if self._device is not None:
             return _sums_by_torch(probes, self._sources)
-        if self._dtype is np.float64 or probes.shape[1] > _KERNEL_DIMENSIONS:
-            return _sums_by_products(probes, self._sources)
-        return _sums_by_kernel(probes, self._sources)
+        by_kernel = self._dtype is np.float32 and probes.shape[1] <= _KERNEL_DIMENSIONS
+        sums = weighted_sums if by_kernel else _sums_by_products
+        return _in_threads(partial(sums, probes), self._sources, len(probes))
 
 
-def _sums_by_kernel(probes: np.ndarray, sources: np.ndarray) -> Sums:
+def _in_threads(sums: Callable[[np.ndarray], Sums], sources: np.ndarray, probes: int) -> Sums:
     # The split depends on the sizes alone, so that results do not depend on the thread count.
-    size = max(_PAIRS_PER_TASK // len(probes), 4096)
-    if len(sources) <= size:
-        return weighted_sums(probes, sources)
-    masses, moments = np.zeros(len(probes)), np.zeros(probes.shape)
-    blocks = (sources[part] for part in _slices(len(sources), size))
-    for mass, moment in threaded_map(partial(weighted_sums, probes), blocks):
-        masses += mass
-        moments += moment
-    return masses, moments
+    blocks = [sources[part] for part in _slices(len(sources), max(_PAIRS_PER_TASK // probes, 4096))]
+    if len(blocks) == 1:
+        return sums(sources)
+    # BLAS's own threads would wait for each other after every tile, for long on a busy machine.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), threaded_map(sums, blocks))
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _sums_by_products(probes: np.ndarray, sources: np.ndarray) -> Sums:
