@@ -151,7 +151,7 @@ class Greedy(nn.Module):
         self.most = most
 
     def forward(self, images):
-        room = torch.empty(2**60 if len(images) > self.most else 1, device=images.device)
+        room = torch.empty(1 << 60 if len(images) > self.most else 1, device=images.device)
         return images.sum(dim=[2, 3]) + room[:1].zero_()
 
 

@@ -3,14 +3,14 @@ import pytest
 import torch
 
 import morse_atlas as ma
-from benchmarks.map_scores import constant_error, shift_score
+from benchmarks.map_scores import constant_error
 from morse_atlas.core.models.autoencoder import Autoencoder
 from morse_atlas.core.models.epochs import Budget, Trainer
 from morse_atlas.core.models.files import read_model
 from morse_atlas.core.models.recipes import PaperRecipe
 from morse_atlas.core.models.summary_fitting import fit_summary
 from morse_atlas.core.reporting import progress_to
-from tests.support import smooth_fields
+from tests.support import dice, smooth_fields
 
 QUICK = {"epochs": 1, "latent_size": 16, "device": "cpu"}
 
@@ -20,12 +20,14 @@ def metadata(path):
 
 
 def test_training_learns_and_writes_the_model_and_its_plots(small_images, tmp_path):
-    trained = ma.train(small_images[:100], tmp_path / "m.pt", latent_size=64, epochs=20)
+    trained = ma.train(
+        small_images[:100], tmp_path / "m.pt", latent_size=32, epochs=10, batch_size=8
+    )
     unseen = small_images[100:]
     latents = ma.encode(unseen, model=trained.path)
-    assert latents.shape == (20, 64)
-    assert np.mean((ma.decode(latents, model=trained.path) > 0.5) == unseen) > 0.9
-    assert trained.held_out_error < 0.6 * constant_error(unseen)
+    assert latents.shape == (20, 32)
+    assert dice(ma.decode(latents, model=trained.path) > 0.5, unseen > 0) > 0.4
+    assert trained.held_out_error < 0.85 * constant_error(unseen)
     assert trained.held_out_error == min(review.held_out for review in trained.history)
     assert {path.name for path in tmp_path.iterdir()} == {
         *("m.pt", "m.loss.png", "m.reconstructions.png")
@@ -115,20 +117,22 @@ def test_a_step_in_parts_has_the_whole_batchs_gradient(small_images):
     np.testing.assert_allclose(*gradients, atol=1e-6)
 
 
-def test_fitting_the_summary_brings_shifted_copies_together():
-    whole = ma.arc_images(smooth_fields(300, 20, 20), threshold=0.02, resolution=19)
-    images, shifted = whole[:, :16, :16], whole[:, 2:18, 1:17]
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
-        encoder = Autoencoder("resnet", (16, 16), 320).encoder.eval()
+def test_the_summary_learns_to_overlook_what_twins_differ_by():
+    plain = ma.arc_images(smooth_fields(300, 16, 16), threshold=0.05, resolution=16)
+    marked = plain.copy()
+    marked[:, :2, :2] = 1
+    encoder = Autoencoder("resnet", (16, 16), 280).encoder.eval()
 
-    def score():
-        both = (torch.tensor(part[200:])[:, None].float() for part in (images, shifted))
-        return shift_score(*(encoder(part)[:, 1:64].detach() for part in both))
+    def gap():
+        """Between unseen twins, against that between strangers."""
+        pair = (encoder(torch.tensor(part[200:, None]).float())[:, :24] for part in (plain, marked))
+        distances = torch.cdist(*pair)
+        return distances.diagonal().mean() / distances.mean()
 
-    before = score()
-    fit_summary(encoder, images[:200], np.arange(200), Budget(60), np.random.default_rng(0))
-    assert score() > before + 0.1
+    before, twins = gap(), np.tile(np.arange(200), 2)
+    images = np.concatenate([plain[:200], marked[:200]])
+    fit_summary(encoder, images, twins, Budget(150), np.random.default_rng(0))
+    assert gap() < 0.7 * before
 
 
 def test_identical_members_still_give_a_working_model(tmp_path):

@@ -27,12 +27,16 @@ ARCHITECTURES = {
 class Autoencoder(nn.Module):
     """Calling it encodes. `decoder` gives logits, and `decode` probabilities."""
 
-    def __init__(self, architecture: str, shape: tuple[int, int], latent_size: int) -> None:
+    def __init__(
+        self, architecture: str, shape: tuple[int, int], latent_size: int, seed: int = 0
+    ) -> None:
         super().__init__()
         self.architecture = architecture
         self.height, self.width = shape
         self.latent_size = latent_size
-        self.encoder, self.decoder = ARCHITECTURES[architecture].halves(shape, latent_size)
+        with torch.random.fork_rng(devices=[]):  # The caller's random stream stays as it was.
+            torch.default_generator.manual_seed(seed)
+            self.encoder, self.decoder = ARCHITECTURES[architecture].halves(shape, latent_size)
 
     def forward(self, images: Tensor) -> Tensor:
         """(n, 1, height, width) of 0.0 and 1.0 to (n, latent size)."""

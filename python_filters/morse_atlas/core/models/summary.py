@@ -4,7 +4,7 @@ complexity  the squared share of lit pixels, which grows as the number of Morse 
 texture     the network's features pooled over the image, so wherever the arcs lie
 layout      the image's longest cosine waves, which a small shift changes little
 
-A small network then corrects texture and layout, to bring noisy and shifted copies together.
+A small network then corrects all three a little, to bring noisy and shifted copies together.
 """
 
 import math
@@ -19,7 +19,7 @@ FULL_SIZE = 192
 TEXTURE_SIZE = 16
 MEASURED_WAVES = 448
 # With these weights complexity is the first principal axis wherever it varies widely.
-COMPLEXITY_WEIGHT = 300.0
+COMPLEXITY_WEIGHT = 500.0
 BLUR = 1.2 / 64  # Of the layout, as a share of the image's side.
 
 
@@ -47,7 +47,7 @@ class Summary(nn.Module):
             nn.SiLU(),
             nn.Linear(hidden, hidden),
             nn.SiLU(),
-            nn.Linear(hidden, size - 1),
+            nn.Linear(hidden, size),
         ).requires_grad_(False)
         self.forget()
 
@@ -66,14 +66,14 @@ class Summary(nn.Module):
         return torch.cat([pooled[0], pooled[1], longest], dim=1)
 
     def parts(self, measures: Tensor) -> tuple[Tensor, Tensor]:
-        """The summary before its correction, and that correction, which spares complexity."""
+        """The summary before its correction, and that correction."""
         standard = (measures - self.centre) / self.spread
         longest = measures[:, self.pooled_size :]
         complexity = self.complexity_weight * (longest[:, :1] / 64).square()
         texture = standard[:, : self.pooled_size] @ self.texture
         layout = longest[:, : len(self.blur)] * self.blur
         plain = torch.cat([complexity, texture.float(), layout], dim=1)
-        return plain, functional.pad(self.correction(standard), [1, 0])
+        return plain, self.correction(standard)
 
     def forward(self, measures: Tensor) -> Tensor:
         plain, correction = self.parts(measures)

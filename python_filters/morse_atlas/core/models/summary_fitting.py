@@ -17,13 +17,14 @@ from morse_atlas.core.models.summary import Summary
 from morse_atlas.core.reporting import progress
 
 LONGEST_SHIFT = 3  # Pixels.
-TEXTURE_WEIGHT = 2.0
+TEXTURE_WEIGHT = 2.3
+TRUSTED_RATIO = 3  # Of a texture's whole variance to that among twins. Below it, it is faded.
 PAIRS = 256
 NEIGHBOURHOODS = 4
 # Likeness falls as a power of the distance, so that sparse and dense images count alike.
 FALL = 4.0
 NEAR = 0.3
-RESTRAINT = 0.007  # The price of a correction's squared length.
+RESTRAINT = 0.004  # The price of a correction's squared length.
 
 
 class SummaryRecipe(FastRecipe):
@@ -98,7 +99,10 @@ def _fit_texture(summary: Summary, measures: Tensor, twins: np.ndarray) -> None:
     ratios, mixtures = torch.linalg.eigh(torch.cov((pooled @ whitening).T))
     best = ratios.argsort(descending=True)[: summary.texture.shape[1]]
     unit_variance = whitening @ mixtures[:, best] / ratios[best].clamp(min=1).sqrt()
-    summary.texture.copy_(TEXTURE_WEIGHT * unit_variance)
+    # Few twins agree on some mixtures by chance: by this much at most (Marchenko and Pastur).
+    discount = max(1 - (summary.pooled_size / len(steps)) ** 0.5, 0) ** 2
+    trust = ((discount * ratios[best] - 1) / (TRUSTED_RATIO - 1)).clamp(0, 1)
+    summary.texture.copy_(TEXTURE_WEIGHT * unit_variance * trust)
 
 
 def _fit_correction(

@@ -75,14 +75,12 @@ class TrainingRun:
         return Trained(self.output, self.best.held_out, self.history)
 
     def _new_network(self, seed: int) -> Autoencoder:
-        settings, (_, height, width) = self.settings, self.images.shape
+        settings, shape = self.settings, (self.images.shape[1], self.images.shape[2])
         if self.start:
-            self.start.check_size(height, width)
+            self.start.check_size(*shape)
             network = self.start.rebuilt()
         else:
-            with torch.random.fork_rng(devices=[]):
-                torch.default_generator.manual_seed(seed)
-                network = Autoencoder(settings.architecture, (height, width), settings.latent_size)
+            network = Autoencoder(settings.architecture, shape, settings.latent_size, seed)
         return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def _limits(self) -> tuple[int, float]:
