@@ -82,3 +82,19 @@ def stack(proxy):
 def steps(proxy):
     record = output(proxy).GetFieldData().GetAbstractArray("MorseAtlasRecord")
     return json.loads(record.GetValue(0))["steps"]
+
+
+def connected(algorithm, upstream=None, port=0, **properties):
+    """A filter as a plain VTK algorithm, on another one or on data."""
+    if upstream is not None and upstream.IsA("vtkAlgorithm"):
+        algorithm.SetInputConnection(upstream.GetOutputPort(port))
+    elif upstream is not None:
+        algorithm.SetInputDataObject(upstream)
+    for name, value in properties.items():
+        getattr(algorithm, f"Set{name}")(value)
+    return algorithm
+
+
+def result(algorithm, port=0):
+    algorithm.Update()
+    return algorithm.GetOutputDataObject(port)

@@ -13,24 +13,9 @@ from morse_atlas.filters.latent_projector import LatentProjector
 from morse_atlas.readers.arc_stacks import arc_stack_of
 from morse_atlas.readers.formats.vtk_files import read_vtk
 from morse_atlas.readers.vtk_data import rows_of
-from tests.support import blocks, grid, smooth_fields, write_vtk
+from tests.support import blocks, connected, grid, result, smooth_fields, write_vtk
 
 FIELDS = smooth_fields(8, 30, 60)
-
-
-def connected(algorithm, upstream=None, port=0, **properties):
-    if upstream is not None and upstream.IsA("vtkAlgorithm"):
-        algorithm.SetInputConnection(upstream.GetOutputPort(port))
-    elif upstream is not None:
-        algorithm.SetInputDataObject(upstream)
-    for name, value in properties.items():
-        getattr(algorithm, f"Set{name}")(value)
-    return algorithm
-
-
-def result(algorithm, port=0):
-    algorithm.Update()
-    return algorithm.GetOutputDataObject(port)
 
 
 @pytest.fixture(params=["volume", "blocks", "files"])

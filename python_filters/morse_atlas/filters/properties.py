@@ -7,13 +7,14 @@ from morse_atlas.core.parameters import AUTO, Parameter
 from morse_atlas.core.reporting import log
 
 AUTO_NUMBER = -1
-AUTO_ARRAY = "(automatic)"  # Menus cannot offer an empty entry.
+# Menus cannot offer an empty entry.
+BLANK_ENTRY: dict[str | None, str] = {"array": "(automatic)", "column": "(none)"}
 
 
 def properties_of(declared: Parameter) -> list[Parameter]:
     """What a panel shows for a parameter. It has no type for "a number or auto"."""
-    if declared.picks in ("array", "column") and not declared.several:
-        return [replace(declared, default=declared.default or AUTO_ARRAY)]
+    if declared.picks in BLANK_ENTRY:
+        return [replace(declared, default=declared.default or BLANK_ENTRY[declared.picks])]
     if not declared.automatic:
         return [declared]
     number = replace(declared, annotation=declared.kind)
@@ -43,4 +44,4 @@ def value_of(declared: Parameter, properties: dict[str, Any]) -> Any:
         return AUTO if value == AUTO_NUMBER else value
     if declared.several:
         return [part for part in value if part not in (None, "")]
-    return "" if value in (None, AUTO_ARRAY) else value
+    return "" if value in (None, BLANK_ENTRY.get(declared.picks)) else value

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from morse_atlas.core.parameters import Parameter
 from morse_atlas.filters.base import Filter, Input
-from morse_atlas.filters.properties import AUTO_ARRAY
+from morse_atlas.filters.properties import BLANK_ENTRY
 
 MENU = "Morse Atlas"
 
@@ -53,9 +53,8 @@ def _add_domain(element: Element, shown: Parameter, has_input: bool) -> None:
             _add(menu, "String", value=choice)
     elif shown.picks == "file":
         _add(element, "FileListDomain", name="files")
-    elif shown.picks in ("array", "column") and has_input:
-        automatic = None if shown.several else AUTO_ARRAY
-        menu = _add(element, "ArrayListDomain", name="arrays", none_string=automatic)
+    elif shown.picks in BLANK_ENTRY and has_input:
+        menu = _add(element, "ArrayListDomain", name="arrays", none_string=BLANK_ENTRY[shown.picks])
         _add(_add(menu, "RequiredProperties"), "Property", name="Input", function="Input")
     elif shown.kind is not str and shown.length:
         tag = "IntRangeDomain" if shown.kind is int else "DoubleRangeDomain"

@@ -5,10 +5,11 @@ own loop over a tile that fits the fastest cache: fused into one, they run out o
 """
 
 import numpy as np
-from numba import njit
+
+from morse_atlas.core.kernels import compiled
 
 # Reordering sums lets them vectorize. NaN and infinity never reach these kernels.
-_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_kernel = compiled(fastmath=True)
 
 _TILE = 768
 _GROUP = 4  # Axes are taken four at a time, which shares each load of a weight among them.

@@ -86,6 +86,6 @@ def _add_legend(figure: Figure) -> None:
         Line2D([], [], color=_DISMISSED, lw=4, label="not significant"),
         Line2D([], [], color=_NULL, ls=":", lw=1.2, label="reach of hole-free data"),
     ]
-    figure.legend(
-        handles=keys, loc="outside lower center", ncols=3, frameon=False, fontsize="small"
-    )
+    # Room is made by hand, since Debian's ParaView has a Matplotlib that cannot do it.
+    figure.legend(handles=keys, loc="lower center", ncols=3, frameon=False, fontsize="small")
+    figure.set_layout_engine("constrained", rect=(0, 0.09, 1, 0.91))
