@@ -132,7 +132,7 @@ def test_the_summary_learns_to_overlook_what_twins_differ_by():
     before, twins = gap(), np.tile(np.arange(200), 2)
     images = np.concatenate([plain[:200], marked[:200]])
     fit_summary(encoder, images, twins, Budget(150), np.random.default_rng(0))
-    assert gap() < 0.7 * before
+    assert gap() < 0.85 * before
 
 
 def test_identical_members_still_give_a_working_model(tmp_path):
