@@ -27,13 +27,13 @@ def test_it_starts_with_a_typical_member_of_each_cluster(inspector):
     assert output(inspector, THUMBNAILS).GetNumberOfCells() > 100
 
 
-@pytest.mark.parametrize("field_type", ["POINT", "CELL"])
+@pytest.mark.parametrize("field_type", ["POINT", "CELL", "ROW"])
 def test_it_follows_the_selection(pv, inspector, field_type):
     before = table(inspector)["Colours"].copy()
     for ids in ([3, 17], [5]):
         pairs = [part for row in ids for part in (-1, row)]
         chosen = pv.IDSelectionSource(IDs=pairs, FieldType=field_type)
-        inspector.Input.SMProxy.SetSelectionInput(1, chosen.SMProxy, 0)
+        inspector.Input.SMProxy.SetSelectionInput(int(field_type != "ROW"), chosen.SMProxy, 0)
         assert picked(inspector) == ids
     assert not np.array_equal(table(inspector)["Colours"], before)
 

@@ -257,6 +257,7 @@ def test_pickles_are_not_loaded(tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_real_files(data):
     climate = ma.read_fields(data / "climate/eraint_uvz.nc", array="z")
     assert len(climate) == 6 and climate.columns["level"].tolist() == [200, 500, 850] * 2

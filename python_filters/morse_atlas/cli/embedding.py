@@ -73,7 +73,7 @@ def embed(arguments: argparse.Namespace) -> None:
         if curve:
             plot_curve(folder / "threshold.png", curve)
         write_map_view(folder / "view.pvsm", saved)
-    log.info(f"The map of {len(collection):,} members is in {arguments.output}.")
+    log.info(f"The map is in {arguments.output}. Explore it with morse-atlas open.")
 
 
 def _settings_like(

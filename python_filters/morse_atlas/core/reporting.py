@@ -5,6 +5,7 @@ Each interface decides how these and the progress are shown.
 """
 
 import logging
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -43,6 +44,14 @@ def messages_to(handler: logging.Handler) -> Iterator[None]:
     finally:
         log.handlers, level, log.propagate = before
         log.setLevel(level)
+
+
+@contextmanager
+def library_warnings_as_ours() -> Iterator[None]:
+    """ParaView takes whatever Python prints to stderr for an error."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: log.warning(" ".join(str(message).split()))
+        yield
 
 
 def muted() -> AbstractContextManager[None]:

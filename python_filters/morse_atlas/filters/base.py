@@ -13,7 +13,13 @@ from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
 from morse_atlas.core.errors import AtlasError, one_line
 from morse_atlas.core.parameters import Parameter, S, Settings, parameters_in, parameters_of
-from morse_atlas.core.reporting import Messages, messages_to, muted, progress_to
+from morse_atlas.core.reporting import (
+    Messages,
+    library_warnings_as_ours,
+    messages_to,
+    muted,
+    progress_to,
+)
 from morse_atlas.filters.properties import properties_of, value_of
 
 Ports = Sequence[vtkInformationVector]
@@ -160,7 +166,7 @@ class Filter(VTKPythonAlgorithmBase):
         self._record = record = record_of(self.input())
         self.attachments, self.steps, self.chosen = record.attachments, record.steps, {}
         messages = Messages(self._show)
-        with messages_to(messages), progress_to(self._advance):
+        with messages_to(messages), progress_to(self._advance), library_warnings_as_ours():
             used = {k: v for g in self.settings for k, v in self.settings_of(g).as_dict().items()}
             results = self.execute()
         hidden = {p.name for p in parameters_in(*self.settings) if p.picks == "nothing"}

@@ -37,7 +37,7 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     marks = scene.show_unlit(scene.port(inspector, "Marks"), views[0], Pickable=0, LineWidth=2.0)
     marks.AmbientColor = scene.INK
     if note:
-        scene.title(views[0], "Note", "\n\n" + note, size=14)
+        scene.title(views[-1], "Note", note, "Lower Left Corner", size=15)
     scene.arrange(name, [views, [_gallery_view(inspector)]], [_WIDTH, _WIDTH], _HEIGHT)
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)

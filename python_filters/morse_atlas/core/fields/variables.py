@@ -122,5 +122,5 @@ def slices_as_time(
     columns: dict[str, np.ndarray], settings: FieldSettings
 ) -> dict[str, np.ndarray]:
     """The Time column that the settings ask for, if any."""
-    wanted = settings.slices_are_time and "Slice" in columns and "Time" not in columns
-    return {"Time": columns["Slice"]} if wanted else {}
+    wanted = settings.slices_are_time and "Time" not in columns
+    return {"Time": columns.get("Slice", columns["MemberId"])} if wanted else {}

@@ -24,7 +24,8 @@ _QUICK_PNG = {"compress_level": 3}
 
 
 def map_title(scatter: Map) -> str:
-    title = f"{len(scatter.latents):,} Morse complexes, by {method_name(scatter.report['method'])}"
+    count, method = len(scatter.latents), method_name(scatter.report["method"])
+    title = f"{count:,} Morse complex{'es' * (count > 1)}, by {method}"
     trust = scatter.report.get("trustworthiness")
     return title if trust is None else f"{title} (trustworthiness {trust:.2f})"
 

@@ -68,7 +68,7 @@ def _lay_out(
         # Equal members share one point. Left in, they can crash t-SNE's tree.
         firsts, which = _distinct(scaled)
         if len(firsts) < _FEWEST_FOR_NEIGHBOURS:
-            log.info(f"PCA is used, as {method} needs more than {len(firsts)} distinct members.")
+            log.info(f"PCA is used, as {method} needs {_FEWEST_FOR_NEIGHBOURS} distinct members.")
             method = "pca"
     if method == "pca":
         positions = pca(latents, latents, settings.dimensions)

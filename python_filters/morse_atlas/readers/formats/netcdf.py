@@ -68,7 +68,9 @@ def _variable(path: Path, file: Any, node: Any) -> Variable:
     }
 
     def read(places: Sequence[tuple[int, ...]]) -> np.ndarray:
-        with _open(path) as opened:
+        with _open(path) as opened, warnings.catch_warnings(), np.errstate(invalid="ignore"):
+            # Packed integers often carry the fill value NaN, which none of them can equal.
+            warnings.filterwarnings("ignore", "WARNING: _FillValue not used")
             return taken(opened[name], places)
 
     axes = _coordinate(file, y).astype(float), _coordinate(file, x).astype(float)
