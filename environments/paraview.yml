@@ -9,12 +9,10 @@ dependencies:
   - netcdf4
   - pip
   - pip:
-      - numpy<2
+      - numpy<2 # So that pip keeps the one that ParaView was built with.
       - torch==2.13.0
       - numba
       - scikit-learn
-      - openTSNE
-      - pandas
       - matplotlib
       - pillow
       - tifffile
@@ -22,12 +20,12 @@ dependencies:
       - platformdirs
       - tqdm
       - gudhi
-      - ripser
       - dionysus==2.1.1 # Later releases have no wheel.
       - umap-learn
       - distributed
       - cmake
       - pytest
+      - pytest-xdist
       - hypothesis
-      - ruff
-      - mypy
+      - ruff==0.17.8
+      - mypy==2.5.0
