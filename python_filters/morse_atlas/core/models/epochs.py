@@ -96,8 +96,8 @@ class Trainer:
         return trimmed(images, rng) if ARCHITECTURES[self.network.architecture].any_size else images
 
     def _step(self, batch: Tensor) -> Tensor:
-        if not self.network.training:
-            self.network.train()
+        if self.network.training != self.recipe.renews_statistics:
+            self.network.train(self.recipe.renews_statistics)
         loss = self.gradients(batch)
         for optimizer in self.recipe.optimizers:
             self.scaler.step(optimizer)

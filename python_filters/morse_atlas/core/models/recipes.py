@@ -13,6 +13,8 @@ class Recipe:
 
     optimizers: list[torch.optim.Optimizer]
     augments: bool
+    # Batch statistics of new, narrower data would undo what a trained network knows.
+    renews_statistics = True
 
     def before_step(self, finished: float) -> None:
         """`finished` runs from 0 to 1 over the whole training."""
@@ -34,10 +36,11 @@ class FastRecipe(Recipe):
     ADAM_RATE = 0.03
     WEIGHT_DECAY = 0.02
     WARM_UP = 0.02
-    FINE_TUNING = 0.3
+    FINE_TUNING = 0.15
 
     def __init__(self, network: nn.Module, fine_tuning: bool) -> None:
         self.peak = self.FINE_TUNING if fine_tuning else 1.0
+        self.renews_statistics = not fine_tuning
         matrices = [weight for weight in network.parameters() if weight.ndim > 1]
         vectors = [weight for weight in network.parameters() if weight.ndim == 1]
         self.optimizers = [
