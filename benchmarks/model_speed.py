@@ -18,7 +18,7 @@ from morse_atlas.core.threads import thread_count
 BATCH = 64
 
 
-def _paper_rate(images: np.ndarray, device: DeviceName) -> float:
+def paper_rate(images: np.ndarray, device: DeviceName) -> float:
     """Plain float32 TorchScript, warmed up. Its weights do not matter to its speed."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
@@ -35,7 +35,7 @@ def _paper_rate(images: np.ndarray, device: DeviceName) -> float:
 
 
 def _rows(images: np.ndarray, device: DeviceName) -> Iterator[list[Any]]:
-    paper = _paper_rate(images, device)
+    paper = paper_rate(images, device)
     yield [device, "The paper's ResNet-18", "float32", paper, 1.0]
     default, hrnet = (Encoder(EncoderSettings(name, device)) for name in ("default", "hrnet"))
     cases: list[tuple[str, Encoder, Callable[[np.ndarray], Any]]] = [

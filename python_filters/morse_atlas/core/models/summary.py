@@ -24,8 +24,8 @@ BLUR = 1.2 / 64  # Of the layout, as a share of the image's side.
 
 
 def summary_size(latent_size: int) -> int:
-    """A sixteenth, or more once the decoder has its 256 numbers."""
-    return min(max(latent_size // 16, latent_size - 256, 1), FULL_SIZE)
+    """One number in 32, or more once the decoder has its 256 numbers."""
+    return min(max(latent_size // 32, latent_size - 256, 1), FULL_SIZE)
 
 
 class Summary(nn.Module):

@@ -18,14 +18,15 @@ from morse_atlas.core.models.figures import Review, plot_losses, plot_reconstruc
 from morse_atlas.core.models.files import ModelWriter, read_model
 from morse_atlas.core.models.recipes import FastRecipe, PaperRecipe, Recipe
 from morse_atlas.core.models.settings import TrainingSettings
+from morse_atlas.core.models.summary import FULL_SIZE, summary_size
 from morse_atlas.core.models.summary_fitting import fit_summary
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log, progress_to
 from morse_atlas.core.storage import staged
 
 DEFAULT_MINUTES = 3
-# Shares of the time. The rest is for the last review and the files.
-NETWORK_TIME, SUMMARY_TIME = 0.88, 0.09
+# Shares of the time: for the last review and the files, and for a summary of full size.
+CLOSING_TIME, SUMMARY_TIME = 0.025, 0.1
 SHEET_SIZE = 8
 
 
@@ -103,10 +104,14 @@ class TrainingRun:
             return PaperRecipe(self.network)
         return FastRecipe(self.network, fine_tuning=self.start is not None)
 
+    def _summary_share(self) -> float:
+        if not isinstance(self.network.encoder, CompactEncoder):
+            return 0.0
+        return SUMMARY_TIME * max(summary_size(self.network.latent_size) / FULL_SIZE, 0.2)
+
     def _train_network(self, seed: int) -> None:
         self.network = self._new_network(seed)
-        share = NETWORK_TIME if isinstance(self.network.encoder, CompactEncoder) else 1.0
-        budget = Budget(self.epochs, share * self.seconds)
+        budget = Budget(self.epochs, (1 - CLOSING_TIME - self._summary_share()) * self.seconds)
         trainer = Trainer(self.network, self._recipe(), self.device, self.settings.batch_size)
 
         def review() -> None:
@@ -143,7 +148,7 @@ class TrainingRun:
     def _fit_summary(self, twins: np.ndarray, rng: np.random.Generator) -> None:
         """With effort in proportion to the network's, as they share the time."""
         if isinstance(encoder := self.network.encoder, CompactEncoder):
-            budget = Budget(self.steps // 4 + 1, SUMMARY_TIME * self.seconds)
+            budget = Budget(self.steps // 4 + 1, self._summary_share() * self.seconds)
             chosen = relatives.some_groups(twins, 4 * self.steps + 64, rng)
             fit_summary(encoder, self.images[chosen], twins[chosen], budget, rng)
 
