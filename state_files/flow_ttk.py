@@ -19,5 +19,5 @@ morse = simple.TTKMorseSmaleComplex(Input=simplified, ScalarField=["POINTS", "Fi
 arcs = simple.ArcRasterizer(Input=port(morse, "1-Separatrices"), Resolution=50)
 scatter = simple.LatentProjector(Input=simple.LatentEncoder(Input=arcs), Perplexity=60)
 
-note = "Needs TTK: load the TopologyToolKit plugin, which the downloads at paraview.org include."
+note = "Needs TTK: load the TopologyToolKit plugin.\nThe downloads at paraview.org have it."
 phase_and_position("flow_ttk", scatter, "FLOW through TTK: t-SNE of the crops", note)

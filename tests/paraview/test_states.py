@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -60,7 +61,7 @@ def test_the_harness_can_fail(pvpython):
 @pytest.mark.parametrize("script", sorted(STATES.glob("*.py")), ids=lambda path: path.stem)
 def test_each_state_is_complete_and_names_no_folder(script):
     state = script.with_suffix(".pvsm").read_text()
-    assert str(ROOT) not in state and 'value="/' not in state
+    assert str(ROOT) not in state and not re.search(r'value="/\w', state)
     assert script.with_suffix(".png").exists() and (ROOT / f"docs/states/{script.stem}.md").exists()
 
 

@@ -76,9 +76,10 @@ def _steps_behind(path: Path) -> dict[str, dict[str, Any]]:
 
     if path.suffix != ".vti":
         return read_folder(path.parent).steps
-    from morse_atlas.filters.records import record_of
+    data = read_vtk(path)
+    from morse_atlas.readers.vtk_data import recorded_steps
 
-    return record_of(read_vtk(path)).steps
+    return recorded_steps(data)
 
 
 def _refuse_options(arguments: argparse.Namespace, source: str, *groups: Any) -> None:

@@ -9,6 +9,7 @@ from paraview import simple
 
 from morse_atlas.core.maps.colours import colouring, point_size, telling_column
 from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH
+from morse_atlas.core.tables import is_text
 from morse_atlas.readers.vtk_data import points_of, rows_of
 from morse_atlas.views import scene
 from morse_atlas.views.looks import framing, lens_on
@@ -37,7 +38,7 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     marks = scene.show_unlit(scene.port(inspector, "Marks"), views[0], Pickable=0, LineWidth=2.0)
     marks.AmbientColor = scene.INK
     if note:
-        scene.title(views[-1], "Note", note, "Lower Left Corner", size=15)
+        scene.title(views[-1], "Note", note, "Upper Right Corner", size=14)
     scene.arrange(name, [views, [_gallery_view(inspector)]], [_WIDTH, _WIDTH], _HEIGHT)
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)
@@ -53,11 +54,13 @@ def _map_view(panel: Panel, aspect: float) -> Any:
     scene.register_as(display, "representations", f"{panel.name} points")
     if columns := rows_of(scene.fetch(points)):
         column = next((name for name in panel.colours if name in columns), telling_column(columns))
-        is_wide = aspect > 1
-        scene.colour_by(display, view, colouring(columns, column), panel.name, at_side=is_wide)
+        scale = colouring(columns, column)
+        at_side = aspect > 1 and not is_text(scale.values)  # Names there would cover the map.
+        scene.colour_by(display, view, scale, panel.name, at_side)
         display.PointSize = point_size(len(columns["X"]))
         positions = np.column_stack([columns["X"], columns["Y"]])
-        scene.assign(view, framing(positions, 0.75 * aspect if is_wide else aspect))
+        margin = 1.7 if aspect > 1 and not at_side else 1.38
+        scene.assign(view, framing(positions, 0.75 * aspect if at_side else aspect, margin))
     return view
 
 

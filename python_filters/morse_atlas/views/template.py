@@ -1,6 +1,7 @@
 """A saved state with some properties changed, which needs no ParaView."""
 
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from xml.etree import ElementTree
 
@@ -30,7 +31,12 @@ class StateTemplate:
             item.set("name", _printable(new_name))
 
     def write(self, path: Path) -> None:
-        self._tree.write(path, encoding="utf-8")
+        """ParaView would replace a label such as $HOME with the value of that variable."""
+        with path.open("wb") as file:
+            escaping = SimpleNamespace(
+                write=lambda text: file.write(bytes(text).replace(b"$", b"&#36;"))
+            )
+            self._tree.write(escaping, encoding="utf-8")
 
     def _items(self, name: str) -> list[ElementTree.Element]:
         return [
