@@ -22,7 +22,7 @@ def _cases() -> Iterator[tuple[str, np.ndarray, float]]:
         0.04,
     )
     if data := real_data():
-        for size, count, threshold in (64, 100, 30), (512, 2, 90):
+        for size, count, threshold in (64, 100, 30), (512, 4, 130):
             crops = ma.read_fields(data / "em_tissue/stack2", crop=size, crop_count=count)
             yield f"Microscopy, {size} x {size}", crops.read(slice(None)), threshold
 

@@ -78,7 +78,7 @@ def colour_by(display: Any, view: Any, scale: Colouring, name: str, at_side: boo
     legend = simple.GetScalarBar(table, view)
     legend.Title, legend.ComponentTitle = literal(scale.column), ""
     legend.AutoOrient, legend.Orientation, legend.WindowLocation = 0, "Horizontal", "Any Location"
-    legend.Position, legend.ScalarBarLength, legend.ScalarBarThickness = [0.2, 0.05], 0.6, 12
+    legend.Position, legend.ScalarBarLength, legend.ScalarBarThickness = [0.2, 0.07], 0.6, 12
     if at_side:
         legend.Orientation, legend.Position, legend.HorizontalTitle = "Vertical", [0.82, 0.2], 1
     legend.TitleColor = legend.LabelColor = INK
