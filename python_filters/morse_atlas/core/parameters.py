@@ -13,7 +13,6 @@ import numbers
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from types import EllipsisType
 from typing import Any, Final, Literal, TypeVar, get_args, get_origin
 
@@ -154,11 +153,6 @@ class Settings:
 
 
 def parameters_of(settings: type[Settings]) -> tuple[Parameter, ...]:
-    return _declared(settings)
-
-
-@cache
-def _declared(settings: type) -> tuple[Parameter, ...]:
     return tuple(
         Parameter(field.name, field.type, field.default, **field.metadata)
         for field in dataclasses.fields(settings)
