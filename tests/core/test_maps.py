@@ -33,6 +33,13 @@ def test_clusters_stay_apart_whatever_the_units(method, dimensions):
     assert np.all(labels[nearest(positions, positions, 5)[1]] == labels[:, np.newaxis])
 
 
+@pytest.mark.parametrize("count", [6, 12, 20, 40, 80])
+def test_small_maps_without_clusters_do_not_collapse(count):
+    for seed in range(4):
+        latents = np.random.default_rng(seed).normal(size=(count, 8))
+        assert trust_in(ma.project(latents), latents)["trustworthiness"] > 0.7
+
+
 def test_seed_and_perplexity_reach_tsne():
     latents, _ = clusters(45)
     first, again, *others = (

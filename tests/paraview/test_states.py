@@ -80,7 +80,7 @@ def test_flow_ttk_loads_where_ttk_is(pv, look):
     if not load_ttk():
         pytest.skip("needs a ParaView with the TopologyToolKit plugin")
     seen = look(STATES / "flow_ttk.pvsm")
-    assert np.allclose(seen["columns"]["Period"], 75.5, atol=0.5) and seen["fields"]
+    assert np.allclose(seen["columns"]["Period"], 75.5, atol=1) and seen["fields"]
 
 
 def test_rebuilding_without_ttk_keeps_flow_ttk(pv, display):

@@ -1,16 +1,21 @@
 """For pvpython: open a state or its script, and save it as a .png, a .pvsm or both."""
 
+import os
 import runpy
 import sys
+from pathlib import Path
 
 from paraview import simple
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.views.checked import errors_fail
+from morse_atlas.views.ttk import require_ttk
 
 
 def _open(source: str) -> None:
     if source.endswith(".pvsm"):
+        if b'type="ttk' in Path(source).read_bytes():
+            require_ttk()
         simple.LoadState(source)
     else:
         runpy.run_path(source, run_name="__main__")
@@ -33,4 +38,5 @@ def main(source: str, *targets: str) -> None:
             with errors_fail():
                 _save(target)
     except AtlasError as error:
-        sys.exit(str(error))
+        print(error, file=sys.__stderr__, flush=True)
+        os._exit(1)  # An ordinary exit with open views adds an error from X.

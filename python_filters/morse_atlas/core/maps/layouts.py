@@ -42,7 +42,8 @@ def tsne(latents: np.ndarray, settings: ProjectionSettings) -> np.ndarray:
         settings.dimensions,
         perplexity=perplexity,
         init=1e-4 * start.astype(np.float32),
-        # The usual floor of 50 makes small maps in 3D fly apart.
+        # Small maps need gentler steps: the usual ones make them fly apart, or collapse to a point.
+        early_exaggeration=min(max(len(latents) / 25, 1), 12),
         learning_rate=max(len(latents) / 48, min(len(latents) / 12, 50)),
         max_iter=_TSNE_ITERATIONS,
         angle=_TSNE_ANGLE,
