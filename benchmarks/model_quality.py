@@ -17,7 +17,7 @@ from morse_atlas.core.models.encoding import Encoder
 from morse_atlas.core.models.settings import EncoderSettings
 
 MODELS = ("default", "hrnet")
-SEED = 101  # Neither trained nor tuned on.
+SEEDS = range(301, 306)  # Neither trained nor tuned on.
 
 Encode = Callable[[np.ndarray], np.ndarray]
 
@@ -26,7 +26,7 @@ def pixels(images: np.ndarray) -> np.ndarray:
     return images.reshape(len(images), -1).astype(np.float32)
 
 
-def synth_rows(encoders: dict[str, Encoder], seed: int = SEED) -> Iterator[list[Any]]:
+def synth_rows(encoders: dict[str, Encoder], seed: int) -> Iterator[list[Any]]:
     images, columns = map_scores.synth(10_000, seed)
     windows = map_scores.shifted_blobs([0, 8, 16], seed)
     axes = PCA(256, random_state=0).fit(pixels(images))
@@ -37,7 +37,7 @@ def synth_rows(encoders: dict[str, Encoder], seed: int = SEED) -> Iterator[list[
         family = map_scores.family_score(ma.project(latents), columns["Family"], columns["Base"])
         variants = map_scores.variant_score(latents, columns["Base"])
         found = [f"{map_scores.shift_score(unmoved, shifted):.1%}" for shifted in moved]
-        yield [name, f"{family:.2%}", f"{variants:.3f}", *found]
+        yield [name, seed, f"{family:.2%}", f"{variants:.3f}", *found]
 
 
 def flow_crops(data: Path) -> ArcImages:
@@ -47,7 +47,7 @@ def flow_crops(data: Path) -> ArcImages:
 
 def tissue_crops(data: Path, size: int, threshold: float, per_slice: int) -> ArcImages:
     stacks = sorted((data / "em_tissue").glob("stack*"))
-    crops = ma.read_fields(*stacks, crop=size, crop_count=per_slice, seed=SEED)
+    crops = ma.read_fields(*stacks, crop=size, crop_count=per_slice, seed=SEEDS[0])
     return rasterize(crops, ArcSettings(threshold=threshold))
 
 
@@ -77,8 +77,8 @@ def main() -> None:
     encoders = {name: Encoder(EncoderSettings(model=name)) for name in MODELS}
     print("10,000 SYNTH members. Targets for default: 99.5%, 0.80, and 95% at a shift of 8.\n")
     print_table(
-        ["Latents", "Family right in t-SNE", "Own variants", "Shift of 8", "Shift of 16"],
-        synth_rows(encoders),
+        ["Latents", "Seed", "Family right in t-SNE", "Own variants", "Shift of 8", "Shift of 16"],
+        sorted(row for seed in SEEDS for row in synth_rows(encoders, seed)),
     )
     if data := real_data():
         print("Real data. Targets for default: under 0.5, under 0.5, 0.9, and above the pixels.\n")

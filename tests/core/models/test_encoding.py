@@ -9,7 +9,8 @@ from torch import nn
 import morse_atlas as ma
 from benchmarks.map_scores import constant_error
 from morse_atlas.core.models.encoding import Encoder
-from morse_atlas.core.models.inference import same_neighbours
+from morse_atlas.core.models.files import read_model
+from morse_atlas.core.models.inference import MANY_MEMBERS, same_neighbours
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.reporting import progress_to
 from tests.support import smooth_fields
@@ -40,12 +41,27 @@ def test_shipped_models_take_every_size(model):
         assert errors.mean() < 0.65 * constant_error(images)
 
 
+@pytest.mark.parametrize("model", ["default", "hrnet"])
+def test_shipped_models_need_no_batched_product(model, images):
+    """It crashes in Debian 13's ParaView."""
+    network = read_model(model).network(torch.device("cpu"))
+    with torch.profiler.profile() as run:
+        network.decode(network(torch.tensor(images[:4, np.newaxis]).float()))
+    steps = {event.name for event in run.events()}
+    assert "aten::mm" in steps and "aten::bmm" not in steps
+
+
 def test_latents_do_not_depend_on_the_batch(default, images, relative_gap):
     whole = default.encode(images)
     for size in (1, 7):
         assert relative_gap(whole, ma.encode(images, batch_size=size, device="cpu")) < 1e-4
     assert relative_gap(whole, default.encode_with_error(images)[0]) < 1e-4
     assert relative_gap(whole[3:4], default.encode(images[3])) < 1e-4
+
+
+def test_many_members_get_the_latents_that_a_few_get(default, images, relative_gap):
+    many = default.encode(np.resize(images, (MANY_MEMBERS, 64, 64)))
+    assert relative_gap(default.encode(images), many[: len(images)]) < 1e-4
 
 
 def test_any_array_of_zeros_and_ones_will_do(default, images):

@@ -44,7 +44,12 @@ class Autoencoder(nn.Module):
 
     def redrawn(self, images: Tensor) -> Tensor:
         """The logits of (n, height, width) images, after a pass through both halves."""
-        return self.decoder(self.encoder(images.unsqueeze(1)), *images.shape[1:])[:, 0]
+        encoder, images = self.encoder, images.unsqueeze(1)
+        if isinstance(encoder, compact_networks.CompactEncoder):  # Its decoder reads no summary.
+            latents = encoder.detail_of(images, encoder.features(images))
+        else:
+            latents = encoder(images)
+        return self.decoder(latents, *images.shape[2:])[:, 0]
 
     @torch.jit.export
     def decode(self, latents: Tensor, height: int = 0, width: int = 0) -> Tensor:

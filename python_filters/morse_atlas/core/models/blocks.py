@@ -1,5 +1,7 @@
 """The layers that every architecture is built from."""
 
+import copy
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -15,6 +17,16 @@ def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> 
 
 def activated(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(*convolution(inputs, outputs, kernel, stride), nn.ReLU(inplace=True))
+
+
+def folded(network: nn.Module) -> nn.Module:
+    """A faster copy for inference, with each batch normalization merged into its convolution."""
+    network = copy.deepcopy(network)
+    for layers in [part for part in network.modules() if isinstance(part, nn.Sequential)]:
+        if [*map(type, layers)][:2] == [nn.Conv2d, nn.BatchNorm2d]:
+            layers[0] = nn.utils.fuse_conv_bn_eval(*layers[:2])
+            del layers[1]
+    return network
 
 
 def resized(features: Tensor, size: list[int]) -> Tensor:

@@ -60,14 +60,17 @@ class CompactEncoder(nn.Module):
         return self.trunk(canvas.padded(images))
 
     def forward(self, images: Tensor) -> Tensor:
-        height, width = images.shape[2], images.shape[3]
         features = self.features(images)
-        summary = self.summary(self.summary.measure(images, features.detach()))
+        summary = self.summary(self.summary.measure(images, features))
+        return torch.cat([summary, self.detail_of(images, features)], dim=1)
+
+    def detail_of(self, images: Tensor, features: Tensor) -> Tensor:
+        height, width = images.shape[2], images.shape[3]
         grid = canvas.grid_for(self.detail.cells, height, width)
         size = canvas.drawn_size(grid, height, width)
         if size[0] < height or size[1] < width:
             features = self.features(canvas.shrunk(images, size))
-        return torch.cat([summary, self.detail(self.code(features), grid)], dim=1)
+        return self.detail(self.code(features), grid)
 
 
 class CompactDecoder(nn.Module):

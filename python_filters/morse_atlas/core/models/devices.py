@@ -1,6 +1,7 @@
 """Where a network runs, in which precision, and how batches reach it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from torch import Tensor
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.settings import DeviceName
 from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.threads import thread_count, threaded_map
 
 
 def choose_device(name: DeviceName) -> torch.device:
@@ -85,6 +87,17 @@ def halved(batch_size: int, error: RuntimeError, least: int = 1) -> int:
     return batch_size // 2
 
 
+@contextmanager
+def _side_by_side(wanted: bool) -> Iterator[Callable[..., Iterator[np.ndarray]]]:
+    """A `map` that gives each core its own batch, as cores that share one wait at every layer."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if wanted else threads)
+    try:
+        yield threaded_map if wanted else map
+    finally:
+        torch.set_num_threads(threads)
+
+
 def map_batches(
     function: Callable[[Tensor], Tensor],
     rows: np.ndarray,
@@ -92,21 +105,28 @@ def map_batches(
     batch_size: int,
     task: str,
 ) -> np.ndarray:
-    """A function's float32 result for at least one row, in batches that fit in memory."""
+    """A function's float32 result for at least one row, in batches that fit in memory.
+
+    The function may be called from several threads at once.
+    """
+
+    @torch.no_grad()
+    def computed(batch: Tensor) -> np.ndarray:
+        return function(batch).float().cpu().numpy()
+
     results = np.empty(0, np.float32)
     done = 0
     batch_size = min(batch_size, len(rows))
     while done < len(rows):
-        batches = (rows[start : start + batch_size] for start in range(done, len(rows), batch_size))
+        batches = [rows[start : start + batch_size] for start in range(done, len(rows), batch_size)]
         try:
-            for batch in sent(batches, device):
-                with torch.no_grad():
-                    result = function(batch).float().cpu().numpy()
-                if done == 0:
-                    results = np.empty((len(rows), *result.shape[1:]), np.float32)
-                results[done : done + len(batch)] = result
-                done += len(batch)
-                progress(task, done, len(rows))
+            with _side_by_side(device.type == "cpu" and len(batches) >= thread_count()) as each:
+                for result in each(computed, sent(batches, device)):
+                    if done == 0:
+                        results = np.empty((len(rows), *result.shape[1:]), np.float32)
+                    results[done : done + len(result)] = result
+                    done += len(result)
+                    progress(task, done, len(rows))
         except RuntimeError as error:
             batch_size = halved(batch_size, error)
     return results

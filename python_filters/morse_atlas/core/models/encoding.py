@@ -75,6 +75,12 @@ def encode(images: Any, **options: Any) -> np.ndarray:
 
 
 @takes(EncoderSettings)
+def encode_with_error(images: Any, **options: Any) -> tuple[np.ndarray, np.ndarray | None]:
+    """The latents, and each member's ReconstructionError; None if the model has no decoder."""
+    return Encoder(EncoderSettings(**options)).encode_with_error(images)
+
+
+@takes(EncoderSettings)
 def decode(latents: Any, shape: tuple[int, int] | None = None, **options: Any) -> np.ndarray:
     """Redraw latent vectors as (member, y, x) probabilities that a pixel is on an arc.
 

@@ -11,7 +11,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from torch import Tensor
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.autoencoder import ARCHITECTURES, Autoencoder
+from morse_atlas.core.models.blocks import folded
 from morse_atlas.core.storage import shipped, staged
 from morse_atlas.core.version import __version__
 
@@ -39,10 +40,15 @@ _DAMAGED = "is truncated or damaged. Copy or download it again"
 
 @contextmanager
 def torchscript() -> Iterator[None]:
-    """Use TorchScript without its deprecation warnings and its slow, profiling first calls."""
-    with warnings.catch_warnings(), torch.jit.optimized_execution(False):
+    """Load, compile or save TorchScript without its deprecation warnings."""
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=r".*torch\.jit.*deprecated")
         yield
+
+
+def unprofiled() -> AbstractContextManager[None]:
+    """Run TorchScript in this thread without its slow, profiling first calls."""
+    return torch.jit.optimized_execution(False)
 
 
 def complaint(error: Exception) -> str:
@@ -172,12 +178,13 @@ class ModelWriter:
             "torch": str(torch.__version__),
         }
         # A twin on the CPU, so that the file names no GPU.
-        twin = Autoencoder(network.architecture, shape, network.latent_size)
+        self._twin = Autoencoder(network.architecture, shape, network.latent_size).eval()
         with torchscript():
-            self._scripted = torch.jit.script(twin.eval().requires_grad_(False))
+            self._scripted = torch.jit.script(folded(self._twin).requires_grad_(False))
 
     def write(self, path: Path, weights: dict[str, Tensor], metadata: dict[str, Any]) -> None:
-        self._scripted.load_state_dict(weights)
+        self._twin.load_state_dict(weights)
+        self._scripted.load_state_dict(folded(self._twin).state_dict())
         arrays = io.BytesIO()
         np.savez(arrays, **{name: value.cpu().numpy() for name, value in weights.items()})
         extras = {

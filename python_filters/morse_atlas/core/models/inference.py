@@ -10,7 +10,7 @@ from torch import Tensor
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models import devices
 from morse_atlas.core.models.autoencoder import reconstruction_errors
-from morse_atlas.core.models.files import complaint, read_model, torchscript
+from morse_atlas.core.models.files import complaint, read_model, unprofiled
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.reporting import log, progress_to
 
@@ -72,7 +72,8 @@ class Runner:
 
     def _precision_for(self, images: np.ndarray) -> torch.dtype:
         fast = devices.fast_precision(self.device)
-        if fast == torch.float32 or len(images) < MANY_MEMBERS or not self.file.metadata:
+        # On a CPU bfloat16 gains little, and its rounding changes neighbours.
+        if self.device.type == "cpu" or len(images) < MANY_MEMBERS or not self.file.metadata:
             return torch.float32
         # Runs of successive members: they are often the closest, so the hardest to keep in order.
         starts = np.linspace(0, len(images) - 16, SAMPLE_SIZE // 16, dtype=int)
@@ -98,8 +99,12 @@ class Runner:
         batch_size = self._batch_size
         if isinstance(batch_size, str):
             batch_size = devices.good_batch_size(self.device, pixels)
-        with torchscript(), devices.computing_in(precision, self.device):
-            return devices.map_batches(function, rows, self.device, batch_size, task)
+
+        def in_any_thread(batch: Tensor) -> Tensor:
+            with unprofiled(), devices.computing_in(precision, self.device):
+                return function(batch)
+
+        return devices.map_batches(in_any_thread, rows, self.device, batch_size, task)
 
     def _encode(self, batch: Tensor) -> Tensor:
         count, height, width = batch.shape

@@ -24,6 +24,14 @@ class EncoderSettings(Settings):
 
 
 @dataclass(frozen=True)
+class ErrorSettings(Settings):
+    reconstruction_error: bool = parameter(
+        True,
+        "Also decode each member, in as much time again, to say how well it is encoded.",
+    )
+
+
+@dataclass(frozen=True)
 class TrainingSettings(Settings):
     architecture: Literal["resnet", "hrnet", "paper-resnet18", "paper-hrnet"] = parameter(
         "resnet", "The network: a compact ResNet or HRNet, or the paper's, which want a GPU."

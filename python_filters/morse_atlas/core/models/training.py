@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.errors import listing
 from morse_atlas.core.models.examples import Examples
 from morse_atlas.core.models.library import require_torch
 from morse_atlas.core.models.settings import TrainingSettings
-from morse_atlas.core.parameters import parameters_in, settings_from, takes
+from morse_atlas.core.parameters import settings_from, takes
 
 if TYPE_CHECKING:
     from morse_atlas.core.models.training_run import Trained, TrainingRun
@@ -32,9 +31,6 @@ def train(members: Any, output: str | os.PathLike, groups: Any = None, **options
     members: arc images, (member, y, x) of 0 and 1; or fields, as `arc_images` takes them.
     groups: a value for each member. Those that share one are held out together.
     """
-    declared = {parameter.name for parameter in parameters_in(TrainingSettings, ArcSettings)}
-    if unknown := options.keys() - declared:
-        raise TypeError(f"train() has no option {listing(unknown)}")
     run = prepared_run(output, settings_from(TrainingSettings, options))
     examples = Examples.of(members, settings_from(ArcSettings, options))
     return run.train(examples if groups is None else examples.grouped(groups))

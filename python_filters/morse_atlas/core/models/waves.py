@@ -19,11 +19,21 @@ def _longest_first(height: int, width: int, like: Tensor) -> Tensor:
     return torch.argsort((along_y[:, None].square() + along_x.square()).flatten(), stable=True)
 
 
-def amplitudes(images: Tensor) -> Tensor:
+def _transformed(tables: Tensor, of_rows: Tensor, of_columns: Tensor) -> Tensor:
+    """of_rows @ table @ of_columns.T for each table, as two plain products.
+
+    A batched product can crash in ParaView, where the system's OpenBLAS takes torch's call.
+    """
+    for matrix in (of_columns, of_rows):
+        tables = (tables.flatten(0, -2) @ matrix.T).reshape(tables.shape).mT
+    return tables
+
+
+def amplitudes(images: Tensor, most: int | None = None) -> Tensor:
     """(..., height, width) to (..., wave)."""
     height, width = images.shape[-2], images.shape[-1]
-    table = _cosines(height, images) @ images @ _cosines(width, images).T
-    return table.flatten(-2).index_select(-1, _longest_first(height, width, images))
+    table = _transformed(images, _cosines(height, images), _cosines(width, images))
+    return table.flatten(-2).index_select(-1, _longest_first(height, width, images)[:most])
 
 
 def superposed(amplitudes: Tensor, size: tuple[int, int]) -> Tensor:
@@ -31,4 +41,4 @@ def superposed(amplitudes: Tensor, size: tuple[int, int]) -> Tensor:
     height, width = size
     places = torch.argsort(_longest_first(height, width, amplitudes))
     table = amplitudes.index_select(-1, places).unflatten(-1, [height, width])
-    return _cosines(height, table).T @ table @ _cosines(width, table)
+    return _transformed(table, _cosines(height, table).T, _cosines(width, table).T)
