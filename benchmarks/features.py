@@ -36,9 +36,8 @@ def _arcs(name: str) -> tuple[Job, Job]:
 def _encoder(name: str, errors: bool = False) -> tuple[Job, Job]:
     images = ma.arc_images(ma.read_fields(name))
     stack = _source(to_stack(images, {}))
-    return partial(ma.encode, images), partial(
-        simple.LatentEncoder, Input=stack, ReconstructionError=errors
-    )
+    function = partial(ma.encode_with_error if errors else ma.encode, images)
+    return function, partial(simple.LatentEncoder, Input=stack, ReconstructionError=errors)
 
 
 def _projector(method: str, name: str) -> tuple[Job, Job]:
@@ -70,7 +69,7 @@ def _cloud(judged: bool, name: str) -> tuple[Job, Job]:
 FEATURES: dict[str, Callable[[str], tuple[Job, Job]]] = {
     "Reading and arcs": _arcs,
     "Encoding": _encoder,
-    "Encoding, the filter adding errors": partial(_encoder, errors=True),
+    "Encoding with errors, the filter's default": partial(_encoder, errors=True),
     "PCA": partial(_projector, "pca"),
     "t-SNE": partial(_projector, "tsne"),
     "Clusters, the filter adding its gallery": _inspector,

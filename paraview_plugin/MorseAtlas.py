@@ -12,11 +12,11 @@ sys.path += [
 ]
 
 from morse_atlas import __version__  # noqa: E402
-from morse_atlas.plugin.live_selection import follow_selections  # noqa: E402
+from morse_atlas.plugin.hooks import attach_hooks  # noqa: E402
 from morse_atlas.plugin.proxies import proxies  # noqa: E402
 
 paraview_plugin_name = "MorseAtlas"
 paraview_plugin_version = __version__
 
 globals().update(proxies(__name__))
-follow_selections()
+attach_hooks()

@@ -11,6 +11,7 @@ _HOMES = {
     "read_fields": "readers.fields",
     "arc_images": "core.arcs.images",
     "encode": "core.models.encoding",
+    "encode_with_error": "core.models.encoding",
     "decode": "core.models.encoding",
     "train": "core.models.training",
     "project": "core.maps.projection",

@@ -31,3 +31,5 @@ def test_an_error_says_what_is_allowed():
 def test_functions_show_the_declared_parameters():
     assert inspect.signature(ma.arc_images).parameters["resolution"].default == 64
     assert "perplexity: About how many" in ma.project.__doc__
+    with pytest.raises(TypeError, match=r"arc_images\(\) has no option 'treshold'"):
+        ma.arc_images(np.zeros((4, 4)), treshold=1)

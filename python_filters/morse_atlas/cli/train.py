@@ -62,24 +62,10 @@ def _saved_stack(arguments: argparse.Namespace) -> "Examples | None":
     if len(arguments.inputs) > 1:
         raise AtlasError(f"{path} holds arc images, which are trained on alone. Give only it.")
     _refuse_options(arguments, "arc images that are already drawn", *INPUT_SETTINGS, ArcSettings)
-    steps = _steps_behind(path)
-    rasterizer = steps.get("Arc Rasterizer", {})
+    rasterizer = stack.steps.get("Arc Rasterizer", {})
     drawing = {"arcs": rasterizer.get("arcs", "unknown"), "threshold": rasterizer.get("threshold")}
-    crop = max((step.get("crop", 0) for step in steps.values()), default=0)
-    return Examples(checked_images(stack[0]), stack[1], drawing, crop)
-
-
-def _steps_behind(path: Path) -> dict[str, dict[str, Any]]:
-    """The settings of the filters that made a saved stack."""
-    from morse_atlas.readers.formats.vtk_files import read_vtk
-    from morse_atlas.readers.saved_maps import read_folder
-
-    if path.suffix != ".vti":
-        return read_folder(path.parent).steps
-    data = read_vtk(path)
-    from morse_atlas.readers.vtk_data import recorded_steps
-
-    return recorded_steps(data)
+    crop = max((step.get("crop", 0) for step in stack.steps.values()), default=0)
+    return Examples(checked_images(stack.images), stack.columns, drawing, crop)
 
 
 def _refuse_options(arguments: argparse.Namespace, source: str, *groups: Any) -> None:

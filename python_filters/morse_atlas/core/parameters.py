@@ -7,6 +7,7 @@ signatures and the reference page are all made from these declarations, which im
 """
 
 import dataclasses
+import functools
 import inspect
 import math
 import numbers
@@ -14,9 +15,9 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import EllipsisType
-from typing import Any, Final, Literal, TypeVar, get_args, get_origin
+from typing import Any, Final, Literal, TypeVar, cast, get_args, get_origin
 
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, listing
 
 Auto = Literal["auto"]
 AUTO: Final = "auto"
@@ -177,7 +178,7 @@ def settings_from(group: type[S], values: dict[str, Any]) -> S:
 
 
 def takes(*groups: type[Settings]) -> Callable[[Function], Function]:
-    """Show the declared parameters behind `**options` in a function's signature and help."""
+    """Make a function's `**options` the declared parameters: in its signature, help and calls."""
 
     def document(function: Function) -> Function:
         signature = inspect.signature(function)
@@ -187,9 +188,17 @@ def takes(*groups: type[Settings]) -> Callable[[Function], Function]:
             inspect.Parameter(p.name, inspect.Parameter.KEYWORD_ONLY, default=p.default)
             for p in added
         ]
-        function.__signature__ = signature.replace(parameters=own + keywords)  # type: ignore[attr-defined]
+        declared = signature.replace(parameters=own + keywords)
+
+        @functools.wraps(function)
+        def checked(*arguments: Any, **options: Any) -> Any:
+            if unknown := options.keys() - declared.parameters.keys():
+                raise TypeError(f"{function.__name__}() has no option {listing(unknown)}")
+            return function(*arguments, **options)
+
+        checked.__signature__ = declared  # type: ignore[attr-defined]
         lines = "\n".join(f"{p.name}: {p.help}" for p in added)
-        function.__doc__ = f"{inspect.getdoc(function)}\n\n{lines}"
-        return function
+        checked.__doc__ = f"{inspect.getdoc(function)}\n\n{lines}"
+        return cast(Function, checked)
 
     return document

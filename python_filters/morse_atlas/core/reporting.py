@@ -50,6 +50,7 @@ def messages_to(handler: logging.Handler) -> Iterator[None]:
 def library_warnings_as_ours() -> Iterator[None]:
     """ParaView takes whatever Python prints to stderr for an error."""
     with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # They are for a library's developers.
         warnings.showwarning = lambda message, *_, **__: log.warning(" ".join(str(message).split()))
         yield
 

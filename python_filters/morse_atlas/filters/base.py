@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonCore import vtkInformation, vtkInformationVector, vtkOutputWindow
@@ -40,6 +40,8 @@ class Output:
     type: str
     help: str
     shown: bool = True  # Whether the GUI displays it on the first Apply.
+    coloured_by: str = ""  # The array that it is then coloured by.
+    picture_size: tuple[int, int] | None = None  # Width and height, if it is a fixed picture.
 
 
 class Filter(VTKPythonAlgorithmBase):
@@ -54,6 +56,7 @@ class Filter(VTKPythonAlgorithmBase):
     outputs: ClassVar[tuple[Output, ...]]
     settings: ClassVar[tuple[type[Settings], ...]] = ()
     spans_time: ClassVar[bool] = False  # It reads all time steps, and its output has none.
+    explorer: ClassVar[Literal["", "map", "barcode"]] = ""  # What its Explore button opens.
     extra_xml: ClassVar[str] = ""  # Widgets that no declaration describes.
 
     def __init_subclass__(cls) -> None:
@@ -120,7 +123,7 @@ class Filter(VTKPythonAlgorithmBase):
         for info, output in zip(_each(outputs), self.outputs, strict=True):
             info.Remove(Pipeline.WHOLE_EXTENT())
             if output.type == "vtkImageData":
-                set_extent(info, (0, 0, 0))
+                set_extent(info, (*output.picture_size, 1) if output.picture_size else (0, 0, 0))
             info.Remove(vtkDataObject.ORIGIN())
             info.Remove(vtkDataObject.SPACING())
             if self.spans_time:

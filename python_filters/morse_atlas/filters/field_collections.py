@@ -25,8 +25,15 @@ if TYPE_CHECKING:
 
 class CollectionFilter(Filter):
     outputs = (
-        Output("Members", "vtkTable", "One row per member. It stands for all the fields."),
-        Output("Fields", "vtkMultiBlockDataSet", "The first members as images, array Field."),
+        Output(
+            "Members", "vtkTable", "One row per member. It stands for all the fields.", shown=False
+        ),
+        Output(
+            "Fields",
+            "vtkMultiBlockDataSet",
+            "The first members as images, array Field.",
+            coloured_by="Field",
+        ),
     )
     spans_time = True
 

@@ -2,8 +2,7 @@
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
-from morse_atlas.core.maps.settings import ErrorSettings
-from morse_atlas.core.models.settings import EncoderSettings
+from morse_atlas.core.models.settings import EncoderSettings, ErrorSettings
 from morse_atlas.filters.base import Filter, Input, Output
 
 

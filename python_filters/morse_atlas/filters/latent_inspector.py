@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH, InspectorSettings
-from morse_atlas.filters.base import Filter, Input, Output, set_extent
+from morse_atlas.filters.base import Filter, Input, Output
 
 if TYPE_CHECKING:
     from morse_atlas.filters.inspection import Inspection
@@ -35,8 +34,19 @@ class LatentInspector(Filter):
         ),
     )
     outputs = (
-        Output("Gallery", "vtkImageData", "The sheet of picked members, array Colours."),
-        Output("Thumbnails", "vtkPolyData", "Arc images on the map, cell array Colours."),
+        Output(
+            "Gallery",
+            "vtkImageData",
+            "The sheet of picked members, array Colours.",
+            coloured_by="Colours",
+            picture_size=(GALLERY_WIDTH, GALLERY_HEIGHT),
+        ),
+        Output(
+            "Thumbnails",
+            "vtkPolyData",
+            "Arc images on the map, cell array Colours.",
+            coloured_by="Colours",
+        ),
         Output("Marks", "vtkPolyData", "Rings on the map around the members in the gallery."),
         Output(
             "Clusters",
@@ -68,9 +78,6 @@ class LatentInspector(Filter):
 
     _made_from: tuple = ()
     _inspection: "Inspection"
-
-    def announce(self, outputs: list[vtkInformation]) -> None:
-        set_extent(outputs[0], (GALLERY_WIDTH, GALLERY_HEIGHT, 1))
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.filters.inspection import Inspection

@@ -29,11 +29,19 @@ class LatentProjector(Filter):
         ),
     )
     outputs = (
-        Output("Table", "vtkTable", "Member columns, X and Y (and Z); Period for time series."),
+        Output(
+            "Table",
+            "vtkTable",
+            "Member columns, X and Y (and Z); Period for time series.",
+            shown=False,
+        ),
         Output("Points", "vtkPolyData", "The same, as points."),
-        Output("Tracks", "vtkPolyData", "A line through each crop position's time steps."),
+        Output(
+            "Tracks", "vtkPolyData", "A line through each crop position's time steps.", shown=False
+        ),
     )
     settings = ProjectionSettings, ColumnSettings
+    explorer = "map"
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.core.maps.placement import placed_in

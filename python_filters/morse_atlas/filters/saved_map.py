@@ -21,6 +21,7 @@ class SavedMap(Filter):
     label = "Saved Map"
     outputs = LatentProjector.outputs
     settings = FolderSettings, StoredSettings
+    explorer = "map"
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.readers.saved_maps import from_stored, read_folder

@@ -1,47 +1,28 @@
 """Makes each Latent Inspector follow the selection in its input, with no copying and no Apply."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
-from paraview.modules.vtkRemotingServerManager import vtkSMProxyIterator, vtkSMProxyManager
 from paraview.modules.vtkRemotingViews import vtkSMRenderViewProxy
 
-_INSPECTOR = "MorseAtlasLatentInspector"
+from morse_atlas.filters.latent_inspector import LatentInspector
+from morse_atlas.plugin.session import filter_behind, input_of, once_for_each, proxies_in
+
 _SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a state.
 
 
-@cache
 def follow_selections() -> None:
-    vtkSMProxyManager.GetProxyManager().AddObserver("RegisterEvent", _watch_maps)
-
-
-def _proxies(group: str) -> Iterator[Any]:
-    manager = vtkSMProxyManager.GetProxyManager().GetActiveSessionProxyManager()
-    if manager is None:
-        return
-    walk = vtkSMProxyIterator()
-    walk.SetSessionProxyManager(manager)
-    walk.SetModeToOneGroup()
-    walk.Begin(group)
-    while not walk.IsAtEnd():
-        yield walk.GetProxy()
-        walk.Next()
+    once_for_each(lambda: (source for _, source in _inspected()), _watch)
 
 
 def _inspected() -> Iterator[tuple[Any, Any]]:
-    for inspector in _proxies("sources"):
-        if inspector.GetXMLName() == _INSPECTOR:
-            connection = inspector.GetProperty("Input")
-            if connection.GetNumberOfProxies() and connection.GetProxy(0):
-                yield inspector, connection.GetProxy(0)
+    for proxy in proxies_in("sources"):
+        if filter_behind(proxy) is LatentInspector and (source := input_of(proxy)[0]):
+            yield proxy, source
 
 
-def _watch_maps(*_: Any) -> None:
-    for _inspector, source in _inspected():
-        # VTK keeps a wrapper's attributes for as long as its object lives.
-        if not hasattr(source, "morse_atlas_observer"):
-            source.morse_atlas_observer = source.AddObserver("SelectionChangedEvent", _pass_on)
+def _watch(source: Any) -> None:
+    source.AddObserver("SelectionChangedEvent", _pass_on)
 
 
 def _pass_on(changed: Any, _: str) -> None:
@@ -71,7 +52,7 @@ def _select(inspector: Any, selection: Any) -> None:
             manager.UnRegisterProxy(_SELECTIONS, name, proxy)
     for proxy in _parts(copy):
         manager.RegisterProxy(_SELECTIONS, prefix + proxy.GetGlobalIDAsString(), proxy)
-    for view in list(_proxies("views")):
+    for view in list(proxies_in("views")):
         if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
             view.StillRender()
 

@@ -97,6 +97,11 @@ def _add_property(proxy: Element, shown: Parameter, has_input: bool) -> None:
     _add(element, "Documentation").text = shown.help
 
 
+def _add_button(proxy: Element, name: str, text: str, command: str | None = None) -> None:
+    button = _add(proxy, "Property", name=name, command=command)
+    _add(button, "Documentation").text = text
+
+
 def proxy_xml(declared: type[Filter]) -> str:
     """What goes inside a filter's proxy element."""
     proxy = Element("Proxy")
@@ -112,12 +117,15 @@ def proxy_xml(declared: type[Filter]) -> str:
         _add(proxy, "OutputPort", index=port, name=output.name)
         if not output.shown:
             _add(hints, "View", type="None", port=port)
-        elif look := _LOOKS.get(output.type):
+        elif output.type != "vtkTable":  # Not in a spreadsheet that a table upstream has opened.
+            _add(hints, "View", type="RenderView", port=port)
+        if look := _LOOKS.get(output.type):
             _add(hints, "RepresentationType", view="RenderView", type=look, port=port)
     _add(hints, "ShowInMenu", category=MENU)
     if any(shown.picks == "file" for shown in declared.properties()):
-        button = _add(proxy, "Property", name="Reload", command="Reload")
-        button.set("panel_widget", "command_button")
-        _add(button, "Documentation").text = "Read the files again."
+        _add_button(proxy, "Reload", "Read the files again.", command="Reload")
         _add(hints, "ReloadFiles", property="Reload")
+    if declared.explorer:
+        text = f"Open a tab that shows this {declared.explorer}, with what lies behind it."
+        _add_button(proxy, "Explore", text)
     return "".join(tostring(part, "unicode") for part in proxy) + declared.extra_xml

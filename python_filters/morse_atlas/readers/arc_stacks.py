@@ -1,12 +1,22 @@
 """Stacks of arc images, from a filter or from a file that ParaView or embed saved."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.tables import Columns, numbered
+from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.formats.vtk_files import read_vtk
+
+
+class SavedStack(NamedTuple):
+    """steps: the settings of the filters that made it."""
+
+    images: np.ndarray
+    columns: Columns
+    steps: dict[str, dict[str, Any]]
 
 
 def arc_stack_of(data: Any) -> tuple[np.ndarray, Columns]:
@@ -29,16 +39,18 @@ def arc_stack_of(data: Any) -> tuple[np.ndarray, Columns]:
     return images, numbered(whole, len(images))
 
 
-def read_arc_stack(path: Path) -> tuple[np.ndarray, Columns] | None:
+def read_arc_stack(path: Path) -> SavedStack | None:
     """A .vti with the array Arcs, or the arcs.npy of an output folder. None for other files."""
     if path.suffix == ".vti" and path.is_file():
-        from morse_atlas.readers.formats.vtk_files import read_vtk
+        with blaming(path):
+            data = read_vtk(path)
+        from morse_atlas.readers.vtk_data import recorded_steps  # Only now is VTK known to exist.
 
-        data = read_vtk(path)
-        return arc_stack_of(data) if data.GetPointData().HasArray("Arcs") else None
+        if data.GetPointData().HasArray("Arcs"):
+            return SavedStack(*arc_stack_of(data), recorded_steps(data))
     if path.name == "arcs.npy" and path.with_name("settings.json").is_file():
         from morse_atlas.readers.saved_maps import read_folder
 
         saved = read_folder(path.parent)
-        return saved.images, saved.map.columns
+        return SavedStack(saved.images, saved.map.columns, saved.steps)
     return None

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.crops import cropped
 from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
@@ -119,18 +119,12 @@ def prepared(
     return collection.with_columns(labelled(collection.columns, Path(labels.labels).expanduser()))
 
 
-_GROUPS = FieldSettings, CropSettings, LabelSettings
-
-
-@takes(*_GROUPS)
+@takes(FieldSettings, CropSettings, LabelSettings)
 def read_fields(*inputs: str | os.PathLike, **options: Any) -> Collection:
     """Open files, folders or patterns as a collection, to be read in batches by `arc_images`.
 
     Its `columns` are the member table, and `field(row)` reads one member.
     """
-    known = {name for group in _GROUPS for name in group().as_dict()}
-    if unknown := options.keys() - known:
-        raise TypeError(f"read_fields() has no option {listing(unknown)}")
     fields = settings_from(FieldSettings, options)
     collection = open_inputs([os.fspath(name) for name in inputs], fields)
     crops, labels = settings_from(CropSettings, options), settings_from(LabelSettings, options)

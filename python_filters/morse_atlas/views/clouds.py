@@ -7,6 +7,7 @@ from typing import Any
 
 from paraview import simple
 
+from morse_atlas.core.clouds.point_tables import SOURCE_ROW
 from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
 from morse_atlas.readers import points as point_files
 from morse_atlas.readers.vtk_data import points_of
@@ -52,6 +53,28 @@ def compare(name: str, comparisons: Sequence[Comparison], note: str = "", **barc
         scene.arrange(name, columns, [_ROW_HEIGHT, _BARCODE_WIDTH] * len(pairs), 3 * _ROW_HEIGHT)
     simple.SetActiveView(pairs[0][-1][0])
     simple.SetActiveSource(comparisons[0].denoised)
+
+
+def explore_barcode(bars: Any) -> None:
+    """A Persistence Barcode's picture, beside its points over those that they were made from."""
+    views, widths = [[barcode_view("Points", bars)]], [PICTURE_WIDTH]
+    if judged := _as_points(bars.Input):
+        is_treated = judged.PointData[SOURCE_ROW] and judged.GetProperty("Input")
+        data = _as_points(judged.Input) if is_treated else None
+        title = f"{judged.GetDataInformation().GetNumberOfPoints():,} points"
+        points = points_view("Points", title, *filter(None, [data, judged]))
+        views, widths = [[points], *views], [PICTURE_HEIGHT, *widths]
+    scene.arrange("Barcode", views, widths, PICTURE_HEIGHT)
+    simple.SetActiveView(views[0][0])
+    simple.SetActiveSource(bars)
+
+
+def _as_points(source: Any) -> Any:
+    """The output that draws these points or this table's rows; None if there is none."""
+    if source.SMProxy.GetOutputPortIndex("Points") < source.SMProxy.GetNumberOfOutputPorts():
+        source = scene.port(source, "Points")
+    source.UpdatePipeline()
+    return source if source.GetDataInformation().GetNumberOfPoints() else None
 
 
 def points_view(name: str, title: str, data: Any, kept: Any = None) -> Any:

@@ -8,9 +8,10 @@ import numpy as np
 from paraview import simple
 
 from morse_atlas.core.maps.colours import colouring, point_size, telling_column
+from morse_atlas.core.maps.plots import map_title
 from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH
 from morse_atlas.core.tables import is_text
-from morse_atlas.readers.vtk_data import points_of, rows_of
+from morse_atlas.readers.vtk_data import points_of, recorded_steps, rows_of
 from morse_atlas.views import scene
 from morse_atlas.views.looks import framing, lens_on
 
@@ -34,7 +35,7 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     if len(positions := points_of(scene.fetch(points))):
         scene.assign(inspector, lens_on(positions))
     views = [_map_view(panel, 0.85 * _WIDTH / _HEIGHT * len(panels)) for panel in panels]
-    _show_colours(scene.port(inspector, "Thumbnails"), views[0], "CELLS")
+    scene.show_unlit(scene.port(inspector, "Thumbnails"), views[0], Pickable=0)
     marks = scene.show_unlit(scene.port(inspector, "Marks"), views[0], Pickable=0, LineWidth=2.0)
     marks.AmbientColor = scene.INK
     if note:
@@ -43,6 +44,13 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)
     return inspector
+
+
+def explore_map(projector: Any) -> None:
+    """The explorer of any Latent Projector or Saved Map, unless that has failed."""
+    points = scene.fetch(scene.port(projector, "Points"))
+    if report := recorded_steps(points).get("Latent Projector"):
+        explore("Map", [Panel("Map", projector, map_title(points.GetNumberOfPoints(), report))])
 
 
 def _map_view(panel: Panel, aspect: float) -> Any:
@@ -64,13 +72,6 @@ def _map_view(panel: Panel, aspect: float) -> Any:
     return view
 
 
-def _show_colours(output: Any, view: Any, association: str, **properties: Any) -> Any:
-    display = scene.show_unlit(output, view, Pickable=0, **properties)
-    display.MapScalars, display.ColorArrayName = 0, [association, "Colours"]
-    display.LookupTable = simple.GetColorTransferFunction("Colours")
-    return display
-
-
 def _gallery_view(inspector: Any) -> Any:
     sheet = scene.port(inspector, "Gallery")
     return picture_view("Gallery", sheet, GALLERY_WIDTH, GALLERY_HEIGHT, look="Slice")
@@ -79,7 +80,7 @@ def _gallery_view(inspector: Any) -> Any:
 def picture_view(name: str, picture: Any, width: int, height: int, look: str = "Surface") -> Any:
     """A surface is interpolated, so that text stays legible at any size. A slice is quicker."""
     view = scene.flat_view(name)
-    _show_colours(picture, view, "POINTS", Representation=look)
+    scene.show_unlit(picture, view, Pickable=0, Representation=look)
     corners = np.array([[0, 0], [width - 1, height - 1]])
     scene.assign(view, framing(corners, width / height, margin=1.04))
     return view

@@ -17,7 +17,7 @@ def write_map_view(path: Path, saved: SavedMap) -> None:
     state.set("Map", {"Stored": saved.stored()})
     state.set("Map view", framing(scatter.positions))
     state.set("Inspector", lens_on(scatter.positions))
-    state.set("Map title", {"Text": map_title(scatter)})
+    state.set("Map title", {"Text": map_title(len(scatter.latents), scatter.report)})
     state.set("Map legend", {"Title": literal(column)})
     state.set(
         "Map points",

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from morse_atlas.core.models.settings import DeviceName
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 1040, 680
 
 Precision = Literal["auto", "single", "double"]
-Device = Literal["auto", "cpu", "cuda"]
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class DenoiseSettings(Settings):
         "Arithmetic of the Gaussian sums. Auto takes double for a small job with a given sigma.",
         advanced=True,
     )
-    device: Device = parameter(
+    device: DeviceName = parameter(
         "auto", "Where the sums run. Auto takes a CUDA GPU for large jobs.", advanced=True
     )
     seed: int = seed_parameter("the subset")

@@ -16,7 +16,7 @@ from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
 from morse_atlas.core.clouds.significance import Evidence, judge
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.parameters import parameters_in, settings_from, takes
+from morse_atlas.core.parameters import settings_from, takes
 from morse_atlas.core.reporting import log
 
 
@@ -35,10 +35,6 @@ def betti_numbers(points: Any, *, times: Any = None, **options: Any) -> tuple[in
 @takes(BarcodeSettings, DenoiseSettings)
 def barcode_of_points(points: Any, *, times: Any = None, **options: Any) -> Barcode:
     """De-noise (point, coordinate) rows, and return every bar with its finding."""
-    if unknown := options.keys() - {
-        p.name for p in parameters_in(BarcodeSettings, DenoiseSettings)
-    }:
-        raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
     judging = settings_from(BarcodeSettings, options)
     denoising = settings_from(DenoiseSettings, with_start_rows(options))
     return barcode_of(denoised(Data.of(points, times), denoising), judging)

@@ -1,6 +1,7 @@
 """Pictures of a map and of a threshold's curve."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -23,10 +24,9 @@ _STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right
 _QUICK_PNG = {"compress_level": 3}
 
 
-def map_title(scatter: Map) -> str:
-    count, method = len(scatter.latents), method_name(scatter.report["method"])
-    title = f"{count:,} Morse complex{'es' * (count > 1)}, by {method}"
-    trust = scatter.report.get("trustworthiness")
+def map_title(count: int, report: dict[str, Any]) -> str:
+    title = f"{count:,} Morse complex{'es' * (count > 1)}, by {method_name(report['method'])}"
+    trust = report.get("trustworthiness")
     return title if trust is None else f"{title} (trustworthiness {trust:.2f})"
 
 
@@ -34,7 +34,8 @@ def map_title(scatter: Map) -> str:
 def plot_map(path: Path, scatter: Map, behind: Map | None = None) -> None:
     """`behind` is an earlier map that these members were placed in, drawn in grey."""
     figure = Figure((8, 6.5), dpi=150, layout="constrained")
-    axes = figure.add_subplot(title=map_title(scatter), xlabel="X", ylabel="Y")
+    title = map_title(len(scatter.latents), scatter.report)
+    axes = figure.add_subplot(title=title, xlabel="X", ylabel="Y")
     axes.set_aspect("equal", "datalim")
     if behind:
         axes.scatter(*behind.positions.T[:2], point_size(len(behind.latents)), "0.85", linewidths=0)

@@ -76,10 +76,3 @@ class StoredSettings(Settings):
 @dataclass(frozen=True)
 class FolderSettings(Settings):
     folder: str = parameter("", "The folder that embed wrote.")
-
-
-@dataclass(frozen=True)
-class ErrorSettings(Settings):
-    reconstruction_error: bool = parameter(
-        True, "Also decode each member, to say how well its latent vector holds it."
-    )

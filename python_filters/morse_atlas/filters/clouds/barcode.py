@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.clouds.settings import BarcodeSettings, PointSettings
@@ -11,13 +10,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import parameters_of
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Output
-from morse_atlas.filters.clouds.ports import (
-    PICTURE,
-    POINTS_IN,
-    announce_picture,
-    made_by,
-    to_picture,
-)
+from morse_atlas.filters.clouds.ports import PICTURE, POINTS_IN, made_by, to_picture
 
 if TYPE_CHECKING:
     from morse_atlas.core.clouds.barcode import Barcodes
@@ -37,14 +30,17 @@ class PersistenceBarcode(Filter):
         Output(
             "Bars", "vtkTable", "Dimension, Birth, Death, Significant and the Finding behind it."
         ),
-        Output("Geometry", "vtkPolyData", "A line for each bar, with x as the scale."),
-        Output("Betti", "vtkTable", "The numbers of significant bars: Betti0, Betti1, Betti2."),
+        Output("Geometry", "vtkPolyData", "A line for each bar, with x as the scale.", shown=False),
+        Output(
+            "Betti",
+            "vtkTable",
+            "The numbers of significant bars: Betti0, Betti1, Betti2.",
+            shown=False,
+        ),
         PICTURE,
     )
     settings = PointSettings, BarcodeSettings
-
-    def announce(self, outputs: list[vtkInformation]) -> None:
-        announce_picture(outputs[self.outputs.index(PICTURE)])
+    explorer = "barcode"
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.core.clouds.cloud import Cloud

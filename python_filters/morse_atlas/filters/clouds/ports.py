@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
-from morse_atlas.filters.base import Input, Output, set_extent
+from morse_atlas.filters.base import Input, Output
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,7 +14,14 @@ if TYPE_CHECKING:
 
 POINTS_IN = Input("Input", ("vtkDataSet", "vtkTable"), "Points, or a table, of any dimension.")
 DRAWN = "Beyond three dimensions they are drawn on the principal axes."
-PICTURE = Output("Picture", "vtkImageData", "The barcode as a labelled picture, array Colours.")
+PICTURE = Output(
+    "Picture",
+    "vtkImageData",
+    "The barcode as a labelled picture, array Colours.",
+    shown=False,
+    coloured_by="Colours",
+    picture_size=(PICTURE_WIDTH, PICTURE_HEIGHT),
+)
 
 
 def made_by(study: "Study", data: vtkDataObject) -> bool:
@@ -28,10 +34,6 @@ def made_by(study: "Study", data: vtkDataObject) -> bool:
         return False
     columns, made = rows_of(data), study.result
     return all(np.array_equal(columns.get(name, ()), made.columns[name]) for name in made.names)
-
-
-def announce_picture(output: vtkInformation) -> None:
-    set_extent(output, (PICTURE_WIDTH, PICTURE_HEIGHT, 1))
 
 
 def to_picture(rows_from_the_top: "np.ndarray") -> vtkDataObject:

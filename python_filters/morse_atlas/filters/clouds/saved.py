@@ -1,12 +1,11 @@
 """Saved Cloud."""
 
-from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.maps.settings import StoredSettings
 from morse_atlas.filters.base import Filter, Output
-from morse_atlas.filters.clouds.ports import PICTURE, announce_picture, to_picture
+from morse_atlas.filters.clouds.ports import PICTURE, to_picture
 
 
 class SavedCloud(Filter):
@@ -20,9 +19,6 @@ class SavedCloud(Filter):
         PICTURE,
     )
     settings = (StoredSettings,)
-
-    def announce(self, outputs: list[vtkInformation]) -> None:
-        announce_picture(outputs[self.outputs.index(PICTURE)])
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.filters.convert import to_points, to_table

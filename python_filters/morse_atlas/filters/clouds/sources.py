@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class CloudSource(Filter):
     outputs = (
         Output("Points", "vtkPolyData", f"The points, with the array Coordinates. {DRAWN}"),
-        Output("Table", "vtkTable", "The same, as a table."),
+        Output("Table", "vtkTable", "The same, as a table.", shown=False),
     )
 
     def columns(self) -> "Columns":

@@ -29,7 +29,12 @@ if TYPE_CHECKING:
 class Treatment(Filter):
     inputs = (POINTS_IN,)
     outputs = (
-        Output("Table", "vtkTable", "The resulting points: SourceRow and that row's columns."),
+        Output(
+            "Table",
+            "vtkTable",
+            "The resulting points: SourceRow and that row's columns.",
+            shown=False,
+        ),
         Output("Points", "vtkPolyData", f"The same, as points. {DRAWN}"),
     )
 

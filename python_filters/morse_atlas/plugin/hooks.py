@@ -1,0 +1,16 @@
+"""What the plugin does in the client, beyond offering filters."""
+
+from functools import cache
+
+from morse_atlas.plugin.buttons import connect_buttons
+from morse_atlas.plugin.first_looks import give_first_looks
+from morse_atlas.plugin.live_selection import follow_selections
+from morse_atlas.plugin.picture_views import fit_pictures
+
+
+@cache  # ParaView may load the plugin more than once.
+def attach_hooks() -> None:
+    connect_buttons()
+    give_first_looks()
+    follow_selections()
+    fit_pictures()

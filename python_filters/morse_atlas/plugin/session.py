@@ -1,0 +1,60 @@
+"""The proxies of the client's session, and hooks on those that are added to it."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from paraview.modules.vtkRemotingServerManager import vtkSMProxyIterator, vtkSMProxyManager
+
+from morse_atlas.filters.base import Filter, Output
+from morse_atlas.filters.catalog import FILTERS
+
+
+def proxy_name(declared: type[Filter]) -> str:
+    """States store this name, so it must never change."""
+    return f"MorseAtlas{declared.__name__}"
+
+
+_DECLARED = {proxy_name(declared): declared for declared in FILTERS}
+
+
+def filter_behind(proxy: Any) -> type[Filter] | None:
+    return _DECLARED.get(proxy.GetXMLName()) if proxy else None
+
+
+def input_of(proxy: Any) -> tuple[Any, int]:
+    """The proxy that feeds this one, or None, and its port."""
+    connection = proxy and proxy.GetProperty("Input")
+    if not (connection and connection.GetNumberOfProxies()):
+        return None, 0
+    return connection.GetProxy(0), connection.GetOutputPortForConnection(0)
+
+
+def output_shown_by(display: Any) -> Output | None:
+    source, port = input_of(display)
+    return declared.outputs[port] if (declared := filter_behind(source)) else None
+
+
+def proxies_in(group: str) -> Iterator[Any]:
+    manager = vtkSMProxyManager.GetProxyManager().GetActiveSessionProxyManager()
+    if manager is None:
+        return
+    walk = vtkSMProxyIterator()
+    walk.SetSessionProxyManager(manager)
+    walk.SetModeToOneGroup()
+    walk.Begin(group)
+    while not walk.IsAtEnd():
+        yield walk.GetProxy()
+        walk.Next()
+
+
+def once_for_each(candidates: Callable[[], Iterator[Any]], action: Callable[[Any], None]) -> None:
+    """Whenever the session gains a proxy, act on the candidates that are new."""
+    mark = f"morse_atlas_{action.__name__}"
+
+    def act(*_: Any) -> None:
+        for proxy in list(candidates()):
+            if not hasattr(proxy, mark):
+                setattr(proxy, mark, True)  # VTK keeps this for as long as the object lives.
+                action(proxy)
+
+    vtkSMProxyManager.GetProxyManager().AddObserver("RegisterEvent", act)
