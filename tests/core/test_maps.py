@@ -128,7 +128,8 @@ def test_thumbnails_do_not_overlap(seed, most):
     low, high = frames.min(axis=1), frames.max(axis=1)
     overlaps = np.all((low[:, np.newaxis] < high) & (high[:, np.newaxis] > low), axis=2)
     assert 0 < len(frames) <= most and overlaps.sum() == len(frames)
-    assert np.all(low[:, 1] > positions[np.unique(rows), 1])
+    own = positions[np.unique(rows), 1]
+    assert np.all((own < low[:, 1]) | (own > high[:, 1]))
 
 
 @pytest.mark.parametrize(("count", "shape"), [(1, (8, 8)), (60, (4, 400)), (7, (400, 4))])

@@ -78,7 +78,7 @@ def test_a_box_selection_reaches_the_gallery_and_survives_saving(display, cli, t
     cli("embed", "synth:150", "--threshold", 0.04, "-o", tmp_path / "map")
 
     with paraview(tmp_path, tmp_path / "map/view.pvsm") as seen:
-        window = xdotool("search --sync --onlyvisible --name ParaView.5")[-1]
+        window = xdotool("search --sync --onlyvisible --name ParaView.[0-9]")[-1]
         xdotool(f"windowmove {window} 0 0 windowsize --sync {window} 1600 1000")
         xdotool(f"windowfocus {window} sleep 2")
         before = seen()

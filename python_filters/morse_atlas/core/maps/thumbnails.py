@@ -40,13 +40,15 @@ def thumbnails(
     paper = (
         np.array([-0.5, -0.5, 0.5, 0.5]) * np.tile(images.shape[:0:-1], 2) / max(images.shape[1:])
     )
-    lift = np.array([0, paper[3] + 0.15])  # Above its member's point, which it would hide.
+    # Beside its member's point, which it would hide, and towards the middle, to stay in view.
+    inwards = np.where(flat[:, 1] > (flat[:, 1].min() + flat[:, 1].max()) / 2, -1, 1)
+    centres = flat + np.outer(inwards, [0, (paper[3] + 0.15) * side])
     quads, colours, owners = [np.empty((0, 4, 3))], [np.empty((0, 3), np.uint8)], [np.empty(0, int)]
-    for row in spaced_rows(flat, most, _SPACING * side):
+    for row in spaced_rows(centres, most, _SPACING * side):
         runs = _runs_of(images[image_rows[row]])
         boxes = np.vstack([paper + np.array([-1, -1, 1, 1]) * 0.025, paper, runs])
         layers = np.minimum(np.arange(len(boxes)), 2)
-        corners = (boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]] + lift) * side + flat[row]
+        corners = boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]] * side + centres[row]
         depth = positions[row, 2:].sum() + (layers + 3) * side / 10
         quads.append(np.dstack([corners, np.repeat(depth[:, np.newaxis], 4, axis=1)]))
         colours.append(np.array([_FRAME, PAPER, INK], np.uint8)[layers])
