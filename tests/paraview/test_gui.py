@@ -82,9 +82,9 @@ def test_a_box_selection_reaches_the_gallery_and_survives_saving(display, cli, t
         xdotool(f"windowmove {window} 0 0 windowsize --sync {window} 1600 1000")
         xdotool(f"windowfocus {window} sleep 2")
         before = seen()
-        xdotool("mousemove 330 800 click 1 sleep 1 key g sleep 1")
+        xdotool("mousemove 420 800 click 1 sleep 1 key g sleep 1")
         xdotool(
-            "mousemove 350 280 mousedown 1 mousemove 500 400 sleep 0.3 mousemove 900 580 mouseup 1"
+            "mousemove 420 280 mousedown 1 mousemove 500 400 sleep 0.3 mousemove 900 580 mouseup 1"
         )
         after = until(lambda: seen()["ids"] != before["ids"] and seen())
         assert 0 < len(after["ids"]) < 150 and after["ink"] != before["ink"] and not after["errors"]

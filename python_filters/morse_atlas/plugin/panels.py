@@ -115,9 +115,11 @@ def proxy_xml(declared: type[Filter]) -> str:
     hints = _add(proxy, "Hints")
     for port, output in enumerate(declared.outputs):
         _add(proxy, "OutputPort", index=port, name=output.name)
+        is_table = output.type == "vtkTable"
+        _add(hints, "PipelineIcon", name="SpreadSheetView" if is_table else "GEOMETRY", port=port)
         if not output.shown:
             _add(hints, "View", type="None", port=port)
-        elif output.type != "vtkTable":  # Not in a spreadsheet that a table upstream has opened.
+        elif not is_table:  # Not in a spreadsheet that a table upstream has opened.
             _add(hints, "View", type="RenderView", port=port)
         if look := _LOOKS.get(output.type):
             _add(hints, "RepresentationType", view="RenderView", type=look, port=port)
