@@ -1,7 +1,5 @@
 """python -m morse_atlas."""
 
-import sys
+from morse_atlas.cli.main import as_process
 
-from morse_atlas.cli.main import main
-
-sys.exit(main())
+as_process()

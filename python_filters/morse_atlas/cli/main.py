@@ -5,6 +5,7 @@ It imports the core inside `run`, so that --help answers at once.
 """
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -53,3 +54,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         print(f"morse-atlas: {one_line(error)}", file=sys.stderr)
         return 1
+
+
+def as_process() -> NoReturn:
+    # The libraries' objects live to the end. Searching them for garbage slows a short run.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

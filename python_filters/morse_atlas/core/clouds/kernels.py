@@ -39,6 +39,14 @@ def exponentiate(exponents: np.ndarray) -> np.float32:
 
 
 @_kernel
+def _rows_of_a_tile(count: int) -> np.ndarray:
+    """Zeros that start on a cache line, or every widest vector would lie across two."""
+    room = np.zeros(count * _TILE + 16, np.float32)
+    start = -np.int64(room.ctypes.data) % 64 // 4
+    return room[start : start + count * _TILE].reshape(count, _TILE)
+
+
+@_kernel
 def _load(points: np.ndarray, columns: np.ndarray, squares: np.ndarray) -> None:
     """Lay points out one row per axis, beside their squared lengths."""
     for index in range(len(points)):
@@ -81,8 +89,7 @@ def weighted_sums(probes: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, 
     doubled = np.zeros((count, padded), np.float32)
     doubled[:, :dimension] = 2 * probes
     probe_squares = (probes * probes).sum(axis=1)
-    tile = np.zeros((padded, _TILE), np.float32)
-    squares, scratch = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32)
+    tile, squares, scratch = _rows_of_a_tile(padded), _rows_of_a_tile(1)[0], _rows_of_a_tile(1)[0]
     masses, moments = np.zeros(count), np.zeros((count, padded))
     for start in range(0, len(sources), _TILE):
         batch = sources[start : start + _TILE]
