@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from morse_atlas.core.clouds.kernels import exponentiate, weighted_sums
+from morse_atlas.core.clouds.kernels import weigh_rows, weighted_sums
 from morse_atlas.core.threads import threaded_map
 
 if TYPE_CHECKING:
@@ -87,19 +87,18 @@ def _thread_pools() -> ThreadpoolController:
 
 def _sums_by_products(probes: np.ndarray, sources: np.ndarray) -> Sums:
     masses, moments = np.zeros(len(probes)), np.zeros(probes.shape)
-    doubled, probe_squares = 2 * probes, np.einsum("ij,ij->i", probes, probes)[:, None]
+    doubled, probe_squares = 2 * probes, np.einsum("ij,ij->i", probes, probes)
     for columns in _slices(len(sources), _CPU_TILE[1]):
         tile = sources[columns]
         squares = np.einsum("ij,ij->i", tile, tile)
         for rows in _slices(len(probes), _CPU_TILE[0]):
             weights = doubled[rows] @ tile.T
-            weights -= squares
-            weights -= probe_squares[rows]
             if weights.dtype == np.float32:
-                exponentiate(weights.reshape(-1))
+                masses[rows] += weigh_rows(weights, probe_squares[rows], squares)
             else:
-                np.exp2(weights.clip(-1000, 0, out=weights), out=weights)
-            masses[rows] += weights @ np.ones(len(tile), tile.dtype)
+                weights -= squares
+                weights -= probe_squares[rows, None]
+                masses[rows] += np.exp2(weights.clip(-1000, 0, out=weights), out=weights).sum(1)
             moments[rows] += weights @ tile
     return masses, moments
 

@@ -24,18 +24,29 @@ _LOWEST_EXPONENT = np.float32(-100)  # Smaller weights would make subnormal prod
 
 
 @_kernel
-def exponentiate(exponents: np.ndarray) -> np.float32:
-    """Replace each x by 2^x and return their sum. Numba cannot vectorize the C library's exp."""
+def _weigh(products: np.ndarray, probe_square: np.float32, squares: np.ndarray) -> np.float32:
+    """Turn each 2 probe · source into its weight, and return their sum.
+
+    The power is written out, as Numba cannot vectorize the C library's.
+    """
     total = np.float32(0)
-    for index in range(len(exponents)):
-        exponent = max(exponents[index], _LOWEST_EXPONENT)
+    for index in range(len(products)):
+        exponent = max(products[index] - squares[index] - probe_square, _LOWEST_EXPONENT)
         whole = np.rint(exponent)
         f = exponent - whole
         power = np.float32(_C0 + f * (_C1 + f * (_C2 + f * (_C3 + f * (_C4 + f * _C5)))))
         bits = np.int32(power.view(np.int32) + np.int32(np.int32(whole) << 23))
-        exponents[index] = bits.view(np.float32)
-        total += exponents[index]
+        products[index] = bits.view(np.float32)
+        total += products[index]
     return total
+
+
+@_kernel
+def weigh_rows(products: np.ndarray, probe_squares: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    totals = np.empty(len(products))
+    for row in range(len(products)):
+        totals[row] = _weigh(products[row], probe_squares[row], squares)
+    return totals
 
 
 @_kernel
@@ -57,11 +68,12 @@ def _load(points: np.ndarray, columns: np.ndarray, squares: np.ndarray) -> None:
 
 
 @_kernel
-def _add_products(probe: np.ndarray, tile: np.ndarray, exponents: np.ndarray) -> None:
+def _multiply(probe: np.ndarray, tile: np.ndarray, products: np.ndarray) -> None:
     for a in range(0, len(tile), _GROUP):
+        kept = np.float32(a > 0)  # The first group overwrites, which saves a pass that clears.
         x0, x1, x2, x3 = probe[a], probe[a + 1], probe[a + 2], probe[a + 3]
-        for s in range(len(exponents)):
-            exponents[s] += (
+        for s in range(len(products)):
+            products[s] = kept * products[s] + (
                 x0 * tile[a, s] + x1 * tile[a + 1, s] + x2 * tile[a + 2, s] + x3 * tile[a + 3, s]
             )
 
@@ -96,10 +108,7 @@ def weighted_sums(probes: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, 
         _load(batch, tile, squares)
         weights = scratch[: len(batch)]
         for row in range(count):
-            probe_square = probe_squares[row]
-            for s in range(len(weights)):
-                weights[s] = -probe_square - squares[s]
-            _add_products(doubled[row], tile, weights)
-            masses[row] += exponentiate(weights)
+            _multiply(doubled[row], tile, weights)
+            masses[row] += _weigh(weights, probe_squares[row], squares)
             _add_moments(weights, tile, moments[row])
     return masses, moments[:, :dimension]
