@@ -23,9 +23,10 @@ def folded(network: nn.Module) -> nn.Module:
     """A faster copy for inference, with each batch normalization merged into its convolution."""
     network = copy.deepcopy(network)
     for layers in [part for part in network.modules() if isinstance(part, nn.Sequential)]:
-        if [*map(type, layers)][:2] == [nn.Conv2d, nn.BatchNorm2d]:
-            layers[0] = nn.utils.fuse_conv_bn_eval(*layers[:2])
-            del layers[1]
+        match list(layers):
+            case [nn.Conv2d() as first, nn.BatchNorm2d() as normalization, *_]:
+                layers[0] = nn.utils.fuse_conv_bn_eval(first, normalization)
+                del layers[1]
     return network
 
 
