@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "readers": {"core", "vtkmodules"},
     "filters": {"core", "readers", "vtkmodules"},
     "views": {"core", "readers", "vtkmodules", "paraview"},
-    "plugin": {"core", "filters", "views", "paraview"},
+    "plugin": {"core", "filters", "views", "vtkmodules", "paraview"},
     "cli": {"core", "readers", "views"},
 }
 

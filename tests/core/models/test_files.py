@@ -111,7 +111,10 @@ def test_a_newer_format_asks_for_an_update(tmp_path):
     assert "Update Morse Atlas" in refusal(tmp_path / "new.pt")
 
 
-def test_the_weights_need_only_numpy():
+def test_the_weights_need_only_numpy(default, images, relative_gap):
     with zipfile.ZipFile(DEFAULT) as archive:
         weights = np.load(io.BytesIO(archive.read("archive/extra/weights.npz")))
-    assert set(weights) == set(read_model("default").network(torch.device("cpu")).state_dict())
+    network = Autoencoder("resnet", (64, 64), 576).eval().requires_grad_(False)
+    network.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
+    latents = network(torch.tensor(images[:, np.newaxis]).float()).numpy()
+    assert relative_gap(default.encode(images), latents) < 1e-4
