@@ -11,8 +11,8 @@ import numpy as np
 import morse_atlas as ma
 from benchmarks.measure import print_table, real_data, timed
 from benchmarks.peers.ttk import run_ttk
-from morse_atlas.core.fields.settings import SyntheticSettings
-from morse_atlas.core.fields.synthetic import synthetic_fields
+from morse_atlas.core.generators.settings import SyntheticSettings
+from morse_atlas.core.generators.synthetic import synthetic_fields
 
 
 def _cases() -> Iterator[tuple[str, np.ndarray, float]]:

@@ -5,8 +5,8 @@ from scipy.special import entr
 from sklearn.neighbors import NearestNeighbors
 
 import morse_atlas as ma
-from morse_atlas.core.fields.settings import SyntheticSettings
-from morse_atlas.core.fields.synthetic import synthetic_fields
+from morse_atlas.core.generators.settings import SyntheticSettings
+from morse_atlas.core.generators.synthetic import synthetic_fields
 from morse_atlas.core.tables import Columns
 
 SYNTH_THRESHOLD = 0.04

@@ -61,7 +61,7 @@ def error_share(encoder: Encoder, images: np.ndarray) -> float:
 def complexity_score(encode: Encode, arcs: ArcImages) -> float:
     """The rank correlation of the first principal axis with the number of Morse cells."""
     axis = ma.project(encode(arcs.images), method="pca")[:, 0]
-    return abs(spearmanr(axis, arcs.cells).statistic)
+    return abs(spearmanr(axis, arcs.columns["Cells"]).statistic)
 
 
 def real_rows(encoders: dict[str, Encoder], data: Path) -> Iterator[list[Any]]:

@@ -12,8 +12,8 @@ from benchmarks.map_scores import SYNTH_THRESHOLD, family_score
 from benchmarks.measure import print_table, timed
 from benchmarks.model_speed import paper_rate
 from benchmarks.peers.ttk import run_ttk
-from morse_atlas.core.fields.settings import SyntheticSettings
-from morse_atlas.core.fields.synthetic import synthetic_fields
+from morse_atlas.core.generators.settings import SyntheticSettings
+from morse_atlas.core.generators.synthetic import synthetic_fields
 from morse_atlas.core.maps.trust import trust_in
 
 COUNT, TTK_SAMPLE = 10_000, 150

@@ -16,10 +16,16 @@ dependencies:
       - matplotlib
       - pillow
       - tifffile
+      - imagecodecs
+      - pandas
+      - xarray
+      - cf-xarray
       - natsort
       - platformdirs
       - tqdm
       - gudhi
+      - ripser
+      - scranpy
       - dionysus==2.1.1 # Later releases have no wheel.
       - umap-learn
       - distributed

@@ -3,7 +3,7 @@
 import sys
 
 from morse_atlas.cli.launch import in_pvpython
-from morse_atlas.core.storage import shipped
+from morse_atlas.core.files import shipped
 from morse_atlas.views import TTK_ADVICE
 
 folder = shipped("state_files")

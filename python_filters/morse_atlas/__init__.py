@@ -8,6 +8,9 @@ from morse_atlas.core.version import __version__
 
 # Loaded on first use: numba, torch and scikit-learn take seconds to import.
 _HOMES = {
+    "embed": "api.atlas",
+    "load": "api.atlas",
+    "Atlas": "api.atlas",
     "read_fields": "readers.fields",
     "arc_images": "core.arcs.images",
     "encode": "core.models.encoding",
@@ -16,8 +19,8 @@ _HOMES = {
     "train": "core.models.training",
     "project": "core.maps.projection",
     "place": "core.maps.placement",
-    "cluster_columns": "core.maps.clusters",
-    "period": "core.maps.tracks",
+    "cluster_columns": "core.analysis.clusters",
+    "period": "core.analysis.tracks",
     "denoise": "core.clouds.denoising",
     "betti_numbers": "core.clouds.verdict",
 }

@@ -4,12 +4,13 @@ import numpy as np
 from paraview.simple import SavedCloud
 
 from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
-from morse_atlas.readers import saved_clouds
+from morse_atlas.core.provenance import Provenance
+from morse_atlas.outputs import saved_clouds
 from morse_atlas.views import scene
 from morse_atlas.views.clouds import barcode_view, points_view
 
 positions, blank = np.eye(2), np.full((PICTURE_HEIGHT, PICTURE_WIDTH, 3), 255, np.uint8)
-placeholder = saved_clouds.SavedCloud({}, positions, positions, {}, blank, {})
+placeholder = saved_clouds.SavedCloud({}, positions, positions, {}, blank, Provenance())
 
 source = SavedCloud(registrationName="Cloud", Stored=placeholder.stored())
 data, moved = scene.port(source, "Data"), scene.port(source, "Points")

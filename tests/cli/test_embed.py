@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import morse_atlas as ma
-from morse_atlas.readers.saved_maps import read_folder
+from morse_atlas.outputs.saved_maps import read_folder
 from tests.support import smooth_fields
 
 

@@ -7,9 +7,10 @@ import morse_atlas as ma
 from morse_atlas.core import cache
 from morse_atlas.core.fields.collection import ArrayStack, Collection
 from morse_atlas.core.fields.crops import cropped
-from morse_atlas.core.fields.cylinder import cylinder_flow
-from morse_atlas.core.fields.settings import CropSettings, CylinderSettings, SyntheticSettings
-from morse_atlas.core.fields.synthetic import synthetic_fields
+from morse_atlas.core.fields.settings import CropSettings
+from morse_atlas.core.generators.cylinder import cylinder_flow
+from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
+from morse_atlas.core.generators.synthetic import synthetic_fields
 
 
 def every_field(collection):

@@ -9,11 +9,11 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.manifold import trustworthiness
 
 import morse_atlas as ma
-from morse_atlas.core.maps.gallery import Exhibit, gallery
+from morse_atlas.core.analysis.tracks import tracks_of
 from morse_atlas.core.maps.neighbours import nearest
-from morse_atlas.core.maps.thumbnails import thumbnails
-from morse_atlas.core.maps.tracks import tracks_of
 from morse_atlas.core.maps.trust import trust_in
+from morse_atlas.figures.gallery import Exhibit, gallery
+from morse_atlas.figures.thumbnails import thumbnails
 
 
 def clusters(count=120, seed=0):

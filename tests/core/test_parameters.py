@@ -5,7 +5,7 @@ import pytest
 
 import morse_atlas as ma
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.maps.settings import InspectorSettings
+from morse_atlas.figures.settings import InspectorSettings
 
 
 def test_values_become_plain_python():

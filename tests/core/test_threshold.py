@@ -7,8 +7,8 @@ import morse_atlas as ma
 from morse_atlas.core.arcs.images import rasterize
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.fields.settings import SyntheticSettings
-from morse_atlas.core.fields.synthetic import synthetic_fields
+from morse_atlas.core.generators.settings import SyntheticSettings
+from morse_atlas.core.generators.synthetic import synthetic_fields
 from tests.support import dice, smooth_fields
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import morse_atlas as ma
 from morse_atlas.core.maps.neighbours import nearest
-from morse_atlas.readers.saved_maps import read_folder
+from morse_atlas.outputs.saved_maps import read_folder
 from tests.support import ROOT
 
 SMALL_JOB = """

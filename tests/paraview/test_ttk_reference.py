@@ -6,8 +6,8 @@ from scipy.ndimage import binary_dilation
 
 import morse_atlas as ma
 from benchmarks.peers.ttk import run_ttk, ttk_python
-from morse_atlas.core.fields.settings import SyntheticSettings
-from morse_atlas.core.fields.synthetic import synthetic_fields
+from morse_atlas.core.generators.settings import SyntheticSettings
+from morse_atlas.core.generators.synthetic import synthetic_fields
 from morse_atlas.readers.formats.vtk_files import read_vtk
 from morse_atlas.readers.vtk_data import points_of
 from tests.support import blocks, dice, grid, output, smooth_fields, source_of, stack, write_vtk

@@ -11,10 +11,13 @@ PACKAGE = ROOT / "python_filters/morse_atlas"
 MAY_IMPORT = {
     "core": set(),
     "readers": {"core", "vtkmodules"},
-    "filters": {"core", "readers", "vtkmodules"},
-    "views": {"core", "readers", "vtkmodules", "paraview"},
-    "plugin": {"core", "filters", "views", "vtkmodules", "paraview"},
-    "cli": {"core", "readers", "views"},
+    "figures": {"core"},
+    "outputs": {"core", "readers", "figures"},
+    "api": {"core", "readers", "figures", "outputs"},
+    "filters": {"core", "readers", "figures", "outputs", "vtkmodules"},
+    "views": {"core", "readers", "figures", "outputs", "vtkmodules", "paraview"},
+    "plugin": {"core", "figures", "filters", "views", "vtkmodules", "paraview"},
+    "cli": {"core", "readers", "figures", "outputs", "api", "views"},
 }
 
 

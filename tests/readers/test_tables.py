@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 import morse_atlas as ma
-from morse_atlas.readers.csv_writer import write_table
+from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.readers.points import read_points
 
 POINTS = [[0.5, -1.25], [2.75, 1e-3], [-3.5, 4.0]]

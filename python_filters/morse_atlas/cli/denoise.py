@@ -29,19 +29,20 @@ def run(arguments: argparse.Namespace) -> None:
     import numpy as np
 
     from morse_atlas.core.clouds.denoising import denoised
-    from morse_atlas.core.clouds.plots import picture_of
     from morse_atlas.core.clouds.sampling import random_rows
     from morse_atlas.core.clouds.studies import Study
+    from morse_atlas.core.provenance import Provenance, fingerprint_of
+    from morse_atlas.figures.barcode import picture_of
+    from morse_atlas.outputs.cloud_view import write_cloud_view
+    from morse_atlas.outputs.folders import check_folder, results_folder
+    from morse_atlas.outputs.saved_clouds import DATA_FILES, KIND, SavedCloud
     from morse_atlas.readers.points import read_point_table
-    from morse_atlas.readers.results import check_folder, results_folder
-    from morse_atlas.readers.saved_clouds import DATA_FILES, KIND, SavedCloud
-    from morse_atlas.views.cloud_template import write_cloud_view
 
     points = settings_in(arguments, PointSettings)
     denoising = settings_in(arguments, DenoiseSettings)
     judging = settings_in(arguments, BarcodeSettings)
     source, files = read_point_table(arguments.points, points), (*DATA_FILES, "view.pvsm")
-    check_folder(arguments.output, KIND, files)
+    check_folder(arguments.output, KIND, files, [arguments.points.expanduser()])
 
     study = Study.of(source, points, partial(denoised, settings=denoising))
     barcodes = study.barcodes(judging)
@@ -49,9 +50,9 @@ def run(arguments: argparse.Namespace) -> None:
     usable = np.concatenate([cloud.data.rows for cloud in study.clouds.values()])
     drawn = usable[random_rows(len(usable), _MOST_DRAWN, np.random.default_rng(0))]
     steps = {
-        "Point Cloud Reader": {"file_name": str(arguments.points.absolute())},
-        "Topological Denoise": points.as_dict() | denoising.as_dict() | study.chosen,
-        "Persistence Barcode": judging.as_dict() | barcodes.findings,
+        "point_cloud_reader": {"file_name": str(arguments.points.absolute())},
+        "topological_denoise": points.as_dict() | denoising.as_dict() | study.chosen,
+        "persistence_barcode": judging.as_dict() | barcodes.findings,
     }
     saved = SavedCloud(
         study.result.columns,
@@ -59,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
         source.in_space(source.points[drawn]),
         barcodes.bar_columns(),
         picture_of(barcodes),
-        steps,
+        Provenance(steps, fingerprint_of(source.points)),
     )
     record = saved.record | {"messages": arguments.messages}
     with results_folder(arguments.output, record, files) as folder:

@@ -8,10 +8,13 @@ import argparse
 from pathlib import Path
 
 from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs
-from morse_atlas.cli.options import add_options
+from morse_atlas.cli.options import add_options, options_in
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.maps.settings import ProjectionSettings
-from morse_atlas.core.models.settings import EncoderSettings
+from morse_atlas.core.models.settings import EncoderSettings, ErrorSettings
+from morse_atlas.core.reporting import log
+
+_SETTINGS = *INPUT_SETTINGS, ArcSettings, EncoderSettings, ErrorSettings, ProjectionSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,21 +22,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="DIR", help="Where to write."
     )
-    add_options(parser, *INPUT_SETTINGS, ArcSettings, EncoderSettings, ProjectionSettings)
+    add_options(parser, *_SETTINGS)
     parser.add_argument(
         "--into",
         type=Path,
         metavar="DIR",
-        help="Place the members in the map of this earlier output, with its threshold and model.",
+        help="Place the members in the map of this earlier output, with its settings.",
     )
     parser.add_argument(
         "--scheduler",
+        default="",
         metavar="ADDRESS",
         help="Draw and encode on this Dask cluster, whose workers must see the same files.",
     )
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from morse_atlas.cli.embedding import embed
+    from morse_atlas.api.atlas import embed
 
-    embed(arguments)
+    embed(
+        arguments.inputs,
+        into=arguments.into,
+        output=arguments.output,
+        scheduler=arguments.scheduler,
+        **options_in(arguments, *_SETTINGS),
+    )
+    log.info(f"The map is in {arguments.output}. Explore it with morse-atlas open.")

@@ -3,7 +3,6 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from morse_atlas.cli.options import settings_in
 from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
 
 if TYPE_CHECKING:
@@ -23,8 +22,6 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def collection_in(arguments: argparse.Namespace) -> "Collection":
-    from morse_atlas.readers.fields import open_inputs, prepared
+    from morse_atlas.readers.fields import collection_of
 
-    fields = settings_in(arguments, FieldSettings)
-    crops, labels = settings_in(arguments, CropSettings), settings_in(arguments, LabelSettings)
-    return prepared(open_inputs(arguments.inputs, fields), fields, crops, labels)
+    return collection_of(arguments.inputs, vars(arguments))

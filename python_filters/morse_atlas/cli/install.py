@@ -19,8 +19,8 @@ from morse_atlas.cli.launch import (
     survey_paraview,
 )
 from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.files import PACKAGE, shipped
 from morse_atlas.core.reporting import log
-from morse_atlas.core.storage import PACKAGE, shipped
 from morse_atlas.core.survey import NEEDED, Finding
 
 

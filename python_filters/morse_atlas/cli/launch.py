@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.storage import shipped
+from morse_atlas.core.files import shipped
 from morse_atlas.core.survey import MARK, Finding
 
 PARAVIEW_VARIABLE = "MORSE_ATLAS_PARAVIEW"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from morse_atlas.cli.launch import in_pvpython, plugin_environment, program
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.storage import shipped
+from morse_atlas.core.files import shipped
 from morse_atlas.views import DATA_VARIABLE
 
 

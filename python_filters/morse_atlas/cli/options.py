@@ -33,5 +33,12 @@ def add_options(parser: argparse.ArgumentParser, *groups: type[Settings]) -> Non
         parser.add_argument(declared.option, **details)
 
 
+def options_in(arguments: argparse.Namespace, *groups: type[Settings]) -> dict[str, Any]:
+    """Those of the declared options that were given."""
+    return {
+        p.name: getattr(arguments, p.name) for p in parameters_in(*groups) if p.name in arguments
+    }
+
+
 def settings_in(arguments: argparse.Namespace, group: type[S]) -> S:
     return settings_from(group, vars(arguments))

@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _drawn(arguments: argparse.Namespace) -> "Examples":
-    from morse_atlas.core.fields.training_mix import THRESHOLD, training_mix
+    from morse_atlas.core.generators.training_mix import THRESHOLD, training_mix
     from morse_atlas.core.models.examples import Examples
 
     drawing = settings_in(arguments, ArcSettings)
@@ -54,7 +54,7 @@ def _drawn(arguments: argparse.Namespace) -> "Examples":
 def _saved_stack(arguments: argparse.Namespace) -> "Examples | None":
     from morse_atlas.core.models.examples import Examples
     from morse_atlas.core.models.inputs import checked_images
-    from morse_atlas.readers.arc_stacks import read_arc_stack
+    from morse_atlas.outputs.saved_stacks import read_arc_stack
 
     path = Path(arguments.inputs[0]).expanduser()
     if (stack := read_arc_stack(path)) is None:
@@ -62,9 +62,9 @@ def _saved_stack(arguments: argparse.Namespace) -> "Examples | None":
     if len(arguments.inputs) > 1:
         raise AtlasError(f"{path} holds arc images, which are trained on alone. Give only it.")
     _refuse_options(arguments, "arc images that are already drawn", *INPUT_SETTINGS, ArcSettings)
-    rasterizer = stack.steps.get("Arc Rasterizer", {})
+    rasterizer = stack.provenance.of("arcs")
     drawing = {"arcs": rasterizer.get("arcs", "unknown"), "threshold": rasterizer.get("threshold")}
-    crop = max((step.get("crop", 0) for step in stack.steps.values()), default=0)
+    crop = max((step.get("crop", 0) for step in stack.provenance.steps.values()), default=0)
     return Examples(checked_images(stack.images), stack.columns, drawing, crop)
 
 

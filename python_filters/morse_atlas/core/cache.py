@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from morse_atlas.core.storage import staged
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.files import staged
 
 MAX_BYTES = 2**30
 
@@ -21,10 +22,11 @@ def cached_array(name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
     path = cache_folder() / "arrays" / f"{name}.npy"
     with suppress(OSError, ValueError, EOFError):
         array = np.load(path)
-        path.touch()
+        with suppress(OSError):
+            path.touch()
         return array
     array = compute()
-    with suppress(OSError):  # A full or read-only cache only costs time.
+    with suppress(OSError, AtlasError):  # A full or read-only cache only costs time.
         with staged(path.parent) as scratch:
             np.save(scratch / path.name, array)
         trim()

@@ -60,6 +60,24 @@ def muted() -> AbstractContextManager[None]:
     return messages_to(logging.NullHandler())
 
 
+@contextmanager
+def recorded() -> Iterator[list[str]]:
+    """The choices and warnings reported meanwhile, which are shown or not just as before."""
+    messages, level, shown_from = Messages(lambda *_: None), log.level, log.getEffectiveLevel()
+
+    def keep(record: logging.LogRecord) -> bool:
+        messages.emit(record)
+        return record.levelno >= shown_from
+
+    log.addFilter(keep)
+    log.setLevel(min(shown_from, logging.INFO))
+    try:
+        yield messages.seen
+    finally:
+        log.removeFilter(keep)
+        log.setLevel(level)
+
+
 class Messages(logging.Handler):
     """Shows each distinct message once, and keeps them for the record of a run."""
 

@@ -1,5 +1,8 @@
 """Arc Rasterizer."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
@@ -8,6 +11,10 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Input, Output, set_extent
+
+if TYPE_CHECKING:
+    from morse_atlas.core.arcs.images import ArcImages
+    from morse_atlas.core.fields.collection import Collection
 
 
 class ArcRasterizer(Filter):
@@ -18,6 +25,7 @@ class ArcRasterizer(Filter):
     """
 
     label = "Arc Rasterizer"
+    step = "arcs"
     inputs = (
         Input("Input", ("vtkTable", "vtkDataSet"), "A collection, grids, or TTK's 1-Separatrices."),
         Input(
@@ -39,73 +47,78 @@ class ArcRasterizer(Filter):
     settings = ArcSettings, FieldSettings
     spans_time = True
 
-    _announced = 0
+    _count = 0
+    _drawing: ArcSettings
 
     def announce(self, outputs: list[vtkInformation]) -> None:
-        self._announced = 0
-        rows, columns = self.settings_of(ArcSettings).image_shape
-        self._announced = self._count_members()
-        set_extent(outputs[0], (columns, rows, self._announced))
-
-    def execute(self) -> list[vtkDataObject]:
-        from morse_atlas.core.arcs.images import rasterize
-        from morse_atlas.filters.convert import to_table
-        from morse_atlas.filters.members import collection_from, to_stack
-        from morse_atlas.filters.separatrices import are_separatrices, draw_all
-
-        settings, connection = self.settings_of(ArcSettings), self.GetInputConnection(0, 0)
-        if are_separatrices(self.input()):
-            domain = None if self.input(1) is None else self.GetInputConnection(1, 0)
-            images, columns = draw_all(connection, domain, settings)
-            self.chosen["threshold"], curve = "as simplified by TTK", {}
-            self._find_fields_upstream(len(images))
-        else:
-            fields = collection_from([connection], self.settings_of(FieldSettings))
-            arcs = rasterize(fields, settings)
-            images, columns, curve = arcs.images, fields.columns | arcs.columns, arcs.curve
-            self.chosen["threshold"] = arcs.threshold
-            self._find_fields_upstream(len(images))
-            self.attachments["fields"] = fields
-        if len(images) != self._announced:
-            raise AtlasError(
-                "Time steps differ in their number of members. Use Field Collection first."
-            )
-        self.attachments["images"] = images, columns
-        return [to_stack(images, columns), to_table(curve)]
-
-    def _count_members(self) -> int:
         """From one time step, which is all that can be afforded before execution."""
+        from morse_atlas.core.arcs.images import resolved
+        from morse_atlas.filters.members import collection_from
+        from morse_atlas.filters.records import has_failed
         from morse_atlas.filters.separatrices import are_separatrices
         from morse_atlas.filters.upstream import fetcher, time_steps
-        from morse_atlas.readers.vtk_data import grid_stack, leaves
+        from morse_atlas.readers.vtk_data import leaves
 
-        connection, settings = self.GetInputConnection(0, 0), self.settings_of(FieldSettings)
-        data = fetcher(connection, None)()
-        if data.IsA("vtkTable"):
-            return data.GetNumberOfRows()
+        connection, self._drawing = self.GetInputConnection(0, 0), self.settings_of(ArcSettings)
+        if has_failed(data := fetcher(connection, None)()):
+            return
         if are_separatrices(data):
             count = len([*leaves(data, keep_empty=True)])
         else:
-            count = sum(
-                grid_stack(grid, settings, use_active=True).shape[0] for _, grid in leaves(data)
-            )
-        return count * len(time_steps(connection))
+            fields = collection_from([connection], self.settings_of(FieldSettings), one_step=True)
+            count, self._drawing = len(fields), resolved(fields, self._drawing)
+        self._count = count * (1 if data.IsA("vtkTable") else len(time_steps(connection)))
+        set_extent(outputs[0], (*self._drawing.image_shape[::-1], self._count))
 
-    def _find_fields_upstream(self, count: int) -> None:
+    def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.core.arcs.images import persistence_curve, rasterize
+        from morse_atlas.filters.convert import to_table
+        from morse_atlas.filters.members import collection_from, to_stack
+        from morse_atlas.filters.separatrices import are_separatrices
+
+        connection = self.GetInputConnection(0, 0)
+        if are_separatrices(self.input()):
+            arcs, curve = self._drawn_separatrices(), {}
+        else:
+            fields = collection_from([connection], self.settings_of(FieldSettings))
+            fields = replace(fields, provenance=self.record.provenance)
+            arcs, curve = rasterize(fields, self._drawing), persistence_curve(fields, self._drawing)
+            self._collection_upstream(len(arcs))
+        if len(arcs) != self._count:
+            raise AtlasError(
+                "Time steps differ in their number of members. Use Field Collection first."
+            )
+        self.attach(arcs)
+        return [to_stack(arcs.images, arcs.columns), to_table(curve)]
+
+    def _drawn_separatrices(self) -> "ArcImages":
+        from morse_atlas.core.arcs.images import ArcImages
+        from morse_atlas.core.members import MemberTable
+        from morse_atlas.core.provenance import Provenance, fingerprint_of
+        from morse_atlas.filters.separatrices import draw_all
+
+        domain = None if self.input(1) is None else self.GetInputConnection(1, 0)
+        pixels, columns = draw_all(self.GetInputConnection(0, 0), domain, self._drawing)
+        fields = self._collection_upstream(len(pixels))
+        provenance = Provenance(fields.provenance.steps if fields else {}, fingerprint_of(pixels))
+        used = {"threshold": None, "shape": pixels.shape[1:]}  # TTK has simplified them.
+        members = MemberTable(columns, fields.columns.roles if fields else {})
+        return ArcImages(pixels, members, provenance.after("arcs", used), fields)
+
+    def _collection_upstream(self, count: int) -> "Collection | None":
         """The collection that blocks were taken from. That they are few is easy to overlook."""
-        from morse_atlas.filters.records import record_of
+        from morse_atlas.core.fields.collection import Collection
+        from morse_atlas.filters.records import attached
         from morse_atlas.filters.upstream import connections_upstream, current
 
-        for link in connections_upstream(self.GetInputConnection(0, 0)):
-            data = current(link)
-            fields = record_of(data).attachments.get("fields")
+        for data in map(current, connections_upstream(self.GetInputConnection(0, 0))):
             if data.IsA("vtkTable"):
-                return
-            if fields is not None:
-                self.attachments["fields"] = fields
+                break
+            if fields := attached(data, Collection):
                 if count < len(fields):
                     log.warning(
                         f"Only {count:,} of {len(fields):,} members arrive as blocks. Raise Block"
                         " Count upstream, or connect the Members output."
                     )
-                return
+                return fields
+        return None

@@ -1,9 +1,9 @@
 """The routine that every filter shares: properties, ports, progress, messages and failure."""
 
+import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonCore import vtkInformation, vtkInformationVector, vtkOutputWindow
@@ -21,6 +21,9 @@ from morse_atlas.core.reporting import (
     progress_to,
 )
 from morse_atlas.filters.properties import properties_of, value_of
+
+if TYPE_CHECKING:
+    from morse_atlas.filters.records import Record, Result
 
 Ports = Sequence[vtkInformationVector]
 
@@ -52,6 +55,7 @@ class Filter(VTKPythonAlgorithmBase):
     """
 
     label: ClassVar[str]
+    step: ClassVar[str] = ""  # Its key in stored records; by default its name in snake_case.
     inputs: ClassVar[tuple[Input, ...]] = ()
     outputs: ClassVar[tuple[Output, ...]]
     settings: ClassVar[tuple[type[Settings], ...]] = ()
@@ -68,9 +72,8 @@ class Filter(VTKPythonAlgorithmBase):
         super().__init__(nInputPorts=len(self.inputs), nOutputPorts=len(self.outputs))
         self.values = {shown.name: shown.default for shown in self.properties()}
         self.chosen: dict[str, Any] = {}
-        self.attachments: dict[str, Any] = {}
-        self.steps: dict[str, dict[str, Any]] = {}
-        self._record: object = None  # Keeps the attachments alive.
+        self.record: Record = None  # type: ignore[assignment]  # Set for each execution.
+        self._unannounced: Exception | None = None
         self._failed_attempt: object = None
         # VTK frees a deleted filter's attributes late, and crashes if they then hold VTK objects.
         attributes: Any = vars(self)
@@ -83,10 +86,16 @@ class Filter(VTKPythonAlgorithmBase):
     def execute(self) -> Sequence[vtkDataObject]:
         """One data object per output.
 
-        Automatic choices go into `self.chosen`, for the record. `self.steps` and
-        `self.attachments` start as the first input's, and are passed on with the outputs.
+        Automatic choices go into `self.chosen`. `self.record` starts as the first input's, and
+        is passed on with the outputs.
         """
         raise NotImplementedError
+
+    def attach(self, result: "Result") -> None:
+        """Pass on the pipeline's result that the outputs show, with its provenance and roles."""
+        self.record.attachment, self.record.provenance = result, result.provenance
+        self.record.roles = result.columns.roles
+        self.chosen |= result.provenance.of(self.step)
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         """Describe the outputs before execution: extents, or time steps. Must be quick."""
@@ -129,9 +138,13 @@ class Filter(VTKPythonAlgorithmBase):
             if self.spans_time:
                 info.Remove(Pipeline.TIME_STEPS())
                 info.Remove(Pipeline.TIME_RANGE())
-        # Properties may be half set here. Execution reports what is still wrong.
-        with suppress(Exception), muted():
-            self.announce(_each(outputs))
+        self._unannounced = None
+        try:
+            with muted():
+                self.announce(_each(outputs))
+        except Exception as error:
+            # Properties may be half set here, so it is reported only if execution follows.
+            self._unannounced = error
         return 1
 
     def RequestUpdateExtent(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
@@ -166,17 +179,20 @@ class Filter(VTKPythonAlgorithmBase):
         from morse_atlas.filters.records import record_of
 
         _refuse_ranks()
-        self._record = record = record_of(self.input())
-        self.attachments, self.steps, self.chosen = record.attachments, record.steps, {}
+        if self._unannounced:
+            raise self._unannounced
+        self.record, self.chosen = record_of(self.input()), {}
         messages = Messages(self._show)
         with messages_to(messages), progress_to(self._advance), library_warnings_as_ours():
             used = {k: v for g in self.settings for k, v in self.settings_of(g).as_dict().items()}
             results = self.execute()
         hidden = {p.name for p in parameters_in(*self.settings) if p.picks == "nothing"}
         used = {name: value for name, value in used.items() if name not in hidden}
-        record.steps[self.label] = used | self.chosen | {"messages": messages.seen}
+        step = self.step or "_".join(re.findall("[A-Z][^A-Z]*", type(self).__name__)).lower()
+        used |= self.chosen | {"messages": messages.seen}
+        self.record.provenance = self.record.provenance.after(step, used)
         for result in results:
-            record.stamp(result)
+            self.record.stamp(result)
         return results
 
     def _show(self, text: str, is_warning: bool) -> None:

@@ -4,6 +4,7 @@ Members, a table, stands for the whole collection, which travels as an attachmen
 batches. Fields holds the first few members as real images, side by side.
 """
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
@@ -11,12 +12,11 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 from morse_atlas.core.fields.settings import (
     BlockSettings,
     CropSettings,
-    CylinderSettings,
     FieldSettings,
     FileSettings,
     LabelSettings,
-    SyntheticSettings,
 )
+from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
 from morse_atlas.filters.base import Filter, Input, Output
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class CollectionFilter(Filter):
         from morse_atlas.filters.convert import to_table
         from morse_atlas.filters.members import to_blocks
 
-        self.attachments["fields"] = collection = self.collect()
+        self.attach(collection := self.collect())
         self.chosen["members"] = len(collection)
         shown = range(min(self.settings_of(BlockSettings).block_count, len(collection)))
         return [to_table(collection.columns), to_blocks(collection, shown)]
@@ -78,7 +78,9 @@ class FieldCollection(CollectionFilter):
 
         inputs = range(self.GetNumberOfInputConnections(0))
         connections = [self.GetInputConnection(0, k) for k in inputs]
-        return self.cut_and_labelled(collection_from(connections, self.settings_of(FieldSettings)))
+        gathered = collection_from(connections, self.settings_of(FieldSettings))
+        # Its own settings are recorded as a step apart from those of a reader upstream.
+        return replace(self.cut_and_labelled(gathered), provenance=self.record.provenance)
 
 
 class FieldCollectionReader(CollectionFilter):
@@ -88,6 +90,7 @@ class FieldCollectionReader(CollectionFilter):
     """
 
     label = "Field Collection Reader"
+    step = "fields"
     settings = FileSettings, FieldSettings, CropSettings, LabelSettings, BlockSettings
 
     def collect(self) -> "Collection":
@@ -104,7 +107,7 @@ class SyntheticFields(CollectionFilter):
     settings = SyntheticSettings, BlockSettings
 
     def collect(self) -> "Collection":
-        from morse_atlas.core.fields.synthetic import synthetic_fields
+        from morse_atlas.core.generators.synthetic import synthetic_fields
 
         return synthetic_fields(self.settings_of(SyntheticSettings))
 
@@ -116,6 +119,6 @@ class CylinderFlow(CollectionFilter):
     settings = CylinderSettings, BlockSettings
 
     def collect(self) -> "Collection":
-        from morse_atlas.core.fields.cylinder import cylinder_flow
+        from morse_atlas.core.generators.cylinder import cylinder_flow
 
         return cylinder_flow(self.settings_of(CylinderSettings))

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkMultiBlockDataSet, vtkPolyData
 
+from morse_atlas.core.analysis.clusters import cluster_columns
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.maps.clusters import cluster_columns
-from morse_atlas.core.maps.gallery import Exhibit, caption, gallery
-from morse_atlas.core.maps.picking import picked_rows, spread, typical_rows
-from morse_atlas.core.maps.settings import InspectorSettings
-from morse_atlas.core.maps.thumbnails import thumbnails
+from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.pipeline.steps import encoder_of
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import rows_with_ids, take_rows
+from morse_atlas.core.tables import take_rows
+from morse_atlas.figures.gallery import Exhibit, caption, gallery
+from morse_atlas.figures.settings import InspectorSettings
+from morse_atlas.figures.thumbnails import thumbnails
 from morse_atlas.filters.convert import (
     add_columns,
     to_cells,
@@ -24,38 +25,32 @@ from morse_atlas.filters.convert import (
     to_table,
 )
 from morse_atlas.filters.members import to_blocks
-from morse_atlas.filters.records import record_of
+from morse_atlas.filters.picking import picked_rows, spread, typical_rows
+from morse_atlas.filters.records import attached
+from morse_atlas.filters.results import map_from
 from morse_atlas.filters.selections import selected_rows
-from morse_atlas.readers.arc_stacks import arc_stack_of
-from morse_atlas.readers.vtk_data import rows_of
 
 
 class Inspection:
     images: np.ndarray
 
     def __init__(self, scatter: Any, stack: Any, settings: InspectorSettings) -> None:
-        record = record_of(scatter)
-        columns = {} if scatter.IsA("vtkCompositeDataSet") else rows_of(scatter)
-        if not {"MemberId", "X", "Y"} <= columns.keys() or not len(columns["X"]):
-            raise AtlasError(
-                "The input needs MemberId, X and Y. Connect Latent Projector's Points."
-            )
-        behind = record_of(stack).attachments | record.attachments
-        if stack is None and "images" not in behind:
-            raise AtlasError("No Arc Rasterizer is upstream. Connect the arc images to Images.")
-        self.images, described = behind["images"] if stack is None else arc_stack_of(stack)
-        self.image_rows = rows_with_ids(described["MemberId"], columns["MemberId"])
-        self.positions = self.latents = np.column_stack([columns[a] for a in "XYZ" if a in columns])
-        if whole := behind.get("map"):
-            self.latents = whole.latents[
-                rows_with_ids(whole.columns["MemberId"], columns["MemberId"])
-            ]
-        else:
+        whole = map_from(scatter, stack)
+        self.drawn, self.positions, self.latents = whole.arcs, whole.positions, whole.latents
+        self.images, self.image_rows = (
+            whole.arcs.pixels,
+            whole.arcs.rows_of(whole.columns["MemberId"]),
+        )
+        self.columns = whole.columns.with_measures(cluster_columns(self.latents, settings.clusters))
+        self.decoder = None
+        if attached(scatter, Latents) is None:
             log.info("No latents came with the map, so clusters are found from its positions.")
-        self.columns = columns | cluster_columns(self.latents, settings.clusters)
-        self.fields: Collection | None = behind.get("fields")
-        self.decoder = behind.get("encoder") if whole else None
-        drawn_with = (record_of(stack).steps | record.steps).get("Arc Rasterizer", {})
+        else:
+            try:
+                self.decoder = encoder_of(whole.provenance)
+            except AtlasError as error:
+                log.info(f"The gallery goes without reconstructions. {error}")
+        drawn_with = whole.arcs.provenance.of("arcs")
         threshold = drawn_with.get("threshold")
         self.threshold = threshold if isinstance(threshold, float | int) else None
         self.arcs = drawn_with.get("arcs", "descending")
@@ -82,17 +77,22 @@ class Inspection:
 
     def _fields_of(self, rows: np.ndarray) -> Collection | None:
         """Read once, for both the gallery and the blocks."""
-        if self.fields is None or not len(rows):
+        if self.drawn.fields is None or not len(rows):
             return None
-        wanted = rows_with_ids(self.fields.columns["MemberId"], self.columns["MemberId"][rows])
-        members = self.fields.take(wanted)
+        try:
+            members = self.drawn.fields_of(self.columns["MemberId"][rows])
+        except AtlasError as error:
+            log.warning(f"The gallery goes without the fields. {error}")
+            return None
         read = [np.array(members.field(row)) for row in range(len(rows))]
         return Collection.from_arrays(read).with_columns(take_rows(self.columns, rows))
 
     def _exhibits(self, rows: np.ndarray, fields: Collection | None) -> list[Exhibit]:
-        redrawn = [None] * len(rows)
+        redrawn: Any = [None] * len(rows)
         if self.decoder and self.decoder.can_decode and len(rows):
-            redrawn = self.decoder.decode(self.latents[rows], self.images.shape[1:])
+            redrawn = self.decoder.decode(
+                self.latents[rows], (self.images.shape[-2], self.images.shape[-1])
+            )
         return [
             Exhibit(
                 caption(self.columns, row),

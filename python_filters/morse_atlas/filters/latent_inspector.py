@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
-from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH, InspectorSettings
+from morse_atlas.figures.settings import GALLERY_HEIGHT, GALLERY_WIDTH, InspectorSettings
 from morse_atlas.filters.base import Filter, Input, Output
 
 if TYPE_CHECKING:

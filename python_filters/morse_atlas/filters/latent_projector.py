@@ -19,6 +19,7 @@ class LatentProjector(Filter):
     """
 
     label = "Latent Projector"
+    step = "map"
     inputs = (
         Input("Input", ("vtkTable",), "The Latents of Latent Encoder, or any numeric table."),
         Input(
@@ -44,30 +45,24 @@ class LatentProjector(Filter):
     explorer = "map"
 
     def execute(self) -> list[vtkDataObject]:
-        from morse_atlas.core.maps.placement import placed_in
-        from morse_atlas.core.maps.projection import make_map
-        from morse_atlas.core.tables import coordinates, numbered
-        from morse_atlas.filters.records import record_of
-        from morse_atlas.readers.vtk_data import rows_of
+        from morse_atlas.core.maps.projection import Map
+        from morse_atlas.core.pipeline.steps import make_map, place_in_map
+        from morse_atlas.filters.records import attached
+        from morse_atlas.filters.results import latents_from
 
-        if not self.input().GetNumberOfElements(vtkDataObject.ROW):
-            raise AtlasError("The input has no rows. Connect Latent Encoder, or a numeric table.")
-        columns = rows_of(self.input())
-        latents = coordinates(columns, self.settings_of(ColumnSettings).columns)
-        columns = numbered({k: v for k, v in columns.items() if k != "Latent"}, len(latents))
+        latents = latents_from(self.input(), self.settings_of(ColumnSettings).columns)
         if self.input(1) is None:
-            scatter = make_map(latents, columns, self.settings_of(ProjectionSettings))
-        elif existing := record_of(self.input(1)).attachments.get("map"):
-            scatter = placed_in(existing, latents, columns)
+            scatter = make_map(latents, self.settings_of(ProjectionSettings))
+        elif existing := attached(self.input(1), Map):
+            scatter = place_in_map(latents, existing)
         else:
             raise AtlasError("Map must be the output of a Latent Projector or a Saved Map.")
-        self.chosen |= scatter.report
-        self.attachments["map"] = scatter
+        self.attach(scatter)
         return map_outputs(scatter)
 
 
 def map_outputs(scatter: "Map") -> list[vtkDataObject]:
-    from morse_atlas.core.maps.tracks import tracks_of
+    from morse_atlas.core.analysis.tracks import tracks_of
     from morse_atlas.filters.convert import to_lines, to_points, to_table
 
     return [

@@ -17,12 +17,14 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.variables import slices_as_time
+from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_image
-from morse_atlas.filters.records import record_of
+from morse_atlas.filters.records import attached
 from morse_atlas.filters.upstream import current, fetcher, time_steps
 from morse_atlas.readers.vtk_data import rows_of
+from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.readers.vtk_stacks import Steps
 
 _MAX_BLOCK_SAMPLES = 2**30
@@ -50,20 +52,25 @@ def to_blocks(collection: Collection, rows: Sequence[int]) -> vtkMultiBlockDataS
 
 
 def to_stack(images: np.ndarray, columns: Columns) -> vtkImageData:
-    stack = to_image("Arcs", images)
+    stack = to_image("Arcs", images if images.ndim == 3 else np.moveaxis(images, 1, -1))
     add_columns(stack.GetFieldData(), columns)
     return stack
 
 
-def collection_from(connections: list[vtkAlgorithmOutput], settings: FieldSettings) -> Collection:
-    collections = [_collection_at(connection, settings) for connection in connections]
+def collection_from(
+    connections: list[vtkAlgorithmOutput], settings: FieldSettings, one_step: bool = False
+) -> Collection:
+    """one_step: take only the time step that the connections hold now."""
+    collections = [_collection_at(connection, settings, one_step) for connection in connections]
     return collections[0] if len(collections) == 1 else Collection.joined(collections, "Source")
 
 
-def _collection_at(connection: vtkAlgorithmOutput, settings: FieldSettings) -> Collection:
+def _collection_at(
+    connection: vtkAlgorithmOutput, settings: FieldSettings, one_step: bool
+) -> Collection:
     if current(connection).IsA("vtkTable"):
         return _collection_behind(current(connection))
-    steps, times = Steps(settings, use_active=True), time_steps(connection)
+    steps, times = Steps(settings, use_active=True), (None,) if one_step else time_steps(connection)
     stacks: list[Stack] = []
     for done, time in enumerate(times):
         progress("Reading time steps", done, len(times))
@@ -74,7 +81,7 @@ def _collection_at(connection: vtkAlgorithmOutput, settings: FieldSettings) -> C
 
 def _collection_behind(table: vtkTable) -> Collection:
     """The table may have lost rows or gained columns on its way."""
-    collection, columns = record_of(table).attachments.get("fields"), rows_of(table)
+    collection, columns = attached(table, Collection), rows_of(table)
     if collection is None or "MemberId" not in columns:
         raise AtlasError(
             "This table has no fields behind it. Connect a Field Collection's Members."
@@ -82,4 +89,4 @@ def _collection_behind(table: vtkTable) -> Collection:
     if not table.GetNumberOfRows():
         raise AtlasError("The table has no rows. Keep at least one member.")
     rows = rows_with_ids(collection.columns["MemberId"], columns["MemberId"])
-    return collection.take(rows).with_columns(columns)
+    return collection.take(rows).with_columns(MemberTable(columns, recorded_in(table)[1]))

@@ -1,34 +1,46 @@
 """What travels in the field data of every output, from filter to filter.
 
-The record is JSON: the version, and per filter its settings, choices and messages. It is saved
-with the data. Attachments are Python objects, such as a lazy collection, of which only a key
-travels; they live as long as the filter that made them keeps that output.
+The record is JSON, and is saved with the data. The attachment is the core's result that the output
+shows. Only a key to it travels, and it lives as long as the filter that made it keeps that output.
 """
 
 import uuid
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar, Union
 from weakref import WeakValueDictionary
 
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
-from morse_atlas.core.storage import to_json
-from morse_atlas.core.version import __version__
+from morse_atlas.core.members import Role
+from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.records import to_json, to_record
 from morse_atlas.filters.convert import to_array
-from morse_atlas.readers.vtk_data import OWN_PREFIX, own_text, recorded_steps
+from morse_atlas.readers.vtk_records import OWN_PREFIX, own_text, recorded_in
+
+if TYPE_CHECKING:
+    from morse_atlas.core.arcs.images import ArcImages
+    from morse_atlas.core.clouds.studies import Study
+    from morse_atlas.core.fields.collection import Collection
+    from morse_atlas.core.maps.projection import Map
+    from morse_atlas.core.models.latents import Latents
+
+Result = Union["Collection", "ArcImages", "Latents", "Map"]
+Attachment = Union[Result, "Study"]
+Kind = TypeVar("Kind")
 
 
 @dataclass(eq=False)
 class Record:
-    steps: dict[str, dict[str, Any]] = field(default_factory=dict)
-    attachments: dict[str, Any] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
+    roles: dict[str, Role] = field(default_factory=dict)
+    attachment: Attachment | None = None
 
     def stamp(self, data: vtkDataObject) -> None:
         key = uuid.uuid4().hex
         _alive[key] = self
         _write(data, "Key", key)
-        _write(data, "Record", to_json({"version": __version__, "steps": self.steps}))
+        _write(data, "Record", to_json(to_record(self.provenance, self.roles)))
 
 
 _alive: WeakValueDictionary[str, Record] = WeakValueDictionary()
@@ -40,8 +52,15 @@ def _write(data: vtkDataObject, part: str, text: str) -> None:
 
 def record_of(data: vtkDataObject | None) -> Record:
     """A copy of the record that came with some data; an empty one if none did."""
-    alive = _alive.get(own_text(data, "Key"), Record())
-    return Record(recorded_steps(data), dict(alive.attachments))
+    return Record(*recorded_in(data), _alive.get(own_text(data, "Key"), Record()).attachment)
+
+
+def attached(data: vtkDataObject | None, kind: type[Kind]) -> Kind | None:
+    """The result of this kind behind some data: its attachment, or what that was made from."""
+    result: object = _alive.get(own_text(data, "Key"), Record()).attachment
+    while result is not None and not isinstance(result, kind):
+        result = getattr(result, "made_from", None)
+    return result
 
 
 def mark_failed(data: vtkDataObject) -> None:

@@ -1,32 +1,28 @@
-"""Stacks of arc images, from a filter or from a file that ParaView or embed saved."""
+"""Stacks of arc images in their VTK form: z is the member, and field data holds the columns."""
 
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from morse_atlas.core.arcs.levels import as_pixels
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.tables import Columns, numbered
-from morse_atlas.readers.blame import blaming
-from morse_atlas.readers.formats.vtk_files import read_vtk
+from morse_atlas.core.members import MemberTable
+from morse_atlas.core.tables import numbered
+from morse_atlas.readers.vtk_records import recorded_in
+
+if TYPE_CHECKING:
+    from morse_atlas.core.arcs.images import ArcImages
 
 
-class SavedStack(NamedTuple):
-    """steps: the settings of the filters that made it."""
-
-    images: np.ndarray
-    columns: Columns
-    steps: dict[str, dict[str, Any]]
-
-
-def arc_stack_of(data: Any) -> tuple[np.ndarray, Columns]:
-    """The images (member, y, x) and member columns of a VTK data object."""
+def arc_stack_of(data: Any) -> tuple[np.ndarray, MemberTable]:
+    """The images of a VTK data object, shaped as `arc_images` returns them, and its members."""
     from morse_atlas.readers.vtk_data import columns_of, dimensions_of
 
     values = columns_of(data.GetPointData()).get("Arcs") if data.IsA("vtkImageData") else None
     if values is None or not values.size:
         raise AtlasError("The input has no point array 'Arcs'. Connect Arc Rasterizer's Images.")
-    images = values.reshape(dimensions_of(data)[::-1])
+    images = values.reshape(*dimensions_of(data)[::-1], *values.shape[1:])
+    images = np.moveaxis(images, -1, 1) if values.ndim > 1 else images
     first, last = data.GetExtent()[4:]
     columns = columns_of(data.GetFieldData())
     count = len(columns.get("MemberId", images))
@@ -36,21 +32,18 @@ def arc_stack_of(data: Any) -> tuple[np.ndarray, Columns]:
         rows = slice(0)
     columns = {name: column[rows] for name, column in columns.items() if len(column) == count}
     whole = {name: column for name, column in columns.items() if len(column) == len(images)}
-    return images, numbered(whole, len(images))
+    return images, MemberTable(numbered(whole, len(images)), recorded_in(data)[1])
 
 
-def read_arc_stack(path: Path) -> SavedStack | None:
-    """A .vti with the array Arcs, or the arcs.npy of an output folder. None for other files."""
-    if path.suffix == ".vti" and path.is_file():
-        with blaming(path):
-            data = read_vtk(path)
-        from morse_atlas.readers.vtk_data import recorded_steps  # Only now is VTK known to exist.
+def arc_images_in(data: Any) -> "ArcImages":
+    from morse_atlas.core.arcs.images import ArcImages
 
-        if data.GetPointData().HasArray("Arcs"):
-            return SavedStack(*arc_stack_of(data), recorded_steps(data))
-    if path.name == "arcs.npy" and path.with_name("settings.json").is_file():
-        from morse_atlas.readers.saved_maps import read_folder
-
-        saved = read_folder(path.parent)
-        return SavedStack(saved.images, saved.map.columns, saved.steps)
-    return None
+    images, columns = arc_stack_of(data)
+    is_binary = images.ndim == 3 and (images.dtype.kind != "f" or not np.any(images % 1))
+    if not (is_binary or images.shape[1:-2] == (2,)) or not 0 <= images.min() <= images.max() <= 1:
+        raise AtlasError(
+            "The array 'Arcs' must hold 0 and 1, or two probabilities for each pixel. Connect Arc"
+            " Rasterizer's Images."
+        )
+    provenance = recorded_in(data)[0].after("arcs", {"shape": images.shape[1:]})
+    return ArcImages(as_pixels(images), columns, provenance)

@@ -1,7 +1,8 @@
 """Files, folders and patterns as one collection."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +15,8 @@ from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.crops import cropped
 from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
 from morse_atlas.core.fields.variables import VariableStack, slices_as_time
-from morse_atlas.core.parameters import settings_from, takes
+from morse_atlas.core.parameters import parameters_in, settings_from, takes
+from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import progress
 from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.formats import vtk_files
@@ -31,6 +33,7 @@ _FORMATS = {
     **dict.fromkeys((".h5", ".hdf", ".hdf5", ".he5"), ("hdf5", "hdf5_variables")),
     **dict.fromkeys((".nc", ".nc4", ".cdf"), ("netcdf", "netcdf_variables")),
 }
+SETTINGS = FieldSettings, CropSettings, LabelSettings
 SUFFIXES = (*_FORMATS, *vtk_files.SUFFIXES)
 
 
@@ -39,10 +42,11 @@ class _FileStack(Stack):
 
     def __init__(self, path: Path, stack: Stack) -> None:
         super().__init__(stack.shape, stack.columns)
-        self._path, self._stack, self.threadsafe = path, stack, stack.threadsafe
+        self.path: Path = path
+        self._stack, self.threadsafe = stack, stack.threadsafe
 
     def read(self, indices: np.ndarray) -> np.ndarray:
-        with blaming(self._path):
+        with blaming(self.path):
             return self._stack.read(indices)
 
 
@@ -104,7 +108,9 @@ def open_inputs(names: Sequence[str], settings: FieldSettings) -> Collection:
     if len({source for source, _ in sourced}) > 1:
         for source, stack in sourced:
             stack.describe({"Source": source})
-    return Collection.of([stack for _, stack in sourced])
+    collection = Collection.of([stack for _, stack in sourced])
+    paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
+    return replace(collection, provenance=Provenance().after("fields", {"file_names": paths}))
 
 
 def prepared(
@@ -112,6 +118,8 @@ def prepared(
 ) -> Collection:
     """Cropped and labelled, wherever the fields came from."""
     collection = cropped(collection.with_columns(slices_as_time(collection.columns, fields)), crops)
+    used = fields.as_dict() | crops.as_dict() | labels.as_dict()
+    collection = replace(collection, provenance=collection.provenance.after("fields", used))
     if not labels.labels:
         return collection
     from morse_atlas.readers.labels import labelled
@@ -119,7 +127,25 @@ def prepared(
     return collection.with_columns(labelled(collection.columns, Path(labels.labels).expanduser()))
 
 
-@takes(FieldSettings, CropSettings, LabelSettings)
+def collection_of(source: Any, options: Mapping[str, Any]) -> Collection:
+    """From file names, arrays or a collection, read with the options of `SETTINGS`."""
+    given = {p.name: options[p.name] for p in parameters_in(*SETTINGS) if p.name in options}
+    names = [source] if isinstance(source, str | os.PathLike) else source
+    if isinstance(names, list | tuple) and all(isinstance(n, str | os.PathLike) for n in names):
+        return read_fields(*names, **given)
+    if isinstance(source, Collection) and not given.keys() - {"seed"}:
+        return source
+    collection = replace(Collection.from_arrays(source), provenance=Provenance())
+    groups: Any = (settings_from(group, given) for group in SETTINGS)
+    return prepared(collection, *groups)
+
+
+def reopened(used: Mapping[str, Any]) -> Collection:
+    """The files that a result's provenance names, read as they were then, but for their labels."""
+    return collection_of(used["file_names"], {**used, "labels": ""})
+
+
+@takes(*SETTINGS)
 def read_fields(*inputs: str | os.PathLike, **options: Any) -> Collection:
     """Open files, folders or patterns as a collection, to be read in batches by `arc_images`.
 

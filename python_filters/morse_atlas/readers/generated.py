@@ -3,7 +3,7 @@
 import re
 
 from morse_atlas.core.fields.collection import Stack
-from morse_atlas.core.fields.settings import CylinderSettings, SyntheticSettings
+from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
 
 _NAME = re.compile(r"(synth|flow|tissue):(\d+)")
 
@@ -16,13 +16,13 @@ def generated(name: str) -> Stack | None:
     if not (match := _NAME.fullmatch(name)):
         return None
     if match[1] == "synth":
-        from morse_atlas.core.fields.synthetic import SyntheticStack
+        from morse_atlas.core.generators.synthetic import SyntheticStack
 
         return SyntheticStack(SyntheticSettings(count=int(match[2])))
     if match[1] == "tissue":
-        from morse_atlas.core.fields.tissue import TissueStack
+        from morse_atlas.core.generators.tissue import TissueStack
 
         return TissueStack(int(match[2]))
-    from morse_atlas.core.fields.cylinder import cylinder_flow
+    from morse_atlas.core.generators.cylinder import cylinder_flow
 
     return cylinder_flow(CylinderSettings(count=int(match[2]))).stacks[0]

@@ -11,8 +11,6 @@ from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.text_tables import read_table
 
 _KEYS = ("MemberId", "File", "Source", "Field", "Time", "Slice", "Block", "Crop")
-_ADDED_LATER = ("Cells", "NoData", "Latent", "ReconstructionError", "Period", "Phase")
-_ADDED_BY_INSPECTION = ("Cluster", "Typical", "Novelty")
 
 
 def labelled(members: Columns, path: Path) -> Columns:
@@ -32,7 +30,7 @@ def labelled(members: Columns, path: Path) -> Columns:
     if keys and (missing := np.count_nonzero(rows < 0)):
         log.warning(f"{path.name} has no row for {missing:,} members; their labels are empty.")
         labels = {name: np.append(c, "" if is_text(c) else np.nan) for name, c in labels.items()}
-    return beside(members, take_rows(labels, rows), _ADDED_LATER + _ADDED_BY_INSPECTION)
+    return beside(members, take_rows(labels, rows))
 
 
 def _by_keys(members: Columns, keys: Columns) -> np.ndarray:

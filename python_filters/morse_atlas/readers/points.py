@@ -8,8 +8,9 @@ import numpy as np
 
 from morse_atlas.core.clouds.point_tables import COORDINATES, PointTable
 from morse_atlas.core.clouds.settings import PointSettings
+from morse_atlas.core.coordinates import coordinates
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.tables import Columns, coordinates
+from morse_atlas.core.tables import Columns
 from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.formats import vtk_files
 from morse_atlas.readers.formats.hdf5 import open_hdf5

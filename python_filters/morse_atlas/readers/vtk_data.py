@@ -1,6 +1,5 @@
 """VTK data objects as arrays. Files and filters share this; it is imported only with VTK."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -19,8 +18,8 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.variables import Variable, VariableStack
 from morse_atlas.core.tables import Columns
+from morse_atlas.readers.vtk_records import OWN_PREFIX
 
-OWN_PREFIX = "MorseAtlas"  # Of field data that is bookkeeping, not a column.
 _FROM_TIFF_READER = "Tiff Scalars"
 
 
@@ -51,18 +50,6 @@ def columns_of(arrays: vtkFieldData) -> Columns:
         elif array.IsA("vtkDataArray") and not array.IsA("vtkBitArray"):
             columns[name] = vtk_to_numpy(array)
     return columns
-
-
-def own_text(data: vtkDataObject | None, part: str) -> str:
-    """A piece of our bookkeeping in some data, or nothing."""
-    arrays = None if data is None else data.GetFieldData()
-    array = None if arrays is None else arrays.GetAbstractArray(OWN_PREFIX + part)
-    return "" if array is None or not array.GetNumberOfValues() else array.GetValue(0)
-
-
-def recorded_steps(data: vtkDataObject | None) -> dict[str, dict[str, Any]]:
-    """The settings and choices of the filters that made some data."""
-    return json.loads(own_text(data, "Record") or "{}").get("steps", {})
 
 
 def rows_of(data: vtkTable | vtkDataSet) -> Columns:

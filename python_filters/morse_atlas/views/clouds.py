@@ -9,10 +9,10 @@ from paraview import simple
 
 from morse_atlas.core.clouds.point_tables import SOURCE_ROW
 from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
+from morse_atlas.outputs.cloud_view import cloud_camera
 from morse_atlas.readers import points as point_files
 from morse_atlas.readers.vtk_data import points_of
 from morse_atlas.views import scene
-from morse_atlas.views.cloud_template import cloud_camera
 from morse_atlas.views.explorer import picture_view
 
 _BEHIND, _RAW, _KEPT = [0.8, 0.82, 0.85], [0.3, 0.35, 0.4], [0, 0.45, 0.7]

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from paraview import simple
 
-from morse_atlas.core.maps.colours import colouring, point_size, telling_column
-from morse_atlas.core.maps.plots import map_title
-from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH
 from morse_atlas.core.tables import is_text
-from morse_atlas.readers.vtk_data import points_of, recorded_steps, rows_of
+from morse_atlas.figures.colours import colouring, point_size, telling_column
+from morse_atlas.figures.looks import framing, lens_on
+from morse_atlas.figures.maps import map_title
+from morse_atlas.figures.settings import GALLERY_HEIGHT, GALLERY_WIDTH
+from morse_atlas.readers.vtk_data import points_of, rows_of
+from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.views import scene
-from morse_atlas.views.looks import framing, lens_on
 
 _WIDTH, _HEIGHT = 960, 1080  # Of each half.
 
@@ -49,7 +50,7 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
 def explore_map(projector: Any) -> None:
     """The explorer of any Latent Projector or Saved Map, unless that has failed."""
     points = scene.fetch(scene.port(projector, "Points"))
-    if report := recorded_steps(points).get("Latent Projector"):
+    if report := recorded_in(points)[0].of("map"):
         explore("Map", [Panel("Map", projector, map_title(points.GetNumberOfPoints(), report))])
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from paraview import servermanager, simple
 
-from morse_atlas.core.maps.colours import Colouring
+from morse_atlas.figures.colours import Colouring
+from morse_atlas.figures.looks import Properties, literal, lookup_table
 from morse_atlas.views import DATA_VARIABLE
-from morse_atlas.views.looks import Properties, literal, lookup_table
 
 INK = [0.14, 0.14, 0.14]
 

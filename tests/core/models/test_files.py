@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morse_atlas as ma
+from morse_atlas.core.files import shipped
 from morse_atlas.core.models.autoencoder import Autoencoder
 from morse_atlas.core.models.files import ModelWriter, read_model
-from morse_atlas.core.storage import shipped
 
 DEFAULT = shipped("models") / "default.pt"
 

@@ -1,8 +1,8 @@
 import numpy as np
 
 import morse_atlas as ma
-from morse_atlas.core.fields.membranes import membranes
-from morse_atlas.core.fields.training_mix import THRESHOLD, training_mix
+from morse_atlas.core.generators.membranes import membranes
+from morse_atlas.core.generators.training_mix import THRESHOLD, training_mix
 
 
 def test_the_mix_runs_from_sparse_to_dense():

@@ -1,40 +1,71 @@
 """Arc images of a whole collection."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.arcs.grid import draw_fields
+from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.threshold import choose_threshold, least_lit
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import AUTO, takes
-from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import Columns
+from morse_atlas.core.provenance import Provenance, fingerprint_of
+from morse_atlas.core.reporting import log, progress_to
+from morse_atlas.core.tables import Columns, gathered, rows_with_ids
 
 MAX_PIXELS = 2**33
 _SATURATED = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ArcImages:
-    """cells: per member, its number of Morse cells; 0 if it holds no number at all."""
+    """The second result of the pipeline: an image of each member's Morse complex.
 
-    images: np.ndarray
-    cells: np.ndarray
-    threshold: float
-    curve: Columns
+    pixels: the images as bytes; see `levels`.
+    fields: what they were drawn from, if that is at hand. It may hold more members.
+    checksums: of each member's field as it was then.
+    """
+
+    pixels: np.ndarray
+    columns: MemberTable
+    provenance: Provenance = field(default_factory=Provenance)
+    fields: Collection | None = None
+    checksums: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.pixels)
 
     @property
-    def columns(self) -> Columns:
-        flags = {} if self.cells.all() else {"NoData": (self.cells == 0).astype(np.uint8)}
-        return {"Cells": self.cells} | flags
+    def images(self) -> np.ndarray:
+        return as_images(self.pixels)
+
+    @property
+    def made_from(self) -> Collection | None:
+        return self.fields
+
+    def rows_of(self, member_ids: np.ndarray) -> np.ndarray:
+        return rows_with_ids(self.columns["MemberId"], member_ids)
+
+    def fields_of(self, member_ids: np.ndarray) -> Collection:
+        """Some members' fields. It is an error if they are no longer what was drawn."""
+        if self.fields is None:
+            raise AtlasError("The fields behind these arc images are not at hand.")
+        members = self.fields.take(rows_with_ids(self.fields.columns["MemberId"], member_ids))
+        if self.checksums is not None:
+            with progress_to(None):
+                now = members.fingerprint
+            if now != fingerprint_of(self.checksums[self.rows_of(member_ids)]):
+                raise AtlasError("The input has changed since its arcs were drawn. Map it again.")
+        return members
 
 
-def threshold_for(collection: Collection, settings: ArcSettings) -> tuple[float, Columns]:
-    """The threshold to draw at and, if it is automatic, the curve that it was chosen from."""
+def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
+    """The settings with each choice made that depends on the whole collection."""
     rows, columns = settings.image_shape
     if len(collection) * rows * columns > MAX_PIXELS:
         raise AtlasError(
@@ -42,55 +73,69 @@ def threshold_for(collection: Collection, settings: ArcSettings) -> tuple[float,
             f" {MAX_PIXELS:,} pixels. Lower the resolution, or use fewer members."
         )
     if settings.threshold != AUTO:
-        return settings.threshold, {}
+        return settings
     choice = choose_threshold(collection, settings)
     log.info(f"The automatic threshold is {choice.threshold:g}: {choice.reason}.")
-    return choice.threshold, choice.curve
+    return replace(settings, threshold=choice.threshold)
 
 
-def draw_collection(
-    collection: Collection, settings: ArcSettings, threshold: float
-) -> tuple[np.ndarray, np.ndarray]:
-    images = np.empty((len(collection), *settings.image_shape), np.uint8)
-    cells = np.empty(len(collection), np.int32)
+def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
+    """With resolved settings, each member's "pixels", its "checksums" and its measures.
 
-    def draw(fields: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        thresholds = np.array([threshold], np.float64)
+    A member's rows do not depend on the other members, so parts can be drawn anywhere.
+    """
+
+    def draw(_: slice, fields: np.ndarray) -> Columns:
+        thresholds = np.array([settings.threshold], np.float64)
         drawn, counted = draw_fields(fields, thresholds, settings.image_shape, settings.arcs)
         for member in np.flatnonzero(counted == 1):
             counted[member] = np.isfinite(fields[member]).any()
-        return drawn[:, 0], counted[:, 0]
+        return {"pixels": drawn[:, 0], "checksums": checksums_of(fields), "Cells": counted[:, 0]}
 
-    for batch, (drawn, counted) in collection.map(draw, "Drawing arcs"):
-        images[batch], cells[batch] = drawn, counted
-    return images, cells
+    return gathered(collection.map(draw, "Drawing arcs"), len(collection))
 
 
-def review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> None:
-    """Warn of members without data, and of a threshold set by hand that spoils the images."""
-    if empty := np.count_nonzero(arcs.cells == 0):
+def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> ArcImages:
+    """The result, from what `draw_members` gave for all members. Reports what needs a look."""
+    measures = dict(drawn)
+    pixels, checksums = measures.pop("pixels"), measures.pop("checksums")
+    if empty := np.count_nonzero(measures["Cells"] == 0):
+        measures["NoData"] = (measures["Cells"] == 0).astype(np.uint8)
         log.warning(
             f"{empty:,} members hold only NaN. Their images are blank and their NoData is 1."
         )
-    lit = np.count_nonzero(arcs.images) / arcs.images.size
+    provenance = Provenance(collection.provenance.steps, fingerprint_of(checksums))
+    used = settings.as_dict() | {"shape": pixels.shape[1:]}
+    columns = collection.columns.with_measures(measures)
+    arcs = ArcImages(pixels, columns, provenance.after("arcs", used), collection, checksums)
+    _review(arcs, collection, settings)
+    return arcs
+
+
+def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> None:
+    """Warn of a threshold that spoils the images."""
+    lit, threshold = np.count_nonzero(arcs.pixels) / arcs.pixels.size, float(settings.threshold)
     # The ring around the last cell stays at any threshold.
-    is_blank = lit < least_lit(settings.image_shape) or arcs.cells.max() <= 1
-    if settings.threshold == AUTO or not (is_blank or lit > _SATURATED):
+    is_blank = lit < least_lit(settings.image_shape) or arcs.columns["Cells"].max() <= 1
+    if not (is_blank or lit > _SATURATED):
         return
     better = choose_threshold(collection, settings, most=8).threshold
-    if better > arcs.threshold if lit > _SATURATED else better < arcs.threshold:
+    if better > threshold if lit > _SATURATED else better < threshold:
         state = "saturated" if lit > _SATURATED else "nearly blank"
         log.warning(
-            f"At threshold {arcs.threshold:g} the images are {state}: {lit:.1%} of the pixels are"
+            f"At threshold {threshold:g} the images are {state}: {lit:.1%} of the pixels are"
             f" lit. Try {better:g}, or auto."
         )
 
 
+def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
+    """What a sample of the members keeps at each threshold."""
+    return choose_threshold(collection, settings).curve
+
+
 def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:
-    threshold, curve = threshold_for(collection, settings)
-    arcs = ArcImages(*draw_collection(collection, settings, threshold), threshold, curve)
-    review(arcs, collection, settings)
-    return arcs
+    settings = resolved(collection, settings)
+    return assembled(draw_members(collection, settings), collection, settings)
 
 
 @takes(ArcSettings)

@@ -63,7 +63,7 @@ def choose_threshold(collection: Collection, settings: ArcSettings, most: int = 
     count = min(max(int(_SAMPLE_VALUES / size), 4), most, len(collection))
     sample = collection.take(np.sort(np.random.default_rng(0).permutation(len(collection))[:count]))
 
-    def measure(fields: np.ndarray) -> list[tuple[float, float]]:
+    def measure(_: slice, fields: np.ndarray) -> list[tuple[float, float]]:
         return [*map(_range_and_noise, exact_floats(fields))]
 
     ranges, deviations = np.concatenate([m for _, m in sample.map(measure, "Measuring noise")]).T
@@ -72,7 +72,7 @@ def choose_threshold(collection: Collection, settings: ArcSettings, most: int = 
     thresholds = np.median(ranges[ranges > 0]) * _SHARES_OF_RANGE
     rows, columns = (min(side, _CURVE_RESOLUTION) for side in settings.image_shape)
 
-    def light(fields: np.ndarray) -> np.ndarray:
+    def light(batch: slice, fields: np.ndarray) -> np.ndarray:
         images, _ = draw_fields(fields, thresholds, (rows, columns), settings.arcs)
         return images.sum(axis=(2, 3), dtype=np.int32) / (rows * columns)
 

@@ -11,8 +11,9 @@ from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.frames import principal_axes
 from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.settings import PointSettings
+from morse_atlas.core.coordinates import coordinate_names, coordinates
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.tables import Columns, beside, coordinate_names, coordinates, take_rows
+from morse_atlas.core.tables import Columns, beside, take_rows
 
 COORDINATES = "Coordinates"
 SOURCE_ROW = "SourceRow"

@@ -3,13 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.members import MemberTable, Role
+from morse_atlas.core.provenance import Provenance, fingerprint_of
 from morse_atlas.core.reporting import progress
-from morse_atlas.core.tables import Columns, beside, join_rows, numbered, take_rows
+from morse_atlas.core.tables import Columns, beside, join_rows, numbered
 from morse_atlas.core.threads import threaded_map
 
 MAX_MEMBERS = 10_000_000
@@ -29,10 +33,13 @@ class Stack(ABC):
 
     shape: (fields, height, width). Row 0 is the lowest y, and NaN marks a hole.
     columns: what is known of the fields, as one value for all or one each.
+    roles: those of its columns whose names do not tell their role.
     threadsafe: whether worker threads may call `read`.
+    path: the file that it is read from, if any.
     """
 
     threadsafe = True
+    path: Path | None = None
 
     def __init__(self, shape: Sequence[int], columns: Mapping[str, Any] | None = None) -> None:
         count, height, width = self.shape = tuple(map(int, shape))
@@ -48,7 +55,12 @@ class Stack(ABC):
                 f" {MAX_STACK_SAMPLES:,} samples in one array. Use a part of them."
             )
         self.columns: Columns = {}
+        self.roles: dict[str, Role] = {}
         self.describe(columns or {})
+
+    def geometry(self, index: int) -> Geometry:
+        """Where one of the fields lies."""
+        return Geometry.plain(*self.shape[1:])
 
     def describe(self, columns: Mapping[str, Any]) -> None:
         """Put columns before those that are there, which keep their values."""
@@ -92,9 +104,12 @@ def check_member_count(count: int) -> None:
 
 @dataclass(frozen=True)
 class Collection:
+    """The first result of the pipeline: members that are read in batches, as they are needed."""
+
     stacks: Sequence[Stack]
     windows: np.ndarray
-    columns: Columns
+    columns: MemberTable
+    provenance: Provenance = field(default_factory=Provenance)
     _recent: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
@@ -110,7 +125,8 @@ class Collection:
         sizes = np.array([stack.shape[1:] for stack in stacks])
         windows["height"], windows["width"] = sizes[windows["stack"]].T
         known = join_rows([stack.columns for stack in stacks], counts)
-        return cls(stacks, windows, numbered(known, len(windows)))
+        roles = {name: role for stack in stacks for name, role in stack.roles.items()}
+        return cls(stacks, windows, MemberTable(numbered(known, len(windows)), roles))
 
     @classmethod
     def from_arrays(cls, fields: Any) -> "Collection":
@@ -133,7 +149,8 @@ class Collection:
         del known["MemberId"]
         columns = beside({column: np.repeat(np.arange(len(parts)), counts)}, known)
         stacks = [stack for part in parts for stack in part.stacks]
-        return cls(stacks, windows, numbered(columns, len(windows)))
+        roles = {name: role for part in parts for name, role in part.columns.roles.items()}
+        return cls(stacks, windows, MemberTable(numbered(columns, len(windows)), roles))
 
     def __len__(self) -> int:
         return len(self.windows)
@@ -146,7 +163,30 @@ class Collection:
         windows = self.windows[rows].copy()
         needed, windows["stack"] = np.unique(windows["stack"], return_inverse=True)
         stacks = [self.stacks[number] for number in needed]
-        return Collection(stacks, windows, take_rows(self.columns, rows))
+        return Collection(stacks, windows, self.columns.take(rows), self.provenance)
+
+    def uncropped(self) -> tuple["Collection", np.ndarray]:
+        """The whole fields that the members are cut from, and each member's row among them."""
+        keys = self.windows["stack"].astype(np.int64) << 32 | self.windows["index"]
+        _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
+        whole = self.take(firsts)
+        sizes = np.array([stack.shape[1:] for stack in whole.stacks])
+        whole.windows["height"], whole.windows["width"] = sizes[whole.windows["stack"]].T
+        whole.windows["y"] = whole.windows["x"] = 0
+        return whole, rows
+
+    def geometry(self, row: int) -> Geometry:
+        """Where a member lies in the world."""
+        stack, index, *window = self.windows[row].tolist()
+        return self.stacks[stack].geometry(index).window(*window)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of all the members' values, which are read for it. Later results carry it."""
+        from morse_atlas.core.fields.checksums import checksums_of
+
+        batches = self.map(lambda _, fields: checksums_of(fields), "Reading fields")
+        return fingerprint_of(np.concatenate([checksums for _, checksums in batches]))
 
     def with_columns(self, columns: Columns) -> "Collection":
         return replace(self, columns=self.columns | columns)
@@ -199,14 +239,14 @@ class Collection:
             start += length
 
     def map(
-        self, function: Callable[[np.ndarray], Result], task: str
+        self, function: Callable[[slice, np.ndarray], Result], task: str
     ) -> Iterator[tuple[slice, Result]]:
-        """Apply a function to each batch of fields, on all cores."""
+        """Apply a function to each batch, as its rows and its fields, on all cores."""
         read_in_threads = all(stack.threadsafe for stack in self.stacks)
 
         def work(item: tuple[slice, np.ndarray | None]) -> tuple[slice, Result]:
             batch, fields = item
-            return batch, function(self.read(batch) if fields is None else fields)
+            return batch, function(batch, self.read(batch) if fields is None else fields)
 
         items = ((batch, None if read_in_threads else self.read(batch)) for batch in self.batches())
         progress(task, 0, len(self))

@@ -6,7 +6,6 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, check_member_count
 from morse_atlas.core.fields.settings import CropSettings
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import take_rows
 
 
 def cropped(collection: Collection, settings: CropSettings) -> Collection:
@@ -41,6 +40,6 @@ def cropped(collection: Collection, settings: CropSettings) -> Collection:
     windows["x"] += x
     windows["y"] += y
     windows["height"] = windows["width"] = size
-    columns = take_rows(collection.columns, fields) | {"MemberId": np.arange(len(fields))}
+    columns = collection.columns.take(fields) | {"MemberId": np.arange(len(fields))}
     columns |= {"Field": fields, **position, "CropX": windows["x"], "CropY": windows["y"]}
-    return Collection(collection.stacks, windows, columns)
+    return Collection(collection.stacks, windows, columns, collection.provenance)

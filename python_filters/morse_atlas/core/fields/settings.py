@@ -1,4 +1,4 @@
-"""Parameters of field collections and of the generated ones."""
+"""Parameters of field collections."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -62,25 +62,3 @@ class CropSettings(Settings):
         0, "How many crops to take from each field at random; 0 tiles it.", minimum=0
     )
     seed: int = seed_parameter("the random crops")
-
-
-@dataclass(frozen=True)
-class SyntheticSettings(Settings):
-    count: int = parameter(10_000, "How many fields, noisy variants included.", minimum=1)
-    size: int = parameter(256, "Samples along each side.", minimum=2, maximum=8192)
-    variants: int = parameter(4, "Noisy variants that follow each base field.", minimum=0)
-    noise: float = parameter(0.05, "Variants add uniform noise between 0 and this.", minimum=0)
-    seed: int = seed_parameter("the fields and their noise")
-
-
-@dataclass(frozen=True)
-class CylinderSettings(Settings):
-    count: int = parameter(
-        300, "How many time steps; a period is about 75.", minimum=1, maximum=5000
-    )
-    reynolds: float = parameter(
-        160, "The Reynolds number of the cylinder.", minimum=80, maximum=200
-    )
-    quantity: Literal["vorticity", "magnitude"] = parameter(
-        "vorticity", "The magnitude of the vorticity, or of the velocity."
-    )

@@ -1,1 +1,1 @@
-"""From latent vectors to a map, and what can be read from it."""
+"""From latent vectors to positions on a map."""

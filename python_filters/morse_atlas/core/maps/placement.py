@@ -7,9 +7,8 @@ import numpy as np
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.maps.layouts import pca
 from morse_atlas.core.maps.neighbours import nearest, standardized
-from morse_atlas.core.maps.projection import Map, checked_latents
+from morse_atlas.core.maps.projection import checked_latents
 from morse_atlas.core.maps.settings import ProjectionSettings
-from morse_atlas.core.tables import Columns
 
 _NEIGHBOURS = 5
 _MEDIAN_STEPS = 20
@@ -39,10 +38,3 @@ def place(new_latents: Any, latents: Any, positions: Any, method: str = "tsne") 
         placed = np.einsum("nk,nkd->nd", pull, around) / pull.sum(axis=1, keepdims=True)
         pull = weights / (np.linalg.norm(around - placed[:, np.newaxis], axis=2) + tiny)
     return placed
-
-
-def placed_in(existing: Map, latents: np.ndarray, columns: Columns) -> Map:
-    method = existing.report["method"]
-    positions = place(latents, existing.latents, existing.positions, method)
-    report = {"method": method, "placed_among": len(existing.latents)}
-    return Map.of(latents, positions, columns, report)

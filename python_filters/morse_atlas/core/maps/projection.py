@@ -1,42 +1,67 @@
 """From latent vectors to a map."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from morse_atlas.core.analysis.measures import latent_measures
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.maps.layouts import pca, tsne, umap
 from morse_atlas.core.maps.neighbours import standardized
 from morse_atlas.core.maps.settings import ProjectionSettings
-from morse_atlas.core.maps.tracks import period_columns
 from morse_atlas.core.maps.trust import NEIGHBOURS, trust_in
+from morse_atlas.core.members import MemberTable
+from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import takes
+from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
-from morse_atlas.core.tables import Columns, beside
+
+if TYPE_CHECKING:
+    from morse_atlas.core.arcs.images import ArcImages
 
 _FEWEST_FOR_NEIGHBOURS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    """columns: the members' own, then X, Y (and Z). report: the method used, and its trust."""
+    """The last result of the pipeline. Its columns end with X, Y (and Z).
 
-    latents: np.ndarray
-    columns: Columns
-    report: dict[str, Any]
+    source: the latents that were laid out, with a row for each of the map's.
+    """
+
+    columns: MemberTable
+    source: Latents
+    provenance: Provenance
 
     @classmethod
-    def of(
-        cls, latents: np.ndarray, positions: np.ndarray, columns: Columns, report: dict[str, Any]
-    ) -> "Map":
-        known = beside({}, columns, reserved=("X", "Y", "Z"))
-        periods = period_columns(latents, known)
-        return cls(latents, known | periods | dict(zip("XYZ", positions.T, strict=False)), report)
+    def of(cls, source: Latents, positions: np.ndarray, used: dict[str, Any]) -> "Map":
+        """used: the settings of the layout, and what it reported."""
+        measures = latent_measures(source) | dict(zip("XYZ", positions.T, strict=False))
+        # A third coordinate from elsewhere must not pass for this map's.
+        known = source.columns.with_measures({"Z": positions[:, 0]}).without("Z")
+        return cls(known.with_measures(measures), source, source.provenance.after("map", used))
+
+    def __len__(self) -> int:
+        return len(self.source)
 
     @property
     def positions(self) -> np.ndarray:
         return np.column_stack([self.columns[axis] for axis in "XYZ" if axis in self.columns])
+
+    @property
+    def latents(self) -> np.ndarray:
+        return self.source.vectors
+
+    @property
+    def arcs(self) -> "ArcImages":
+        if self.source.arcs is None:
+            raise AtlasError("No arc images lie behind this map. Connect them to Images.")
+        return self.source.arcs
+
+    @property
+    def made_from(self) -> Latents:
+        return self.source
 
 
 def checked_latents(latents: Any) -> np.ndarray:
@@ -59,9 +84,9 @@ def _distinct(latents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.unique(which, return_index=True)[1], which
 
 
-def _lay_out(
-    latents: np.ndarray, settings: ProjectionSettings
-) -> tuple[np.ndarray, dict[str, Any]]:
+def lay_out(latents: Any, settings: ProjectionSettings) -> tuple[np.ndarray, dict[str, Any]]:
+    """The positions, and a report: the method really used, and how far to trust the picture."""
+    latents = checked_latents(latents)
     progress("Projecting", 0, 1)
     scaled, method = standardized(latents), settings.method
     if method != "pca":
@@ -84,13 +109,7 @@ def _lay_out(
     return positions, {"method": method} | trust
 
 
-def make_map(latents: np.ndarray, columns: Columns, settings: ProjectionSettings) -> Map:
-    latents = checked_latents(latents)
-    positions, report = _lay_out(latents, settings)
-    return Map.of(latents, positions, columns, report)
-
-
 @takes(ProjectionSettings)
 def project(latents: Any, **options: Any) -> np.ndarray:
     """Lay (member, latent) vectors out as (member, 2) or (member, 3) positions."""
-    return _lay_out(checked_latents(latents), ProjectionSettings(**options))[0]
+    return lay_out(latents, ProjectionSettings(**options))[0]

@@ -1,14 +1,17 @@
 """Arc images to latent vectors and back. torch is imported only once a model is opened."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.inputs import checked_images, checked_latents
 from morse_atlas.core.models.library import require_torch
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.parameters import takes
+from morse_atlas.core.tables import Columns
 
 
 class Encoder:
@@ -19,7 +22,9 @@ class Encoder:
         from morse_atlas.core.models.inference import Runner
 
         self._runner = Runner(settings)
-        self._name, self._metadata = settings.model, self._runner.file.metadata
+        self._metadata = self._runner.file.metadata
+        path = Path(settings.model).expanduser()
+        self._name = str(path.absolute()) if path.is_file() else settings.model
 
     @property
     def can_decode(self) -> bool:
@@ -46,6 +51,13 @@ class Encoder:
         if not self.can_decode:
             return self.encode(images), None
         return self._runner.latents_and_errors(self._taken(images))
+
+    def encode_pixels(self, pixels: np.ndarray, with_errors: bool) -> Columns:
+        """For `ArcImages.pixels`: "vectors", and if asked and possible, ReconstructionError."""
+        if not (with_errors and self.can_decode):
+            return {"vectors": self.encode(as_images(pixels))}
+        vectors, errors = self._runner.latents_and_errors(self._taken(as_images(pixels)))
+        return {"vectors": vectors, "ReconstructionError": errors}
 
     def decode(self, latents: Any, shape: tuple[int, int] | None = None) -> np.ndarray:
         """Latents to (member, y, x) probabilities; `shape` is that of the images encoded."""

@@ -30,7 +30,7 @@ class Examples:
         from morse_atlas.core.arcs.images import rasterize
 
         arcs = rasterize(collection, settings)
-        drawing = {"arcs": settings.arcs, "threshold": float(arcs.threshold)}
+        drawing = {name: arcs.provenance.of("arcs")[name] for name in ("arcs", "threshold")}
         crop = int(collection.windows["width"].max()) if "CropX" in collection.columns else 0
         return cls(arcs.images, collection.columns, drawing, crop)
 

@@ -21,9 +21,9 @@ import torch
 from torch import Tensor
 
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.files import shipped, staged
 from morse_atlas.core.models.autoencoder import ARCHITECTURES, Autoencoder
 from morse_atlas.core.models.blocks import folded
-from morse_atlas.core.storage import shipped, staged
 from morse_atlas.core.version import __version__
 
 FORMAT = "morse-atlas-autoencoder"

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.files import staged
 from morse_atlas.core.models import devices, relatives
 from morse_atlas.core.models.autoencoder import ARCHITECTURES, Autoencoder, reconstruction_errors
 from morse_atlas.core.models.compact_networks import CompactEncoder
@@ -22,7 +23,6 @@ from morse_atlas.core.models.summary import FULL_SIZE, summary_size
 from morse_atlas.core.models.summary_fitting import fit_summary
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log, progress_to
-from morse_atlas.core.storage import staged
 
 DEFAULT_MINUTES = 3
 # Shares of the time: for the last review and the files, and for a summary of full size.

@@ -44,14 +44,15 @@ class PersistenceBarcode(Filter):
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.core.clouds.cloud import Cloud
-        from morse_atlas.core.clouds.plots import picture_of
         from morse_atlas.core.clouds.point_tables import SOURCE_ROW
         from morse_atlas.core.clouds.studies import Study
+        from morse_atlas.figures.barcode import picture_of
         from morse_atlas.filters.convert import to_table
+        from morse_atlas.filters.records import attached
         from morse_atlas.readers.points import vtk_point_table
 
         points, settings = self.settings_of(PointSettings), self.settings_of(BarcodeSettings)
-        study = self.attachments.get("study")
+        study = attached(self.input(), Study)
         if study and made_by(study, self.input()):
             _check_agreement(points, study)
         else:

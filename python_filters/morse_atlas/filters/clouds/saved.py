@@ -3,9 +3,9 @@
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.maps.settings import StoredSettings
 from morse_atlas.filters.base import Filter, Output
 from morse_atlas.filters.clouds.ports import PICTURE, to_picture
+from morse_atlas.outputs.settings import StoredSettings
 
 
 class SavedCloud(Filter):
@@ -22,12 +22,12 @@ class SavedCloud(Filter):
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.filters.convert import to_points, to_table
-        from morse_atlas.readers.saved_clouds import SavedCloud
+        from morse_atlas.outputs.saved_clouds import SavedCloud
 
         if not (stored := self.settings_of(StoredSettings).stored):
             raise AtlasError("It holds nothing. Open the view.pvsm that morse-atlas denoise wrote.")
         saved = SavedCloud.from_stored(stored)
-        self.steps |= saved.steps
+        self.record.provenance = saved.provenance
         return [
             to_points(saved.positions, saved.columns),
             to_points(saved.data_positions),

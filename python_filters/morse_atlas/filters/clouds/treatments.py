@@ -42,16 +42,17 @@ class Treatment(Filter):
         raise NotImplementedError
 
     def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.core.clouds.studies import Study
         from morse_atlas.filters.convert import to_points, to_table
+        from morse_atlas.filters.records import attached
         from morse_atlas.readers.points import vtk_point_table
 
-        points, earlier = self.settings_of(PointSettings), self.attachments.pop("study", None)
+        points, earlier = self.settings_of(PointSettings), attached(self.input(), Study)
         if earlier and not points.columns and made_by(earlier, self.input()):
             points = replace(points, columns=earlier.settings.columns)
         study = self.study(vtk_point_table(self.input(), points), points)
         # Replaying only the last step would take what an earlier de-noising drew for data.
-        if TopologicalDenoise.label not in self.steps:
-            self.attachments["study"] = study
+        self.record.attachment = None if self.record.provenance.of("topological_denoise") else study
         self.chosen |= study.chosen
         return [to_table(study.result.columns), to_points(study.positions, study.result.columns)]
 

@@ -9,10 +9,10 @@ from collections.abc import Callable
 import numpy as np
 
 from morse_atlas.core.fields.collection import Collection, Stack, check_member_count
-from morse_atlas.core.fields.membranes import membranes
-from morse_atlas.core.fields.noise import random_field
-from morse_atlas.core.fields.settings import SyntheticSettings
-from morse_atlas.core.fields.synthetic import SyntheticStack
+from morse_atlas.core.generators.membranes import membranes
+from morse_atlas.core.generators.noise import random_field
+from morse_atlas.core.generators.settings import SyntheticSettings
+from morse_atlas.core.generators.synthetic import SyntheticStack
 from morse_atlas.core.parameters import MAX_SEED
 
 THRESHOLD = 0.04

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.maps.colours import NO_VALUE, Colouring
+from morse_atlas.figures.colours import NO_VALUE, Colouring
 
 Properties = dict[str, Any]
 

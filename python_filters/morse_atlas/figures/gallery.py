@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from morse_atlas.core.arcs.grid import draw_fields
-from morse_atlas.core.maps.settings import GALLERY_HEIGHT, GALLERY_WIDTH
-from morse_atlas.core.maps.thumbnails import INK, PAPER
 from morse_atlas.core.tables import Columns
+from morse_atlas.figures.settings import GALLERY_HEIGHT, GALLERY_WIDTH
+from morse_atlas.figures.thumbnails import INK, PAPER
 
 _WIDTH, _HEIGHT = GALLERY_WIDTH // 2, GALLERY_HEIGHT // 2
 _MARGIN, _HEADER, _CAPTION, _GAP = 16, 76, 24, 4

@@ -3,7 +3,7 @@
 import numpy as np
 
 from morse_atlas.core.fields.collection import Collection, Stack, check_member_count
-from morse_atlas.core.fields.settings import SyntheticSettings
+from morse_atlas.core.generators.settings import SyntheticSettings
 from morse_atlas.core.kernels import kernel
 
 FAMILIES = ("Blobs", "Sine", "Rotated sine")

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.tables import Columns
-from morse_atlas.readers.csv_writer import write_table
-from morse_atlas.readers.results import new_record, pack, table_arrays, table_from, unpack
+from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
+from morse_atlas.outputs.csv_tables import write_table
 
 KIND = "Morse Atlas de-noising"
 DATA_FILES = ("points.csv", "barcode.csv", "barcode.png")
@@ -26,7 +28,7 @@ class SavedCloud:
     data_positions: np.ndarray
     bars: Columns
     picture: np.ndarray
-    steps: dict[str, Any]
+    provenance: Provenance
 
     @classmethod
     def from_stored(cls, lines: Sequence[str]) -> "SavedCloud":
@@ -37,12 +39,12 @@ class SavedCloud:
             arrays["data_positions"],
             table_from(arrays, "bars"),
             np.array(Image.open(io.BytesIO(arrays["picture"].tobytes()))),
-            record["steps"],
+            from_record(record)[0],
         )
 
     @property
     def record(self) -> dict[str, Any]:
-        return new_record(KIND, self.steps)
+        return {"format": KIND} | to_record(self.provenance, {})
 
     def write(self, folder: Path) -> None:
         points, bars, picture = (folder / name for name in DATA_FILES)

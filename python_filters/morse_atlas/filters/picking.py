@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from morse_atlas.core.maps.settings import InspectorSettings
-from morse_atlas.core.maps.thumbnails import spaced_rows
 from morse_atlas.core.tables import Columns, rows_with_ids
+from morse_atlas.figures.settings import InspectorSettings
+from morse_atlas.figures.thumbnails import spaced_rows
 
 
 def picked_rows(

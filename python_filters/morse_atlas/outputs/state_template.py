@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 from xml.etree import ElementTree
 
-from morse_atlas.core.storage import shipped
+from morse_atlas.core.files import shipped
 
 
 class StateTemplate:

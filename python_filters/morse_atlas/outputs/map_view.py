@@ -2,22 +2,22 @@
 
 from pathlib import Path
 
-from morse_atlas.core.maps.colours import colouring, point_size, telling_column
-from morse_atlas.core.maps.plots import map_title
-from morse_atlas.readers.saved_maps import SavedMap
-from morse_atlas.views.looks import framing, lens_on, literal, lookup_table
-from morse_atlas.views.template import StateTemplate
+from morse_atlas.core.maps.projection import Map
+from morse_atlas.figures.colours import colouring, point_size, telling_column
+from morse_atlas.figures.looks import framing, lens_on, literal, lookup_table
+from morse_atlas.figures.maps import map_title
+from morse_atlas.outputs.state_template import StateTemplate
 
 _TEMPLATE_COLUMN = "MemberId"
 
 
-def write_map_view(path: Path, saved: SavedMap) -> None:
-    scatter, state = saved.map, StateTemplate("map")
+def write_map_view(path: Path, scatter: Map, stored: list[str]) -> None:
+    state = StateTemplate("map")
     column = telling_column(scatter.columns)
-    state.set("Map", {"Stored": saved.stored()})
+    state.set("Map", {"Stored": stored})
     state.set("Map view", framing(scatter.positions))
     state.set("Inspector", lens_on(scatter.positions))
-    state.set("Map title", {"Text": map_title(len(scatter.latents), scatter.report)})
+    state.set("Map title", {"Text": map_title(len(scatter.latents), scatter.provenance.of("map"))})
     state.set("Map legend", {"Title": literal(column)})
     state.set(
         "Map points",

@@ -4,7 +4,7 @@ import numpy as np
 
 from morse_atlas.core.cache import cached_array
 from morse_atlas.core.fields.collection import Stack, check_member_count
-from morse_atlas.core.fields.membranes import membranes
+from morse_atlas.core.generators.membranes import membranes
 
 _REVISION = 1  # Part of the cache key: raise it with any change to the membranes.
 _SHAPE = 768, 768

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import distance_transform_edt, gaussian_filter
 
-from morse_atlas.core.fields.noise import random_field
+from morse_atlas.core.generators.noise import random_field
 
 
 def membranes(

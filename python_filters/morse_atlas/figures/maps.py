@@ -1,5 +1,6 @@
 """Pictures of a map and of a threshold's curve."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from morse_atlas.core.maps.colours import (
+from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.tables import Columns
+from morse_atlas.figures.colours import (
     CATEGORIES,
     NO_VALUE,
     colouring,
@@ -17,24 +20,26 @@ from morse_atlas.core.maps.colours import (
     point_size,
     telling_column,
 )
-from morse_atlas.core.maps.projection import Map
-from morse_atlas.core.tables import Columns
 
 _STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 _QUICK_PNG = {"compress_level": 3}
 
 
-def map_title(count: int, report: dict[str, Any]) -> str:
+def map_title(count: int, report: Mapping[str, Any]) -> str:
     title = f"{count:,} Morse complex{'es' * (count > 1)}, by {method_name(report['method'])}"
     trust = report.get("trustworthiness")
     return title if trust is None else f"{title} (trustworthiness {trust:.2f})"
 
 
-@rc_context(_STYLE)
 def plot_map(path: Path, scatter: Map, behind: Map | None = None) -> None:
+    map_figure(scatter, behind).savefig(path, pil_kwargs=_QUICK_PNG)
+
+
+@rc_context(_STYLE)
+def map_figure(scatter: Map, behind: Map | None = None) -> Figure:
     """`behind` is an earlier map that these members were placed in, drawn in grey."""
     figure = Figure((8, 6.5), dpi=150, layout="constrained")
-    title = map_title(len(scatter.latents), scatter.report)
+    title = map_title(len(scatter.latents), scatter.provenance.of("map"))
     axes = figure.add_subplot(title=title, xlabel="X", ylabel="Y")
     axes.set_aspect("equal", "datalim")
     if behind:
@@ -56,7 +61,7 @@ def plot_map(path: Path, scatter: Map, behind: Map | None = None) -> None:
             x, y, c=values, cmap=ramp, vmin=low, vmax=high, plotnonfinite=True, **dots
         )
         figure.colorbar(drawn, label=scale.column, shrink=0.6)
-    figure.savefig(path, pil_kwargs=_QUICK_PNG)
+    return figure
 
 
 @rc_context(_STYLE)

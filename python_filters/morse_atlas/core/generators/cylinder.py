@@ -4,8 +4,9 @@ import numpy as np
 
 from morse_atlas.core.cache import cached_array
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.fields.settings import CylinderSettings, FieldSettings
+from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.variables import Variable, VariableStack
+from morse_atlas.core.generators.settings import CylinderSettings
 from morse_atlas.core.kernels import inlined, kernel
 from morse_atlas.core.reporting import progress
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from morse_atlas.readers.saved_clouds import SavedCloud
-from morse_atlas.views.looks import Properties, framing
-from morse_atlas.views.template import StateTemplate
+from morse_atlas.figures.looks import Properties, framing
+from morse_atlas.outputs.saved_clouds import SavedCloud
+from morse_atlas.outputs.state_template import StateTemplate
 
 
 def write_cloud_view(path: Path, saved: SavedCloud) -> None:

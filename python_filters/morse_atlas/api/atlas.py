@@ -1,0 +1,167 @@
+"""`embed`, which does the whole job in one call, and the atlas that it returns."""
+
+import io
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from morse_atlas.core.arcs.images import persistence_curve
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.members import MemberTable
+from morse_atlas.core.parameters import settings_from, takes
+from morse_atlas.core.pipeline import steps
+from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.reporting import muted, recorded
+from morse_atlas.core.tables import Columns
+from morse_atlas.figures.maps import map_figure, map_title
+from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
+from morse_atlas.outputs.saved_maps import read_folder, with_fields
+from morse_atlas.readers import fields as reading
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# New members are read with the map's values of these, unless others are given.
+_INHERITED_READING = ("quantity", "crop")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Atlas:
+    """A map of Morse complexes with all that lies behind it. A notebook shows it as a picture.
+
+    map: the pipeline's last result. behind: the map that it was placed in, if any.
+    messages: the automatic choices and the warnings of its making.
+    """
+
+    map: Map
+    behind: Map | None = None
+    messages: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return len(self.map)
+
+    def __repr__(self) -> str:
+        return f"<Atlas of {map_title(len(self), self.provenance.of('map'))}>"
+
+    @property
+    def columns(self) -> MemberTable:
+        """The member table, as a dictionary of arrays. Its `roles` say what each column is for."""
+        return self.map.columns
+
+    @cached_property
+    def images(self) -> np.ndarray:
+        """The arc images, as `arc_images` returns them."""
+        return self.map.arcs.images
+
+    @property
+    def latents(self) -> np.ndarray:
+        """The latent vectors, (member, latent size)."""
+        return self.map.latents
+
+    @property
+    def positions(self) -> np.ndarray:
+        """Each member's place on the map, (member, 2) or (member, 3)."""
+        return self.map.positions
+
+    @property
+    def provenance(self) -> Provenance:
+        """The settings of each step, as `steps`, and the input's `fingerprint`."""
+        return self.map.provenance
+
+    def save(self, folder: str | os.PathLike) -> Path:
+        """Write the output folder of `morse-atlas embed`, which `load` and ParaView open."""
+        folder = Path(folder).expanduser()
+        check_map_folder(folder, _files_behind(self.map.arcs.fields))
+        write_map_folder(folder, self.map, self.behind, self._curve(), self.messages)
+        return folder
+
+    def plot(self, path: str | os.PathLike | None = None) -> "Figure":
+        """The map as a Matplotlib figure. With a path, it is saved too: PDF, SVG or PNG."""
+        figure = map_figure(self.map, self.behind)
+        if path is not None:
+            figure.savefig(Path(path).expanduser())
+        return figure
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.plot().savefig(picture, format="png", dpi=96)
+        return picture.getvalue()
+
+    def _curve(self) -> Columns:
+        if (fields := self.map.arcs.fields) is None:
+            return {}
+        with muted():
+            return persistence_curve(
+                fields, settings_from(ArcSettings, {**self.provenance.of("arcs")})
+            )
+
+
+@takes(*reading.SETTINGS, *steps.SETTINGS)
+def embed(
+    fields: Any,
+    *,
+    into: Atlas | str | os.PathLike | None = None,
+    output: str | os.PathLike | None = None,
+    scheduler: str = "",
+    **options: Any,
+) -> Atlas:
+    """Make a map of the Morse complexes of many fields: draw, encode and project them.
+
+    >>> import morse_atlas as ma
+    >>> atlas = ma.embed("synth:20", method="pca")
+    >>> len(atlas.columns["Family"]), atlas.positions.shape
+    (20, (20, 2))
+
+    fields: an array (member, y, x), a list of 2D arrays, file names, or what `read_fields` returns.
+    into: an atlas, or its folder, to place the members in. Its settings replace the defaults.
+    output: a folder to save the atlas in. It is checked before the work starts.
+    scheduler: the address of a Dask cluster to draw and encode on.
+    """
+    folder = None if output is None else Path(output).expanduser()
+    with recorded() as messages:
+        existing = _map_to_place_in(into, folder)
+        if existing and not isinstance(fields, Collection):
+            used = existing.provenance.of("fields")
+            options = {name: used[name] for name in _INHERITED_READING if name in used} | options
+        collection = reading.collection_of(fields, options)
+        check = partial(check_map_folder, folder, _files_behind(collection)) if folder else None
+        scatter = steps.run_pipeline(collection, options, existing, scheduler, check)
+    atlas = Atlas(scatter, existing, messages)
+    if folder:
+        atlas.save(folder)
+    return atlas
+
+
+def load(folder: str | os.PathLike) -> Atlas:
+    """Open an output folder that `Atlas.save` or `morse-atlas embed` wrote, in any release.
+
+    >>> import morse_atlas as ma
+    >>> len(ma.load(ma.embed("synth:20", method="pca").save("map")))
+    20
+    """
+    return Atlas(with_fields(read_folder(Path(folder))))
+
+
+def _map_to_place_in(into: Atlas | str | os.PathLike | None, output: Path | None) -> Map | None:
+    if into is None or isinstance(into, Atlas):
+        return None if into is None else into.map
+    existing = read_folder(folder := Path(into).expanduser())
+    if output and output.exists() and output.samefile(folder):
+        raise AtlasError("The output would replace the map that into names. Choose another.")
+    return existing
+
+
+def _files_behind(fields: Collection | None) -> list[Path]:
+    if fields is None:
+        return []
+    files = [stack.path for stack in fields.stacks if stack.path]
+    labels = fields.provenance.of("fields").get("labels")
+    return [*files, Path(labels).expanduser()] if labels else files

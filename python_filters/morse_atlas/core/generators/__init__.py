@@ -1,0 +1,1 @@
+"""Generated fields: the papers' data sets, and what the shipped models learn from."""

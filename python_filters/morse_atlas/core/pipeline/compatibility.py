@@ -1,0 +1,63 @@
+"""The one check of whether new members can be compared with those of a map."""
+
+from typing import Any
+
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.files import shipped
+from morse_atlas.core.parameters import parameters_of
+from morse_atlas.core.provenance import Provenance
+
+# Two pairs of these can mean one image size, so the size is compared in their place.
+_SIZES = ("resolution", "resolution_y")
+
+
+def inherited(existing: Provenance) -> dict[str, Any]:
+    """The options under which new members are drawn and encoded like a map's own."""
+    used = {**existing.of("arcs"), **existing.of("latents")}
+    names = [*(declared.name for declared in parameters_of(ArcSettings)), "model"]
+    return {name: used[name] for name in names if used.get(name) is not None}
+
+
+def is_upgraded(new: Provenance, existing: Provenance) -> bool:
+    """Whether both name one shipped model, which a release has replaced in between."""
+    ours, theirs = new.of("latents"), existing.of("latents")
+    is_shipped = ours.get("model") in [path.stem for path in shipped("models").glob("*.pt")]
+    return is_shipped and ours["model"] == theirs.get("model") and _differ(ours, theirs, "sha256")
+
+
+def check_comparable(new: Provenance, existing: Provenance) -> None:
+    """Refuse members that are drawn or encoded otherwise. What is not known cannot differ."""
+    ours, theirs = new.of("arcs"), existing.of("arcs")
+    for declared in parameters_of(ArcSettings):
+        if (name := declared.name) not in _SIZES and _differ(ours, theirs, name):
+            raise AtlasError(
+                f"The map's arcs were drawn with {name} {theirs[name]}, and the new ones with"
+                f" {ours[name]}. Draw both alike."
+            )
+    if (sizes := (_size(theirs), _size(ours)))[0] != sizes[1] and all(sizes):
+        raise AtlasError(
+            f"The map's arc images have the resolution {sizes[0]}, and the new ones {sizes[1]}."
+            " Draw both alike."
+        )
+    if "shape" in ours and "shape" in theirs and len(ours["shape"]) != len(theirs["shape"]):
+        raise AtlasError(
+            "Binary images and probability images cannot share a map. Draw both alike."
+        )
+    ours, theirs = new.of("latents"), existing.of("latents")
+    if _differ(ours, theirs, "sha256") and not is_upgraded(new, existing):
+        changed = ", which has changed since" * (ours["model"] == theirs["model"])
+        raise AtlasError(
+            f"The map was made with another model: {theirs['model']}{changed}. Encode the new"
+            " members with that one."
+        )
+
+
+def _differ(ours: Any, theirs: Any, name: str) -> bool:
+    return None not in (values := (ours.get(name), theirs.get(name))) and values[0] != values[1]
+
+
+def _size(used: Any) -> str:
+    if "shape" in used:
+        return "{1} x {0}".format(*used["shape"][-2:])
+    return f"{used['resolution']} x {used['resolution_y'] or used['resolution']}" if used else ""

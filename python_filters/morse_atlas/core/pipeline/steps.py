@@ -1,0 +1,115 @@
+"""The steps after the arc images, and all of them in one run."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from morse_atlas.core.arcs.images import ArcImages, assembled, draw_members, resolved
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.maps.placement import place
+from morse_atlas.core.maps.projection import Map, lay_out
+from morse_atlas.core.maps.settings import ProjectionSettings
+from morse_atlas.core.models.encoding import Encoder
+from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.models.settings import EncoderSettings, ErrorSettings
+from morse_atlas.core.parameters import settings_from
+from morse_atlas.core.pipeline.cluster import draw_and_encode_on
+from morse_atlas.core.pipeline.compatibility import check_comparable, inherited, is_upgraded
+from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import Columns
+
+SETTINGS = ArcSettings, EncoderSettings, ErrorSettings, ProjectionSettings
+
+
+def run_pipeline(
+    collection: Collection,
+    options: Mapping[str, Any],
+    into: Map | None = None,
+    scheduler: str = "",
+    before_work: Callable[[], None] | None = None,
+) -> Map:
+    """Draw, encode and project. Whatever can be refused is refused before the work starts.
+
+    options: values for the parameters of `SETTINGS`; the others keep their defaults.
+    into: a map to place the members in. Its settings then take the place of the defaults.
+    scheduler: the address of a Dask cluster to draw and encode on.
+    before_work: the caller's own last check, such as that of an output folder.
+    """
+    given = {**inherited(into.provenance), **options} if into else dict(options)
+    projection = settings_from(ProjectionSettings, given)
+    drawing = resolved(collection, settings_from(ArcSettings, given))
+    encoding = settings_from(EncoderSettings, given)
+    with_errors = settings_from(ErrorSettings, given).reconstruction_error
+    encoder = Encoder(encoding)
+    if into:
+        planned = {"arcs": drawing.as_dict(), "latents": encoder.description}
+        check_comparable(Provenance(planned), into.provenance)
+    if before_work:
+        before_work()
+    if scheduler:
+        drawn, encoded = draw_and_encode_on(
+            scheduler, collection, drawing, encoding, encoder.description["sha256"], with_errors
+        )
+        latents = _as_latents(encoded, assembled(drawn, collection, drawing), encoder)
+    else:
+        arcs = assembled(draw_members(collection, drawing), collection, drawing)
+        latents = encode_arcs(arcs, encoder, with_errors)
+    return place_in_map(latents, into) if into else make_map(latents, projection)
+
+
+def encode_arcs(arcs: ArcImages, encoder: Encoder, with_errors: bool = True) -> Latents:
+    return _as_latents(encoder.encode_pixels(arcs.pixels, with_errors), arcs, encoder)
+
+
+def _as_latents(encoded: Columns, arcs: ArcImages, encoder: Encoder) -> Latents:
+    measures = {name: column for name, column in encoded.items() if name != "vectors"}
+    provenance = arcs.provenance.after("latents", encoder.description)
+    return Latents(encoded["vectors"], arcs.columns.with_measures(measures), provenance, arcs)
+
+
+def make_map(latents: Latents, settings: ProjectionSettings) -> Map:
+    positions, report = lay_out(latents.vectors, settings)
+    return Map.of(latents, positions, settings.as_dict() | report)
+
+
+def place_in_map(latents: Latents, existing: Map) -> Map:
+    """New members at their places in a map that does not move."""
+    check_comparable(latents.provenance, existing.provenance)
+    method, theirs = existing.provenance.of("map")["method"], existing.latents
+    if is_upgraded(latents.provenance, existing.provenance):
+        theirs = _encoded_again(existing, latents.provenance.of("latents")["model"])
+    # Principal axes are of no use to another model's latents, so those go by their neighbours.
+    positions = place(
+        latents.vectors,
+        theirs,
+        existing.positions,
+        method if theirs is existing.latents else "tsne",
+    )
+    return Map.of(latents, positions, {"method": method, "placed_among": len(theirs)})
+
+
+def _encoded_again(existing: Map, model: str) -> np.ndarray:
+    arcs = existing.source.arcs
+    if arcs is None or [*arcs.pixels.shape[1:]] != [*existing.provenance.of("arcs")["shape"]]:
+        raise AtlasError(
+            f"The map was made with an earlier {model} model, and its arc images are not at hand"
+            " to be encoded again. Open it from its output folder."
+        )
+    log.info(f"The map was made with an earlier {model} model, so its arcs are encoded again.")
+    pixels = arcs.pixels[arcs.rows_of(existing.columns["MemberId"])]
+    return Encoder(EncoderSettings(model=model)).encode_pixels(pixels, False)["vectors"]
+
+
+def encoder_of(provenance: Provenance) -> Encoder:
+    """The model that made some latents, on the CPU, to decode a few of them."""
+    used = provenance.of("latents")
+    if "sha256" not in used:
+        raise AtlasError("These vectors did not come from a Latent Encoder.")
+    encoder = Encoder(EncoderSettings(model=used["model"], device="cpu"))
+    if encoder.description["sha256"] != used["sha256"]:
+        raise AtlasError(f"The model {used['model']} is no longer the one that made this map.")
+    return encoder

@@ -1,0 +1,1 @@
+"""Pictures of results: maps, galleries, curves and barcodes, and their colours."""

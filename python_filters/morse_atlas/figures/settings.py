@@ -1,0 +1,36 @@
+"""Parameters of looking into a map."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter
+
+GALLERY_WIDTH, GALLERY_HEIGHT = 1600, 1920
+
+
+@dataclass(frozen=True)
+class InspectorSettings(Settings):
+    pick: Literal["selection", "lens", "neighbours", "typical", "outliers", "ids"] = parameter(
+        "selection",
+        "Whom the gallery shows: the selection (a varied sample while it is empty), those under"
+        " the lens, a member's nearest, one per cluster, the most novel, or a list.",
+    )
+    member: int = parameter(
+        0, "The id of the member whose neighbours are shown.", only_if=("pick", "neighbours")
+    )
+    member_ids: tuple[int, ...] = parameter((), "The members to show.", only_if=("pick", "ids"))
+    lens_center: tuple[float, float, float] = parameter(
+        (0, 0, 0), "The middle of the lens on the map.", only_if=("pick", "lens")
+    )
+    lens_radius: float = parameter(
+        1, "The reach of the lens on the map.", minimum=0, only_if=("pick", "lens")
+    )
+    gallery_size: int = parameter(
+        12, "The most members that the gallery shows at once.", minimum=1, maximum=60
+    )
+    thumbnails: int = parameter(
+        36, "The most arc images to draw on the map.", minimum=0, maximum=1000
+    )
+    clusters: int | Auto = parameter(
+        AUTO, "How many clusters to divide the members into.", minimum=1, maximum=100
+    )

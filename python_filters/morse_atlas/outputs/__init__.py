@@ -1,0 +1,1 @@
+"""Output folders and saved views: writing them, and opening them again."""

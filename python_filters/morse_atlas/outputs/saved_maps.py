@@ -1,0 +1,147 @@
+"""A finished map, as the data files of an output folder and as text inside a state."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from morse_atlas.core.arcs.images import ArcImages
+from morse_atlas.core.arcs.levels import as_images, as_pixels
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.members import MemberTable
+from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.records import from_record, to_record
+from morse_atlas.core.reporting import log, muted
+from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
+from morse_atlas.outputs.csv_tables import write_table
+from morse_atlas.outputs.folders import is_as_written, read_record
+from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.fields import reopened
+
+KIND = "Morse Atlas map"
+DATA_FILES = ("scatter.csv", "arcs.npy", "latent.npy", "members.npz")
+
+# ParaView parses a state whole, so a large map's probability images are stored smaller in it.
+_MOST_STORED_PIXELS = 2**25
+_MOST_HALVINGS = 2
+_MEMBERS_PER_WRITE = 256
+
+
+def record_of(scatter: Map) -> dict[str, Any]:
+    return {"format": KIND} | to_record(scatter.provenance, scatter.columns.roles)
+
+
+def write_data(folder: Path, scatter: Map) -> None:
+    write_table(folder / "scatter.csv", scatter.columns)
+    _write_images(folder / "arcs.npy", scatter.arcs.pixels)
+    np.save(folder / "latent.npy", scatter.latents)
+    np.savez(folder / "members.npz", **_member_arrays(scatter))
+
+
+def read_folder(folder: Path | str) -> Map:
+    """The map in an output folder of any release, without its fields."""
+    folder = Path(folder).expanduser()
+    record = read_record(folder, KIND)
+    arrays: dict[str, np.ndarray] = {}
+    for name, key in ("arcs.npy", "pixels"), ("latent.npy", "latents"), ("members.npz", ""):
+        with blaming(path := folder / name):
+            if not is_as_written(path, record):
+                raise AtlasError("It has changed since the map was made. Run embed again.")
+            loaded = np.load(path, mmap_mode="r")
+            if key == "pixels":
+                loaded = as_pixels(loaded)
+            arrays |= {key: np.array(loaded)} if key else dict(loaded)
+    return _assembled(record, arrays)
+
+
+def to_stored(scatter: Map, folder: Path | None = None) -> list[str]:
+    """Latents are rounded to 16 bits, which is plenty to explore by.
+
+    folder: where the same map is being saved whole, for images that have to be stored smaller.
+    """
+    pixels, scale = scatter.arcs.pixels, np.abs(scatter.latents).max() or np.float32(1)
+    arrays = {"latents": (scatter.latents / scale).astype(np.float16), "scale": scale}
+    record = record_of(scatter)
+    if pixels.ndim == 3:
+        arrays |= {"bits": np.packbits(pixels), "shape": pixels.shape}
+    else:
+        arrays["pixels"] = _fitted(pixels)
+        if folder and arrays["pixels"].shape != pixels.shape:
+            record["folder"] = str(folder.absolute())
+    return pack(record, arrays | _member_arrays(scatter))
+
+
+def from_stored(lines: Sequence[str]) -> Map:
+    record, arrays = unpack(lines, KIND)
+    if "bits" in arrays:
+        shape = arrays["shape"]
+        arrays["pixels"] = np.unpackbits(arrays["bits"], count=shape.prod()).reshape(shape)
+    arrays["latents"] = arrays["latents"].astype(np.float32) * arrays["scale"]
+    stored = _assembled(record, arrays)
+    if "folder" in record:
+        with suppress(AtlasError):
+            if (whole := read_folder(record["folder"])).provenance == stored.provenance:
+                return whole
+        log.info("The view has left its folder, so it shows its own, smaller arc images.")
+    return stored
+
+
+def with_fields(scatter: Map) -> Map:
+    """A saved map with its inputs, opened again from where they were, if that can be done."""
+    if "file_names" not in (used := scatter.provenance.of("fields")):
+        return scatter
+    try:
+        with muted():
+            fields = reopened(used)
+        if len(fields) != len(scatter):
+            raise AtlasError("The input files have changed since this map was made.")
+    except AtlasError as error:
+        log.warning(f"The map opens without its fields. {error}")
+        return scatter
+    arcs = replace(
+        scatter.arcs, fields=fields.with_columns({"MemberId": scatter.columns["MemberId"]})
+    )
+    return replace(scatter, source=replace(scatter.source, arcs=arcs))
+
+
+def _member_arrays(scatter: Map) -> dict[str, Any]:
+    checksums = scatter.arcs.checksums
+    return table_arrays(scatter.columns) | ({} if checksums is None else {"checksums": checksums})
+
+
+def _assembled(record: dict[str, Any], arrays: dict[str, np.ndarray]) -> Map:
+    provenance, roles = from_record(record)
+    columns = MemberTable(table_from(arrays), roles)
+    arcs = ArcImages(arrays["pixels"], columns, provenance, checksums=arrays.get("checksums"))
+    return Map(columns, Latents(arrays["latents"], columns, provenance, arcs), provenance)
+
+
+def _write_images(path: Path, pixels: np.ndarray) -> None:
+    """In parts, since probabilities as floats are four times the size of their pixels."""
+    header = np.lib.format.header_data_from_array_1_0(as_images(pixels[:1]))
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header | {"shape": pixels.shape})
+        for start in range(0, len(pixels), _MEMBERS_PER_WRITE):
+            file.write(
+                np.ascontiguousarray(as_images(pixels[start : start + _MEMBERS_PER_WRITE])).data
+            )
+
+
+def _fitted(pixels: np.ndarray) -> np.ndarray:
+    for _ in range(_MOST_HALVINGS):
+        if pixels.size > _MOST_STORED_PIXELS and min(pixels.shape[2:]) > 1:
+            corners = [
+                pixels[..., y : y - 1 or None : 2, x : x - 1 or None : 2]
+                for y in (0, 1)
+                for x in (0, 1)
+            ]
+            total = corners[0].astype(np.uint16)
+            for corner in corners[1:]:
+                total += corner
+            total //= 4
+            pixels = total.astype(np.uint8)
+    return pixels
