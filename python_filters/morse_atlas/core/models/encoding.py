@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.levels import as_images
+from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.inputs import checked_images, checked_latents
 from morse_atlas.core.models.library import require_torch
@@ -54,18 +54,23 @@ class Encoder:
 
     def encode_pixels(self, pixels: np.ndarray, with_errors: bool) -> Columns:
         """For `ArcImages.pixels`: "vectors", and if asked and possible, ReconstructionError."""
+        self._runner.file.check_size(*pixels.shape[-2:])
+        pixels, top = (pixels[:, 0], CERTAIN) if pixels.ndim == 4 else (pixels, 1)
         if not (with_errors and self.can_decode):
-            return {"vectors": self.encode(as_images(pixels))}
-        vectors, errors = self._runner.latents_and_errors(self._taken(as_images(pixels)))
+            return {"vectors": self._runner.latents(pixels, top)}
+        vectors, errors = self._runner.latents_and_errors(pixels, top)
         return {"vectors": vectors, "ReconstructionError": errors}
 
-    def decode(self, latents: Any, shape: tuple[int, int] | None = None) -> np.ndarray:
+    def decode(self, latents: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
         """Latents to (member, y, x) probabilities; `shape` is that of the images encoded."""
         if not self.can_decode:
             raise AtlasError(
                 f"The model {self._name} is a bare encoder and cannot decode. Use a shipped model,"
                 " or one that morse-atlas train wrote."
             )
+        if shape is not None and len(shape) == 3:
+            descending = self.decode(latents, shape[1:])
+            return np.stack([descending, np.zeros_like(descending)], axis=1)
         sides = np.asarray(self._metadata["input_size"] if shape is None else shape)
         if sides.shape != (2,) or sides.dtype.kind not in "iu" or sides.min() < 1:
             raise AtlasError(f"shape must be (height, width) in whole pixels; got {shape!r:.60}.")
@@ -76,8 +81,8 @@ class Encoder:
 
     def _taken(self, images: Any) -> np.ndarray:
         stack = checked_images(images)
-        self._runner.file.check_size(*stack.shape[1:])
-        return stack
+        self._runner.file.check_size(*stack.shape[-2:])
+        return stack[:, 0] if stack.ndim == 4 else stack
 
 
 @takes(EncoderSettings)

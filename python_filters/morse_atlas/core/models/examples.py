@@ -32,7 +32,8 @@ class Examples:
         arcs = rasterize(collection, settings)
         drawing = {name: arcs.provenance.of("arcs")[name] for name in ("arcs", "threshold")}
         crop = int(collection.windows["width"].max()) if "CropX" in collection.columns else 0
-        return cls(arcs.images, collection.columns, drawing, crop)
+        images = arcs.images
+        return cls(images[:, 0] if images.ndim == 4 else images, collection.columns, drawing, crop)
 
     @classmethod
     def of(cls, members: Any, settings: ArcSettings) -> "Examples":

@@ -45,11 +45,12 @@ class Runner:
         if self.file.metadata:  # Other networks may rely on the usual layout.
             self._network.to(memory_format=torch.channels_last)
 
-    def latents(self, images: np.ndarray) -> np.ndarray:
-        return self._encoded(self._encode, images)
+    def latents(self, images: np.ndarray, top: int = 1) -> np.ndarray:
+        return self._encoded(lambda batch: self._encode(batch / top), images)
 
-    def latents_and_errors(self, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def latents_and_errors(self, images: np.ndarray, top: int = 1) -> tuple[np.ndarray, np.ndarray]:
         def with_error(batch: Tensor) -> Tensor:
+            batch = batch / top
             latents = self._encode(batch)
             logits = self._network.decoder(latents, *batch.shape[1:])
             return torch.column_stack([latents, reconstruction_errors(logits[:, 0], batch)])

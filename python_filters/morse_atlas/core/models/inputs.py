@@ -8,8 +8,11 @@ from morse_atlas.core.errors import AtlasError
 
 
 def checked_images(images: Any) -> np.ndarray:
-    """Arc images as (member, y, x); one image alone counts as one member."""
-    stack = _stacked(images, 3, "Arc images", "(member, y, x)")
+    """Arc images as (member, y, x) or (member, 2, y, x); one binary image counts as one member."""
+    if isinstance(images, np.ndarray) and images.ndim == 4 and images.shape[1] == 2:
+        stack = _stacked(images, 4, "Arc images", "(member, 2, y, x)")
+    else:
+        stack = _stacked(images, 3, "Arc images", "(member, y, x) or (member, 2, y, x)")
     if stack.dtype.kind == "b":
         return stack
     least, most = stack.min(), stack.max()
