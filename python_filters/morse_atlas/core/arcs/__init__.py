@@ -1,1 +1,1 @@
-"""Morse complexes, drawn as binary images."""
+"""Morse complexes, drawn as binary images or as probability images."""

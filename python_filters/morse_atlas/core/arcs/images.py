@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.grid import draw_fields
+from morse_atlas.core.arcs.grid import draw_fields, exact_floats
 from morse_atlas.core.arcs.levels import as_images
+from morse_atlas.core.arcs.probability import draw_probabilities
 from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.arcs.shapes import automatic_shape
 from morse_atlas.core.arcs.threshold import choose_threshold, least_lit
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.checksums import checksums_of
@@ -66,17 +68,17 @@ class ArcImages:
 
 def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
     """The settings with each choice made that depends on the whole collection."""
+    if settings.resolution == AUTO:
+        keeps_shape = not (settings.is_binary or settings.resolution_y)
+        rows, columns = automatic_shape(collection) if keeps_shape else settings.image_shape
+        settings = replace(settings, resolution=columns, resolution_y=rows * (rows != columns))
     rows, columns = settings.image_shape
     if len(collection) * rows * columns > MAX_PIXELS:
         raise AtlasError(
             f"{len(collection):,} images of {columns} x {rows} are over the limit of"
             f" {MAX_PIXELS:,} pixels. Lower the resolution, or use fewer members."
         )
-    if settings.threshold != AUTO:
-        return settings
-    choice = choose_threshold(collection, settings)
-    log.info(f"The automatic threshold is {choice.threshold:g}: {choice.reason}.")
-    return replace(settings, threshold=choice.threshold)
+    return settings
 
 
 def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
@@ -85,7 +87,11 @@ def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
     A member's rows do not depend on the other members, so parts can be drawn anywhere.
     """
 
-    def draw(_: slice, fields: np.ndarray) -> Columns:
+    def draw(batch: slice, fields: np.ndarray) -> Columns:
+        if not settings.is_binary:
+            places = [collection.geometry(row) for row in range(batch.start, batch.stop)]
+            pixels, cells = draw_probabilities(exact_floats(fields), places, settings.image_shape)
+            return {"pixels": pixels, "checksums": checksums_of(fields), "Cells": cells}
         thresholds = np.array([settings.threshold], np.float64)
         drawn, counted = draw_fields(fields, thresholds, settings.image_shape, settings.arcs)
         for member in np.flatnonzero(counted == 1):
@@ -108,7 +114,8 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
     used = settings.as_dict() | {"shape": pixels.shape[1:]}
     columns = collection.columns.with_measures(measures)
     arcs = ArcImages(pixels, columns, provenance.after("arcs", used), collection, checksums)
-    _review(arcs, collection, settings)
+    if settings.is_binary:
+        _review(arcs, collection, settings)
     return arcs
 
 

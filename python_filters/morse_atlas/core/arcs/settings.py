@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter
 
 MAX_RESOLUTION = 8192
+USUAL_RESOLUTION = 64
 SEPARATRIX_TYPES = {"descending": [0], "ascending": [1], "both": [0, 1]}  # As TTK numbers them.
 
 
@@ -13,24 +15,56 @@ SEPARATRIX_TYPES = {"descending": [0], "ascending": [1], "both": [0, 1]}  # As T
 class ArcSettings(Settings):
     threshold: float | Auto = parameter(
         AUTO,
-        "Features whose persistence is below this, in the field's units, are removed. Auto picks"
-        " one value for the whole collection. Separatrices from TTK are drawn as they are.",
+        "Features whose persistence is below this, in the field's units, are removed, and the"
+        " images are binary. Auto draws probability images, in which features fade in with their"
+        " persistence. Separatrices from TTK are drawn as they are.",
         minimum=0,
         manual_mode="Absolute",
     )
-    resolution: int = parameter(
-        64, "Width of the arc images, in pixels.", minimum=1, maximum=MAX_RESOLUTION
+    resolution: int | Auto = parameter(
+        AUTO,
+        "Width of the arc images, in pixels. Auto is 64 x 64, but probability images of a long"
+        " domain keep its shape.",
+        minimum=1,
+        maximum=MAX_RESOLUTION,
     )
     resolution_y: int = parameter(
         0,
-        "Height of the arc images, for long domains; 0 makes them square.",
+        "Height of the arc images, for long domains; 0 makes them square if the width is set.",
         minimum=0,
         maximum=MAX_RESOLUTION,
     )
     arcs: Literal["descending", "ascending", "both"] = parameter(
-        "descending", "Which arcs to draw: from saddles to minima, to maxima, or both."
+        "descending",
+        "Which arcs binary images show: from saddles to minima, to maxima, or both. Probability"
+        " images have a channel for each.",
     )
+    relative_threshold: float | Auto = parameter(
+        AUTO,
+        "The threshold of binary images as a share of each field's range, from 0 to 1. A crop"
+        " takes the range of its whole field.",
+        minimum=0,
+        maximum=1,
+    )
+    mask_value: float | Auto = parameter(
+        AUTO,
+        "Samples of this value are holes, such as walls of zeros or a fill value. With auto,"
+        " probability images leave out a constant region that meets the data at a cliff.",
+        manual_mode="Value",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if AUTO not in (self.threshold, self.relative_threshold):
+            raise AtlasError("Both threshold and relative_threshold are set. Give one of them.")
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether fields give binary images, and not probability images."""
+        return self.threshold != AUTO or self.relative_threshold != AUTO
 
     @property
     def image_shape(self) -> tuple[int, int]:
-        return self.resolution_y or self.resolution, self.resolution
+        """Rows and columns. For probability images, resolve the settings first."""
+        columns = USUAL_RESOLUTION if self.resolution == AUTO else self.resolution
+        return self.resolution_y or columns, columns
