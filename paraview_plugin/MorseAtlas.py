@@ -10,6 +10,8 @@ _home = _here.parents[2] if _here.parent.name == "shipped" else _here.parent / "
 sys.path += [
     str(p) for p in (_home, _here.parent / "libraries") if p.is_dir() and str(p) not in sys.path
 ]
+if (_upgrades := _here.parent / "upgrades").is_dir():  # Of those that are too old there.
+    sys.path.insert(0, str(_upgrades))
 
 from morse_atlas import __version__  # noqa: E402
 from morse_atlas.plugin.hooks import attach_hooks  # noqa: E402

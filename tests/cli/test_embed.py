@@ -31,13 +31,13 @@ def contents(folder):
 def test_the_folder_holds_what_the_functions_give(cli, fields, tmp_path):
     said = cli("embed", fields, "-o", out := tmp_path / "out", "--seed", 3)
     record = json.loads((out / "settings.json").read_text())
-    threshold = record["steps"]["Arc Rasterizer"]["threshold"]
-    assert (
-        f"automatic threshold is {threshold:g}" in said and sorted(contents(out)) == record["files"]
-    )
+    assert "trustworthiness" in said and sorted(contents(out)) == record["files"]
+    assert [*record["steps"]] == ["fields", "arcs", "latents", "map"] and record["messages"]
+    assert record["fingerprint"] == ma.read_fields(fields).fingerprint
+    assert record["roles"].items() >= {"MemberId": "identity", "X": "measure"}.items()
     assert {"scatter.png", "threshold.png", "view.pvsm"} < contents(out).keys()
     images, latents = np.load(out / "arcs.npy"), np.load(out / "latent.npy")
-    assert np.array_equal(images, ma.arc_images(np.load(fields), threshold=threshold))
+    assert np.array_equal(images, ma.arc_images(np.load(fields)))
     assert np.allclose(latents, ma.encode(images), atol=1e-4)
     assert np.array_equal(
         [[float(row[a]) for a in "XY"] for row in rows_in(out)], ma.project(latents, seed=3)
@@ -71,9 +71,7 @@ def test_other_files_in_the_folder_stay_whole(cli, fields, tmp_path):
     before = contents(tmp_path)
     cli("embed", fields, "-o", tmp_path)
     cli("embed", fields, "-o", tmp_path, "--threshold", 0)
-    assert (
-        before.items() <= contents(tmp_path).items() and not (tmp_path / "threshold.png").exists()
-    )
+    assert before.items() <= contents(tmp_path).items()
     (mine := tmp_path / "mine").mkdir()
     (mine / "scatter.csv").write_text("my own")
     assert "scatter.csv is not from an earlier" in cli("embed", fields, "-o", mine, fails=True)
@@ -85,7 +83,7 @@ def test_a_failed_or_killed_write_keeps_the_earlier_map(cli, command_line, field
     before, again = contents(out), [*command_line, "embed", fields, "-o", out, "--method", "pca"]
 
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     done = subprocess.run(again, preexec_fn=little_room, capture_output=True, text=True)
     assert done.returncode == 1 and len(done.stderr.splitlines()) == 1 and contents(out) == before
@@ -93,7 +91,9 @@ def test_a_failed_or_killed_write_keeps_the_earlier_map(cli, command_line, field
         while process.poll() is None and not any(out.glob(".*/arcs.npy")):
             time.sleep(0.005)
         process.kill()
-    assert process.returncode < 0 and contents(out) == before
+    assert process.returncode < 0 and contents(out) == before and any(out.glob(".*"))
+    cli("embed", fields, "-o", out)
+    assert not any(out.glob(".*"))
 
 
 def test_new_members_are_placed_into_a_map(cli, fields, tmp_path):
@@ -101,8 +101,50 @@ def test_new_members_are_placed_into_a_map(cli, fields, tmp_path):
     before = contents(tmp_path / "old")
     np.save(tmp_path / "new.npy", np.load(fields)[[4, 9]])
     cli("embed", tmp_path / "new.npy", "-o", tmp_path / "new", "--into", tmp_path / "old")
-    old, new = (read_folder(tmp_path / name).map.positions for name in ("old", "new"))
+    old, new = (read_folder(tmp_path / name).positions for name in ("old", "new"))
     assert np.allclose(new, old[[4, 9]], atol=1e-3) and contents(tmp_path / "old") == before
+
+
+def test_new_members_are_read_and_drawn_as_the_maps_were_or_refused(cli, fields, tmp_path):
+    cli("embed", fields, "-o", old := tmp_path / "old", "--crop", 20, "--threshold", 0.01)
+    into = "embed", fields, "--into", old, "-o", tmp_path / "new"
+    for options, cause in [
+        (["--resolution", 128], "64 x 64, and the new ones 128 x 64"),
+        (["--threshold", 0.02], "threshold 0.01"),
+        (["--threshold", "auto"], "threshold 0.01"),
+        (["--arcs", "both"], "arcs descending"),
+        (["--model", "hrnet"], "another model"),
+    ]:
+        assert cause[:25] in cli(*into, *options, fails=True)
+    assert "would replace the map" in cli(*into[:-1], old, fails=True)
+    assert not (tmp_path / "new").exists()
+    cli(*into)
+    assert np.allclose(
+        read_folder(tmp_path / "new").positions, read_folder(old).positions, atol=0.01
+    )
+
+
+def test_a_run_replaces_neither_its_input_nor_an_edited_file(cli, fields, tmp_path):
+    cli("embed", fields, "--method", "pca", "-o", out := tmp_path / "out")
+    before = contents(out)
+    (tmp_path / "link.npy").symlink_to(out / "latent.npy")
+    for inputs in (
+        [out / "latent.npy"],
+        [tmp_path / "link.npy"],
+        [fields, "--labels", out / "scatter.csv"],
+    ):
+        assert "is an input" in cli("embed", *inputs, "-o", out, fails=True)
+    assert contents(out) == before
+    (out / "scatter.csv").write_bytes(notes := before["scatter.csv"] + b"my notes\n")
+    assert "has been changed" in cli("embed", fields, "-o", out, fails=True)
+    assert (out / "scatter.csv").read_bytes() == notes
+
+
+def test_files_of_two_runs_are_not_taken_for_one_map(cli, fields, tmp_path):
+    cli("embed", fields, "--method", "pca", "-o", out := tmp_path / "out")
+    np.save(out / "latent.npy", np.load(out / "latent.npy")[::-1])
+    with pytest.raises(ma.AtlasError, match=r"latent\.npy: It has changed"):
+        ma.load(out)
 
 
 def test_a_later_format_is_refused(cli, fields, tmp_path):
@@ -142,5 +184,5 @@ def test_a_cluster_gives_the_same_result_when_a_worker_is_killed(cli, tmp_path):
         cluster.scheduler.add_plugin(killer := KillOne())
         cli(*arguments, tmp_path / "spread", "--scheduler", cluster.scheduler_address)
     alone, spread = (read_folder(tmp_path / name) for name in ("alone", "spread"))
-    assert killer.killed and np.array_equal(alone.images, spread.images)
-    assert np.allclose(alone.map.latents, spread.map.latents, atol=1e-4)
+    assert killer.killed and np.array_equal(alone.arcs.pixels, spread.arcs.pixels)
+    assert np.allclose(alone.latents, spread.latents, atol=1e-4)

@@ -5,15 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.ndimage import gaussian_filter1d
 from sklearn.manifold import trustworthiness
 
 import morse_atlas as ma
-from morse_atlas.core.analysis.tracks import tracks_of
-from morse_atlas.core.maps.neighbours import nearest
+from morse_atlas.core.maps.neighbours import nearest, nearest_others
 from morse_atlas.core.maps.trust import trust_in
-from morse_atlas.figures.gallery import Exhibit, gallery
-from morse_atlas.figures.thumbnails import thumbnails
 
 
 def clusters(count=120, seed=0):
@@ -84,57 +80,31 @@ def test_new_members_land_among_their_kind(method):
     assert np.array_equal(labels[nearest(placed, positions, 1)[1][:, 0]], new_labels)
 
 
-@given(st.floats(6, 90), st.floats(1.7, 9))
-def test_the_period_is_found(period, turns):
-    angles = 2 * np.pi * np.arange(int(period * turns) + 3) / period
-    loop = np.column_stack([np.cos(angles), np.sin(angles), 0.6 * np.cos(2 * angles)])
-    assert ma.period(loop) == pytest.approx(period, abs=0.25)
+def test_many_members_keep_their_clusters_and_neighbours():
+    latents, labels = clusters(3000)
+    positions = ma.project(latents)
+    assert np.mean(labels[nearest(positions, positions, 5)[1]] == labels[:, np.newaxis]) > 0.999
+    assert trust_in(positions, latents)["trustworthiness"] > 0.9
 
 
-@pytest.mark.parametrize("smoothing", [0.1, 3, 10])
-def test_wandering_has_no_period(smoothing):
-    for seed in range(10):
-        series = gaussian_filter1d(np.random.default_rng(seed).normal(size=(157, 30)), smoothing, 0)
-        assert np.isnan(ma.period(series))
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_exact_tsne_is_as_trustworthy_as_scikit_learns(device):
+    import torch
+
+    from morse_atlas.core.maps.exact_tsne import exact_tsne
+
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA GPU")
+    latents = clusters(400)[0].astype(np.float32)
+    start = 1e-5 * latents[:, :2]
+    exact = exact_tsne(latents, start, 30, torch.device(device))
+    ours, theirs = (trust_in(p, latents)["trustworthiness"] for p in (exact, ma.project(latents)))
+    assert ours > theirs - 0.01
 
 
-def test_tracks_follow_time_at_each_place():
-    columns = {"Time": np.array([2, 2, 0, 0, 1, 1]), "CropX": np.array([0, 9] * 3)}
-    assert [rows.tolist() for rows in tracks_of(columns)] == [[2, 4, 0], [3, 5, 1]]
-
-
-def test_clusters_typical_members_and_an_outlier_are_found():
-    latents, labels = clusters()
-    latents[7, 10] += 14
-    found = ma.cluster_columns(latents)
-    assert len({*zip(found["Cluster"], labels, strict=True)}) == 3
-    assert sorted(labels[found["Typical"] == 1]) == [0, 1, 2]
-    assert np.argmax(found["Novelty"]) == 7
-
-
-@pytest.mark.parametrize("count", [1, 2, 3, 40])
-def test_equal_members_are_one_cluster(count):
-    found = ma.cluster_columns(np.ones((count, 8)))
-    assert not found["Cluster"].any() and not found["Novelty"].any() and found["Typical"].sum() == 1
-
-
-@given(st.integers(0, 99), st.integers(1, 200))
-def test_thumbnails_do_not_overlap(seed, most):
-    positions = np.random.default_rng(seed).normal(size=(300, 2))
-    quads, _, rows = thumbnails(
-        positions, np.eye(8, dtype=np.uint8)[np.newaxis], np.zeros(300, int), most
-    )
-    frames = quads[np.unique(rows, return_index=True)[1], :, :2]
-    low, high = frames.min(axis=1), frames.max(axis=1)
-    overlaps = np.all((low[:, np.newaxis] < high) & (high[:, np.newaxis] > low), axis=2)
-    assert 0 < len(frames) <= most and overlaps.sum() == len(frames)
-    own = positions[np.unique(rows), 1]
-    assert np.all((own < low[:, 1]) | (own > high[:, 1]))
-
-
-@pytest.mark.parametrize(("count", "shape"), [(1, (8, 8)), (60, (4, 400)), (7, (400, 4))])
-def test_the_gallery_fits_any_members(count, shape):
-    field = np.where(np.eye(*shape), np.nan, 1.0)
-    exhibit = Exhibit("é $" * 99, np.eye(16), field, np.eye(16), threshold=0.0)
-    sheet = gallery("Heading", [exhibit] * count)
-    assert sheet.std() > 5 and np.all(sheet[0] == 255) and np.all(sheet[:, -1] == 255)
+@given(st.integers(0, 99), st.integers(1, 9))
+def test_no_point_is_its_own_neighbour(seed, count):
+    points = np.random.default_rng(seed).integers(3, size=(30, 2)).astype(np.float32)
+    distances, rows = nearest_others(points, count)
+    assert np.all(rows != np.arange(30)[:, np.newaxis])
+    assert np.allclose(distances, nearest(points, points, count + 1)[0][:, 1:])

@@ -11,7 +11,7 @@ import pytest
 
 import morse_atlas as ma
 from morse_atlas.core.maps.neighbours import nearest
-from morse_atlas.outputs.saved_maps import read_folder
+from morse_atlas.views.checked import errors_fail
 from tests.support import ROOT
 
 SMALL_JOB = """
@@ -31,27 +31,55 @@ def assert_small_job(folder):
     )
 
 
-def test_the_vortex_street_in_both_interfaces(data, cli, pvpython, tmp_path):
+def test_the_vortex_street_gives_one_result_in_every_interface(data, cli, pvpython, tmp_path):
     files = sorted((data / "vortex_street").glob("*.vti"))
-    cli("embed", *files, "--crop", 50, "-o", tmp_path / "out")
+    cli("embed", *files, "--crop", 50, "--method", "pca", "-o", tmp_path / "out")
     script = """
 import sys, numpy
+from morse_atlas.readers.arc_stacks import arc_stack_of
 from morse_atlas.readers.vtk_data import rows_of
 crops = FieldCollection(Input=XMLImageDataReader(FileName=sys.argv[1:]), Crop=50)
-arcs = ArcRasterizer(Input=crops)
-stack, table = (rows_of(servermanager.Fetch(step)) for step in (arcs, LatentEncoder(Input=arcs)))
-numpy.savez("pv", **stack, **table)
+latents = LatentEncoder(Input=(arcs := ArcRasterizer(Input=crops)))
+scatter = LatentProjector(Input=latents, Method="pca")
+table = rows_of(servermanager.Fetch(latents)) | rows_of(servermanager.Fetch(scatter))
+numpy.savez("pv", images=arc_stack_of(servermanager.Fetch(arcs))[0], **table)
 """
     pvpython(script, *files)
-    saved, piped = read_folder(tmp_path / "out"), np.load(tmp_path / "pv.npz")
-    latents, columns = saved.map.latents, saved.map.columns
-    assert saved.images.shape == (1256, 64, 64) and np.array_equal(
-        saved.images.ravel(), piped["Arcs"]
+    saved, piped = ma.load(tmp_path / "out"), np.load(tmp_path / "pv.npz")
+    called = ma.embed(files, crop=50, method="pca")
+    results = (
+        (called.images, called.latents, called.positions),
+        (piped["images"], piped["Latent"], np.column_stack([piped["X"], piped["Y"]])),
     )
-    assert np.allclose(latents, piped["Latent"], atol=1e-4)
-    assert np.all(np.abs(columns["Period"] - 74.5) < 0.5)
-    neighbours = nearest(latents, latents, 2)[1][:, 1]
-    assert np.mean(columns["Crop"][neighbours] == columns["Crop"]) > 0.8
+    for images, latents, positions in results:
+        assert len(images) == 1256 and np.array_equal(images, saved.images)
+        assert np.allclose(latents, saved.latents, atol=1e-4)
+        assert np.allclose(positions, saved.positions, atol=1e-2)
+    assert np.all(np.abs(saved.columns["Period"] - 74.5) < 0.5)
+    neighbours = nearest(saved.latents, saved.latents, 2)[1][:, 1]
+    assert np.mean(saved.columns["Crop"][neighbours] == saved.columns["Crop"]) > 0.8
+
+
+@pytest.mark.parametrize("fault", ["model", "file"])
+def test_a_failed_script_saves_nothing_over_an_earlier_result(pv, tmp_path, vtk_errors, fault):
+    (earlier := tmp_path / "scatter.csv").write_text("earlier")
+    with pytest.raises(ma.AtlasError, match="defualt|none.npy"), errors_fail():  # noqa: RUF043
+        fields = pv.FieldCollectionReader(FileNames=["synth:5" if fault == "model" else "none.npy"])
+        latents = pv.LatentEncoder(Input=pv.ArcRasterizer(Input=fields), Model="defualt")
+        pv.SaveData(str(earlier), pv.LatentProjector(Input=latents))
+    assert earlier.read_text() == "earlier" and len(vtk_errors) == 1
+    vtk_errors.clear()
+
+
+def test_a_failed_script_saves_no_screenshot_over_an_earlier_one(display, pvpython, tmp_path):
+    (tmp_path / "map.png").write_text("earlier")
+    script = """
+Show(arcs := ArcRasterizer(Input=SyntheticFields(Count=2, Size=16)))
+arcs.Resolution = 0
+SaveScreenshot("map.png")
+"""
+    assert "resolution must be" in pvpython(script, check=False).stderr
+    assert (tmp_path / "map.png").read_bytes() == b"earlier"
 
 
 def without_network(*command):
@@ -139,6 +167,6 @@ def test_without_torch_only_the_encoder_fails_and_says_what_to_install(
     doctor = subprocess.run(
         [*command_line, "doctor"], env=environment, capture_output=True, text=True
     )
-    advice = f"in {sys.prefix}: pip install torch"
+    advice = f"in {sys.prefix}: pip install"
     assert "(0, 63, 0, 63, 0, 29)" in done.stdout and advice in done.stderr
     assert doctor.returncode == 1 and advice in doctor.stdout and "ok      plugin" in doctor.stdout

@@ -67,10 +67,7 @@ def test_the_pipeline_equals_the_functions(pipeline):
         and output(scatter, 1).GetNumberOfPoints() == 40
     )
     record = steps(scatter)
-    assert (
-        record["Arc Rasterizer"]["threshold"] == 0.04
-        and len(record["Latent Encoder"]["sha256"]) == 64
-    )
+    assert record["arcs"]["threshold"] == 0.04 and len(record["latents"]["sha256"]) == 64
 
 
 def test_changing_the_projection_recomputes_nothing_else(pipeline):
@@ -79,6 +76,20 @@ def test_changing_the_projection_recomputes_nothing_else(pipeline):
     scatter.Method = "tsne"
     assert not np.allclose(table(scatter)["X"], before[0])
     assert [output(proxy).GetMTime() for proxy in upstream] == before[1]
+
+
+@pytest.mark.parametrize(
+    ("drawing", "model", "cause"),
+    [
+        ({"Threshold": 0.04}, "hrnet", "another model"),
+        ({"Threshold": 0.05}, "default", "threshold 0.04"),
+        ({"Threshold": 0.04, "Resolution": 32}, "default", "32 x 32"),
+    ],
+)
+def test_members_made_otherwise_are_not_placed(pv, pipeline, one_error, drawing, model, cause):
+    arcs = pv.ArcRasterizer(Input=pipeline[0], ThresholdMode="Absolute", **drawing)
+    placed = pv.LatentProjector(Input=pv.LatentEncoder(Input=arcs, Model=model), Map=pipeline[3])
+    assert not output(placed).GetNumberOfRows() and cause in one_error()
 
 
 def test_progress_is_reported(pv):

@@ -12,7 +12,9 @@ PAGES = sorted((ROOT / "docs").rglob("*.md"))
 
 
 def blocks(page, language):
-    return re.findall(f"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        f"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 def pages_with(language):
@@ -37,17 +39,17 @@ def test_shell_examples_run(page, tmp_path):
     "script", sorted((ROOT / "state_files").glob("*.py")), ids=lambda p: p.stem
 )
 def test_a_states_page_shows_its_script(script):
-    assert blocks(ROOT / f"docs/states/{script.stem}.md", "py") == [script.read_text()]
+    assert blocks(ROOT / f"docs/states/{script.stem}.md", "py") == [script.read_text("utf-8")]
 
 
 def test_the_reference_is_current():
     printed = subprocess.check_output(
         [sys.executable, ROOT / "tools/build_reference.py"], text=True
     )
-    assert printed == (ROOT / "docs/filters.md").read_text()
+    assert printed == (ROOT / "docs/filters.md").read_text("utf-8")
 
 
 def test_links_lead_somewhere():
     for page in [*PAGES, *ROOT.glob("*.md"), *ROOT.glob("models/*.md")]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -23,7 +23,9 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Morse Atlas {__version__}. Its cache, which is safe to delete, is {cache_folder()}")
     for heading, findings in {"This Python": here, "ParaView": in_paraview}.items():
         print(f"\n{heading}", *(f"  {f.state:8}{f.name}: {f.detail}" for f in findings), sep="\n")
-    if missing := [finding.name for finding in here if finding.state == "MISSING"]:
-        raise AtlasError(f"This Python lacks {listing(missing)}.")
-    if missing := [finding.name for finding in in_paraview if finding.state == "MISSING"]:
-        raise AtlasError(f"ParaView lacks {listing(missing)}. Run morse-atlas install.")
+    if faults := [finding.name for finding in here if finding.is_fault]:
+        raise AtlasError(f"This Python lacks {listing(faults)}, or has too old a version.")
+    if faults := [finding.name for finding in in_paraview if finding.is_fault]:
+        raise AtlasError(
+            f"ParaView lacks {listing(faults)}, or has too old a version. Run morse-atlas install."
+        )

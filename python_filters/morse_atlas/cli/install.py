@@ -21,7 +21,7 @@ from morse_atlas.cli.launch import (
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.files import PACKAGE, shipped
 from morse_atlas.core.reporting import log
-from morse_atlas.core.survey import NEEDED, Finding
+from morse_atlas.core.survey import NEEDED, OPTIONAL, Finding, requirement
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,8 +41,11 @@ def run(arguments: argparse.Namespace) -> None:
     tree = installed_tree()
     _copy_plugin(tree)
     findings = _checked(survey_paraview(), "plugin")
-    if wanted := [f.name for f in findings if f.state == "MISSING"] + arguments.add:
-        _install_libraries(wanted, findings, tree / "libraries")
+    missing = [requirement(f.name) for f in findings if f.state == "MISSING"] + arguments.add
+    outdated = [requirement(f.name) for f in findings if f.state == "TOO OLD"]
+    if missing or outdated:
+        _install_libraries(missing + outdated, findings, tree / "libraries")
+        _put_first(findings, tree)
         _checked(survey_paraview(), *NEEDED)
     launchers = _write_launchers(arguments.bin.expanduser())
     log.info(f"The plugin is in {tree}. Start ParaView with it: {listing(map(str, launchers))}.")
@@ -50,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _checked(findings: list[Finding], *names: str) -> list[Finding]:
     for finding in findings:
-        if finding.name in names and finding.state == "MISSING":
+        if finding.name in names and finding.is_fault:
             raise AtlasError(f"{finding.name}: {finding.detail}")
     return findings
 
@@ -77,6 +80,20 @@ def _install_libraries(wanted: list[str], findings: list[Finding], folder: Path)
     command += ["--python-version", found["Python"].split()[0], "--target", str(folder)]
     if subprocess.run([*command, "--constraint", str(pins), *wanted]).returncode:
         raise AtlasError(f"pip could not install {listing(wanted)}; the cause is above.")
+
+
+def _put_first(findings: list[Finding], tree: Path) -> None:
+    """ParaView's own libraries win over added ones, but for those that are too old."""
+    (first := tree / "upgrades").mkdir(exist_ok=True)
+    for finding in findings:
+        if finding.state == "TOO OLD":
+            module = (NEEDED | OPTIONAL)[finding.name].module
+            (first / module).unlink(missing_ok=True)
+            (first / module).symlink_to(tree / "libraries" / module)
+    # A wheel finds its shared libraries beside its own folder, under the name of its package.
+    for shared in (tree / "libraries").glob("*.libs"):
+        if not (first / shared.name).exists():
+            (first / shared.name).symlink_to(shared)
 
 
 def _write_launchers(folder: Path) -> list[Path]:

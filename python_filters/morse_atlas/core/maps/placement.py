@@ -19,6 +19,10 @@ def place(new_latents: Any, latents: Any, positions: Any, method: str = "tsne") 
 
     PCA applies its axes to them. Otherwise each goes to the weighted median of its nearest
     members, which, unlike their mean, does not fall between clusters.
+
+    >>> import morse_atlas as ma
+    >>> ma.place([[0, 1]], latents=[[0, 1], [5, 5]], positions=[[2, 3], [9, 9]]).round(3).tolist()
+    [[2.0, 3.0]]
     """
     new_latents, latents, positions = map(checked_latents, (new_latents, latents, positions))
     if new_latents.shape[1] != latents.shape[1] or len(latents) != len(positions):

@@ -7,10 +7,11 @@ import numpy as np
 
 from morse_atlas.core.analysis.measures import latent_measures
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.maps.layouts import pca, tsne, umap
+from morse_atlas.core.maps.layouts import pca, umap
 from morse_atlas.core.maps.neighbours import standardized
 from morse_atlas.core.maps.settings import ProjectionSettings
 from morse_atlas.core.maps.trust import NEIGHBOURS, trust_in
+from morse_atlas.core.maps.tsne import tsne
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import takes
@@ -95,21 +96,30 @@ def lay_out(latents: Any, settings: ProjectionSettings) -> tuple[np.ndarray, dic
         if len(firsts) < _FEWEST_FOR_NEIGHBOURS:
             log.info(f"PCA is used, as {method} needs {_FEWEST_FOR_NEIGHBOURS} distinct members.")
             method = "pca"
+    report: dict[str, Any] = {"method": method}
     if method == "pca":
         positions = pca(latents, latents, settings.dimensions)
+    elif method == "tsne":
+        positions, report["computed_by"] = tsne(scaled[firsts], settings)
     else:
-        layout = tsne if method == "tsne" else umap
-        positions = layout(scaled[firsts], settings)[which].astype(np.float64)
+        positions = umap(scaled[firsts], settings)
+    if method != "pca":
+        positions = positions[which].astype(np.float64)
     trust = trust_in(standardized(positions), scaled)
     log.info(
         f"The map's trustworthiness is {trust['trustworthiness']:.3f}. Of a member's {NEIGHBOURS}"
         f" nearest on it, {trust['neighbours_kept']:.0%} are its nearest in latent space too."
     )
     progress("Projecting", 1, 1)
-    return positions, {"method": method} | trust
+    return positions, report | trust
 
 
 @takes(ProjectionSettings)
 def project(latents: Any, **options: Any) -> np.ndarray:
-    """Lay (member, latent) vectors out as (member, 2) or (member, 3) positions."""
+    """Lay (member, latent) vectors out as (member, 2) or (member, 3) positions.
+
+    >>> import morse_atlas as ma
+    >>> ma.project([[0, 0, 0], [0, 3, 4]], method="pca")[:, 0].round(1).tolist()
+    [-2.5, 2.5]
+    """
     return lay_out(latents, ProjectionSettings(**options))[0]

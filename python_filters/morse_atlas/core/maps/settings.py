@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from morse_atlas.core.models.settings import DeviceName
 from morse_atlas.core.parameters import Settings, parameter, seed_parameter
 
 
@@ -27,6 +28,9 @@ class ProjectionSettings(Settings):
         only_if=("method", "umap"),
     )
     seed: int = seed_parameter("the layout")
+    device: DeviceName = parameter(
+        "auto", "Where t-SNE runs. Auto takes a CUDA GPU for thousands of members.", advanced=True
+    )
 
 
 @dataclass(frozen=True)

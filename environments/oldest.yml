@@ -1,0 +1,34 @@
+# The oldest version of everything that pyproject.toml admits. CI runs the core's tests in it.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.10
+  - pytorch=2.3.0=cpu_generic*
+  - pip
+  - pip:
+      - cf-xarray==0.9.0
+      - filelock==3.12.0
+      - gudhi==3.11.0
+      - imagecodecs==2023.9.18
+      - matplotlib==3.7.0
+      - natsort==8.0.0
+      - numba==0.59.0
+      - numpy==1.24.2
+      - pandas==2.0.3
+      - pillow==9.4.0
+      - platformdirs==3.0.0
+      - ripser==0.6.8
+      - scikit-learn==1.5.0
+      - scipy==1.11.1
+      - scranpy==0.3.0
+      - threadpoolctl==3.1.0
+      - tifffile==2023.7.10
+      - tqdm==4.65.0
+      - xarray==2024.7.0
+      - h5py==3.8.0
+      - netCDF4==1.6.3
+      - vtk==9.2.6
+      - umap-learn==0.5.6
+      - dionysus==2.1.1
+      - distributed==2024.8.0
+      - pytest
+      - hypothesis
