@@ -1,7 +1,7 @@
 """A field collection's form in VTK, and the filters that make one.
 
 Members, a table, stands for the whole collection, which travels as an attachment and is read in
-batches. Fields holds the first few members as real images, side by side.
+batches. Fields holds the first few members as real data sets, each where it lies.
 """
 
 from dataclasses import replace
@@ -31,11 +31,12 @@ class CollectionFilter(Filter):
         Output(
             "Fields",
             "vtkMultiBlockDataSet",
-            "The first members as images, array Field.",
+            "The first members, each where it lies; array Field.",
             coloured_by="Field",
         ),
     )
     spans_time = True
+    side_by_side = False  # Generated members have no place in the world to be shown at.
 
     def collect(self) -> "Collection":
         raise NotImplementedError
@@ -47,7 +48,7 @@ class CollectionFilter(Filter):
         self.attach(collection := self.collect())
         self.chosen["members"] = len(collection)
         shown = range(min(self.settings_of(BlockSettings).block_count, len(collection)))
-        return [to_table(collection.columns), to_blocks(collection, shown)]
+        return [to_table(collection.columns), to_blocks(collection, shown, self.side_by_side)]
 
     def cut_and_labelled(self, collection: "Collection") -> "Collection":
         from morse_atlas.readers.fields import prepared
@@ -105,6 +106,7 @@ class SyntheticFields(CollectionFilter):
 
     label = "Synthetic Fields"
     settings = SyntheticSettings, BlockSettings
+    side_by_side = True
 
     def collect(self) -> "Collection":
         from morse_atlas.core.generators.synthetic import synthetic_fields
@@ -117,6 +119,7 @@ class CylinderFlow(CollectionFilter):
 
     label = "Cylinder Flow"
     settings = CylinderSettings, BlockSettings
+    side_by_side = True
 
     def collect(self) -> "Collection":
         from morse_atlas.core.generators.cylinder import cylinder_flow

@@ -1,11 +1,13 @@
 """Collections and stacks of arc images, to and from their VTK forms."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from vtkmodules.vtkCommonDataModel import (
     vtkCompositeDataSet,
+    vtkDataSet,
     vtkImageData,
     vtkMultiBlockDataSet,
     vtkTable,
@@ -15,23 +17,68 @@ from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 from morse_atlas.core.arcs.grid import exact_floats
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
+from morse_atlas.core.fields.geometry import Geometry, is_even
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.variables import slices_as_time
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
-from morse_atlas.filters.convert import add_columns, to_image
+from morse_atlas.filters.convert import add_columns, to_cells, to_geometry, to_image
 from morse_atlas.filters.records import attached
 from morse_atlas.filters.upstream import current, fetcher, time_steps
-from morse_atlas.readers.vtk_data import rows_of
+from morse_atlas.readers.vtk_data import UPSIDE_DOWN, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.readers.vtk_stacks import Steps
 
 _MAX_BLOCK_SAMPLES = 2**30
 
 
-def to_blocks(collection: Collection, rows: Sequence[int]) -> vtkMultiBlockDataSet:
-    """Members as images in reading order, each with its row of the table as field data."""
+def on_member(
+    geometry: Geometry, arrays: Mapping[str, np.ndarray], by_sample: bool = False
+) -> vtkDataSet:
+    """Point arrays of (y, x) or (y, x, component), at any one resolution, where a member lies.
+
+    They cover its domain as arc images do; see `Geometry.pixel_centres`. The result is an image
+    if its points are evenly spaced along the world's axes, and else triangles. TTK takes both.
+    """
+    height, width = shape = next(iter(arrays.values())).shape[:2]
+    rows, columns = geometry.pixel_centres(shape, by_sample)
+    up, right = geometry.points(rows, columns[:1]), geometry.points(rows[:1], columns)
+    x, y = _world_axis(right), _world_axis(up)
+    if geometry.nodes is None and x is not None and y is not None and x < y:
+        size, spacing = np.ones(3, int), np.ones(3)
+        size[[x, y]] = width, height
+        spacing[[x, y]] = np.ptp(right[:, x]) / (width - 1), np.ptp(up[:, y]) / (height - 1)
+        data = vtkImageData()
+        data.SetDimensions(*size)
+        data.SetSpacing(*spacing)
+        data.SetOrigin(*np.minimum(up.min(axis=0), right.min(axis=0)))
+        if up[0, y] > up[-1, y]:
+            arrays = {name: values[::-1] for name, values in arrays.items()}
+            add_columns(data.GetFieldData(), {UPSIDE_DOWN: np.ones(1, np.uint8)})
+    else:
+        data = to_geometry(geometry.points(rows[:, np.newaxis], columns).reshape(-1, 3))
+        corners = np.arange(height * width).reshape(shape)[:-1, :-1].reshape(-1, 1)
+        halves = corners + np.array([0, 1, width, 1, width + 1, width])  # TTK's diagonal.
+        data.SetPolys(to_cells(halves.ravel(), np.full(halves.size // 3, 3)))
+    flat = {name: values.reshape(-1, *values.shape[2:]) for name, values in arrays.items()}
+    add_columns(data.GetPointData(), flat)
+    data.GetPointData().SetActiveScalars(next(iter(arrays)))
+    return data
+
+
+def _world_axis(line: np.ndarray) -> int | None:
+    """The axis of the world along which these points are evenly spaced, if there is one."""
+    spans = np.ptp(line, axis=0)
+    axis = int(spans.argmax())
+    is_parallel = np.count_nonzero(spans > 1e-9 * spans[axis]) == 1
+    return axis if is_parallel and is_even(line[:, axis]) else None
+
+
+def to_blocks(
+    collection: Collection, rows: Sequence[int], side_by_side: bool = False
+) -> vtkMultiBlockDataSet:
+    """Members where they lie, or in reading order, each with its row of the table as field data."""
     blocks = vtkMultiBlockDataSet()
     if not len(rows):
         return blocks
@@ -42,10 +89,13 @@ def to_blocks(collection: Collection, rows: Sequence[int]) -> vtkMultiBlockDataS
     gap, across = max(min(height, width) // 16, 2), math.ceil(math.sqrt(len(rows) * height / width))
     for batch in members.batches():
         for row, field in enumerate(exact_floats(members.read(batch)), batch.start):
-            image = to_image("Field", field[np.newaxis])
-            image.SetOrigin(row % across * (width + gap), -(row // across) * (height + gap), 0)
-            add_columns(image.GetFieldData(), take_rows(members.columns, slice(row, row + 1)))
-            blocks.SetBlock(row, image)
+            geometry = members.geometry(row)
+            if side_by_side:
+                corner = row % across * (width + gap), -(row // across) * (height + gap), 0
+                geometry = replace(Geometry.plain(*field.shape), origin=np.array(corner))
+            block = on_member(geometry, {"Field": field}, by_sample=True)
+            add_columns(block.GetFieldData(), take_rows(members.columns, slice(row, row + 1)))
+            blocks.SetBlock(row, block)
             name = f"Member {members.columns['MemberId'][row]}"
             blocks.GetMetaData(row).Set(vtkCompositeDataSet.NAME(), name)
     return blocks

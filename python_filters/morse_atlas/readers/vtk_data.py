@@ -20,6 +20,8 @@ from morse_atlas.core.fields.variables import Variable, VariableStack
 from morse_atlas.core.tables import Columns
 from morse_atlas.readers.vtk_records import OWN_PREFIX
 
+# Field data that marks a grid whose first row is the top of the picture.
+UPSIDE_DOWN = f"{OWN_PREFIX}UpsideDown"
 _FROM_TIFF_READER = "Tiff Scalars"
 
 
