@@ -1,6 +1,5 @@
 """The largest jobs, each in a process of its own."""
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,14 +9,6 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from benchmarks.measure import measured, print_table, real_data
-
-_ARCS_AND_LATENTS = """
-import time, morse_atlas as ma
-ma.encode(ma.arc_images(ma.read_fields("synth:50")))
-start = time.perf_counter()
-ma.encode(ma.arc_images(ma.read_fields("synth:{}"), threshold=0.04))
-print(time.perf_counter() - start)
-"""
 
 _APPLIES = """
 import psutil
@@ -34,22 +25,13 @@ print(max(sizes[-50:]) - max(sizes[:50]))
 
 def _jobs(folder: Path) -> Iterator[tuple[Any, ...]]:
     def embed(*arguments: Any) -> tuple[float, float]:
-        return measured(
-            "morse-atlas", "embed", *arguments, "--method", "pca", "-o", folder / "map"
-        )[:2]
+        return measured("morse-atlas", "embed", *arguments, "-o", folder / "map")[:2]
 
     if data := real_data():
         stacks = sorted((data / "em_tissue").iterdir())
         yield (
             "`embed`, 30,000 crops of 512 x 512 of microscopy",
             *embed(*stacks, "--crop", 512, "--crop-count", 1875),
-        )
-    for count in (10_000, 100_000):
-        run = measured(sys.executable, "-c", _ARCS_AND_LATENTS.format(count))
-        yield (
-            f"Arcs and latents of {count:,} SYNTH fields",
-            float(run.output.split()[-1]),
-            run.peak_megabytes,
         )
     yield "`embed synth:100000`", *embed("synth:100000")
     noise = np.random.default_rng(0).standard_normal((8192, 8192), np.float32)

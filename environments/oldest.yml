@@ -28,7 +28,6 @@ dependencies:
       - netCDF4==1.6.3
       - vtk==9.2.6
       - umap-learn==0.5.6
-      - dionysus==2.1.1
       - distributed==2024.8.0
       - pytest
       - hypothesis

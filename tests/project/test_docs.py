@@ -42,11 +42,12 @@ def test_a_states_page_shows_its_script(script):
     assert blocks(ROOT / f"docs/states/{script.stem}.md", "py") == [script.read_text("utf-8")]
 
 
-def test_the_reference_is_current():
-    printed = subprocess.check_output(
-        [sys.executable, ROOT / "tools/build_reference.py"], text=True
-    )
-    assert printed == (ROOT / "docs/filters.md").read_text("utf-8")
+@pytest.mark.parametrize(
+    ("tool", "page"), [("build_reference", "filters"), ("build_python_reference", "python")]
+)
+def test_the_reference_is_current(tool, page):
+    printed = subprocess.check_output([sys.executable, ROOT / f"tools/{tool}.py"])
+    assert printed == (ROOT / f"docs/{page}.md").read_bytes()
 
 
 def test_links_lead_somewhere():

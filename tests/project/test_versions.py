@@ -16,6 +16,9 @@ def test_pyproject_declares_what_doctor_checks():
 def test_the_oldest_environment_holds_exactly_those_versions():
     text = (ROOT / "environments/oldest.yml").read_text("utf-8").replace("pytorch=", "torch==")
     pinned = dict(re.findall(r"- ([\w-]+)==([\d.]+)", text))
+    pinned["dionysus"] = OPTIONAL[
+        "dionysus"
+    ].oldest  # Its one version has no wheel for Python 3.10.
     assert pinned == {name: library.oldest for name, library in (NEEDED | OPTIONAL).items()}
 
 
