@@ -1,63 +1,236 @@
 """The user's own columns for members, from a CSV file."""
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
 from morse_atlas.readers.blame import blaming
-from morse_atlas.readers.text_tables import read_table
+from morse_atlas.readers.cells import are_numbers, numeric_columns, typed, unguarded
+from morse_atlas.readers.file_names import FileNames, has_suffix
+from morse_atlas.readers.text_tables import read_cells
 
-_KEYS = ("MemberId", "File", "Source", "Field", "Time", "Slice", "Block", "Crop")
+_FILE_HEADERS = ("file", "filename", "filepath", "path")
 
 
-def labelled(members: Columns, path: Path) -> Columns:
-    """The members' columns and the file's, matched by the columns that they share, or by order."""
-    labels = read_table(path, has_header=True)
-    spelled = {name.lower().replace("_", "").replace(" ", ""): name for name in labels}
-    keys = {
-        key: labels.pop(spelled[key.lower()])
-        for key in _KEYS
-        if key in members and key.lower() in spelled
-    }
+@dataclass(frozen=True)
+class _Key:
+    """A column of the file that says whom each row is for, with comparable values on both sides."""
+
+    name: str
+    ours: Sequence[Hashable]
+    theirs: Sequence[Hashable]
+
+
+def labelled(
+    members: Columns, path: Path, files: Sequence[Path | str] | None = None
+) -> MemberTable:
+    """The members' columns and the file's. `files` holds each member's path, if that is known.
+
+    Rows are matched by file names and by the columns that members have, or else by order.
+    """
+    members = MemberTable(members)
+    names = FileNames([*map(str, files)] if files is not None else _paths(members))
+    cells = read_cells(path, has_header=True)
+    if any(names.matched([name for name in cells if has_suffix(name)])[1]):
+        cells = read_cells(path, has_header=False)  # What seemed a header is a member's row.
     with blaming(path):
+        keys = _keys(members, cells, names)
+        rows = _by_keys(keys, cells) if keys else _by_order(members, cells)
+        # Rows that no member uses, such as units or totals, have no say in a column's type.
+        used, places = np.unique(rows[rows >= 0], return_inverse=True)
+        spent = [*(key.name for key in keys), *_repeated(members, cells, rows)]
+        kept = {name: column for name, column in cells.items() if name not in spent}
+        labels = take_rows(typed(take_rows(kept, used)), places)
         if not labels:
             raise AtlasError("It adds no column. It needs a header, and a column of labels.")
-        count = len(next(iter(labels.values())))
-        rows = _by_keys(members, keys) if keys else _by_order(members, count)
-    if keys and (missing := np.count_nonzero(rows < 0)):
+    how = listing(key.name for key in keys) if keys else "order, as no column names members"
+    log.info(f"The labels {listing(labels)} of {path.name} are matched by {how}.")
+    if missing := np.count_nonzero(rows < 0):
         log.warning(f"{path.name} has no row for {missing:,} members; their labels are empty.")
-        labels = {name: np.append(c, "" if is_text(c) else np.nan) for name, c in labels.items()}
-    return beside(members, take_rows(labels, rows))
+        labels = {name: _spread(column, rows >= 0) for name, column in labels.items()}
+    return _with_labels(members, labels)
 
 
-def _by_keys(members: Columns, keys: Columns) -> np.ndarray:
-    if "MemberId" in keys:
-        keys = {"MemberId": keys["MemberId"]}
-    theirs = [*zip(*(column.tolist() for column in keys.values()), strict=True)]
-    row_of = {key: row for row, key in enumerate(theirs)}
-    names = " and ".join(keys)
-    if len(row_of) < len(theirs):
-        twice = next(key for row, key in enumerate(theirs) if row_of[key] != row)
-        raise AtlasError(f"{names} {twice[0]!r} has more than one row. Keep one.")
-    ours = [*zip(*(members[name].tolist() for name in keys), strict=True)]
-    rows = np.array([row_of.get(key, -1) for key in ours])
+def _repeated(members: Columns, cells: Columns, rows: np.ndarray) -> Iterator[str]:
+    """The columns that say only what the members' say already, as those of a scatter.csv do."""
+    for name in cells.keys() & members.keys():
+        ours, theirs = _comparable(members[name][rows >= 0], cells[name][rows[rows >= 0]])
+        if ours == theirs:
+            yield name
+
+
+def _with_labels(members: MemberTable, labels: Columns) -> MemberTable:
+    added = {n: c for n, c in beside(members, labels).items() if n not in members}
+    # Members that have no times may get them here.
+    names = [name for name in added if name != "Time" or is_text(added[name])]
+    return members | MemberTable(added, dict.fromkeys(names, "label"))
+
+
+def _spread(column: np.ndarray, known: np.ndarray) -> np.ndarray:
+    whole = (
+        np.full(len(known), "", column.dtype) if is_text(column) else np.full(len(known), np.nan)
+    )
+    whole[known] = column
+    return whole
+
+
+def _paths(members: Columns) -> list[str]:
+    """What the columns tell of each member's file. A source is a folder, a pattern or a file."""
+    parts = [members[n] for n in ("Source", "File") if n in members and is_text(members[n])]
+    paths = ("/".join(filter(None, member)) for member in zip(*parts, strict=True))
+    return [re.sub(r"[^/]*\*[^/]*/", "", path) for path in paths]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def _keys(members: MemberTable, cells: Columns, names: FileNames) -> list[_Key]:
+    """The file names, and then each shared column that says more exactly whom a row is for."""
+    keys = [key] if (key := _file_key(cells, names)) else []
+    for key in _shared(members, cells):
+        ours, theirs = _joined(keys)
+        are_rows_apart = keys and len({*theirs}) == len(theirs)
+        if key.name in [known.name for known in keys]:
+            continue
+        # Beside keys that suffice, a column such as `time` is the file's own unless it fits.
+        narrows = len({*_joined([*keys, key])[0]}) > len({*ours})
+        if not are_rows_apart or (narrows and {*key.theirs} <= {*key.ours}):
+            keys.append(key)
+    return keys
+
+
+def _joined(keys: Sequence[_Key]) -> tuple[list[Hashable], list[Hashable]]:
+    """All keys' values for each member, and for each row that may be a member's."""
+    ours = [*zip(*(key.ours for key in keys), strict=True)]
+    known = {*ours}
+    return ours, [row for row in zip(*(key.theirs for key in keys), strict=True) if row in known]
+
+
+def _file_key(cells: Columns, names: FileNames) -> _Key | None:
+    """The column that names the most files."""
+    ranked = []
+    for name, column in cells.items():
+        key = _Key(name, *names.matched([*map(unguarded, column)]))
+        found, is_headed = len({*key.theirs} - {()}), _plain(name) in _FILE_HEADERS
+        if is_headed or any(has_suffix(c) for c, s in zip(column, key.theirs, strict=True) if s):
+            is_key = found > 0
+        elif are_numbers(column):  # A class 1 or 2 is not the file 1.npy or 2.npy.
+            is_key = all(key.ours) and found == sum(map(bool, key.theirs)) > 0
+        else:
+            is_key = 2 * found > min(len({*column}), len({*names.paths})) > 0
+        if is_key and len(cells) > 1:
+            ranked.append(((is_headed, found, not are_numbers(column), -len({*column})), key))
+    if not ranked:
+        _check_no_other_files(cells, names.paths)
+        return None
+    best, *rivals = (key for rank, key in ranked if rank == max(rank for rank, _ in ranked))
+    for rival in rivals:
+        if _pairs(rival) != _pairs(best):
+            raise AtlasError(
+                f"Both {best.name!r} and {rival.name!r} hold file names. Name one of them File."
+            )
+    return _Key(best.name, [spelling or None for spelling in best.ours], best.theirs)
+
+
+def _pairs(key: _Key) -> list[int | None]:
+    row_of = {value: row for row, value in enumerate(key.theirs) if value}
+    return [row_of.get(value) for value in key.ours]
+
+
+def _check_no_other_files(cells: Columns, paths: Sequence[str]) -> None:
+    """File names that match nothing are a mistake, which matching by order would hide."""
+    suffixes = {Path(path).suffix for path in {*paths} if has_suffix(path)}
+    for name, column in cells.items() if len({*paths}) > 1 else ():
+        if _plain(name) in _FILE_HEADERS or any(suffix in column[0] for suffix in suffixes):
+            raise AtlasError(
+                f"Its column {name!r}, with {column[0]!r:.60}, matches no member's file, such as"
+                f" {Path(paths[0]).name!r}. Give it their names, beside a column of labels."
+            )
+
+
+def _shared(members: MemberTable, cells: Columns) -> Iterator[_Key]:
+    """The columns that say who, where or when, and that both tables have."""
+    spelled = {_plain(name): name for name in reversed(cells)}
+    for ours in members.named("identity", "place", "time"):
+        if theirs := ours if ours in cells else spelled.get(_plain(ours)):
+            yield _Key(theirs, *_comparable(members[ours], cells[theirs]))
+
+
+def _comparable(ours: np.ndarray, texts: np.ndarray) -> tuple[list[Hashable], list[Hashable]]:
+    if ours.dtype.kind not in "iuf":
+        return [*map(_as_name, ours.astype(str))], [*map(_as_name, texts)]
+    number_of = {
+        t: numeric_columns({"": np.array([t], object)}).get("", [np.nan])[0] for t in {*texts}
+    }
+    theirs = np.array([number_of[text] for text in texts], np.float64)
+    # A time of 0.1 may have been stored in single precision, or summed from steps.
+    is_enough = ours.dtype.kind == "f" and len({*ours.astype(np.float32)}) == len({*ours})
+    kind = np.float32 if is_enough else np.float64
+    return ours.astype(kind).tolist(), theirs.astype(kind).tolist()
+
+
+def _as_name(text: str) -> str:
+    """A date is the same with a T or a space before its time, and with or without zero seconds."""
+    date = re.fullmatch(r"(\d{4}-\d\d-\d\d)(?:[T ]([\d:]+))?", text)
+    return f"{date[1]} {date[2] or ''}".rstrip("0:") if date else unguarded(str(text))
+
+
+def _by_keys(keys: Sequence[_Key], cells: Columns) -> np.ndarray:
+    """Each member's row, or -1."""
+    rows_of = defaultdict(list)
+    for row, value in enumerate(zip(*(key.theirs for key in keys), strict=True)):
+        rows_of[value].append(row)
+    ours = _joined(keys)[0]
+    counts, seen = Counter(ours), Counter[Hashable]()
+    rows = np.full(len(ours), -1)
+    for member, value in enumerate(ours):
+        found = rows_of.get(value, [-1])
+        if len(found) not in (1, counts[value]):
+            named = " and ".join(f"{key.name} {cells[key.name][found[0]]!r}" for key in keys)
+            raise AtlasError(f"{named} has more than one row. Keep one, or add a column MemberId.")
+        rows[member] = found[seen[value] % len(found)]  # A row for each crop or step, in order.
+        seen[value] += 1
+    for key in keys:
+        _check_fit(key, cells[key.name], is_complete=rows.min() >= 0)
     if rows.max() < 0:
-        raise AtlasError(f"Its {names} matches no member's, such as {ours[0][0]!r}.")
-    if "MemberId" in keys and (strangers := row_of.keys() - set(ours)):
-        raise AtlasError(f"There is no member {strangers.pop()[0]!r}. MemberId counts from 0.")
+        raise AtlasError(f"No row's {listing(key.name for key in keys)} are those of one member.")
     return rows
 
 
-def _by_order(members: Columns, count: int) -> np.ndarray:
-    fields = members.get("Field", members["MemberId"])
+def _check_fit(key: _Key, texts: np.ndarray, is_complete: bool) -> None:
+    """Ids that count from 1, or times of the file's own, would match some members by accident."""
+    known = {*key.ours}
+    pairs = zip(texts, key.theirs, strict=True)
+    strangers = [text for text, value in pairs if text and value not in known]
+    if is_complete or not strangers:
+        return
+    if _plain(key.name) == "memberid":
+        raise AtlasError(f"There is no member {strangers[0]}. MemberId counts from 0.")
+    if isinstance(key.theirs[0], tuple):
+        log.warning(f"No member is from the file {strangers[0]!r}.")
+    elif not known <= {*key.theirs}:
+        raise AtlasError(
+            f"Its {key.name} {strangers[0]!r} matches no member's, such as {key.ours[0]!r}. Add a"
+            " column of file names, or rename this one to match rows by order."
+        )
+
+
+def _by_order(members: Columns, cells: Columns) -> np.ndarray:
+    count, fields = len(next(iter(cells.values()))), members.get("Field", members["MemberId"])
     if count == len(fields):
         return np.arange(count)
     if count == fields.max() + 1:
         return fields
     raise AtlasError(
         f"It has {count:,} rows below its header, for {len(fields):,} members. Give it a header and"
-        " a row for each member or field, or a column MemberId or File."
+        " a row for each member or field, or a column of file names or MemberId."
     )

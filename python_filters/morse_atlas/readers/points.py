@@ -1,6 +1,8 @@
-"""Point clouds from CSV, TSV, NumPy, MATLAB and VTK files."""
+"""Point clouds from CSV, TSV, NumPy, MATLAB, HDF5 and VTK files."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +10,29 @@ import numpy as np
 
 from morse_atlas.core.clouds.point_tables import COORDINATES, PointTable
 from morse_atlas.core.clouds.settings import PointSettings
-from morse_atlas.core.coordinates import coordinates
-from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.tables import Columns
+from morse_atlas.core.coordinates import coordinates, is_time
+from morse_atlas.core.errors import AtlasError, listing, require
+from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import Columns, beside
 from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.cells import (
+    MAYBE_THOUSANDS,
+    are_numbers,
+    as_label,
+    numeric_columns,
+    unguarded,
+)
 from morse_atlas.readers.formats import vtk_files
-from morse_atlas.readers.formats.hdf5 import open_hdf5
 from morse_atlas.readers.formats.numpy_files import mapped, npz_arrays
-from morse_atlas.readers.text_tables import check_not_mistyped, read_table
+from morse_atlas.readers.text_tables import read_cells
 
-_TEXT = (".csv", ".tsv", ".txt", ".xyz")
-SUFFIXES = (*_TEXT, ".npy", ".npz", ".mat", *vtk_files.SUFFIXES)
+_TEXT = (".csv", ".tsv", ".txt", ".xyz", ".dat")
+_HDF5 = (".h5", ".hdf5", ".hdf", ".h5ad")
+SUFFIXES = (*_TEXT, ".npy", ".npz", ".mat", *_HDF5, *vtk_files.SUFFIXES)
+
+_MOST_VALUES = 2**30
+_NEARLY_A_NUMBER = re.compile(r"[-+(]?[\d.,'\s]*\d[.,]\d[\d.,\s]*\D{0,5}")
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 def read_points(path: Path | str, columns: Sequence[str] = ()) -> tuple[np.ndarray, Columns]:
@@ -33,21 +47,20 @@ def read_points(path: Path | str, columns: Sequence[str] = ()) -> tuple[np.ndarr
 def read_point_table(path: Path | str, settings: PointSettings) -> PointTable:
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
-    table = read_table(path) if suffix in _TEXT else None
+    cells = read_cells(path) if suffix in _TEXT else None
     with blaming(path):
-        if table is not None:
-            if not settings.columns:
-                check_not_mistyped(table)
-            return PointTable.of(table, settings)
+        if cells is not None:
+            return _from_cells({unguarded(name): cells[name] for name in cells}, settings)
+        if suffix in _HDF5:
+            return _from_hdf5(path, settings)
+        if suffix == ".mat":
+            return _from_matlab(path, settings)
+        if suffix in (".npy", ".npz"):
+            arrays = npz_arrays(path) if suffix == ".npz" else {"array": mapped(path)}
+            return _from_arrays(arrays, settings)
         if suffix in vtk_files.SUFFIXES:
             return vtk_point_table(vtk_files.read_vtk(path), settings)
-        if suffix == ".npy":
-            arrays = {"array": mapped(path)}
-        elif suffix in (".npz", ".mat"):
-            arrays = npz_arrays(path) if suffix == ".npz" else _matlab(path)
-        else:
-            raise AtlasError(f"Its kind is not known. Points are read from {' '.join(SUFFIXES)}.")
-        return PointTable({COORDINATES: _one_matrix(arrays, settings.columns)}, [COORDINATES])
+        raise AtlasError(f"Its kind is not known. Points are read from {' '.join(SUFFIXES)}.")
 
 
 def vtk_point_table(data: Any, settings: PointSettings) -> PointTable:
@@ -62,23 +75,107 @@ def vtk_point_table(data: Any, settings: PointSettings) -> PointTable:
     return PointTable.of(rows_of(blocks[0]), settings, None if is_table else points_of(blocks[0]))
 
 
-def _matlab(path: Path) -> dict[str, np.ndarray]:
+def _from_cells(cells: Columns, settings: PointSettings) -> PointTable:
+    numbers = {n: c for n, c in numeric_columns(cells).items() if not np.isnan(c).all()}
+    for name in settings.columns or [n for n in cells if n != settings.group_by]:
+        if name in cells and name not in numbers and not is_time(name, cells[name]):
+            _check_not_mistyped(name, cells[name])
+    for *others, last in cells.values():
+        if last.lower().rstrip(":") in _SUMMARIES and last not in others:
+            raise AtlasError(f"Its last row, {last!r}, sums up the others. Remove that row.")
+    table = PointTable.of(cells | numbers, settings)
+    # Coordinates are numbers however they are written, but labels keep their spelling.
+    labels = {
+        name: as_label(cells[name], numbers.get(name))
+        for name, column in table.columns.items()
+        if name not in (*table.names, settings.time_column)
+        and not (name in numbers and is_time(name, column))
+    }
+    return PointTable(table.columns | labels, table.names)
+
+
+def _check_not_mistyped(name: str, texts: np.ndarray) -> None:
+    """A column that is mostly numbers is not a label, and must not be passed over as one."""
+    filled = [text for text in texts if text]
+    strays = [text for text in filled if not are_numbers([text])]
+    if not strays and (unclear := next(filter(MAYBE_THOUSANDS.fullmatch, filled), None)):
+        raise AtlasError(
+            f"{unclear!r} in column {name!r} may have a decimal comma or a thousands separator."
+            " Save the numbers with a decimal point and no separator."
+        )
+    if not strays and len({*".,"} & {*"".join(filled)}) > 1:
+        strays = [text for text in filled if "," in text]
+    if strays and 2 * sum(not _NEARLY_A_NUMBER.fullmatch(text) for text in strays) < len(filled):
+        raise AtlasError(
+            f"Column {name!r} holds numbers, but also {strays[0]!r:.40}. Mend that cell, or set"
+            " columns to those to use."
+        )
+
+
+def _from_matlab(path: Path, settings: PointSettings) -> PointTable:
     from scipy.io import loadmat, matlab
 
-    if matlab.matfile_version(str(path))[0] < 2:
-        return {
-            name: value for name, value in loadmat(path).items() if isinstance(value, np.ndarray)
-        }
-    with open_hdf5(path) as file:  # Version 7.3 is HDF5, with its axes reversed.
-        return {name: node[()].T for name, node in file.items() if hasattr(node, "shape")}
+    if matlab.matfile_version(str(path))[0] >= 2:
+        return _from_hdf5(path, settings, is_transposed=True)
+    arrays = {name: a for name, a in loadmat(path).items() if isinstance(a, np.ndarray)}
+    return _from_arrays({n: a for n, a in arrays.items() if a.dtype.kind in "biuf"}, settings)
 
 
-def _one_matrix(arrays: dict[str, np.ndarray], chosen: Sequence[str]) -> np.ndarray:
-    usable = {n: a for n, a in arrays.items() if a.dtype.kind in "iuf" and a.ndim in (1, 2)}
-    matrices = [name for name, a in usable.items() if a.ndim == 2 and min(a.shape) > 1]
-    names = list(chosen) or matrices or list(usable)
-    if not usable:
+def _from_hdf5(path: Path, settings: PointSettings, is_transposed: bool = False) -> PointTable:
+    h5py = require("h5py", "Reading HDF5")
+    with h5py.File(path, "r") as file:
+        names: list[str] = []
+        file.visit(names.append)
+        arrays = {name: file[name] for name in names if isinstance(file[name], h5py.Dataset)}
+        # MATLAB stores a matrix with its axes reversed.
+        return _from_arrays(
+            {n: a[()].T if is_transposed else a for n, a in arrays.items()}, settings
+        )
+
+
+def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTable:
+    """A matrix of points with the vectors that are as long, or else a table of vectors.
+
+    Only the arrays that are used are read.
+    """
+    arrays = {
+        field or name: array[field] if field else array
+        for name, array in arrays.items()
+        if array.ndim in (1, 2) and array.size
+        for field in array.dtype.names or [""]
+    }
+    numeric = [name for name, array in arrays.items() if array.dtype.kind in "biuf"]
+    matrices = [n for n in numeric if arrays[n].size > max(arrays[n].shape)]
+    names = [name.removeprefix("/") for name in settings.columns] or matrices
+    if not numeric:
         raise AtlasError("It holds no matrix of numbers shaped (point, dimension).")
-    if len(names) > 1 and not chosen:
+    if len(names) > 1 and not settings.columns:
         raise AtlasError(f"Which matrix holds the points? Set columns to one of {listing(names)}.")
-    return np.array(coordinates(usable, names), np.float64)
+    for name in names:
+        if name not in numeric:
+            raise AtlasError(f"There is no numeric array {name!r}. Choose from {listing(numeric)}.")
+        if arrays[name].size > _MOST_VALUES:
+            raise AtlasError(f"{name!r} is over the limit of {_MOST_VALUES:,} numbers. Save fewer.")
+    lengths = {n: len(a) if n in matrices else a.size for n, a in arrays.items()}
+    count = max(lengths[name] for name in names or numeric)
+    if any(lengths[name] != count for name in names):
+        raise AtlasError(f"{listing(names)} differ in length. Set columns to equally long arrays.")
+    vectors = {n: _vector(a) for n, a in arrays.items() if a.size == count and n not in names}
+    if not names and len(vectors) > 1:
+        return PointTable.of(vectors, settings)
+    names = names or [vectors.popitem()[0]]
+    chosen = {n: np.asarray(arrays[n], np.float64).reshape(count, -1) for n in names}
+    points = np.array(coordinates(chosen, names))
+    log.info(f"The points are read from {listing(names)}: {count:,} rows of {points.shape[1]}.")
+    return PointTable.of(
+        beside({COORDINATES: points}, vectors), replace(settings, columns=(COORDINATES,))
+    )
+
+
+def _vector(array: Any) -> np.ndarray:
+    values = np.array(array).ravel()
+    if values.dtype.kind in "OS":  # HDF5 gives text as bytes.
+        return np.array(
+            [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
+        )
+    return values.astype(np.uint8) if values.dtype == bool else values

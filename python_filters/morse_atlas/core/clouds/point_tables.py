@@ -1,6 +1,7 @@
 """Tables in which some columns are coordinates, and whose rows may fall into groups."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,12 +9,19 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.clouds.cloud import Cloud, Data
+from morse_atlas.core.clouds.distance_matrices import as_points, distances_in
 from morse_atlas.core.clouds.frames import principal_axes
 from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.settings import PointSettings
-from morse_atlas.core.coordinates import coordinate_names, coordinates
+from morse_atlas.core.coordinates import (
+    check_numeric,
+    coordinate_names,
+    coordinates,
+    report_columns,
+    time_name,
+)
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.tables import Columns, beside, take_rows
+from morse_atlas.core.tables import Columns, beside, is_text, take_rows
 
 COORDINATES = "Coordinates"
 SOURCE_ROW = "SourceRow"
@@ -35,13 +43,21 @@ class PointTable:
         """Find the coordinates in a table, or in a data set's point arrays and `positions`."""
         if positions is not None and _were_moved(positions, columns.get(COORDINATES)):
             columns = columns | {COORDINATES: positions}
-        wide = [name for name in ("Latent", COORDINATES) if name in columns]
-        if names := settings.columns or wide[:1]:
-            return cls(columns, names)
-        if positions is not None:
-            return cls(columns | {COORDINATES: positions}, [COORDINATES])
-        aside = settings.group_by, settings.time_column
-        return cls(columns, coordinate_names({k: v for k, v in columns.items() if k not in aside}))
+        names = list(settings.columns) or [n for n in ("Latent", COORDINATES) if n in columns][:1]
+        if not names and positions is not None:
+            columns, names = columns | {COORDINATES: positions}, [COORDINATES]
+        check_numeric(columns, names)
+        if square := _distance_columns(columns, names):
+            others = {name: column for name, column in columns.items() if name not in square}
+            points = as_points(coordinates(columns, square))
+            columns, names = others | {COORDINATES: points}, [COORDINATES]
+        if not names:
+            aside = settings.group_by, settings.time_column
+            names = coordinate_names({k: v for k, v in columns.items() if k not in aside})
+        table = cls(columns, names)
+        if len(columns) > 1 or names != [COORDINATES]:
+            report_columns(columns, names, table._time_name(settings))
+        return table
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -49,11 +65,12 @@ class PointTable:
 
     def groups(self, settings: PointSettings) -> Iterator[tuple[Any, Data]]:
         """Each value of the grouping column with its points; without one, None with all."""
-        times = self.columns.get(settings.time_column)
+        times = _as_times(self.columns[name]) if (name := self._time_name(settings)) else None
         if not settings.group_by:
             yield None, Data.of(self.points, times)
             return
-        values, numbers = np.unique(self._grouping(settings.group_by), return_inverse=True)
+        grouping = self._column(settings.group_by, "to group by")
+        values, numbers = np.unique(grouping, return_inverse=True)
         if len(values) > _MOST_GROUPS:
             raise AtlasError(
                 f"{settings.group_by!r} has {len(values):,} different values, and the limit is"
@@ -83,13 +100,42 @@ class PointTable:
         axes = principal_axes(sample)[1][:3] if len(sample) else ()
         return (points - sample.mean(axis=0)) @ np.transpose(axes) if len(axes) else points[:, :3]
 
-    def _grouping(self, name: str) -> np.ndarray:
+    def _time_name(self, settings: PointSettings) -> str:
+        """The default stands for any spelling of it. Another name must be in the table."""
+        name = settings.time_column
+        if name == PointSettings.time_column and name not in self.columns:
+            taken = (*self.names, settings.group_by)
+            return time_name({k: v for k, v in self.columns.items() if k not in taken})
+        if name:
+            self._column(name, "of times")
+        return name
+
+    def _column(self, name: str, purpose: str) -> np.ndarray:
         single = [other for other, column in self.columns.items() if column.ndim == 1]
         if name not in single:
             raise AtlasError(
-                f"There is no column {name!r} to group by. Choose from {listing(single)}."
+                f"There is no column {name!r} {purpose}. Choose from {listing(single)}."
             )
         return self.columns[name]
+
+
+def _distance_columns(columns: Columns, chosen: Sequence[str]) -> list[str]:
+    """The columns that make up a distance matrix, if any do. One beside it may number the rows."""
+    numeric = list(chosen) or [name for name in columns if not is_text(columns[name])]
+    for names in filter(None, (numeric, numeric[1:], numeric[:-1])):
+        is_square = sum(columns[name][0].size for name in names) == len(columns[names[0]])
+        if is_square and distances_in(coordinates(columns, names)) is not None:
+            return names
+    return []
+
+
+def _as_times(column: np.ndarray) -> np.ndarray:
+    """Dates in the ISO form become seconds from the first row."""
+    if is_text(column):
+        with suppress(ValueError):
+            dates = np.char.rstrip(column.astype(str), "Z").astype("datetime64[us]")
+            return (dates - dates[0]) / np.timedelta64(1, "s")
+    return column
 
 
 def _were_moved(positions: np.ndarray, array: np.ndarray | None) -> bool:

@@ -1,0 +1,83 @@
+"""Points from their distances, by classical multidimensional scaling (Torgerson, 1952)."""
+
+import numpy as np
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.reporting import log
+
+_MOST_AXES = 256
+_CHECKED_POINTS = 1000
+_ROUNDING = 1e-3  # Of the largest entry: distances are often saved with few digits.
+
+
+def as_points(matrix: np.ndarray) -> np.ndarray:
+    """Coordinates that keep the distances if this is a distance matrix, and else the matrix.
+
+    >>> points = as_points(np.array([[0, 3, 4], [3, 0, 5], [4, 5, 0]]))
+    >>> points.shape, round(float(np.linalg.norm(points[1] - points[2])), 6)
+    ((3, 2), 5.0)
+    """
+    distances = distances_in(matrix)
+    return matrix if distances is None else classical_scaling(distances)
+
+
+def distances_in(matrix: np.ndarray) -> np.ndarray | None:
+    """The full distance matrix, if this is one or one triangle of it."""
+    if matrix.ndim != 2 or not 2 < len(matrix) == matrix.shape[1]:
+        return None
+    known = np.nan_to_num(np.asarray(matrix, np.float64), posinf=0)
+    if not (np.triu(known).any() and np.tril(known).any()):
+        known, matrix = known + known.T, np.fmax(matrix, matrix.T)
+    tolerance = _ROUNDING * np.abs(known).max()
+    if not tolerance or np.abs(known - known.T).max() > tolerance:
+        return None
+    if np.abs(known.diagonal()).max() > tolerance or known.min() < -tolerance:
+        raise AtlasError(
+            "The matrix is symmetric, but has negative entries or a diagonal that is not zero, so"
+            " it may hold similarities. Turn them into distances, such as sqrt(2 - 2 r)."
+        )
+    if not (np.isfinite(matrix) | np.eye(len(matrix), dtype=bool)).all():
+        raise AtlasError("Some distances are missing or infinite. Give every pair a number.")
+    return known
+
+
+def classical_scaling(distances: np.ndarray) -> np.ndarray:
+    """Points shaped (point, axis). How well they keep the distances is reported."""
+    gram = -0.5 * distances**2
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    values, vectors = _leading_eigenpairs(gram)
+    # Rounding gives eigenvalues of both signs, so those below the most negative one are noise.
+    negative = max(-values[-1] / values[0], 0)
+    kept = values > values[0] * np.clip(2 * negative, 1e-12, _ROUNDING)
+    points = vectors[:, kept] * np.sqrt(values[kept])
+    error = _stress(distances, points)
+    found = f"{len(points):,} points in {points.shape[1]} dimensions"
+    log.info(
+        f"This is a distance matrix. It gives {found}, whose distances are off by {error:.1%}."
+    )
+    if error > 0.01:
+        cause = "are not Euclidean" if negative > _ROUNDING else f"need over {_MOST_AXES} axes"
+        log.warning(
+            f"The distances {cause}, so no points here have them exactly. The results are those of"
+            f" points whose distances are off by {error:.0%}."
+        )
+    return points
+
+
+def _leading_eigenpairs(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In falling order, by subspace iteration (Halko et al., 2011), which is exact at low rank."""
+    basis = np.random.default_rng(0).normal(size=(len(gram), min(len(gram), _MOST_AXES)))
+    for _ in range(3):
+        basis = np.linalg.qr(gram @ basis)[0]
+    values, vectors = np.linalg.eigh(basis.T @ gram @ basis)
+    return values[::-1], basis @ vectors[:, ::-1]
+
+
+def _stress(distances: np.ndarray, points: np.ndarray) -> float:
+    """The root mean square error of the points' distances, as a share of the given ones'."""
+    from scipy.spatial.distance import cdist
+
+    rows = slice(None, None, -(-len(points) // _CHECKED_POINTS))
+    given = distances[rows, rows]
+    return float(np.linalg.norm(cdist(points[rows], points[rows]) - given) / np.linalg.norm(given))

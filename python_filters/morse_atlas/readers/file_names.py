@@ -1,0 +1,56 @@
+"""Which files the cells of a table name, with or without their folders and suffixes."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+Spelling = tuple[str, ...]
+
+_SUFFIX = re.compile(r"(?<=.)(\.ome|\.nii)?\.[a-z][a-z0-9]{0,5}$")
+
+
+def has_suffix(name: str) -> bool:
+    return bool(_SUFFIX.search(name.lower()))
+
+
+class FileNames:
+    """Finds the fullest spelling that a file's path and a cell have in common.
+
+    >>> ours, theirs = FileNames(["a/s1.npy", "b/s1.npy"]).matched([r"C:\\data\\b\\S1"])
+    >>> [spelling == theirs[0] for spelling in ours]
+    [False, True]
+    """
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
+        self._spellings = {path: _spellings(path) for path in {*paths}}
+        self._owners = Counter(s for found in self._spellings.values() for s in {*found})
+
+    def matched(self, cells: Iterable[str]) -> tuple[list[Spelling], list[Spelling]]:
+        """A spelling for each path and for each cell; it is empty for those that match nothing."""
+        of_cell = {cell: self._named_by(cell) for cell in {*cells}}
+        named = {*of_cell.values()}
+        of_path = {
+            path: next((spelling for spelling in found if spelling in named), ())
+            for path, found in self._spellings.items()
+        }
+        return [of_path[path] for path in self.paths], [of_cell[cell] for cell in cells]
+
+    def _named_by(self, cell: str) -> Spelling:
+        spellings = _spellings(cell)
+        best = next((spelling for spelling in spellings if spelling in self._owners), ())
+        # run3/s1 is neither run1/s1 nor run2/s1.
+        return () if self._owners[best] > 1 and len(best) < len(spellings[0]) else best
+
+
+def _spellings(path: str) -> list[Spelling]:
+    """The ends of a path, the longest first, each exact and then looser."""
+    parts = [p for p in re.split(r"[\\/]", unicodedata.normalize("NFC", path)) if p.strip(".")]
+    if not parts:
+        return []
+    *folders, name = (part.casefold() for part in parts)
+    stem = _SUFFIX.sub("", name)
+    # A spreadsheet turns 007 into 7.
+    names = parts[-1], name, stem, stem.lstrip("0") or "0" if stem.isdigit() else stem
+    return [(*folders[k:], name) for k in range(len(parts)) for name in dict.fromkeys(names)]
