@@ -50,6 +50,9 @@ def test_file_names_are_found_in_any_column(label, header, form):
         (RUNS, "f,kind\nD:\\r2\\s2.npy,d\nr2/s1,c\nr1/s1,a\nr1/s2,b\nr3/s1,e\n"),
         (RUNS | {"Run": [1, 1, 2, 2]}, "run,f,kind\n2,s2,d\n2,s1,c\n1,s1,a\n1,s2,b\n"),
         (NUMBERED, "picture,kind\n4,d\n1,a\n2,b\n3,c\n"),
+        ({"File": ["a.npy"] * 4}, "kind,dose\na,1\nb,2\nc,3\nd,4\n"),
+        ({"File": ["1.npy"] * 2 + ["2.npy"] * 2}, "n,kind\n1,a\n2,b\n3,c\n4,d\n"),
+        ({"File": ["3.npy", "2.npy", "1.npy", "0.npy"]}, "MemberId,kind\n0,a\n1,b\n2,c\n3,d\n"),
         (NUMBERED, "class,kind\n2,a\n1,b\n2,c\n1,d\n"),
         ({"Source": ["é.h5", "x.h5", "y.h5", "z.h5"]}, "v,kind\nz,d\ne\u0301,a\nx,b\ny,c\n"),
         (

@@ -90,6 +90,7 @@ def test_columns_can_be_chosen(tmp_path):
 
 
 def test_other_formats_of_points(tmp_path):
+    pytest.importorskip("vtkmodules", reason="needs VTK: use ./run test")
     from morse_atlas.filters.convert import to_points
     from tests.support import write_vtk
 

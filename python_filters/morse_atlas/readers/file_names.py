@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+from morse_atlas.readers.cells import is_number
 
 Spelling = tuple[str, ...]
 
@@ -25,9 +27,12 @@ class FileNames:
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
         self._spellings = {path: _spellings(path) for path in {*paths}}
-        self._owners = Counter(s for found in self._spellings.values() for s in {*found})
+        self._owners = Counter(s for found in self._spellings.values() for s in found)
+        self.has_numbers = any(
+            is_number(s[-1]) for found in self._spellings.values() for s in found[-1:]
+        )
 
-    def matched(self, cells: Iterable[str]) -> tuple[list[Spelling], list[Spelling]]:
+    def matched(self, cells: Sequence[str]) -> tuple[list[Spelling], list[Spelling]]:
         """A spelling for each path and for each cell; it is empty for those that match nothing."""
         of_cell = {cell: self._named_by(cell) for cell in {*cells}}
         named = {*of_cell.values()}
@@ -46,7 +51,9 @@ class FileNames:
 
 def _spellings(path: str) -> list[Spelling]:
     """The ends of a path, the longest first, each exact and then looser."""
-    parts = [p for p in re.split(r"[\\/]", unicodedata.normalize("NFC", path)) if p.strip(".")]
+    parts = [
+        p for p in unicodedata.normalize("NFC", path).replace("\\", "/").split("/") if p.strip(".")
+    ]
     if not parts:
         return []
     *folders, name = (part.casefold() for part in parts)

@@ -13,11 +13,13 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
 from morse_atlas.readers.blame import blaming
-from morse_atlas.readers.cells import are_numbers, numeric_columns, typed, unguarded
+from morse_atlas.readers.cells import are_numbers, is_number, numeric_columns, typed, unguarded
 from morse_atlas.readers.file_names import FileNames, has_suffix
 from morse_atlas.readers.text_tables import read_cells
 
 _FILE_HEADERS = ("file", "filename", "filepath", "path")
+
+_Values = tuple[Hashable, ...]
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,14 @@ def _plain(name: str) -> str:
 
 def _keys(members: MemberTable, cells: Columns, names: FileNames) -> list[_Key]:
     """The file names, and then each shared column that says more exactly whom a row is for."""
-    keys = [key] if (key := _file_key(cells, names)) else []
-    for key in _shared(members, cells):
+    shared = [*_shared(members, cells)]
+    counters = [key.name for key in shared if not isinstance(key.ours[0], str)]
+    candidates = {name: cells[name] for name in cells if name not in counters}
+    # A lone column is the label itself.
+    keys = [key] if len(cells) > 1 and (key := _file_key(candidates, names)) else []
+    if not keys:
+        _check_no_other_files(cells, names.paths)
+    for key in shared:
         ours, theirs = _joined(keys)
         are_rows_apart = keys and len({*theirs}) == len(theirs)
         if key.name in [known.name for known in keys]:
@@ -108,7 +116,7 @@ def _keys(members: MemberTable, cells: Columns, names: FileNames) -> list[_Key]:
     return keys
 
 
-def _joined(keys: Sequence[_Key]) -> tuple[list[Hashable], list[Hashable]]:
+def _joined(keys: Sequence[_Key]) -> tuple[list[_Values], list[_Values]]:
     """All keys' values for each member, and for each row that may be a member's."""
     ours = [*zip(*(key.ours for key in keys), strict=True)]
     known = {*ours}
@@ -119,18 +127,14 @@ def _file_key(cells: Columns, names: FileNames) -> _Key | None:
     """The column that names the most files."""
     ranked = []
     for name, column in cells.items():
+        is_numeric, is_headed = are_numbers(column), _plain(name) in _FILE_HEADERS
+        if is_numeric and not names.has_numbers:
+            continue
         key = _Key(name, *names.matched([*map(unguarded, column)]))
-        found, is_headed = len({*key.theirs} - {()}), _plain(name) in _FILE_HEADERS
-        if is_headed or any(has_suffix(c) for c, s in zip(column, key.theirs, strict=True) if s):
-            is_key = found > 0
-        elif are_numbers(column):  # A class 1 or 2 is not the file 1.npy or 2.npy.
-            is_key = all(key.ours) and found == sum(map(bool, key.theirs)) > 0
-        else:
-            is_key = 2 * found > min(len({*column}), len({*names.paths})) > 0
-        if is_key and len(cells) > 1:
-            ranked.append(((is_headed, found, not are_numbers(column), -len({*column})), key))
+        found = len({*key.theirs} - {()})
+        if found and (is_headed or _is_no_accident(key, column, len({*names.paths}))):
+            ranked.append(((is_headed, found, not is_numeric, -len({*column})), key))
     if not ranked:
-        _check_no_other_files(cells, names.paths)
         return None
     best, *rivals = (key for rank, key in ranked if rank == max(rank for rank, _ in ranked))
     for rival in rivals:
@@ -139,6 +143,19 @@ def _file_key(cells: Columns, names: FileNames) -> _Key | None:
                 f"Both {best.name!r} and {rival.name!r} hold file names. Name one of them File."
             )
     return _Key(best.name, [spelling or None for spelling in best.ours], best.theirs)
+
+
+def _is_no_accident(key: _Key, texts: np.ndarray, file_count: int) -> bool:
+    """A kind "a" is not the file a.npy, and the classes 1 and 2 are not 1.npy and 2.npy."""
+    matching = [text for text, spelling in zip(texts, key.theirs, strict=True) if spelling]
+    if any(map(has_suffix, matching)):
+        return True
+    if are_numbers(matching) and not (all(key.ours) and len(matching) == len({*matching})):
+        return False
+    fits_by_order = len(texts) == len(key.ours)
+    return 2 * len(matching) > len(texts) or (
+        2 * len({*matching}) > file_count and not fits_by_order
+    )
 
 
 def _pairs(key: _Key) -> list[int | None]:
@@ -168,12 +185,12 @@ def _shared(members: MemberTable, cells: Columns) -> Iterator[_Key]:
 def _comparable(ours: np.ndarray, texts: np.ndarray) -> tuple[list[Hashable], list[Hashable]]:
     if ours.dtype.kind not in "iuf":
         return [*map(_as_name, ours.astype(str))], [*map(_as_name, texts)]
-    number_of = {
-        t: numeric_columns({"": np.array([t], object)}).get("", [np.nan])[0] for t in {*texts}
-    }
-    theirs = np.array([number_of[text] for text in texts], np.float64)
+    numbers = np.array([text if is_number(text) else "" for text in texts], object)
+    theirs = numeric_columns({"key": numbers}).get("key", np.full(len(texts), np.nan))
     # A time of 0.1 may have been stored in single precision, or summed from steps.
-    is_enough = ours.dtype.kind == "f" and len({*ours.astype(np.float32)}) == len({*ours})
+    is_enough = (
+        ours.dtype.kind == "f" and np.unique(ours.astype(np.float32)).size == np.unique(ours).size
+    )
     kind = np.float32 if is_enough else np.float64
     return ours.astype(kind).tolist(), theirs.astype(kind).tolist()
 
