@@ -1,10 +1,14 @@
 """Which column colours a map, and how. Plots and ParaView's views both follow this."""
 
-from dataclasses import dataclass
+import colorsys
+import re
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
+from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import Columns, is_text
 
 Colour = tuple[float, ...]
@@ -14,59 +18,118 @@ _PALETTE = "0072b2 e69f00 009e73 cc79a7 56b4e9 d55e00 332288 999933 882255 44aa9
 CATEGORIES = [tuple(part / 255 for part in bytes.fromhex(code)) for code in _PALETTE.split()]
 NO_VALUE = (0.7, 0.7, 0.7)
 
-_TELLING = ("Family", "Source", "Crop", "Phase", "Time", "Cells", "Slice", "MemberId")
-_BOOKKEEPING = (
-    *("Base", "Variant", "File", "Block", "BlockName", "Field", "CropX", "CropY", "NoData"),
-    *("ReconstructionError", "Period", "X", "Y", "Z"),
-)
-_QUANTITIES = ("Phase", "Time", "Cells", "Slice", "MemberId", "Novelty")
+MOST_CATEGORIES = 64
+_MOST_NUMBERED_LABELS = 24  # More whole numbers than this are taken for a quantity.
+_POSITION = re.compile(r"MemberId|Slice|Crop[XY]")  # Whole numbers whose order means something.
+_TURNS = re.compile(r"Angle\d*|Phase")  # Measures that go round from 0 to 1.
+_DATE_TICKS = 4
 
 
 @dataclass(frozen=True)
 class Colouring:
-    """values: the categories, or the two ends of the scale. colours: theirs, or even steps."""
+    """values: the categories, or the two ends of the scale. colours: theirs, or even steps.
+
+    ticks: texts to show at some values of a scale in the place of numbers, such as dates.
+    """
 
     column: str
     kind: Literal["categorical", "cyclic", "sequential"]
     values: np.ndarray
     colours: list[Colour]
+    ticks: dict[float, str] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return "Date" if self.ticks else self.column
+
+
+def category_colours(count: int) -> list[Colour]:
+    """All different. Past the palette, hues step by the golden angle, at three lightnesses."""
+    more = range(count - len(CATEGORIES))
+    hues = [colorsys.hls_to_rgb(0.618034 * k % 1, (0.62, 0.3, 0.46)[k % 3], 0.8) for k in more]
+    return [*CATEGORIES[:count], *hues]
+
+
+def cyclic_columns(columns: Columns) -> list[str]:
+    """Angles around a significant loop, then the phase in a period."""
+    return sorted(filter(_TURNS.fullmatch, MemberTable(columns).named("measure")))
+
+
+def varies(column: np.ndarray) -> bool:
+    return column.ndim == 1 and len(np.unique(column)) > 1
 
 
 def telling_column(columns: Columns) -> str:
-    """The user's own labels if there are any, else what best tells members apart."""
-    own = [name for name in columns if name not in _TELLING + _BOOKKEEPING]
-    for name in [*own, *_TELLING]:
-        if name in columns and columns[name].ndim == 1:
-            distinct = len(np.unique(columns[name]))
-            is_nominal = is_text(columns[name]) or name == "Crop"
-            if distinct > 1 and (distinct <= len(CATEGORIES) or not is_nominal):
+    """The user's own labels if there are any, else what best tells the members apart."""
+    table = MemberTable(columns)
+    places, turns = table.named("place"), cyclic_columns(table)
+    ranked = [
+        *table.named("label"),
+        *(name for name in turns if name != "Phase"),
+        *(name for name in places if not _POSITION.fullmatch(name)),
+        *turns,
+        *(name for name in table.named("time") if not is_text(table[name])),
+        *("Cluster", "Cells", "Slice"),
+    ]
+    for name in ranked:
+        if name in table and varies(table[name]):
+            is_nominal = is_text(table[name]) or name == "Crop"
+            most = len(CATEGORIES) if name == "Crop" else MOST_CATEGORIES
+            if not is_nominal or len(np.unique(table[name])) <= min(most, _few_for(table)):
                 return name
     return "MemberId"
+
+
+def _few_for(table: MemberTable) -> int:
+    """A colour for every member tells nothing, unless they are very few."""
+    return max(len(table["MemberId"]) // 2, len(CATEGORIES))
+
+
+def _is_nominal(table: MemberTable, name: str, values: np.ndarray) -> bool:
+    """Whether the numbers in a column are ids, such as those of runs or clusters."""
+    role = table.roles[name]
+    if _POSITION.fullmatch(name) or values.dtype.kind not in "biu":
+        return False
+    if role in ("measure", "time"):
+        return name in ("Cluster", "Typical", "NoData")
+    return len(values) <= (_MOST_NUMBERED_LABELS if role == "label" else MOST_CATEGORIES)
 
 
 def colouring(columns: Columns, name: str) -> Colouring:
     from matplotlib import colormaps
 
-    column = columns[name]
+    table = MemberTable(columns)
+    if name not in table or table[name].ndim > 1:
+        raise AtlasError(f"There is no column {name!r} to colour by. There are {listing(table)}.")
+    column = table[name]
     values = np.unique(column if is_text(column) else column[np.isfinite(column)])
-    is_few = column.dtype.kind in "biu" and len(values) <= len(CATEGORIES)
-    if is_text(column) or (is_few and name not in _QUANTITIES):
-        colours = [CATEGORIES[k % len(CATEGORIES)] for k in range(len(values))]
-        return Colouring(name, "categorical", values, colours)
+    if is_text(column) or _is_nominal(table, name, values):
+        return Colouring(name, "categorical", values, category_colours(len(values)))
     steps = np.linspace(0, 1, 33)
-    if name == "Phase":
+    if name in cyclic_columns(table):
         # A circle of hues at even lightness. The usual cyclic maps pass through white.
         wheel = 0.55 + 0.36 * np.cos(2 * np.pi * (steps[:, np.newaxis] - [0, 1 / 3, 2 / 3]))
         return Colouring(name, "cyclic", np.array([0.0, 1.0]), [*map(tuple, wheel * [1, 0.8, 1])])
     low, high = (values[0], values[-1]) if len(values) else (0, 1)
     colours = [*map(tuple, colormaps["viridis"](0.92 * steps)[:, :3])]
-    return Colouring(name, "sequential", np.array([low, high + (high == low)], float), colours)
+    ticks = date_ticks(table) if name == "Time" else {}
+    ends = np.array([low, high + (high == low)], float)
+    return Colouring(name, "sequential", ends, colours, ticks)
+
+
+def date_ticks(columns: Columns, count: int = _DATE_TICKS) -> dict[float, str]:
+    """A few evenly spread values of Time, each with its Date; none if there are no dates."""
+    if not {"Time", "Date"} <= columns.keys() or is_text(time := columns["Time"]):
+        return {}
+    if not len(known := np.flatnonzero(np.isfinite(time))):
+        return {}
+    wanted = np.linspace(time[known].min(), time[known].max(), count)
+    rows = [known[np.argmin(np.abs(time[known] - value))] for value in wanted]
+    dates = {float(time[row]): str(columns["Date"][row]) for row in rows}
+    days = {value: re.split(r"[T ](?=\d\d:)", date)[0] for value, date in dates.items()}
+    return days if len({*days.values()}) == len(dates) else dates
 
 
 def point_size(count: int) -> float:
     """In pixels."""
     return float(np.clip(np.round(40 / max(count, 1) ** 0.25), 3, 12))
-
-
-def method_name(method: str) -> str:
-    return "t-SNE" if method == "tsne" else method.upper()

@@ -3,137 +3,172 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from itertools import product
 
-import matplotlib
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from matplotlib.figure import Figure
+from matplotlib.image import BboxImage
+from matplotlib.layout_engine import LayoutEngine
+from matplotlib.patches import Rectangle
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox, BboxTransformTo, TransformedBbox
 
-from morse_atlas.core.arcs.grid import draw_fields
-from morse_atlas.core.tables import Columns
-from morse_atlas.figures.settings import GALLERY_HEIGHT, GALLERY_WIDTH
-from morse_atlas.figures.thumbnails import INK, PAPER
+from morse_atlas.figures.portraits import EITHER, HIGHEST, LOWEST, PAPER, RIDGE, VALLEY, Portrait
+from morse_atlas.figures.style import styled
 
-_WIDTH, _HEIGHT = GALLERY_WIDTH // 2, GALLERY_HEIGHT // 2
-_MARGIN, _HEADER, _CAPTION, _GAP = 16, 76, 24, 4
-_GREY, _ARC = (110, 110, 110), (255, 130, 20)
-_UNCAPTIONED = (
-    *("MemberId", "X", "Y", "Z", "Field", "Crop", "Base", "File", "Period", "Phase"),
-    *("ReconstructionError", "Typical"),
-)
+SEPARATOR = " · "
+
+# In inches.
+_MARGIN, _GAP, _LINE, _KEY_WIDTH = 0.1, 0.04, 0.2, 0.45
+_INK_NAMES = {VALLEY: "Valleys", RIDGE: "Ridges", EITHER: "Valleys and ridges"}
+_PIXELS_ON_SHEET = 2**20  # Of all the members' fields together.
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    """threshold: if known, the arcs are drawn over the field at the sheet's own resolution."""
+class _Arrangement:
+    """across: members side by side. stacked: whether each one's panels lie below each other."""
 
-    caption: str
-    image: np.ndarray
-    field: np.ndarray | None = None
-    reconstruction: np.ndarray | None = None
-    threshold: float | None = None
-    arcs: str = "descending"
+    across: int
+    stacked: bool
+    width: float
+    height: float
 
 
-def caption(columns: Columns, row: int) -> str:
-    parts = [f"#{columns['MemberId'][row]}"]
-    for name, column in columns.items():
-        if name not in _UNCAPTIONED and column.ndim == 1 and np.any(column != column[0]):
-            value = column[row].item()
-            number = f"{value:.4g}" if isinstance(value, float) else value
-            parts.append(" ".join(value.split()) if isinstance(value, str) else f"{name} {number}")
-    return " · ".join(filter(None, parts))
+@styled
+def gallery_figure(heading: str, captions: Sequence[str], portraits: Sequence[Portrait]) -> Figure:
+    """The members are arranged anew for whatever size the figure is given."""
+    figure = Figure((8, 9), dpi=150)
+    figure.add_axes((0, 0, 1, 1), visible=False)  # Or Matplotlib would not lay it out.
+    figure.set_layout_engine(_Sheet(figure, heading, captions, portraits))
+    return figure
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(
-        str(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")), size
-    )
+def _pictures(portrait: Portrait, side: int) -> dict[str, np.ndarray]:
+    pictures = {} if portrait.field is None else {"field with arcs": portrait.over_field(side)}
+    pictures["arc image"] = portrait.on_paper(portrait.image)
+    if portrait.reconstruction is not None:
+        pictures["reconstruction"] = portrait.on_paper(portrait.reconstruction)
+    return pictures
 
 
-def _fitted(text: str, size: int, width: int) -> str:
-    """Whole parts are dropped from the end, then letters."""
-    while _font(size).getlength(text) > width:
-        text = text.rpartition(" · ")[0] if text.count(" · ") > 1 else text[:-2][:120] + "…"
-    return text
+def _arrangement(count: int, panels: int, aspect: float, room: tuple[float, float]) -> _Arrangement:
+    """The one that gives the largest panels."""
+
+    def arranged(across: int, stacked: bool) -> _Arrangement:
+        wide, high = (1, panels) if stacked else (panels, 1)
+        width = ((room[0] + _MARGIN) / across - _MARGIN + _GAP) / wide - _GAP
+        height = (room[1] / math.ceil(count / across) - _LINE) / high - _GAP
+        width = max(min(width, height * aspect), 0.01)
+        return _Arrangement(across, stacked, width, width / aspect)
+
+    choices = [arranged(*choice) for choice in product(range(1, count + 1), (False, True))]
+    return max(choices, key=lambda choice: choice.width * (0.95 if choice.stacked else 1))
 
 
-def _resized(values: np.ndarray, size: tuple[int, int], smooth: bool = False) -> np.ndarray:
-    method = Image.Resampling.BILINEAR if smooth else Image.Resampling.BOX
-    return np.asarray(Image.fromarray(values.astype(np.float32)).resize(size, method))
+class _Panel:
+    """A framed picture at a place that is given in inches."""
+
+    def __init__(self, figure: Figure, picture: np.ndarray) -> None:
+        self._box = Bbox.unit()
+        on_figure = TransformedBbox(self._box, figure.dpi_scale_trans)
+        image = figure.add_artist(BboxImage(on_figure, origin="lower"))
+        image.set_data(np.rint(255 * picture).astype(np.uint8))
+        self.transform = BboxTransformTo(on_figure)
+        frame = Rectangle((0, 0), 1, 1, fill=False, color="0.7", lw=0.6, transform=self.transform)
+        figure.add_artist(frame)
+
+    def place(self, left: float, top: float, width: float, height: float) -> None:
+        self._box.set_points(np.array([[left, top - height], [left + width, top]]))
 
 
-def _inked(coverage: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return PAPER + _resized(coverage, size)[..., np.newaxis] * np.subtract(INK, PAPER)
+class _Label:
+    """A line of text that is shortened to the room it gets: by whole parts, then by letters."""
+
+    def __init__(self, figure: Figure, words: str, size: float, colour: str = "0.14") -> None:
+        self._words = " ".join(words.split())[:300]
+        self._text: Text = figure.text(0, 0, self._words, size=size, color=colour)
+        self._text.set_transform(figure.dpi_scale_trans)
+
+    def place(self, left: float, top: float, room: float) -> float:
+        """Returns where it ends."""
+        words = self._words
+        while (width := self._width_of(words)) > room and len(words) > 2:
+            if words.count(SEPARATOR) > 1:
+                words = words.rpartition(SEPARATOR)[0]
+            else:
+                words = words[: max(int(len(words) * room / width) - 2, 1)] + "…"
+        self._text.set(text=words, position=(left, top - 0.75 * _LINE))
+        return left + width
+
+    def _width_of(self, words: str) -> float:
+        font = self._text.get_fontproperties()
+        return 1.03 * text_to_path.get_text_width_height_descent(words, font, False)[0] / 72
 
 
-def _field_with_arcs(field: np.ndarray, exhibit: Exhibit, size: tuple[int, int]) -> np.ndarray:
-    values = np.where(np.isfinite(field), field, np.nan).astype(np.float64)
-    known = values[np.isfinite(values)]
-    low, high = (
-        np.quantile(known[:: known.size // 10_000 + 1], [0.005, 0.995]) if known.size else (0, 1)
-    )
-    shade = _resized(np.clip((values - low) / (high - low or 1), 0, 1), size, smooth=True)
-    picture = 255 * matplotlib.colormaps["bone"](0.1 + 0.8 * shade)[..., :3]
-    picture[np.isnan(shade)] = (235, 225, 200)
-    if exhibit.threshold is None:
-        arcs = _resized(exhibit.image, size)
-    else:
-        fine = 2 * size[1], 2 * size[0]
-        drawn, _ = draw_fields(
-            field[np.newaxis], np.array([float(exhibit.threshold)]), fine, exhibit.arcs
-        )
-        arcs = np.minimum(1.8 * _resized(drawn[0, 0], size), 1)
-    return picture + arcs[..., np.newaxis] * (_ARC - picture)
+class _Sheet(LayoutEngine):
+    _adjust_compatible = _colorbar_gridspec = False
+
+    def __init__(
+        self, figure: Figure, heading: str, captions: Sequence[str], portraits: Sequence[Portrait]
+    ) -> None:
+        super().__init__()
+        side = min(math.isqrt(_PIXELS_ON_SHEET // max(len(portraits), 1)), 640)
+        pictures = [_pictures(portrait, side) for portrait in portraits]
+        self._heading = _Label(figure, heading, 13)
+        self._order = _Label(figure, ", ".join(*pictures[:1] or [[]]).capitalize(), 9, "0.4")
+        self._keys = [
+            (_Label(figure, before, 9, "0.4"), _Panel(figure, bar), _Label(figure, after, 9, "0.4"))
+            for before, bar, after in (_keys(portraits[0]) if portraits else ())
+        ]
+        self._captions = [_Label(figure, caption, 9) for caption in captions]
+        self._panels = [[_Panel(figure, part) for part in own.values()] for own in pictures]
+        self._aspects = [portrait.shown_aspect for portrait in portraits]
+
+    def execute(self, figure: Figure) -> None:
+        width, top = figure.get_size_inches() - _MARGIN
+        self._heading.place(_MARGIN, top, width - _MARGIN)
+        self._order.place(_MARGIN, top - 1.2 * _LINE, width - _MARGIN)
+        top = self._place_keys(top - 2.1 * _LINE, width)
+        if self._panels:
+            self._place_members(top, (width - _MARGIN, top - _MARGIN / 2))
+
+    def _place_keys(self, top: float, right: float) -> float:
+        left = _MARGIN
+        for before, bar, after in self._keys:
+            if left > _MARGIN and after.place(before.place(left, top, 9), top, 9) > right - 0.6:
+                left, top = _MARGIN, top - _LINE
+            left = before.place(left, top, right) + _GAP
+            bar.place(left, top - 0.25 * _LINE, _KEY_WIDTH, _LINE / 2)
+            left = after.place(left + _KEY_WIDTH + _GAP, top, right) + 2 * _MARGIN
+        return top - 1.2 * _LINE
+
+    def _place_members(self, top: float, room: tuple[float, float]) -> None:
+        count, panels = len(self._panels), len(self._panels[0])
+        best = _arrangement(count, panels, float(np.median(self._aspects)), room)
+        step_x, step_y = (0, best.height + _GAP) if best.stacked else (best.width + _GAP, 0)
+        pitch_x = (room[0] + _MARGIN) / best.across
+        pitch_y = _LINE + best.height + _GAP + (panels - 1) * step_y
+        pitch_y = min(room[1] / math.ceil(count / best.across), pitch_y + _LINE)
+        for number, aspect in enumerate(self._aspects):
+            row, column = divmod(number, best.across)
+            left, upper = _MARGIN + column * pitch_x, top - row * pitch_y
+            self._captions[number].place(left, upper, pitch_x - _MARGIN)
+            width = min(best.width, best.height * aspect)
+            for k, panel in enumerate(self._panels[number]):
+                panel.place(left + k * step_x, upper - _LINE - k * step_y, width, width / aspect)
 
 
-def _panels(exhibit: Exhibit, size: tuple[int, int]) -> list[np.ndarray]:
-    panels = [] if exhibit.field is None else [_field_with_arcs(exhibit.field, exhibit, size)]
-    panels.append(_inked(exhibit.image, size))
-    return panels + (
-        [] if exhibit.reconstruction is None else [_inked(exhibit.reconstruction, size)]
-    )
+def _keys(portrait: Portrait) -> list[tuple[str, np.ndarray, str]]:
+    """Each colour bar, between the texts at its ends."""
 
+    def bar(low: tuple[float, ...], high: tuple[float, ...]) -> np.ndarray:
+        return np.linspace(low, high, 64)[np.newaxis]
 
-def _arrangement(count: int, panels: int, aspect: float) -> tuple[int, tuple[int, int]]:
-    """How many members side by side give the largest panels, and their size."""
-
-    def width_with(across: int) -> float:
-        by_width = ((_WIDTH - _MARGIN) / across - _MARGIN + _GAP) / panels - _GAP
-        by_height = (_HEIGHT - _HEADER) / math.ceil(count / across) - _CAPTION - 2 * _GAP
-        return min(by_width, by_height * aspect)
-
-    across = max(range(1, count + 1), key=width_with)
-    return across, (int(width_with(across)), max(int(width_with(across) / aspect), 1))
-
-
-def gallery(heading: str, exhibits: Sequence[Exhibit]) -> np.ndarray:
-    """The sheet as (y, x, rgb), with row 0 at the bottom."""
-    sheet = Image.new("RGB", (_WIDTH, _HEIGHT), PAPER)
-    pen, first = ImageDraw.Draw(sheet), exhibits[0] if exhibits else None
-    pen.text((_MARGIN, 14), heading, INK, _font(22))
-    if first:
-        present = {
-            "field with arcs": first.field,
-            "arc image": first.image,
-            "reconstruction": first.reconstruction,
-        }
-        names = [name for name, part in present.items() if part is not None]
-        pen.text((_MARGIN, 46), "Left to right: " + ", ".join(names), _GREY, _font(15))
-        rows, columns = (first.image if first.field is None else first.field).shape
-        across, (width, height) = _arrangement(
-            len(exhibits), len(names), np.clip(columns / rows, 1 / 8, 8)
-        )
-        span = len(names) * (width + _GAP) - _GAP
-        for number, exhibit in enumerate(exhibits):
-            left = _MARGIN + number % across * (span + _MARGIN)
-            top = _HEADER + number // across * (height + _CAPTION + 2 * _GAP) + _CAPTION
-            pen.text((left, top - 20), _fitted(exhibit.caption, 14, span), INK, _font(14))
-            for k, panel in enumerate(_panels(exhibit, (width, height))):
-                x = left + k * (width + _GAP)
-                sheet.paste(Image.fromarray(panel[::-1].clip(0, 255).astype(np.uint8)), (x, top))
-                pen.rectangle((x - 1, top - 1, x + width, top + height), outline=(190, 190, 190))
-    # ParaView shows the nearest pixel, which garbles text unless there are pixels to spare.
-    return np.asarray(sheet.resize((GALLERY_WIDTH, GALLERY_HEIGHT), Image.Resampling.BICUBIC))[::-1]
+    keys = [
+        (f"{_INK_NAMES[ink]}: 0", bar(PAPER, ink), "1")
+        if portrait.image.ndim == 3
+        else (_INK_NAMES[ink], bar(ink, ink), "")
+        for ink in portrait.inks
+    ]
+    return keys + [("Field: low", bar(LOWEST, HIGHEST), "high")] * (portrait.field is not None)

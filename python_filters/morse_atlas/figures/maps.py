@@ -1,79 +1,87 @@
-"""Pictures of a map and of a threshold's curve."""
+"""The figure of a map."""
 
-from collections.abc import Mapping
+import math
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from morse_atlas.core.maps.projection import Map
-from morse_atlas.core.tables import Columns
 from morse_atlas.figures.colours import (
-    CATEGORIES,
+    MOST_CATEGORIES,
     NO_VALUE,
+    Colouring,
     colouring,
-    method_name,
     point_size,
     telling_column,
 )
+from morse_atlas.figures.curves import plot_curve  # noqa: F401
+from morse_atlas.figures.style import save_figure, styled
+from morse_atlas.figures.titles import map_title
 
-_STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
-_QUICK_PNG = {"compress_level": 3}
-
-
-def map_title(count: int, report: Mapping[str, Any]) -> str:
-    title = f"{count:,} Morse complex{'es' * (count > 1)}, by {method_name(report['method'])}"
-    trust = report.get("trustworthiness")
-    return title if trust is None else f"{title} (trustworthiness {trust:.2f})"
+_MOST_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
+_KEYS_PER_COLUMN = 22
 
 
 def plot_map(path: Path, scatter: Map, behind: Map | None = None) -> None:
-    map_figure(scatter, behind).savefig(path, pil_kwargs=_QUICK_PNG)
+    save_figure(map_figure(scatter, behind), path)
 
 
-@rc_context(_STYLE)
-def map_figure(scatter: Map, behind: Map | None = None) -> Figure:
-    """`behind` is an earlier map that these members were placed in, drawn in grey."""
+@styled
+def map_figure(scatter: Map, behind: Map | None = None, colour_by: str = "") -> Figure:
+    """behind: an earlier map that these members were placed in, drawn in grey.
+
+    colour_by: a member column; by default the one that best tells the members apart.
+    """
     figure = Figure((8, 6.5), dpi=150, layout="constrained")
-    title = map_title(len(scatter.latents), scatter.provenance.of("map"))
-    axes = figure.add_subplot(title=title, xlabel="X", ylabel="Y")
+    axes = figure.add_subplot(xlabel="X", ylabel="Y")
+    axes.set_title(map_title(len(scatter), scatter.provenance.of("map")), wrap=True)
     axes.set_aspect("equal", "datalim")
     if behind:
-        axes.scatter(*behind.positions.T[:2], point_size(len(behind.latents)), "0.85", linewidths=0)
-    scale = colouring(scatter.columns, telling_column(scatter.columns))
-    # Shuffled, so that no category lies on top of the others.
-    order = np.random.default_rng(0).permutation(len(scatter.latents))
-    (x, y), values = scatter.positions[order].T[:2], scatter.columns[scale.column][order]
-    dots = {"s": 0.4 * point_size(len(x)) ** 2, "linewidths": 0}
-    if scale.kind == "categorical":
-        axes.scatter(x, y, c=np.array(scale.colours)[np.searchsorted(scale.values, values)], **dots)
-        keys = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in scale.colours]
-        names = [f"{value!s:.40}" for value in scale.values]
-        figure.legend(keys, names, title=scale.column, loc="outside right center", frameon=False)
-    else:
-        ramp = LinearSegmentedColormap.from_list("", scale.colours).with_extremes(bad=NO_VALUE)
-        low, high = scale.values
-        drawn = axes.scatter(
-            x, y, c=values, cmap=ramp, vmin=low, vmax=high, plotnonfinite=True, **dots
-        )
-        figure.colorbar(drawn, label=scale.column, shrink=0.6)
+        x, y = behind.positions.T[:2]
+        is_many = len(x) > _MOST_VECTOR_POINTS
+        axes.scatter(x, y, point_size(len(x)), "0.85", linewidths=0, rasterized=is_many)
+    scale = colouring(scatter.columns, colour_by or telling_column(scatter.columns))
+    draw_points(axes, scatter.positions, scatter.columns[scale.column], scale)
     return figure
 
 
-@rc_context(_STYLE)
-def plot_curve(path: Path, curve: Columns) -> None:
-    figure = Figure((6, 4), dpi=120)
-    axes = figure.add_axes((0.12, 0.14, 0.83, 0.76), xlabel="Threshold", ylabel="Pixels lit (%)")
-    thresholds, chosen = curve["Threshold"], np.nanargmax(curve["Chosen"])
-    # A plain axis of exponents: labels of a logarithmic one are typeset slowly, as formulas.
-    exponents = np.log10(thresholds)
-    axes.plot(exponents, 100 * curve["LitShare"], color=CATEGORIES[0])
-    axes.plot(exponents, 100 * curve["Chosen"], "o", color=CATEGORIES[5])
-    ticks = np.arange(np.ceil(exponents[0]), exponents[-1])
-    axes.set_xticks(ticks, [f"{10**tick:g}" for tick in ticks])
-    axes.set(title=f"Automatic threshold: {thresholds[chosen]:g}", ylim=(0, None))
-    figure.savefig(path, pil_kwargs=_QUICK_PNG)
+def draw_points(axes: Axes, positions: np.ndarray, values: np.ndarray, scale: Colouring) -> None:
+    """Points in the colours of their values, with a legend or a colour bar beside the axes."""
+    # Shuffled, so that no category lies on top of the others.
+    order = np.random.default_rng(0).permutation(len(positions))
+    (x, y), values = positions[order].T[:2], values[order]
+    is_many = len(x) > _MOST_VECTOR_POINTS
+    dots = {"s": 0.4 * point_size(len(x)) ** 2, "linewidths": 0, "rasterized": is_many}
+    if scale.kind == "categorical":
+        axes.scatter(x, y, c=np.array(scale.colours)[np.searchsorted(scale.values, values)], **dots)
+        _add_legend(axes, scale)
+        return
+    ramp = LinearSegmentedColormap.from_list("", scale.colours).with_extremes(bad=NO_VALUE)
+    low, high = scale.values
+    drawn = axes.scatter(x, y, c=values, cmap=ramp, vmin=low, vmax=high, plotnonfinite=True, **dots)
+    bar = axes.figure.colorbar(drawn, ax=axes, label=scale.title, shrink=0.6)
+    if scale.ticks:
+        bar.set_ticks([*scale.ticks], labels=[*scale.ticks.values()])
+
+
+def _add_legend(axes: Axes, scale: Colouring) -> None:
+    names = [f"{value!s:.40}" for value in scale.values[:MOST_CATEGORIES]]
+    keys = [Line2D([], [], color=c, marker="o", linestyle="") for c in scale.colours[: len(names)]]
+    part = f" (first {len(names)} of {len(scale.values):,})" * (len(names) < len(scale.values))
+    legend = axes.legend(
+        keys,
+        [" "] * len(names),
+        title=scale.title + part,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        ncols=math.ceil(len(names) / _KEYS_PER_COLUMN),
+        handletextpad=0.2,
+        columnspacing=0.8,
+    )
+    # Set afterwards, since Matplotlib leaves out a label that starts with an underscore.
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)

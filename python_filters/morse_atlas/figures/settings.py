@@ -1,4 +1,4 @@
-"""Parameters of looking into a map."""
+"""Parameters of figures, and of looking into a map."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,7 +9,23 @@ GALLERY_WIDTH, GALLERY_HEIGHT = 1600, 1920
 
 
 @dataclass(frozen=True)
-class InspectorSettings(Settings):
+class FigureSettings(Settings):
+    width: float | Auto = parameter(AUTO, "The figure's width in inches.", minimum=1, maximum=100)
+    height: float | Auto = parameter(AUTO, "The figure's height in inches.", minimum=1, maximum=100)
+    dpi: int = parameter(
+        300, "Dots per inch of a PNG, and of the images in a PDF or SVG.", minimum=10, maximum=2400
+    )
+
+    def inches(self, usual: tuple[float, float]) -> tuple[float, float]:
+        """Width and height. One that is auto keeps the proportions of the usual size."""
+        aspect = usual[0] / usual[1]
+        if self.width == AUTO:
+            return usual if self.height == AUTO else (self.height * aspect, self.height)
+        return self.width, self.width / aspect if self.height == AUTO else self.height
+
+
+@dataclass(frozen=True)
+class PickSettings(Settings):
     pick: Literal["selection", "lens", "neighbours", "typical", "outliers", "ids"] = parameter(
         "selection",
         "Whom the gallery shows: the selection (a varied sample while it is empty), those under"
@@ -28,9 +44,20 @@ class InspectorSettings(Settings):
     gallery_size: int = parameter(
         12, "The most members that the gallery shows at once.", minimum=1, maximum=60
     )
-    thumbnails: int = parameter(
-        36, "The most arc images to draw on the map.", minimum=0, maximum=1000
-    )
     clusters: int | Auto = parameter(
         AUTO, "How many clusters to divide the members into.", minimum=1, maximum=100
+    )
+
+
+@dataclass(frozen=True)
+class InspectorSettings(PickSettings):
+    thumbnails: int = parameter(
+        36, "The most pictures of members to draw on the map.", minimum=0, maximum=1000
+    )
+    sheet_size: tuple[int, int] = parameter(
+        (GALLERY_WIDTH, GALLERY_HEIGHT),
+        "The gallery's width and height in pixels. It follows the view that shows it.",
+        minimum=16,
+        maximum=16_384,
+        picks="nothing",
     )

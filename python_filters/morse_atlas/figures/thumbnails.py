@@ -1,56 +1,71 @@
-"""Arc images as small pictures on the map, none over another."""
+"""Where small pictures of members go on a map: near their points, and over none."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-PAPER, INK = (255, 255, 255), (35, 35, 35)
-_FRAME = (150, 150, 150)
-_BOLD = np.array([-1, -1, 1, 1]) * 0.2  # Or thin arcs would fall between the screen's pixels.
-_MOST_PIXELS = 96
-_SPACING = 1.7  # In thumbnail sides, so that the points stay visible between them.
+RIM = 0.14  # How far thumbnails may lie outside the points, as a share of the map's longer side.
+
+_CELLS = 160  # Of the grid on which free room is looked for, along the map's longer side.
+_FARTHEST = 1.6  # From a point to the edge of its thumbnail, in thumbnail sides.
+_TRIES_EACH = 8
 
 
-def spaced_rows(positions: np.ndarray, most: int, gap: float = 0) -> list[int]:
-    """Farthest-point sampling by the maximum norm, in which squares do or do not overlap."""
+@dataclass(frozen=True)
+class Placement:
+    """The members' rows, the centres of their thumbnails, and the width and height of each."""
+
+    rows: np.ndarray
+    centres: np.ndarray
+    size: np.ndarray
+
+
+def spaced_rows(positions: np.ndarray, most: int) -> list[int]:
+    """Farthest-point sampling, from the middle of the map."""
     rows: list[int] = []
+    x, y = np.ascontiguousarray(positions[:, :2].T)
     room = np.full(len(positions), np.inf)
-    row = int(np.argmin(np.abs(positions - np.median(positions, axis=0)).max(axis=1)))
-    while len(rows) < most and room[row] > gap:
+    row = int(np.argmin(np.hypot(x - np.median(x), y - np.median(y))))
+    while len(rows) < most and room[row] > 0:
         rows.append(row)
-        room = np.minimum(room, np.abs(positions - positions[row]).max(axis=1))
+        room = np.minimum(room, (x - x[row]) ** 2 + (y - y[row]) ** 2)
         row = int(np.argmax(room))
     return rows
 
 
-def _runs_of(image: np.ndarray) -> np.ndarray:
-    """Lit pixels as rectangles (left, bottom, right, top), in a frame from -0.5 to 0.5."""
-    step = -(-max(image.shape) // _MOST_PIXELS)
-    for axis in (0, 1):
-        image = np.maximum.reduceat(image, np.arange(0, image.shape[axis], step), axis)
-    y, x = np.nonzero(np.diff(np.pad(image != 0, ((0, 0), (1, 1))), axis=1))
-    corners = np.column_stack([x[::2], y[::2], x[1::2], y[::2] + 1]) + _BOLD
-    return (corners - np.tile(image.shape[::-1], 2) / 2) / max(image.shape)
+def reach_of(positions: np.ndarray) -> float:
+    """The length of the map's longer side."""
+    return float(np.ptp(positions[:, :2], axis=0).max() or 1.0)
 
 
-def thumbnails(
-    positions: np.ndarray, images: np.ndarray, image_rows: np.ndarray, most: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Quads as (quad, corner, xyz), the colour of each, and the row that each belongs to."""
-    flat = positions[:, :2]
-    side = (np.ptp(flat, axis=0).max() or 1.0) / max(7, 2.3 * most**0.5)
-    paper = (
-        np.array([-0.5, -0.5, 0.5, 0.5]) * np.tile(images.shape[:0:-1], 2) / max(images.shape[1:])
-    )
-    # Beside its member's point, which it would hide, and towards the middle, to stay in view.
-    inwards = np.where(flat[:, 1] > (flat[:, 1].min() + flat[:, 1].max()) / 2, -1, 1)
-    centres = flat + np.outer(inwards, [0, (paper[3] + 0.15) * side])
-    quads, colours, owners = [np.empty((0, 4, 3))], [np.empty((0, 3), np.uint8)], [np.empty(0, int)]
-    for row in spaced_rows(centres, most, _SPACING * side):
-        runs = _runs_of(images[image_rows[row]])
-        boxes = np.vstack([paper + np.array([-1, -1, 1, 1]) * 0.025, paper, runs])
-        layers = np.minimum(np.arange(len(boxes)), 2)
-        corners = boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]] * side + centres[row]
-        depth = positions[row, 2:].sum() + (layers + 3) * side / 10
-        quads.append(np.dstack([corners, np.repeat(depth[:, np.newaxis], 4, axis=1)]))
-        colours.append(np.array([_FRAME, PAPER, INK], np.uint8)[layers])
-        owners.append(np.full(len(boxes), row))
-    return np.concatenate(quads), np.concatenate(colours), np.concatenate(owners)
+def placed(positions: np.ndarray, aspect: float, most: int) -> Placement:
+    """Up to `most` thumbnails of this width over height. A member with no room nearby gets none."""
+    flat, cell = positions[:, :2], reach_of(positions) / _CELLS
+    side = _CELLS / max(9, 1.8 * most**0.5)  # In cells, as all lengths below.
+    size = side * aspect ** np.array([0.5, -0.5]) / max(max(aspect, 1 / aspect) / 4, 1) ** 0.5
+    corner = flat.min(axis=0) - RIM * _CELLS * cell
+    points = (flat - corner) / cell
+    shape = (points.max(axis=0) + RIM * _CELLS).astype(int)
+    centres = _free_centres(points, shape, size)
+    rows, taken = [], []
+    for row in spaced_rows(flat, min(_TRIES_EACH * most, 2000)):
+        if len(rows) == most or not len(centres):
+            break
+        offsets = np.abs(centres - points[row])
+        gaps = np.hypot(*np.maximum(offsets - size / 2, 0).T)
+        best = np.argmin(gaps + 0.1 * offsets.sum(axis=1))
+        if gaps[best] <= _FARTHEST * side:
+            rows.append(row)
+            taken.append(centres[best])
+            centres = centres[(np.abs(centres - centres[best]) > size + side / 3).any(axis=1)]
+    return Placement(np.array(rows, int), corner + cell * np.reshape(taken, (-1, 2)), cell * size)
+
+
+def _free_centres(points: np.ndarray, shape: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """The middles of those cells where a thumbnail would be inside the grid and clear of points."""
+    from scipy.ndimage import maximum_filter
+
+    occupied = np.ones(shape + 1, bool)
+    occupied[1:-1, 1:-1] = False
+    occupied[tuple(points.astype(int).T)] = True
+    return np.argwhere(~maximum_filter(occupied, 2 * np.ceil(size / 2 + 1.5).astype(int) + 1)) + 0.5

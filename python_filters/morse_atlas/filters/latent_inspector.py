@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.figures.settings import GALLERY_HEIGHT, GALLERY_WIDTH, InspectorSettings
-from morse_atlas.filters.base import Filter, Input, Output
+from morse_atlas.filters.base import Filter, Input, Output, set_extent
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from morse_atlas.filters.inspection import Inspection
 
 
@@ -44,10 +47,14 @@ class LatentInspector(Filter):
         Output(
             "Thumbnails",
             "vtkPolyData",
-            "Arc images on the map, cell array Colours.",
+            "Pictures of members beside their points, cell array Colours.",
             coloured_by="Colours",
         ),
-        Output("Marks", "vtkPolyData", "Rings on the map around the members in the gallery."),
+        Output(
+            "Marks",
+            "vtkPolyData",
+            "Rings around the picked members, wider for those in the gallery.",
+        ),
         Output(
             "Clusters",
             "vtkPolyData",
@@ -78,12 +85,16 @@ class LatentInspector(Filter):
 
     _made_from: tuple = ()
     _inspection: "Inspection"
+    _selected_at: int | None = None
+    _selected_ids: "np.ndarray"
+
+    def announce(self, outputs: list[vtkInformation]) -> None:
+        set_extent(outputs[0], (*self.values["sheet_size"], 1))
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.filters.inspection import Inspection
 
         settings, scatter, stack = self.settings_of(InspectorSettings), self.input(0), self.input(1)
-        # Picking again must be quick, so what does not depend on it is kept.
         made_from = (
             scatter.GetMTime(),
             None if stack is None else stack.GetMTime(),
@@ -94,4 +105,17 @@ class LatentInspector(Filter):
             self._inspection = Inspection(scatter, stack, settings)
             self._made_from = made_from
         self.chosen["clusters"] = int(self._inspection.columns["Typical"].sum())
-        return self._inspection.outputs(self.input(2), settings)
+        pick = self._inspection.members.pick(settings, self._selected_rows())
+        return self._inspection.outputs(pick, settings)
+
+    def _selected_rows(self) -> "np.ndarray":
+        """A selection means the members that it first held, wherever a new map puts them."""
+        import numpy as np
+
+        from morse_atlas.filters.selections import selected_ids
+
+        selection, columns = self.input(2), self._inspection.columns
+        if (made_at := 0 if selection is None else selection.GetMTime()) != self._selected_at:
+            self._selected_ids = selected_ids(selection, self._inspection.positions, columns)
+            self._selected_at = made_at
+        return np.flatnonzero(np.isin(columns["MemberId"], self._selected_ids))

@@ -5,7 +5,7 @@ from pathlib import Path
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.figures.colours import colouring, point_size, telling_column
 from morse_atlas.figures.looks import framing, lens_on, literal, lookup_table
-from morse_atlas.figures.maps import map_title
+from morse_atlas.figures.titles import map_title
 from morse_atlas.outputs.state_template import StateTemplate
 
 _TEMPLATE_COLUMN = "MemberId"

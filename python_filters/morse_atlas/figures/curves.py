@@ -1,0 +1,44 @@
+"""The figure of a persistence curve."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from morse_atlas.core.tables import Columns
+from morse_atlas.figures.colours import CATEGORIES
+from morse_atlas.figures.style import save_figure, styled
+
+
+def plot_curve(path: Path, curve: Columns, is_relative: bool = True) -> None:
+    if "Pairs" in curve:
+        save_figure(curve_figure(curve, is_relative), path)
+
+
+@styled
+def curve_figure(curve: Columns, is_relative: bool = True) -> Figure:
+    """How many persistence pairs outlast each threshold, with the thresholds in use marked.
+
+    is_relative: whether the thresholds are shares of the range, and not in the field's units.
+    """
+    figure = Figure((6, 4), dpi=120, layout="constrained")
+    unit = "share of the range" if is_relative else "in the field's units"
+    axes = figure.add_subplot(xlabel=f"Persistence threshold ({unit})", title="Persistence curve")
+    axes.set(xscale="log", ylabel="Pairs kept, mean of a member")
+    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+    axes.plot(curve["Threshold"], curve["Pairs"], color=CATEGORIES[0])
+    if len(used := curve["Threshold"][np.isfinite(curve["InUse"])]):
+        low, high, colour = used.min(), used.max(), CATEGORIES[1]
+        if low < high:
+            label = f"In use: {low:.2g} to {high:.2g}"
+            axes.axvspan(low, high, color=colour, alpha=0.25, linewidth=0, label=label)
+        else:
+            axes.axvline(low, color=colour, label=f"In use: {low:g}")
+        axes.legend(loc="upper right")
+    axes.set_ylim(bottom=0)
+    # The usual labels of a logarithmic axis are formulas, which are typeset slowly.
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        axis.set_minor_formatter(NullFormatter())
+    return figure

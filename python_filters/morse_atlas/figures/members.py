@@ -1,0 +1,123 @@
+"""What a gallery or a thumbnail needs to know of some of a map's members."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from morse_atlas.core.analysis.clusters import cluster_columns
+from morse_atlas.core.arcs.levels import as_images
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.parameters import AUTO, Auto
+from morse_atlas.core.pipeline.steps import encoder_of
+from morse_atlas.core.reporting import log
+from morse_atlas.figures.colours import cyclic_columns, varies
+from morse_atlas.figures.gallery import SEPARATOR, gallery_figure
+from morse_atlas.figures.picking import Pick, picked
+from morse_atlas.figures.portraits import Portrait
+from morse_atlas.figures.settings import PickSettings
+
+if TYPE_CHECKING:
+    from morse_atlas.core.models.encoding import Encoder
+
+
+def members_figure(scatter: Map, settings: PickSettings) -> Figure:
+    """The gallery of the members that the settings pick."""
+    members = Members(scatter, settings.clusters)
+    return members.gallery(members.pick(settings))
+
+
+class Members:
+    """A map's members, with their clusters, to be picked and shown.
+
+    has_latents: whether the map's vectors are a model's, from which it can redraw the images.
+    """
+
+    def __init__(self, scatter: Map, clusters: int | Auto = AUTO, has_latents: bool = True) -> None:
+        self.map, self.arcs, self.columns = scatter, scatter.arcs, scatter.columns
+        self._has_latents = has_latents
+        if clusters != AUTO or not {"Cluster", "Typical"} <= {*self.columns.named("measure")}:
+            self.columns = self.columns.with_measures(cluster_columns(scatter.latents, clusters))
+        self._image_rows = self.arcs.rows_of(self.columns["MemberId"])
+
+    def pick(self, settings: PickSettings, selected: np.ndarray | None = None) -> Pick:
+        return picked(self.columns, self.map.positions, self.map.latents, settings, selected)
+
+    def fields(self, rows: np.ndarray) -> Collection | None:
+        """None if they are not at hand, or have changed since their arcs were drawn."""
+        if self.arcs.fields is None or not len(rows):
+            return None
+        try:
+            return self.arcs.fields_of(self.columns["MemberId"][rows])
+        except AtlasError as error:
+            log.warning(f"The members are shown without their fields. {error}")
+            return None
+
+    def portraits(self, rows: np.ndarray, fields: Collection | None) -> list[Portrait]:
+        family = self.arcs.provenance.of("arcs").get("arcs", "descending")
+        images = as_images(self.arcs.pixels[self._image_rows[rows]])
+        portraits = [Portrait(image, family=family) for image in images]
+        if fields is None:
+            return portraits
+        return [
+            _with_field(portrait, fields.field(k), fields.geometry(k))
+            for k, portrait in enumerate(portraits)
+        ]
+
+    def gallery(self, pick: Pick) -> Figure:
+        portraits = self.portraits(pick.shown, self.fields(pick.shown))
+        if portraits and self._decoder and self._decoder.can_decode:
+            redrawn = self._decoder.decode(self.map.latents[pick.shown], portraits[0].image.shape)
+            pairs = zip(portraits, redrawn, strict=True)
+            portraits = [replace(portrait, reconstruction=image) for portrait, image in pairs]
+        return gallery_figure(pick.heading, [*map(self.caption, pick.shown)], portraits)
+
+    def caption(self, row: int) -> str:
+        parts = [f"#{self.columns['MemberId'][row]}"]
+        for name in self._captioned:
+            value = self.columns[name][row].item()
+            digits = 2 if self.columns.roles[name] == "measure" else 6
+            number = f"{value:.{digits}g}" if isinstance(value, float) else value
+            parts.append(value if isinstance(value, str) else f"{name} {number}")
+        return SEPARATOR.join(filter(None, parts))
+
+    @cached_property
+    def _captioned(self) -> list[str]:
+        """The columns that tell members apart, those first that a narrow caption should keep."""
+        table = self.columns
+        times = ["Date"] if "Date" in table else table.named("time")
+        places = [name for name in table.named("place") if name != "Crop" or "CropX" not in table]
+        measures = [*cyclic_columns(table)[:1], "Cluster", "Cells"]
+        names = [*table.named("label"), *places, *times, *measures]
+        return [name for name in dict.fromkeys(names) if name in table and varies(table[name])]
+
+    @cached_property
+    def _decoder(self) -> "Encoder | None":
+        try:
+            return encoder_of(self.map.provenance) if self._has_latents else None
+        except AtlasError as error:
+            log.info(f"The gallery goes without reconstructions. {error}")
+            return None
+
+
+def _with_field(portrait: Portrait, field: np.ndarray, geometry: Geometry) -> Portrait:
+    """Both are laid evenly over the domain: binary images, like fields, go by sample numbers."""
+    image = portrait.image if portrait.image.ndim == 3 else _evened(portrait.image, geometry)
+    return replace(portrait, image=image, field=_evened(field, geometry), aspect=geometry.aspect)
+
+
+def _evened(values: np.ndarray, geometry: Geometry) -> np.ndarray:
+    for axis, coordinates in enumerate((geometry.y, geometry.x)):
+        steps = np.abs(np.gradient(coordinates))
+        if np.ptp(steps) > 0.01 * steps.mean():
+            borders = np.append(0, np.cumsum(steps)) / steps.sum()
+            count = values.shape[axis]
+            centres = (np.arange(2 * count) + 0.5) / (2 * count)
+            shares = np.interp(centres, borders, np.linspace(0, 1, len(borders)))
+            values = values.take((shares * count).astype(int), axis)
+    return values
