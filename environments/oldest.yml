@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - cf-xarray==0.9.0
       - filelock==3.12.0
+      - fonttools==4.38.0
       - gudhi==3.11.0
       - imagecodecs==2023.9.18
       - matplotlib==3.7.0

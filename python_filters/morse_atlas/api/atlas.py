@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from morse_atlas.core.arcs.images import persistence_curve
 from morse_atlas.core.arcs.settings import ArcSettings
@@ -16,18 +17,20 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.parameters import settings_from, takes
+from morse_atlas.core.parameters import AUTO, settings_from, takes
 from morse_atlas.core.pipeline import steps
 from morse_atlas.core.provenance import Provenance
-from morse_atlas.core.reporting import muted, recorded
-from morse_atlas.core.tables import Columns
-from morse_atlas.figures.maps import map_figure, map_title
+from morse_atlas.core.reporting import log, muted, recorded
+from morse_atlas.figures.curves import curve_figure
+from morse_atlas.figures.maps import map_figure
+from morse_atlas.figures.settings import FigureSettings, PickSettings
+from morse_atlas.figures.style import save_figure
+from morse_atlas.figures.titles import map_title
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
 from morse_atlas.outputs.saved_maps import read_folder, with_fields
 from morse_atlas.readers import fields as reading
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+PathLike = str | os.PathLike
 
 # New members are read with the map's values of these, unless others are given.
 _INHERITED_READING = ("quantity", "crop")
@@ -76,40 +79,64 @@ class Atlas:
         """The settings of each step, as `steps`, and the input's `fingerprint`."""
         return self.map.provenance
 
-    def save(self, folder: str | os.PathLike) -> Path:
+    def save(self, folder: PathLike) -> Path:
         """Write the output folder of `morse-atlas embed`, which `load` and ParaView open."""
         folder = Path(folder).expanduser()
         check_map_folder(folder, _files_behind(self.map.arcs.fields))
         write_map_folder(folder, self.map, self.behind, self._curve(), self.messages)
         return folder
 
-    def plot(self, path: str | os.PathLike | None = None) -> "Figure":
+    @takes(FigureSettings)
+    def plot(self, path: PathLike | None = None, colour_by: str = "", **options: Any) -> Figure:
         """The map as a Matplotlib figure. With a path, it is saved too: PDF, SVG or PNG."""
-        figure = map_figure(self.map, self.behind)
-        if path is not None:
-            figure.savefig(Path(path).expanduser())
-        return figure
+        return _saved(map_figure(self.map, self.behind, colour_by), path, options)
+
+    @takes(PickSettings, FigureSettings)
+    def gallery(self, path: PathLike | None = None, **options: Any) -> Figure:
+        """Some members' arcs over their fields, as a figure that is saved like `plot`'s."""
+        from morse_atlas.figures.members import members_figure
+
+        return _saved(members_figure(self.map, settings_from(PickSettings, options)), path, options)
+
+    @takes(FigureSettings)
+    def plot_curve(self, path: PathLike | None = None, **options: Any) -> Figure:
+        """The fields' persistence curve, as a figure that is saved like `plot`'s."""
+        if (figure := self._curve()) is None:
+            raise AtlasError("The curve needs fields that vary, and this atlas has none at hand.")
+        return _saved(figure, path, options)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
         self.plot().savefig(picture, format="png", dpi=96)
         return picture.getvalue()
 
-    def _curve(self) -> Columns:
+    def _curve(self) -> Figure | None:
         if (fields := self.map.arcs.fields) is None:
-            return {}
-        with muted():
-            return persistence_curve(
-                fields, settings_from(ArcSettings, {**self.provenance.of("arcs")})
-            )
+            return None
+        drawing = settings_from(ArcSettings, {**self.provenance.of("arcs")})
+        try:
+            with muted():
+                curve = persistence_curve(fields, drawing)
+        except AtlasError as error:  # The map itself is whole without its inputs.
+            log.info(f"There is no persistence curve. {error}")
+            return None
+        return curve_figure(curve, drawing.threshold == AUTO) if "Pairs" in curve else None
+
+
+def _saved(figure: Figure, path: PathLike | None, options: dict[str, Any]) -> Figure:
+    settings = settings_from(FigureSettings, options)
+    figure.set_size_inches(settings.inches(tuple(figure.get_size_inches())))
+    if path is not None:
+        save_figure(figure, path, settings)
+    return figure
 
 
 @takes(*reading.SETTINGS, *steps.SETTINGS)
 def embed(
     fields: Any,
     *,
-    into: Atlas | str | os.PathLike | None = None,
-    output: str | os.PathLike | None = None,
+    into: Atlas | PathLike | None = None,
+    output: PathLike | None = None,
     scheduler: str = "",
     **options: Any,
 ) -> Atlas:
@@ -140,7 +167,7 @@ def embed(
     return atlas
 
 
-def load(folder: str | os.PathLike) -> Atlas:
+def load(folder: PathLike) -> Atlas:
     """Open an output folder that `Atlas.save` or `morse-atlas embed` wrote, in any release.
 
     >>> import morse_atlas as ma
@@ -150,7 +177,7 @@ def load(folder: str | os.PathLike) -> Atlas:
     return Atlas(with_fields(read_folder(Path(folder))))
 
 
-def _map_to_place_in(into: Atlas | str | os.PathLike | None, output: Path | None) -> Map | None:
+def _map_to_place_in(into: Atlas | PathLike | None, output: Path | None) -> Map | None:
     if into is None or isinstance(into, Atlas):
         return None if into is None else into.map
     existing = read_folder(folder := Path(into).expanduser())

@@ -35,7 +35,7 @@ def cached_array(name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
 
 def trim() -> None:
     """Remove the oldest files until the rest are under the cap."""
-    ours = [cache_folder() / part for part in ("arrays", "kernels")]
+    ours = [cache_folder() / part for part in ("arrays", "fonts", "kernels")]
     files = [(path.stat(), path) for part in ours for path in part.rglob("*") if path.is_file()]
     room = MAX_BYTES
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime):

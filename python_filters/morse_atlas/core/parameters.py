@@ -44,7 +44,7 @@ class Parameter:
     minimum: float | None = None
     maximum: float | None = None
     above: float | None = None
-    picks: Literal["file", "array", "column", "nothing"] | None = None
+    picks: Literal["file", "new file", "array", "column", "nothing"] | None = None
     advanced: bool = False
     only_if: tuple[str, Any] | None = None
     manual_mode: str | None = None

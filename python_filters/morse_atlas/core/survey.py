@@ -40,6 +40,7 @@ NEEDED = {
     "scranpy": Library("scranpy", "0.3.0", "t-SNE of many members"),
     "threadpoolctl": Library("threadpoolctl", "3.1.0", "Topological Denoise"),
     "matplotlib": Library("matplotlib", "3.7.0", "Figures"),
+    "fonttools": Library("fontTools", "4.38.0", "Figures"),
     "pillow": Library("PIL", "9.4.0", "Pictures"),
     "gudhi": Library("gudhi", "3.11.0", "Persistence Barcode"),
     "ripser": Library("ripser", "0.6.8", "Persistence Barcode"),

@@ -60,7 +60,9 @@ class Filter(VTKPythonAlgorithmBase):
     outputs: ClassVar[tuple[Output, ...]]
     settings: ClassVar[tuple[type[Settings], ...]] = ()
     spans_time: ClassVar[bool] = False  # It reads all time steps, and its output has none.
-    explorer: ClassVar[Literal["", "map", "barcode"]] = ""  # What its Explore button opens.
+    explorer: ClassVar[Literal["", "map", "barcode", "picture"]] = (
+        ""  # What its Explore button opens.
+    )
     extra_xml: ClassVar[str] = ""  # Widgets that no declaration describes.
 
     def __init_subclass__(cls) -> None:

@@ -1,6 +1,7 @@
 """Latent Projector."""
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
@@ -12,7 +13,39 @@ if TYPE_CHECKING:
     from morse_atlas.core.maps.projection import Map
 
 
-class LatentProjector(Filter):
+class MapFilter(Filter):
+    """A filter that puts out a map."""
+
+    outputs = (
+        Output("Table", "vtkTable", "Member columns, measures, X and Y (and Z).", shown=False),
+        Output("Points", "vtkPolyData", "The same, as points."),
+        Output("Tracks", "vtkPolyData", "A line through each place's time steps.", shown=False),
+    )
+    explorer = "map"
+
+    def map(self) -> "Map":
+        raise NotImplementedError
+
+    def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.core.analysis.tracks import tracks_of
+        from morse_atlas.filters.convert import to_lines, to_points, to_table
+
+        self.attach(scatter := self.map())
+        self.record.figure = partial(_figure_of, scatter)
+        return [
+            to_table(scatter.columns),
+            to_points(scatter.positions, scatter.columns),
+            to_lines(scatter.positions, tracks_of(scatter.columns), scatter.columns),
+        ]
+
+
+def _figure_of(scatter: "Map", **options: Any) -> Any:
+    from morse_atlas.figures.maps import map_figure
+
+    return map_figure(scatter, **options)
+
+
+class LatentProjector(MapFilter):
     """Lays latent vectors, or any numeric columns, out as a 2D or 3D map.
 
     It reports how far the picture can be trusted, and joins members that come in time order.
@@ -29,22 +62,9 @@ class LatentProjector(Filter):
             optional=True,
         ),
     )
-    outputs = (
-        Output(
-            "Table",
-            "vtkTable",
-            "Member columns, X and Y (and Z); Period for time series.",
-            shown=False,
-        ),
-        Output("Points", "vtkPolyData", "The same, as points."),
-        Output(
-            "Tracks", "vtkPolyData", "A line through each crop position's time steps.", shown=False
-        ),
-    )
     settings = ProjectionSettings, ColumnSettings
-    explorer = "map"
 
-    def execute(self) -> list[vtkDataObject]:
+    def map(self) -> "Map":
         from morse_atlas.core.maps.projection import Map
         from morse_atlas.core.pipeline.steps import make_map, place_in_map
         from morse_atlas.filters.records import attached
@@ -52,21 +72,7 @@ class LatentProjector(Filter):
 
         latents = latents_from(self.input(), self.settings_of(ColumnSettings).columns)
         if self.input(1) is None:
-            scatter = make_map(latents, self.settings_of(ProjectionSettings))
-        elif existing := attached(self.input(1), Map):
-            scatter = place_in_map(latents, existing)
-        else:
-            raise AtlasError("Map must be the output of a Latent Projector or a Saved Map.")
-        self.attach(scatter)
-        return map_outputs(scatter)
-
-
-def map_outputs(scatter: "Map") -> list[vtkDataObject]:
-    from morse_atlas.core.analysis.tracks import tracks_of
-    from morse_atlas.filters.convert import to_lines, to_points, to_table
-
-    return [
-        to_table(scatter.columns),
-        to_points(scatter.positions, scatter.columns),
-        to_lines(scatter.positions, tracks_of(scatter.columns), scatter.columns),
-    ]
+            return make_map(latents, self.settings_of(ProjectionSettings))
+        if existing := attached(self.input(1), Map):
+            return place_in_map(latents, existing)
+        raise AtlasError("Map must be the output of a Latent Projector or a Saved Map.")

@@ -5,8 +5,9 @@ shows. Only a key to it travels, and it lives as long as the filter that made it
 """
 
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar, Union
+from typing import TYPE_CHECKING, Any, TypeVar, Union
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -35,6 +36,7 @@ class Record:
     provenance: Provenance = field(default_factory=Provenance)
     roles: dict[str, Role] = field(default_factory=dict)
     attachment: Attachment | None = None
+    figure: Callable[..., Any] | None = None  # Draws the result, for Save Figure.
 
     def stamp(self, data: vtkDataObject) -> None:
         key = uuid.uuid4().hex
@@ -50,17 +52,25 @@ def _write(data: vtkDataObject, part: str, text: str) -> None:
     data.GetFieldData().AddArray(to_array(OWN_PREFIX + part, np.array([text])))
 
 
+def _live(data: vtkDataObject | None) -> Record:
+    return _alive.get(own_text(data, "Key"), Record())
+
+
 def record_of(data: vtkDataObject | None) -> Record:
     """A copy of the record that came with some data; an empty one if none did."""
-    return Record(*recorded_in(data), _alive.get(own_text(data, "Key"), Record()).attachment)
+    return Record(*recorded_in(data), _live(data).attachment)
 
 
 def attached(data: vtkDataObject | None, kind: type[Kind]) -> Kind | None:
     """The result of this kind behind some data: its attachment, or what that was made from."""
-    result: object = _alive.get(own_text(data, "Key"), Record()).attachment
+    result: object = _live(data).attachment
     while result is not None and not isinstance(result, kind):
         result = getattr(result, "made_from", None)
     return result
+
+
+def figure_behind(data: vtkDataObject | None) -> Callable[..., Any] | None:
+    return _live(data).figure
 
 
 def mark_failed(data: vtkDataObject) -> None:

@@ -5,11 +5,12 @@ from typing import Any
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.files import shipped
-from morse_atlas.core.parameters import parameters_of
+from morse_atlas.core.parameters import parameters_of, settings_from
 from morse_atlas.core.provenance import Provenance
 
-# Two pairs of these can mean one image size, so the size is compared in their place.
-_SIZES = ("resolution", "resolution_y")
+# Two pairs of resolutions can mean one image size, so that is compared in their place. A mask value
+# belongs to the file, not to the way of drawing.
+_MAY_DIFFER = ("resolution", "resolution_y", "mask_value")
 
 
 def inherited(existing: Provenance) -> dict[str, Any]:
@@ -30,7 +31,7 @@ def check_comparable(new: Provenance, existing: Provenance) -> None:
     """Refuse members that are drawn or encoded otherwise. What is not known cannot differ."""
     ours, theirs = new.of("arcs"), existing.of("arcs")
     for declared in parameters_of(ArcSettings):
-        if (name := declared.name) not in _SIZES and _differ(ours, theirs, name):
+        if (name := declared.name) not in _MAY_DIFFER and _differ(ours, theirs, name):
             raise AtlasError(
                 f"The map's arcs were drawn with {name} {theirs[name]}, and the new ones with"
                 f" {ours[name]}. Draw both alike."
@@ -60,4 +61,4 @@ def _differ(ours: Any, theirs: Any, name: str) -> bool:
 def _size(used: Any) -> str:
     if "shape" in used:
         return "{1} x {0}".format(*used["shape"][-2:])
-    return f"{used['resolution']} x {used['resolution_y'] or used['resolution']}" if used else ""
+    return "{1} x {0}".format(*settings_from(ArcSettings, used).image_shape) if used else ""
