@@ -1,19 +1,12 @@
 """The figure of a persistence curve."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.colours import CATEGORIES
-from morse_atlas.figures.style import save_figure, styled
-
-
-def plot_curve(path: Path, curve: Columns, is_relative: bool = True) -> None:
-    if "Pairs" in curve:
-        save_figure(curve_figure(curve, is_relative), path)
+from morse_atlas.figures.style import styled
 
 
 @styled

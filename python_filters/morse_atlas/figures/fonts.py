@@ -90,3 +90,8 @@ def _write_font(path: Path, characters: str, fonts: list[Font]) -> None:
     builder.setupNameTable({"familyName": "Morse Atlas Labels", "styleName": "Regular"})
     builder.setupPost()
     builder.save(path)
+
+
+def is_ours(path: Path) -> bool:
+    """Whether `font_file_for` gave this file, and not the user."""
+    return path == Path(_USUAL.fname) or cache_folder() in path.parents

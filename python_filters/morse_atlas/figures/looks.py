@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.figures.colours import NO_VALUE, Colouring
 from morse_atlas.figures.thumbnails import RIM, reach_of
 
 Properties = dict[str, Any]
 
-_TITLE_ROOM, _LEGEND_ROOM = 0.05, 0.11  # Shares of a view's height.
+_TITLE_HEIGHT, _LEGEND_HEIGHT, _LEGEND_WIDTH = 0.07, 0.12, 0.16  # Shares of a view.
 
 
 def literal(text: str) -> str:
@@ -24,14 +25,14 @@ def framing(positions: np.ndarray, aspect: float = 0.8, margin: float = 1.38) ->
     return _camera(x, y, margin * max(height, 0.82 * width / aspect) / 2 or 1.0)
 
 
-def map_framing(positions: np.ndarray, aspect: float) -> Properties:
-    """With room for thumbnails around the points, a title above them and a legend below."""
+def map_framing(positions: np.ndarray, aspect: float = 0.8, at_side: bool = False) -> Properties:
+    """With room for thumbnails around the points, a title above, and a legend below or beside."""
     low, high = positions[:, :2].min(axis=0), positions[:, :2].max(axis=0)
-    rim = RIM * reach_of(positions)
-    width, height = high - low + 2 * rim
-    scale = max(height / (1 - _TITLE_ROOM - _LEGEND_ROOM), width / aspect) / 2
+    width, height = high - low + 2 * RIM * reach_of(positions)
+    below, beside = (0.02, _LEGEND_WIDTH) if at_side else (_LEGEND_HEIGHT, 0)
+    scale = max(height / (1 - _TITLE_HEIGHT - below), width / aspect / (1 - beside)) / 2
     x, y = (low + high) / 2
-    return _camera(x, y - scale * (_LEGEND_ROOM - _TITLE_ROOM), scale)
+    return _camera(x + scale * aspect * beside, y - scale * (below - _TITLE_HEIGHT), scale)
 
 
 def picture_framing(width: int, height: int) -> Properties:
@@ -73,3 +74,14 @@ def lookup_table(scale: Colouring) -> Properties:
 
 def legend(scale: Colouring) -> Properties:
     return {"Title": literal(scale.title), "DrawTickLabels": int(not scale.ticks)}
+
+
+def time_note(columns: Columns) -> str:
+    return "Red rings: the current time" if len(times_of(columns)) else ""
+
+
+def times_of(columns: Columns) -> np.ndarray:
+    """The members' distinct times, if there are several."""
+    time = columns.get("Time", np.empty(0))
+    times = np.empty(0) if is_text(time) else np.unique(time[np.isfinite(time)]).astype(float)
+    return times if len(times) > 1 else times[:0]

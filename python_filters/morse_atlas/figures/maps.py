@@ -1,7 +1,6 @@
 """The figure of a map."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,16 +17,11 @@ from morse_atlas.figures.colours import (
     point_size,
     telling_column,
 )
-from morse_atlas.figures.curves import plot_curve  # noqa: F401
-from morse_atlas.figures.style import save_figure, styled
+from morse_atlas.figures.style import styled
 from morse_atlas.figures.titles import map_title
 
 _MOST_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
 _KEYS_PER_COLUMN = 22
-
-
-def plot_map(path: Path, scatter: Map, behind: Map | None = None) -> None:
-    save_figure(map_figure(scatter, behind), path)
 
 
 @styled

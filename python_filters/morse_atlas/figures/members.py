@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 
 
 def members_figure(scatter: Map, settings: PickSettings) -> Figure:
-    """The gallery of the members that the settings pick."""
+    """The gallery of the members that the settings pick. Naming members is enough to pick them."""
+    if settings.pick == "selection" and (settings.member_ids or settings.member):
+        settings = replace(settings, pick="ids" if settings.member_ids else "neighbours")
     members = Members(scatter, settings.clusters)
     return members.gallery(members.pick(settings))
 

@@ -25,6 +25,18 @@ class FigureSettings(Settings):
 
 
 @dataclass(frozen=True)
+class FigureFileSettings(Settings):
+    file_name: str = parameter("", "The file to write: .pdf, .svg or .png.", picks="new file")
+
+
+@dataclass(frozen=True)
+class ColourSettings(Settings):
+    colour_by: str = parameter(
+        "", "The column that colours a map; by default the most telling one.", picks="array"
+    )
+
+
+@dataclass(frozen=True)
 class PickSettings(Settings):
     pick: Literal["selection", "lens", "neighbours", "typical", "outliers", "ids"] = parameter(
         "selection",

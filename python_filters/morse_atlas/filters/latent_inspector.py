@@ -1,5 +1,6 @@
 """Latent Inspector."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonCore import vtkInformation
@@ -106,6 +107,7 @@ class LatentInspector(Filter):
             self._made_from = made_from
         self.chosen["clusters"] = int(self._inspection.columns["Typical"].sum())
         pick = self._inspection.members.pick(settings, self._selected_rows())
+        self.record.figure = partial(self._inspection.members.gallery, pick)
         return self._inspection.outputs(pick, settings)
 
     def _selected_rows(self) -> "np.ndarray":
