@@ -20,7 +20,9 @@ from morse_atlas.filters.field_collections import (
 from morse_atlas.filters.latent_encoder import LatentEncoder
 from morse_atlas.filters.latent_inspector import LatentInspector
 from morse_atlas.filters.latent_projector import LatentProjector
+from morse_atlas.filters.save_figure import SaveFigure
 from morse_atlas.filters.saved_map import SavedMap
+from morse_atlas.filters.time_marker import TimeMarker
 
 FILTERS: tuple[type[Filter], ...] = (
     FieldCollection,
@@ -31,6 +33,8 @@ FILTERS: tuple[type[Filter], ...] = (
     LatentEncoder,
     LatentProjector,
     LatentInspector,
+    TimeMarker,
+    SaveFigure,
     SavedMap,
     NoisyShape,
     PointCloudReader,
