@@ -65,3 +65,17 @@ def draw_fields(
     images = np.zeros((len(fields), len(thresholds), *shape), np.uint8)
     families = np.array(SEPARATRIX_TYPES[arcs], bool)
     return images, _draw_batch(exact_floats(fields), thresholds, families, images)
+
+
+def draw_binary(fields, thresholds, shape, arcs):
+    drawn = [
+        draw_fields(fields[k : k + 1], thresholds[k : k + 1], shape, arcs)
+        for k in range(len(fields))
+    ]
+    return tuple(np.concatenate(part)[:, 0] for part in zip(*drawn, strict=True))
+
+
+def lifetimes_of(field):
+    gradient = gradient_of(framed(field))
+    pairs = pairs_of(gradient, saddles_of(gradient))
+    return np.r_[pairs.descending.lifetime, pairs.ascending.lifetime]

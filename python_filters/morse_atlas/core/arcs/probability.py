@@ -5,24 +5,25 @@ is (Bendich, Bubenik and Wagner, "Stabilizing the unstable output of persistent 
 computations"). Each draw also has a threshold of its own, so that features fade in.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
+from morse_atlas.core.arcs.batches import Batch
 from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.arcs.persistence import pairs_of
 from morse_atlas.core.arcs.resampling import resampled
 from morse_atlas.core.arcs.tracing import arc_edges
-from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.kernels import kernel
 
-DRAWS = 16
-NOISE = 0.01
-NOISE_LENGTH = 1.0  # In samples of the working grid.
-THRESHOLDS = 0.03 + 0.03 * 10 ** ((np.arange(DRAWS) + 0.5) / DRAWS)
+DRAWS = 12
+NOISE = 0.005  # Its standard deviation. This and the thresholds are shares of the range.
+NOISE_LENGTH = 1.5  # In samples of the working grid.
+BAND = 0.01, 0.1
+THRESHOLDS = np.geomspace(*BAND, 2 * DRAWS + 1)[1::2].copy()
+MIDDLE_THRESHOLD = float(np.sqrt(BAND[0] * BAND[1]))  # A feature of this persistence is half drawn.
 LEAST_SAMPLES = 3000
 
 
@@ -73,22 +74,29 @@ def _count_draws(
                     flat[family, pixel] += latest[family, pixel] != draw
                     latest[family, pixel] = draw
         for lifetime in pairs.ascending.lifetime:
-            cells += threshold <= lifetime < np.inf
+            cells += MIDDLE_THRESHOLD <= lifetime < np.inf
     return 1 + (cells + thresholds.size // 2) // thresholds.size
 
 
-def draw_probabilities(
-    fields: np.ndarray, geometries: Sequence[Geometry], shape: tuple[int, int]
-) -> tuple[np.ndarray, np.ndarray]:
-    counts, cells = np.zeros((len(fields), 2, *shape), np.uint8), np.zeros(len(fields), np.int32)
-    working = working_shape(shape)
-    for k, (field, geometry) in enumerate(zip(fields, geometries, strict=True)):
-        stride = max(int(np.sqrt(field.size / 8192)), 1)
-        values = field[::stride, ::stride]
-        values = values[np.isfinite(values)]
-        if values.size:
-            least, low, high, most = np.quantile(values, [0, 0.005, 0.995, 1]).astype(float)
-            scale = max(high - low, (most - least) / 8) or 1.0
-            grid = resampled(field, low, scale, geometry.y, geometry.x, *working)
-            cells[k] = _count_draws(grid, _noise(*working), THRESHOLDS, counts[k])
+def working_fields(batch: Batch, shape: tuple[int, int]) -> list[np.ndarray]:
+    return [
+        resampled(
+            field,
+            low,
+            scale,
+            (np.array(g.y, float), np.array(g.x, float)),
+            working_shape(shape),
+            g.periodic,
+        )
+        for field, low, scale, g in zip(
+            batch.fields, batch.low, batch.scale, batch.geometries, strict=True
+        )
+    ]
+
+
+def draw_probabilities(batch: Batch, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    count = len(batch.fields)
+    counts, cells = np.zeros((count, 2, *shape), np.uint8), np.zeros(count, np.int32)
+    for k, grid in enumerate(working_fields(batch, shape)):
+        cells[k] = _count_draws(grid, _noise(*grid.shape), THRESHOLDS, counts[k])
     return np.rint(counts * np.float32(CERTAIN / DRAWS)).astype(np.uint8), cells

@@ -1,10 +1,14 @@
-"""A field averaged, or interpolated, onto an even grid of another size."""
+"""A field smoothed onto an even grid, finer or coarser than its own, in true coordinates."""
 
 import numpy as np
 
 from morse_atlas.core.kernels import kernel
 
-_FARTHEST = 1e4  # In ranges. A stray value beyond this would overflow, or drown its neighbours.
+# The smoothing's standard deviation, in new samples. Detail finer than this would depend on how
+# the field happened to be sampled.
+SMOOTHING = 0.85
+
+_FARTHEST = 1e3  # In ranges. A stray value beyond this would drown its neighbours.
 
 
 @kernel
@@ -19,71 +23,77 @@ def _borders(axis: np.ndarray, size: int) -> np.ndarray:
 
 
 @kernel
-def _resampled_rows(values: np.ndarray, axis: np.ndarray, size: int, smooth: bool) -> np.ndarray:
-    """Each new row is the mean over its extent. The result is transposed, for the other axis.
+def _mass_below(offset: float, smooth: bool) -> float:
+    """The distribution function of the biweight kernel, or of a box, on -1 to 1."""
+    u = min(max(offset, -1.0), 1.0)
+    return 0.5 + (u * (15 - u * u * (10 - 3 * u * u)) / 16 if smooth else u / 2)
 
-    smooth: widen that extent to an old row's if it is less, which interpolates linearly.
-    """
-    borders, width = _borders(axis, size), values.shape[1]
+
+@kernel
+def _resampled_rows(
+    values: np.ndarray, axis: np.ndarray, size: int, wraps: bool, smooth: bool
+) -> np.ndarray:
+    """Weighted means of the rows, transposed for the other axis. Unless smooth, means by area."""
+    borders, (count, width) = _borders(axis, size), values.shape
     result, total = np.empty((width, size), np.float32), np.empty(width, np.float32)
     nearest = 0
     for row in range(size):
         centre = row + 0.5
         while borders[nearest + 1] < centre:
             nearest += 1
-        reach = 0.5 * max(1.0, smooth * (borders[nearest + 1] - borders[nearest]))
-        low, high = max(centre - reach, 0.0), min(centre + reach, size)
-        old = nearest
-        while borders[old] > low:
-            old -= 1
+        # A coarse field is smooth already, by its cells' size. The kernel's variance is reach² / 7.
+        cell = borders[nearest + 1] - borders[nearest]
+        reach = max(7 * (SMOOTHING**2 - cell**2 / 12), 2 * cell**2) ** 0.5 if smooth else 0.5
+        old, shift = nearest, -centre
+        while borders[old] + shift > -reach and (wraps or old > 0):
+            old, shift = (old - 1, shift) if old else (count - 1, shift - size)
         for x in range(width):
             total[x] = 0
-        while borders[old] < high:
-            weight = np.float32(
-                (min(borders[old + 1], high) - max(borders[old], low)) / (high - low)
-            )
-            source = values[old]
+        first = below = _mass_below((borders[old] + shift) / reach, smooth)
+        while old < count and borders[old] + shift < reach:
+            above = _mass_below((borders[old + 1] + shift) / reach, smooth)
+            weight, source, below = np.float32(above - below), values[old], above
             for x in range(width):
                 total[x] += weight * source[x]
-            old += 1
+            old, shift = (0, shift + size) if wraps and old == count - 1 else (old + 1, shift)
+        factor = np.float32(1 / (below - first))
         for x in range(width):
-            result[x, row] = total[x]
-    return result
-
-
-@kernel
-def resampled(
-    field: np.ndarray,
-    low: float,
-    scale: float,
-    y: np.ndarray,
-    x: np.ndarray,
-    rows: int,
-    columns: int,
-) -> np.ndarray:
-    """(field - low) / scale as float32, from samples at y and x. What is mostly hole is NaN."""
-    values, scaled, holes = field.ravel(), np.empty(field.size, np.float32), 0
-    factor = 1 / scale
-    for i in range(values.size):
-        is_data = abs(values[i]) < np.inf
-        value = min(max((values[i] - low) * factor, -_FARTHEST), _FARTHEST)
-        scaled[i] = value if is_data else 0
-        holes += not is_data
-    result = _on_grid(scaled.reshape(field.shape), y, x, rows, columns, np.bool_(True))
-    if holes:
-        for i in range(values.size):
-            scaled[i] = abs(values[i]) < np.inf
-        weight = _on_grid(scaled.reshape(field.shape), y, x, rows, columns, np.bool_(True))
-        cover = _on_grid(scaled.reshape(field.shape), y, x, rows, columns, np.bool_(False))
-        for row in range(rows):
-            for column in range(columns):
-                mean = result[row, column] / weight[row, column]
-                result[row, column] = mean if cover[row, column] > 0.49 else np.nan
+            result[x, row] = total[x] * factor
     return result
 
 
 @kernel
 def _on_grid(
-    values: np.ndarray, y: np.ndarray, x: np.ndarray, rows: int, columns: int, smooth: bool
+    values: np.ndarray, axes: tuple, shape: tuple, periodic: tuple, smooth: bool
 ) -> np.ndarray:
-    return _resampled_rows(_resampled_rows(values, y, rows, smooth), x, columns, smooth)
+    for k in range(2):
+        values = _resampled_rows(values, axes[k], shape[k], periodic[k], smooth)
+    return values
+
+
+@kernel
+def resampled(
+    field: np.ndarray, low: float, scale: float, axes: tuple, shape: tuple, periodic: tuple
+) -> np.ndarray:
+    """(field - low) / scale as float32. A new cell that is mostly hole is NaN.
+
+    axes, shape, periodic: along y and x, the samples' coordinates, the new size, and the wrapping.
+    """
+    scaled = np.empty(field.shape, np.float32)
+    given, values, holes, factor = field.ravel(), scaled.ravel(), 0, 1 / scale
+    for i in range(given.size):
+        is_data = abs(given[i]) < np.inf
+        values[i] = min(max((given[i] - low) * factor, -_FARTHEST), _FARTHEST) if is_data else 0
+        holes += not is_data
+    result = _on_grid(scaled, axes, shape, periodic, np.bool_(True))
+    if holes:
+        for i in range(given.size):
+            values[i] = abs(given[i]) < np.inf
+        cover = _on_grid(scaled, axes, shape, periodic, np.bool_(False)).ravel()
+        weight, sums = (
+            _on_grid(scaled, axes, shape, periodic, np.bool_(True)).ravel(),
+            result.ravel(),
+        )
+        for i in range(sums.size):
+            sums[i] = sums[i] / weight[i] if cover[i] > 0.49 else np.nan
+    return result

@@ -64,6 +64,11 @@ class ArcSettings(Settings):
         return self.threshold != AUTO or self.relative_threshold != AUTO
 
     @property
+    def set_threshold(self) -> float:
+        """Of binary images: the absolute or the relative one, whichever is set."""
+        return float(self.relative_threshold if self.threshold == AUTO else self.threshold)
+
+    @property
     def image_shape(self) -> tuple[int, int]:
         """Rows and columns. For probability images, resolve the settings first."""
         columns = USUAL_RESOLUTION if self.resolution == AUTO else self.resolution

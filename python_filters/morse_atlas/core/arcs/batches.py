@@ -1,0 +1,127 @@
+"""Members made ready for drawing: masked, and with the scale of the whole field that each is from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from morse_atlas.core.arcs.cliffs import without_cliffs
+from morse_atlas.core.arcs.grid import exact_floats
+from morse_atlas.core.arcs.ranges import extremes_of, robust_ranges, sorted_samples
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.reporting import progress, progress_to
+from morse_atlas.core.threads import threaded_map
+
+Result = TypeVar("Result")
+
+_CROP_SAMPLES = 2**19  # In one batch.
+_MOST_CROPS = 64
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Members of one size.
+
+    given: their values as they were read. fields: the same as floats, with every hole as NaN.
+    low, scale: thresholds are in units of (field - low) / scale.
+    cliffs: the value of the constant region that was found and masked, or NaN.
+    """
+
+    given: np.ndarray
+    fields: np.ndarray
+    low: np.ndarray
+    scale: np.ndarray
+    cliffs: np.ndarray
+    geometries: tuple[Geometry, ...] = ()
+
+
+def _masked(fields: np.ndarray, value: float) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        is_hole = fields == value
+        if fields.dtype.kind == "f":  # A fill value has often been stored in single precision.
+            is_hole |= fields == np.float32(value)
+    return np.where(is_hole, np.float32(np.nan), fields) if is_hole.any() else fields
+
+
+def _prepared(settings: ArcSettings, _: slice, given: np.ndarray) -> Batch:
+    """Of whole fields."""
+    count = len(given)
+    low, scale, cliffs = np.zeros(count), np.ones(count), np.full(count, np.nan)
+    fields = given if settings.mask_value == AUTO else _masked(given, settings.mask_value)
+    if settings.is_binary:
+        fields = exact_floats(fields)
+        if settings.relative_threshold != AUTO:
+            scale = np.ptp(extremes_of(fields, False), axis=1)
+        return Batch(given, fields, low, scale, cliffs)
+    fields = exact_floats(fields.astype(np.result_type(fields.dtype, np.float32), copy=False))
+    if settings.mask_value == AUTO:
+        fields, samples, cliffs = without_cliffs(fields)
+    else:
+        samples = sorted_samples(fields)
+    return Batch(given, fields, *robust_ranges(fields, samples), cliffs)
+
+
+def _cut(whole: Batch, sources: np.ndarray, windows: np.ndarray) -> Batch:
+    places = [
+        (source, slice(y, y + height), slice(x, x + width))
+        for source, (_, _, y, x, height, width) in zip(
+            sources.tolist(), windows.tolist(), strict=True
+        )
+    ]
+    fields = np.stack([whole.fields[place] for place in places])
+    given = fields if whole.given is whole.fields else np.stack([whole.given[p] for p in places])
+    return Batch(given, fields, whole.low[sources], whole.scale[sources], whole.cliffs[sources])
+
+
+def _crops(
+    collection: Collection, settings: ArcSettings
+) -> Iterator[tuple[np.ndarray, Batch, np.ndarray]]:
+    """Rows of one size, their whole fields, and which of those each is from. All are read once."""
+    uncropped, sources = collection.uncropped()
+    order = np.argsort(sources, kind="stable")
+    starts = np.searchsorted(sources[order], np.arange(len(uncropped) + 1))
+    batches = uncropped.map(partial(_prepared, settings), "Reading fields")
+    while True:
+        with progress_to(None):
+            if (found := next(batches, None)) is None:
+                return
+        batch, whole = found
+        rows = order[starts[batch.start] : starts[batch.stop]]
+        sizes = collection.windows[["height", "width"]][rows]
+        for size in np.unique(sizes):
+            alike = rows[sizes == size]
+            step = min(max(_CROP_SAMPLES // (int(size[0]) * int(size[1])), 1), _MOST_CROPS)
+            for part in np.split(alike, range(step, len(alike), step)):
+                yield part, whole, sources[part] - batch.start
+
+
+def map_batches(
+    collection: Collection, settings: ArcSettings, function: Callable[[Batch], Result], task: str
+) -> Iterator[tuple[np.ndarray, Result]]:
+    """Apply a function to all members, on all cores. Gives rows, in any order, and their result."""
+
+    def apply(rows: np.ndarray, batch: Batch) -> tuple[np.ndarray, Result]:
+        return rows, function(replace(batch, geometries=tuple(map(collection.geometry, rows))))
+
+    def of_whole(rows: slice, fields: np.ndarray) -> tuple[np.ndarray, Result]:
+        return apply(np.arange(rows.start, rows.stop), _prepared(settings, rows, fields))
+
+    def of_crops(item: tuple[np.ndarray, Batch, np.ndarray]) -> tuple[np.ndarray, Result]:
+        rows, whole, sources = item
+        return apply(rows, _cut(whole, sources, collection.windows[rows]))
+
+    windows = collection.windows
+    sizes = np.array([stack.shape[1:] for stack in collection.stacks])[windows["stack"]]
+    is_whole = np.array_equal(sizes, np.c_[windows["height"], windows["width"]])
+    if is_whole or settings.threshold != AUTO:
+        yield from (result for _, result in collection.map(of_whole, task))
+        return
+    done = 0
+    for rows, result in threaded_map(of_crops, _crops(collection, settings)):
+        progress(task, done := done + len(rows), len(collection))
+        yield rows, result
