@@ -1,4 +1,4 @@
-"""Members made ready for drawing: masked, and with the scale of the whole field that each is from."""
+"""Members made ready for drawing: masked, and with the scale of the field that each is from."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

@@ -78,7 +78,7 @@ def _sizes(collection: Collection, settings: ArcSettings) -> dict[str, Any]:
 
 
 def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
-    """The settings with each choice made that depends on the whole collection. It reads no field."""
+    """The settings with each choice made that depends on the whole collection. Nothing is read."""
     settings = replace(settings, **_sizes(collection, settings))
     rows, columns = settings.image_shape
     if len(collection) * rows * columns > MAX_PIXELS:
