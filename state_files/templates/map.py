@@ -10,7 +10,8 @@ from morse_atlas.core.models.latents import Latents
 from morse_atlas.outputs.saved_maps import to_stored
 from morse_atlas.views.explorer import Panel, explore
 
-positions, members = np.array([[0.0, 0.0], [1.0, 1.0]]), MemberTable({"MemberId": np.arange(2)})
+positions = np.array([[0.0, 0.0], [1.0, 1.0]])
+members = MemberTable({"MemberId": np.arange(2), "Time": np.arange(2.0)})
 blank = ArcImages(np.zeros((2, 8, 8), np.uint8), members)
 placeholder = Map.of(Latents(positions, members, arcs=blank), positions, {})
 

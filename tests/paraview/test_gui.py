@@ -1,4 +1,4 @@
-"""The real ParaView window, driven by mouse and keyboard."""
+"""The real ParaView window at 1700 x 1050, driven by mouse and keyboard."""
 
 import json
 import os
@@ -12,31 +12,56 @@ import pytest
 
 from tests.support import skip_outside_ci
 
+# The key K, pressed in a view, runs command.py inside ParaView. Each render of the gallery
+# writes down what the window then shows.
 WATCH = """
-import json, pathlib, sys
+import json, pathlib
+import numpy as np
 from paraview.simple import *
-from morse_atlas.readers.vtk_data import rows_of
+from morse_atlas.readers.vtk_data import points_of, rows_of
 from morse_atlas.views.checked import reported
 
 watch = reported()
 errors = watch.__enter__()
-LoadState({state!r})
-inspector = FindSource("Inspector").GetClientSideObject()
 
 def note(*_):
-    sheet, picked = (rows_of(inspector.GetOutputDataObject(port)) for port in (0, 5))
-    seen = dict(ids=picked["MemberId"].tolist(), ink=int(sheet["Colours"].sum()), errors=errors)
-    pathlib.Path("seen.part").write_text(json.dumps(seen))
+    inspector = FindSource("Inspector").GetClientSideObject()
+    sheet, marks, members, picked = map(inspector.GetOutputDataObject, (0, 2, 3, 5))
+    view = FindView("Map view")
+    half = view.CameraParallelScale * np.array([view.ViewSize[0] / view.ViewSize[1], 1])
+    report(
+        ids=rows_of(picked)["MemberId"].tolist(),
+        marked=marks.GetNumberOfCells(),
+        sharp=list(sheet.GetDimensions()[:2]) == list(FindView("Gallery view").ViewSize),
+        filled=float((np.abs(points_of(members)[:, :2] - view.CameraFocalPoint[:2]) / half).max()),
+        title=FindSource("Map title").Text,
+        palette=list(GetSettingsProxy("ColorPalette").Background),
+    )
+
+def report(**seen):
+    pathlib.Path("seen.part").write_text(json.dumps(seen | dict(errors=errors)))
     pathlib.Path("seen.part").replace("seen.json")
 
-def save(interactor, _):
+def obey(interactor, _):
     if interactor.GetKeySym() == "k":
-        SaveState("part.pvsm")
-        pathlib.Path("part.pvsm").replace("saved.pvsm")
+        exec(pathlib.Path("command.py").read_text(), globals())
 
-FindView("Gallery view").SMProxy.AddObserver("EndEvent", note)
-FindView("Map view").GetInteractor().AddObserver("KeyPressEvent", save)
-RenderAllViews()
+def listen(view):
+    view.StillRender()
+    view.GetInteractor().AddObserver("KeyPressEvent", obey)
+
+def watch_explorer():
+    FindView("Gallery view").SMProxy.AddObserver("EndEvent", note)
+    listen(FindView("Map view"))
+    RenderAllViews()
+"""
+
+BUILD = """
+fields = SyntheticFields(Count=230, Size=48)
+scatter = LatentProjector(Input=LatentEncoder(Input=ArcRasterizer(Input=fields)))
+Show(OutputPort(scatter, 1))
+listen(GetActiveView())
+report(palette=list(GetSettingsProxy("ColorPalette").Background))
 """
 
 
@@ -52,44 +77,68 @@ def until(condition):
     return result
 
 
+class Window:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def seen(self):
+        path = self.folder / "seen.json"
+        return json.loads(path.read_text()) if path.exists() else {}
+
+    def shows(self, condition):
+        return until(lambda: "ids" in (seen := self.seen()) and condition(seen) and seen)
+
+    def run(self, command):
+        (self.folder / "command.py").write_text(command + "\npathlib.Path('done').touch()")
+        xdotool("mousemove 330 900 click 1 sleep 0.5 key k")
+        until((self.folder / "done").exists)
+        (self.folder / "done").unlink()
+
+    def select(self, right):
+        before = self.seen()["ids"]
+        xdotool("mousemove 330 900 click 1 sleep 0.5 key g sleep 0.5 mousemove 315 230")
+        xdotool(f"mousedown 1 mousemove 400 400 sleep 0.3 mousemove {right} 990 mouseup 1")
+        return self.shows(lambda seen: seen["ids"] != before)
+
+
 @contextmanager
-def paraview(folder, state):
-    (folder / "watch.py").write_text(WATCH.format(state=str(state)))
-    (path := folder / "seen.json").unlink(missing_ok=True)
-
-    command = ["paraview", "--dr", "--script", "watch.py"]
-
-    def seen():
-        return path.exists() and json.loads(path.read_text())
-
+def paraview(folder, script):
+    (folder / "watch.py").write_text(WATCH + script)
+    (folder / "seen.json").unlink(missing_ok=True)
+    command, window = ["paraview", "--dr", "--script", "watch.py"], Window(folder)
     with subprocess.Popen(command, cwd=folder, start_new_session=True) as process:
         try:
-            until(seen)
-            yield seen
+            until(window.seen)
+            yield window
         finally:
             os.killpg(process.pid, signal.SIGKILL)  # The program may be a launcher with a child.
 
 
-def test_a_box_selection_reaches_the_gallery_and_survives_saving(display, cli, tmp_path):
+def test_a_box_straight_after_explore_picks_its_members_and_keeps_them(display, tmp_path):
     if not shutil.which("paraview"):
         pytest.skip("needs ParaView: use ./run test")
     if not shutil.which("xdotool"):
         skip_outside_ci("needs xdotool: sudo apt-get install xdotool")
-    cli("embed", "synth:150", "--threshold", 0.04, "-o", tmp_path / "map")
 
-    with paraview(tmp_path, tmp_path / "map/view.pvsm") as seen:
-        window = xdotool("search --sync --onlyvisible --name ParaView.[0-9]")[-1]
-        xdotool(f"windowmove {window} 0 0 windowsize --sync {window} 1600 1000")
-        xdotool(f"windowfocus {window} sleep 2")
-        before = seen()
-        xdotool("mousemove 420 800 click 1 sleep 1 key g sleep 1")
-        xdotool(
-            "mousemove 420 280 mousedown 1 mousemove 500 400 sleep 0.3 mousemove 900 580 mouseup 1"
-        )
-        after = until(lambda: seen()["ids"] != before["ids"] and seen())
-        assert 0 < len(after["ids"]) < 150 and after["ink"] != before["ink"] and not after["errors"]
-        xdotool("sleep 1 key k")
-        until((tmp_path / "saved.pvsm").exists)
+    with paraview(tmp_path, BUILD) as window:
+        palette = window.seen()["palette"]
+        frame = xdotool("search --sync --onlyvisible --name ParaView.[0-9]")[-1]
+        xdotool(f"windowmove {frame} 0 0 windowsize --sync {frame} 1700 1050")
+        xdotool(f"windowfocus {frame} sleep 1")
+        window.run("scatter.SMProxy.InvokeCommand('Explore'); watch_explorer()")
+        first = window.shows(lambda seen: seen["sharp"])
+        assert "by t-SNE" in first["title"] and first["palette"] == palette
 
-    with paraview(tmp_path, tmp_path / "saved.pvsm") as seen:
-        assert seen() == after
+        assert window.select(right=985)["ids"] == [*range(230)]
+        half = window.select(right=650)
+        assert 20 < len(half["ids"]) == half["marked"] < 210
+
+        window.run("scatter.Method = 'pca'; Render(FindView('Map view')); RenderAllViews()")
+        after = window.shows(lambda seen: "by PCA" in seen["title"])
+        assert after["title"][-5:] != first["title"][-5:] and 0.5 < after["filled"] < 1
+        assert after["ids"] == half["ids"] and not after["errors"]
+        window.run("SaveState('saved.pvsm')")
+
+    with paraview(tmp_path, "LoadState('saved.pvsm'); watch_explorer()") as window:
+        again = window.shows(lambda seen: seen["sharp"])
+        assert again["ids"] == half["ids"] and not again["errors"]

@@ -57,8 +57,9 @@ class Portrait:
         picture[known < 0.5] = HOLE
         return picture.astype(np.float32)
 
-    def over_field(self, side: int) -> np.ndarray:
-        picture = self.field_picture(side)
+    def over_field(self, side: int, strength: float = 1) -> np.ndarray:
+        """strength: below 1, the field is paler, so that arcs stand out in a small picture."""
+        picture = 1 - strength * (1 - self.field_picture(side))
         layers = self.image.reshape(-1, *self.image.shape[-2:])
         cover = np.stack([_resized(layer, picture.shape[1::-1]) for layer in layers])
         # Interpolation thins a line of one pixel, which this gives back its colour.

@@ -28,7 +28,7 @@ def to_thumbnails(
     )
     colours, counts = [np.tile(_FRAME, (len(own), 1))], []
     for centre, portrait in zip(centres, portraits, strict=True):
-        picture = portrait.over_field(side)
+        picture = portrait.over_field(side, strength=0.5)
         picture[[0, -1]] = picture[:, [0, -1]] = _FRAME
         shape = np.array([portrait.shown_aspect, 1])
         corners, faces = _grid(picture.shape[:2], shape * (placement.size / shape).min())

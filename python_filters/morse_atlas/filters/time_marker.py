@@ -17,6 +17,9 @@ class TimeMarker(Filter):
     inputs = (Input("Input", ("vtkPolyData", "vtkTable"), "Latent Projector's Points or Table."),)
     outputs = (Output("Marks", "vtkPolyData", "Rings around those members, with MemberId."),)
     spans_time = True
+    extra_xml = """
+        <DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1"
+                              si_class="vtkSITimeStepsProperty"/>"""
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         from morse_atlas.figures.looks import times_of

@@ -4,7 +4,14 @@ from pathlib import Path
 
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.figures.colours import colouring, point_size, telling_column
-from morse_atlas.figures.looks import framing, lens_on, literal, lookup_table
+from morse_atlas.figures.looks import (
+    legend,
+    lens_on,
+    lookup_table,
+    map_framing,
+    time_note,
+    times_of,
+)
 from morse_atlas.figures.titles import map_title
 from morse_atlas.outputs.state_template import StateTemplate
 
@@ -14,11 +21,18 @@ _TEMPLATE_COLUMN = "MemberId"
 def write_map_view(path: Path, scatter: Map, stored: list[str]) -> None:
     state = StateTemplate("map")
     column = telling_column(scatter.columns)
+    scale = colouring(scatter.columns, column)
     state.set("Map", {"Stored": stored})
-    state.set("Map view", framing(scatter.positions))
+    state.set("Map view", map_framing(scatter.positions))
     state.set("Inspector", lens_on(scatter.positions))
     state.set("Map title", {"Text": map_title(len(scatter.latents), scatter.provenance.of("map"))})
-    state.set("Map legend", {"Title": literal(column)})
+    state.set("Map legend", legend(scale))
+    state.set("Map time note", {"Text": time_note(scatter.columns)})
+    if len(times := times_of(scatter.columns)):
+        state.set(
+            "AnimationScene1",
+            {"AnimationTime": times[0], "StartTime": times[0], "EndTime": times[-1]},
+        )
     state.set(
         "Map points",
         {
@@ -26,7 +40,7 @@ def write_map_view(path: Path, scatter: Map, stored: list[str]) -> None:
             "PointSize": point_size(len(scatter.latents)),
         },
     )
-    state.set(f"{_TEMPLATE_COLUMN}.PVLookupTable", lookup_table(colouring(scatter.columns, column)))
+    state.set(f"{_TEMPLATE_COLUMN}.PVLookupTable", lookup_table(scale))
     for kind in ("PVLookupTable", "PiecewiseFunction"):
         state.rename(f"{_TEMPLATE_COLUMN}.{kind}", f"{column}.{kind}")
     state.write(path)

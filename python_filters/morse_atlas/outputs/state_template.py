@@ -9,16 +9,24 @@ from morse_atlas.core.files import shipped
 
 
 class StateTemplate:
-    """One of state_files/templates, which are made by the scripts beside them."""
+    """A state's file, or by its name one of state_files/templates."""
 
-    def __init__(self, name: str) -> None:
-        self._tree = ElementTree.parse(shipped("state_files") / "templates" / f"{name}.pvsm")
+    def __init__(self, state: str | Path) -> None:
+        if isinstance(state, str):
+            state = shipped("state_files") / "templates" / f"{state}.pvsm"
+        self._tree = ElementTree.parse(state)
+
+    def has(self, name: str, kind: str) -> bool:
+        """Whether exactly one proxy has this name, and it is of this XML type."""
+        return [proxy.get("type") for proxy in self._proxies(name)] == [kind]
 
     def set(self, name: str, properties: dict[str, Any]) -> None:
         """Change the proxy that is registered under this name, by its properties' XML names."""
-        (number,) = {item.get("id") for item in self._items(name)}
+        (proxy,) = self._proxies(name)
         for key, value in properties.items():
-            (element,) = self._tree.iterfind(f"*/Proxy[@id='{number}']/Property[@name='{key}']")
+            element = proxy.find(f"Property[@name='{key}']")
+            if element is None:  # It was at its default.
+                element = ElementTree.SubElement(proxy, "Property", name=key)
             values = value if isinstance(value, list | tuple) else [value]
             element.set("number_of_elements", str(len(values)))
             element[:] = [
@@ -37,6 +45,10 @@ class StateTemplate:
                 write=lambda text: file.write(bytes(text).replace(b"$", b"&#36;"))
             )
             self._tree.write(escaping, encoding="utf-8")
+
+    def _proxies(self, name: str) -> list[ElementTree.Element]:
+        numbers = {item.get("id") for item in self._items(name)}
+        return [proxy for proxy in self._tree.iterfind("*/Proxy") if proxy.get("id") in numbers]
 
     def _items(self, name: str) -> list[ElementTree.Element]:
         return [

@@ -1,11 +1,12 @@
-"""The Explore button of a panel, which opens a tab that shows the filter's result."""
+"""The buttons of a panel that open a tab: Explore, and a Saved Map's Recompute."""
 
 from functools import partial
 from typing import Any
 
 from vtkmodules.util.misc import calldata_type
-from vtkmodules.vtkCommonCore import VTK_STRING
+from vtkmodules.vtkCommonCore import VTK_STRING, vtkOutputWindow
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.plugin.session import filter_behind, once_for_each, proxies_in
 
 
@@ -20,12 +21,18 @@ def _connect(proxy: Any) -> None:
 
 
 @calldata_type(VTK_STRING)
-def _open_tab(proxy: Any, _: str, name: str) -> None:
-    if name == "Explore" and (declared := filter_behind(proxy)):
-        from paraview import servermanager
+def _open_tab(proxy: Any, _: str, button: str) -> None:
+    if button not in ("Explore", "Recompute") or not (declared := filter_behind(proxy)):
+        return
+    from paraview import servermanager
 
-        from morse_atlas.views.clouds import explore_barcode
-        from morse_atlas.views.explorer import explore_map
+    from morse_atlas.plugin.recomputing import recompute
+    from morse_atlas.views.clouds import explore_barcode
+    from morse_atlas.views.explorer import explore_map, explore_picture
 
-        explorers = {"map": explore_map, "barcode": explore_barcode}
-        explorers[declared.explorer](servermanager._getPyProxy(proxy))
+    explorers = {"map": explore_map, "barcode": explore_barcode, "picture": explore_picture}
+    action = recompute if button == "Recompute" else explorers[declared.explorer]
+    try:
+        action(servermanager._getPyProxy(proxy))
+    except AtlasError as error:
+        vtkOutputWindow.GetInstance().DisplayErrorText(f"{declared.label}: {error}\n")

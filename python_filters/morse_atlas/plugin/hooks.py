@@ -4,8 +4,11 @@ from functools import cache
 
 from morse_atlas.plugin.buttons import connect_buttons
 from morse_atlas.plugin.first_looks import give_first_looks
+from morse_atlas.plugin.fonts import choose_fonts
 from morse_atlas.plugin.live_selection import follow_selections
-from morse_atlas.plugin.picture_views import fit_pictures
+from morse_atlas.plugin.map_views import follow_maps
+from morse_atlas.plugin.picture_views import fit_picture
+from morse_atlas.plugin.session import before_each_render
 
 
 @cache  # ParaView may load the plugin more than once.
@@ -13,4 +16,4 @@ def attach_hooks() -> None:
     connect_buttons()
     give_first_looks()
     follow_selections()
-    fit_pictures()
+    before_each_render(fit_picture, follow_maps, choose_fonts)

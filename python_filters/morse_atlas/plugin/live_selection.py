@@ -1,23 +1,28 @@
-"""Makes each Latent Inspector follow the selection in its input, with no copying and no Apply."""
+"""Hands what is selected in a filter's input to that filter, with no copying and no Apply.
+
+It is handed over as the members' ids. A box would hold other members once the map has changed.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 from paraview.modules.vtkRemotingViews import vtkSMRenderViewProxy
 
-from morse_atlas.filters.latent_inspector import LatentInspector
-from morse_atlas.plugin.session import filter_behind, input_of, once_for_each, proxies_in
+from morse_atlas.plugin.session import filter_behind, input_of, once_for_each, proxies_in, values_of
 
 _SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a state.
+_POINTS = 1  # As a selection's field type.
 
 
 def follow_selections() -> None:
-    once_for_each(lambda: (source for _, source in _inspected()), _watch)
+    once_for_each(lambda: (source for _, source in _followers()), _watch)
 
 
-def _inspected() -> Iterator[tuple[Any, Any]]:
+def _followers() -> Iterator[tuple[Any, Any]]:
+    """Each of our filters that takes a selection, and its input."""
     for proxy in proxies_in("sources"):
-        if filter_behind(proxy) is LatentInspector and (source := input_of(proxy)[0]):
+        source = filter_behind(proxy) and proxy.GetProperty("Selection") and input_of(proxy)[0]
+        if source:
             yield proxy, source
 
 
@@ -27,52 +32,59 @@ def _watch(source: Any) -> None:
 
 def _pass_on(changed: Any, _: str) -> None:
     ports = range(changed.GetNumberOfOutputPorts())
-    selection = next(filter(None, map(changed.GetSelectionInput, ports)), None)
-    if selection is None:
+    port = next((port for port in ports if changed.GetSelectionInput(port)), None)
+    if port is None or not (ids := _selected_ids(changed, port)):
         return  # The gallery stays, so that a click elsewhere loses nothing.
-    if getattr(changed, "morse_atlas_passed", None) == selection.GetMTime():
-        return  # The GUI announces each selection twice.
-    changed.morse_atlas_passed = selection.GetMTime()
-    for inspector, source in list(_inspected()):
-        if source is changed and inspector.GetProperty("Pick").GetElement(0) == "selection":
-            _select(inspector, selection)
+    for follower, source in list(_followers()):
+        is_picking = not follower.GetProperty("Pick") or values_of(follower, "Pick") == [
+            "selection"
+        ]
+        if source is changed and is_picking:
+            _select(follower, ids)
 
 
-def _select(inspector: Any, selection: Any) -> None:
-    manager, slot = inspector.GetSessionProxyManager(), inspector.GetProperty("Selection")
-    prefix = f"inspected_{inspector.GetGlobalIDAsString()}_"
+def _selected_ids(source: Any, port: int) -> list[int]:
+    from paraview import servermanager
+
+    from morse_atlas.readers.vtk_data import leaves, rows_of
+
+    chosen = servermanager.Fetch(servermanager._getPyProxy(source.GetSelectionOutput(port)))
+    return sorted({int(n) for _, part in leaves(chosen) for n in rows_of(part).get("MemberId", ())})
+
+
+def _select(follower: Any, ids: list[int]) -> None:
+    manager, slot = follower.GetSessionProxyManager(), follower.GetProperty("Selection")
     earlier = _parts(slot.GetProxy(0)) if slot.GetNumberOfProxies() else []
-    # A copy, because ParaView goes on changing the selection that it shows.
-    copy = _copied(selection)
+    if earlier and getattr(earlier[-1], "member_ids", None) == ids:
+        return  # The GUI announces each selection twice.
+    selection = _selection_of(ids)
+    selection.member_ids = ids
     slot.RemoveAllProxies()
-    slot.AddInputConnection(copy, 0)
-    inspector.UpdateVTKObjects()
+    slot.AddInputConnection(selection, 0)
+    follower.UpdateVTKObjects()
     for proxy in earlier:
         if name := manager.GetProxyName(_SELECTIONS, proxy):
             manager.UnRegisterProxy(_SELECTIONS, name, proxy)
-    for proxy in _parts(copy):
-        manager.RegisterProxy(_SELECTIONS, prefix + proxy.GetGlobalIDAsString(), proxy)
+    for proxy in _parts(selection):
+        manager.RegisterProxy(_SELECTIONS, f"members_{proxy.GetGlobalIDAsString()}", proxy)
     for view in list(proxies_in("views")):
         if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
             view.StillRender()
 
 
-def _inputs(selection: Any) -> list[Any]:
-    """Since ParaView 5.11, a selection is a filter that joins its parts."""
-    parts = selection.GetProperty("Input")
-    return [*map(parts.GetProxy, range(parts.GetNumberOfProxies()))] if parts else []
+def _selection_of(ids: list[int]) -> Any:
+    """Since ParaView 5.11, panels expect a selection to be a filter that joins its parts."""
+    from paraview import servermanager
+
+    values = servermanager.sources.ValueSelectionSource(ArrayName="MemberId", FieldType=_POINTS)
+    values.Values = [number for member in ids for number in (-1, member)]  # On any process.
+    joined = servermanager.filters.AppendSelections(Input=[values], SelectionNames=["s0"])
+    joined.Expression = "s0"
+    return joined.SMProxy
 
 
 def _parts(selection: Any) -> list[Any]:
-    return [*_inputs(selection), selection] if selection else []
-
-
-def _copied(selection: Any) -> Any:
-    manager = selection.GetSessionProxyManager()
-    copy = manager.NewProxy(selection.GetXMLGroup(), selection.GetXMLName())
-    copy.UnRegister(None)
-    copy.Copy(selection, "vtkSMInputProperty")
-    for part in _inputs(selection):
-        copy.GetProperty("Input").AddInputConnection(_copied(part), 0)
-    copy.UpdateVTKObjects()
-    return copy
+    if not selection:
+        return []
+    parts = selection.GetProperty("Input")
+    return [*(map(parts.GetProxy, range(parts.GetNumberOfProxies())) if parts else ()), selection]

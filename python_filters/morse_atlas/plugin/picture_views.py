@@ -1,34 +1,33 @@
-"""Keeps a gallery or a barcode whole in its view. ParaView would cut off its sides."""
+"""Keeps a picture whole in its view, and a gallery at the view's own size, so that it is sharp."""
 
-from functools import partial
 from typing import Any
 
-from vtkmodules.util.misc import calldata_type
-from vtkmodules.vtkCommonCore import VTK_STRING
+from morse_atlas.plugin.session import (
+    displays_in,
+    input_of,
+    output_shown_by,
+    set_values,
+    values_of,
+)
 
-from morse_atlas.plugin.session import once_for_each, output_shown_by, proxies_in
-
-_MARGIN = 1.04
-
-
-def fit_pictures() -> None:
-    once_for_each(partial(proxies_in, "views"), _watch_size)
-
-
-def _watch_size(view: Any) -> None:
-    if view.GetProperty("CameraParallelScale"):
-        view.AddObserver("PropertyModifiedEvent", _fit)
+_MARGIN = 1.02
+_SMALLEST_SHEET = 16
 
 
-@calldata_type(VTK_STRING)
-def _fit(view: Any, _: str, changed: str) -> None:
-    if changed != "ViewSize":
+def fit_picture(view: Any) -> None:
+    """Only when the view's size has changed, so that one can zoom in."""
+    from morse_atlas.figures.looks import picture_framing
+
+    displays, size = displays_in(view), values_of(view, "ViewSize")
+    output = output_shown_by(displays[0]) if len(displays) == 1 else None
+    if not (output and output.picture_size) or getattr(view, "fitted_to", None) == size:
         return
-    displays = view.GetProperty("Representations")
-    only = displays.GetProxy(0) if displays.GetNumberOfProxies() == 1 else None
-    if (output := output_shown_by(only)) and output.picture_size:
+    view.fitted_to = size
+    across, down = (max(side, _SMALLEST_SHEET) for side in size)
+    if (source := input_of(displays[0])[0]).GetProperty("SheetSize"):
+        set_values(source, {"SheetSize": [across, down]})
+        set_values(view, picture_framing(across, down))
+    else:
         width, height = output.picture_size
-        across, down = (max(view.GetProperty("ViewSize").GetElement(k), 1) for k in (0, 1))
         scale = _MARGIN * max(height, width * down / across) / 2
-        view.GetProperty("CameraParallelScale").SetElement(0, scale)
-        view.UpdateProperty("CameraParallelScale")
+        set_values(view, picture_framing(width, height) | {"CameraParallelScale": scale})

@@ -1,6 +1,7 @@
 """The proxies of the client's session, and hooks on those that are added to it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from paraview.modules.vtkRemotingServerManager import vtkSMProxyIterator, vtkSMProxyManager
@@ -34,6 +35,24 @@ def output_shown_by(display: Any) -> Output | None:
     return declared.outputs[port] if (declared := filter_behind(source)) else None
 
 
+def displays_in(view: Any) -> list[Any]:
+    shown = view.GetProperty("Representations")
+    return [*map(shown.GetProxy, range(shown.GetNumberOfProxies()))]
+
+
+def values_of(proxy: Any, name: str) -> list[Any]:
+    values = proxy.GetProperty(name)
+    return [*map(values.GetElement, range(values.GetNumberOfElements()))]
+
+
+def set_values(proxy: Any, properties: dict[str, Any]) -> None:
+    """Properties of fixed length, by their XML names."""
+    for name, values in properties.items():
+        for index, value in enumerate(values if isinstance(values, list) else [values]):
+            proxy.GetProperty(name).SetElement(index, value)
+    proxy.UpdateVTKObjects()
+
+
 def proxies_in(group: str) -> Iterator[Any]:
     manager = vtkSMProxyManager.GetProxyManager().GetActiveSessionProxyManager()
     if manager is None:
@@ -49,7 +68,7 @@ def proxies_in(group: str) -> Iterator[Any]:
 
 def once_for_each(candidates: Callable[[], Iterator[Any]], action: Callable[[Any], None]) -> None:
     """Whenever the session gains a proxy, act on the candidates that are new."""
-    mark = f"morse_atlas_{action.__name__}"
+    mark = f"seen by {action.__module__}.{action.__name__}"
 
     def act(*_: Any) -> None:
         for proxy in list(candidates()):
@@ -58,3 +77,18 @@ def once_for_each(candidates: Callable[[], Iterator[Any]], action: Callable[[Any
                 action(proxy)
 
     vtkSMProxyManager.GetProxyManager().AddObserver("RegisterEvent", act)
+
+
+def before_each_render(*actions: Callable[[Any], None]) -> None:
+    """Act on each render view that shows one of our outputs, when it is about to be drawn."""
+
+    def act(view: Any, _: str) -> None:
+        if any(map(output_shown_by, displays_in(view))):
+            for action in actions:
+                action(view)
+
+    def watch_renders(view: Any) -> None:
+        if view.GetProperty("CameraParallelScale"):
+            view.AddObserver("StartEvent", act)
+
+    once_for_each(partial(proxies_in, "views"), watch_renders)

@@ -9,6 +9,7 @@ from paraview import simple
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.views.checked import errors_fail
+from morse_atlas.views.small_states import save_small_state
 from morse_atlas.views.ttk import require_ttk
 
 
@@ -25,7 +26,7 @@ def _open(source: str) -> None:
 
 def _save(target: str) -> None:
     if target.endswith(".pvsm"):
-        simple.SaveState(target)
+        save_small_state(Path(target))
     else:
         simple.SaveScreenshot(target, next(iter(simple.GetLayouts().values())))
 

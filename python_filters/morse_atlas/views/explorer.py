@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from paraview import simple
+from paraview import servermanager, simple
 
+from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import is_text
-from morse_atlas.figures.colours import colouring, point_size, telling_column
-from morse_atlas.figures.looks import framing, lens_on
-from morse_atlas.figures.maps import map_title
-from morse_atlas.figures.settings import GALLERY_HEIGHT, GALLERY_WIDTH
+from morse_atlas.figures.colours import Colouring, colouring, point_size, telling_column
+from morse_atlas.figures.looks import framing, lens_on, map_framing, time_note, times_of
+from morse_atlas.figures.titles import map_title
 from morse_atlas.readers.vtk_data import points_of, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.views import scene
 
-_WIDTH, _HEIGHT = 960, 1080  # Of each half.
+WIDTH, HEIGHT = 800, 900  # Of each half.
+
+_NOW = [0.85, 0.0, 0.1]
 
 
 @dataclass(frozen=True)
@@ -31,17 +33,11 @@ class Panel:
 
 def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: Any) -> Any:
     """The first panel has the thumbnails and feeds the gallery. Returns the Latent Inspector."""
-    points = scene.port(panels[0].projector, "Points")
-    inspector = simple.LatentInspector(registrationName="Inspector", Input=points, **inspection)
-    if len(positions := points_of(scene.fetch(points))):
-        scene.assign(inspector, lens_on(positions))
-    views = [_map_view(panel, 0.85 * _WIDTH / _HEIGHT * len(panels)) for panel in panels]
-    scene.show_unlit(scene.port(inspector, "Thumbnails"), views[0], Pickable=0)
-    marks = scene.show_unlit(scene.port(inspector, "Marks"), views[0], Pickable=0, LineWidth=2.0)
-    marks.AmbientColor = scene.INK
+    views = [map_view(panel, 0.9 * WIDTH / HEIGHT * len(panels)) for panel in panels]
+    inspector, gallery = inspect(panels[0], views[0], **inspection)
     if note:
-        scene.title(views[-1], "Note", note, "Upper Right Corner", size=14)
-    scene.arrange(name, [views, [_gallery_view(inspector)]], [_WIDTH, _WIDTH], _HEIGHT)
+        scene.title(views[-1], "Note", note, "Lower Right Corner", size=13)
+    scene.arrange(name, [views, [gallery]], [WIDTH, WIDTH], HEIGHT)
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)
     return inspector
@@ -54,33 +50,70 @@ def explore_map(projector: Any) -> None:
         explore("Map", [Panel("Map", projector, map_title(points.GetNumberOfPoints(), report))])
 
 
-def _map_view(panel: Panel, aspect: float) -> Any:
+def explore_picture(source: Any) -> None:
+    """A tab with the Picture of a filter that has one, unless that has failed."""
+    name = servermanager.ProxyManager().GetProxyName("sources", source)
+    if view := fitted_view(name, source):
+        scene.arrange(name, [[view]], [2 * WIDTH], HEIGHT)
+        simple.SetActiveView(view)
+        simple.SetActiveSource(source)
+
+
+def fitted_view(name: str, source: Any) -> Any:
+    picture = scene.port(source, "Picture")
+    width, height, _ = scene.fetch(picture).GetDimensions()
+    return picture_view(name, picture, width, height) if width > 0 else None
+
+
+def members_in(points: Any) -> MemberTable:
+    return MemberTable(rows_of(points), recorded_in(points)[1])
+
+
+def has_side_legend(scale: Colouring, aspect: float) -> bool:
+    """Names there would cover the map."""
+    return aspect > 1.2 and not is_text(scale.values) and not scale.ticks
+
+
+def map_view(panel: Panel, aspect: float) -> Any:
+    """aspect: the least width over height at which the whole map is in view."""
     view, points = scene.flat_view(panel.name), scene.port(panel.projector, "Points")
     scene.title(view, f"{panel.name} title", panel.title)
-    tracks = scene.show_unlit(scene.port(panel.projector, "Tracks"), view, Pickable=0)
-    tracks.ColorArrayName, tracks.AmbientColor = ["POINTS", ""], [0.8, 0.8, 0.8]
+    scene.show_plain(scene.port(panel.projector, "Tracks"), view, [0.8, 0.8, 0.8])
     display = scene.show_unlit(points, view, RenderPointsAsSpheres=1)
     scene.register_as(display, "representations", f"{panel.name} points")
-    if columns := rows_of(scene.fetch(points)):
-        column = next((name for name in panel.colours if name in columns), telling_column(columns))
-        scale = colouring(columns, column)
-        at_side = aspect > 1 and not is_text(scale.values)  # Names there would cover the map.
-        scene.colour_by(display, view, scale, panel.name, at_side)
-        display.PointSize = point_size(len(columns["X"]))
-        positions = np.column_stack([columns["X"], columns["Y"]])
-        margin = 1.7 if aspect > 1 and not at_side else 1.38
-        scene.assign(view, framing(positions, 0.75 * aspect if at_side else aspect, margin))
+    if not (columns := members_in(data := scene.fetch(points))):
+        return view
+    column = next((name for name in panel.colours if name in columns), telling_column(columns))
+    at_side = has_side_legend(scale := colouring(columns, column), aspect)
+    scene.colour_by(display, view, scale, panel.name, at_side)
+    display.PointSize = point_size(len(columns["X"]))
+    scene.assign(view, map_framing(points_of(data), aspect, at_side))
     return view
 
 
-def _gallery_view(inspector: Any) -> Any:
+def inspect(panel: Panel, view: Any, **inspection: Any) -> tuple[Any, Any]:
+    """A Latent Inspector, whose thumbnails and marks go into the map's view, and its gallery's."""
+    points = scene.port(panel.projector, "Points")
+    inspection = {"SheetSize": [WIDTH, HEIGHT]} | inspection
+    inspector = simple.LatentInspector(registrationName="Inspector", Input=points, **inspection)
+    if len(positions := points_of(data := scene.fetch(points))):
+        scene.assign(inspector, lens_on(positions))
+    scene.show_unlit(scene.port(inspector, "Thumbnails"), view, Pickable=0)
+    scene.show_plain(scene.port(inspector, "Marks"), view, scene.INK, LineWidth=1.5)
+    if len(times_of(columns := rows_of(data))):
+        marker = simple.TimeMarker(registrationName="Current time", Input=points)
+        scene.show_plain(marker, view, _NOW, LineWidth=2.5)
+        note = time_note(columns)
+        scene.title(view, f"{panel.name} time note", note, "Lower Left Corner", 13, _NOW)
+        simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
     sheet = scene.port(inspector, "Gallery")
-    return picture_view("Gallery", sheet, GALLERY_WIDTH, GALLERY_HEIGHT, look="Slice")
+    return inspector, picture_view("Gallery", sheet, WIDTH, HEIGHT, look="Slice")
 
 
 def picture_view(name: str, picture: Any, width: int, height: int, look: str = "Surface") -> Any:
     """A surface is interpolated, so that text stays legible at any size. A slice is quicker."""
     view = scene.flat_view(name)
+    view.UseFXAA = 0  # It blurs letters.
     scene.show_unlit(picture, view, Pickable=0, Representation=look)
     corners = np.array([[0, 0], [width - 1, height - 1]])
     scene.assign(view, framing(corners, width / height, margin=1.04))

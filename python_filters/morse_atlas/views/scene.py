@@ -3,12 +3,13 @@
 import json
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from paraview import servermanager, simple
 
 from morse_atlas.figures.colours import Colouring
-from morse_atlas.figures.looks import Properties, literal, lookup_table
+from morse_atlas.figures.looks import Properties, legend, lookup_table
 from morse_atlas.views import DATA_VARIABLE
 
 INK = [0.14, 0.14, 0.14]
@@ -17,6 +18,12 @@ INK = [0.14, 0.14, 0.14]
 def user_files() -> list[str]:
     """What morse-atlas open was given with --data."""
     return json.loads(os.environ.get(DATA_VARIABLE) or "[]")
+
+
+def in_gui() -> bool:
+    """Whether this is ParaView's window, and not pvpython or pvbatch."""
+    program = servermanager.vtkProcessModule.GetProcessModule().GetProgramPath()
+    return Path(program).name.lower().startswith("paraview")
 
 
 def port(source: Any, name: str) -> Any:
@@ -37,14 +44,14 @@ def register_as(proxy: Any, group: str, name: str) -> None:
     """A fixed name, by which a template finds the proxy."""
     manager = servermanager.ProxyManager()
     earlier = manager.GetProxyName(group, proxy)
-    manager.RegisterProxy(group, name, proxy)
-    manager.UnRegisterProxy(group, earlier, proxy)
+    if earlier != name:
+        manager.RegisterProxy(group, name, proxy)
+        manager.UnRegisterProxy(group, earlier, proxy)
 
 
 def flat_view(name: str) -> Any:
     """White, seen from above, and without light, so that colours are those of the legend."""
     simple._DisableFirstRenderCameraReset()
-    simple.LoadPalette("WhiteBackground")  # Or widgets, such as the lens, are white on white.
     view = simple.CreateView("RenderView", registrationName=f"{name} view")
     view.InteractionMode, view.CameraParallelProjection = "2D", 1
     view.OrientationAxesVisibility = view.UseColorPaletteForBackground = 0
@@ -56,11 +63,23 @@ def show_unlit(output: Any, view: Any, **properties: Any) -> Any:
     return simple.Show(output, view, Ambient=1.0, Diffuse=0.0, **properties)
 
 
+def show_plain(output: Any, view: Any, colour: Sequence[float], **properties: Any) -> Any:
+    """In one colour, and not to be selected."""
+    display = show_unlit(output, view, Pickable=0, **properties)
+    display.ColorArrayName, display.AmbientColor = ["POINTS", ""], colour
+    return display
+
+
 def title(
-    view: Any, name: str, text: str, corner: str = "Upper Left Corner", size: int = 20
+    view: Any,
+    name: str,
+    text: str,
+    corner: str = "Upper Left Corner",
+    size: int = 18,
+    colour: Sequence[float] = INK,
 ) -> Any:
     source = simple.Text(registrationName=name, Text=text)
-    simple.Show(source, view, WindowLocation=corner, FontSize=size, Color=INK)
+    simple.Show(source, view, WindowLocation=corner, FontSize=size, Color=colour)
     return source
 
 
@@ -69,22 +88,18 @@ def colour_by(display: Any, view: Any, scale: Colouring, name: str, at_side: boo
     display.ColorArrayName = ["POINTS", scale.column]
     display.LookupTable = table = simple.GetColorTransferFunction(scale.column)
     assign(table, lookup_table(scale))
-    table.ColorSpace, table.AutomaticRescaleRangeMode, table.ScalarRangeInitialized = (
-        "RGB",
-        "Never",
-        1.0,
-    )
+    table.ColorSpace, table.AutomaticRescaleRangeMode = "RGB", "Never"
+    table.ScalarRangeInitialized = 1
     display.SetScalarBarVisibility(view, True)
-    legend = simple.GetScalarBar(table, view)
-    legend.Title, legend.ComponentTitle = literal(scale.column), ""
-    legend.AutoOrient, legend.Orientation, legend.WindowLocation = 0, "Horizontal", "Any Location"
-    legend.Position, legend.ScalarBarLength, legend.ScalarBarThickness = [0.2, 0.07], 0.6, 12
+    bar = simple.GetScalarBar(table, view)
+    assign(bar, legend(scale))
+    bar.AutoOrient, bar.Orientation, bar.WindowLocation = 0, "Horizontal", "Any Location"
+    bar.Position, bar.ScalarBarLength, bar.ScalarBarThickness = [0.2, 0.06], 0.6, 12
     if at_side:
-        legend.Orientation, legend.Position, legend.HorizontalTitle = "Vertical", [0.82, 0.2], 1
-    legend.TitleColor = legend.LabelColor = INK
-    legend.TitleFontSize, legend.LabelFontSize = 16, 15
-    legend.AddRangeLabels = 0
-    register_as(legend, "scalar_bars", f"{name} legend")
+        bar.Orientation, bar.Position, bar.HorizontalTitle = "Vertical", [0.86, 0.15], 1
+    bar.TitleColor = bar.LabelColor = INK
+    bar.TitleFontSize, bar.LabelFontSize, bar.ComponentTitle, bar.AddRangeLabels = 16, 15, "", 0
+    register_as(bar, "scalar_bars", f"{name} legend")
 
 
 def arrange(
@@ -103,7 +118,8 @@ def arrange(
             _split(layout.SplitVertical, cell, [1] * len(views)), views, strict=True
         ):
             layout.AssignView(place, view)
-    layout.SetSize(int(sum(widths)), height)
+    if not in_gui():  # There the window sizes the views, and would not learn of another size.
+        layout.SetSize(int(sum(widths)), height)
     return layout
 
 
