@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from sklearn.manifold import trustworthiness
 
 import morse_atlas as ma
-from morse_atlas.core.maps.neighbours import nearest, nearest_others
+from morse_atlas.core.maps.neighbour_graph import nearest_others
+from morse_atlas.core.maps.neighbours import nearest
 from morse_atlas.core.maps.trust import trust_in
 
 

@@ -1,6 +1,7 @@
 """The output folder of a map: its data, its pictures and its view."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -24,8 +25,14 @@ def write_map_folder(
 ) -> None:
     """behind: the map that these members were placed in. curve: the persistence curve, if any."""
     with results_folder(folder, record_of(scatter) | {"messages": messages}, FILES) as scratch:
-        write_data(scratch, scatter)
-        save_figure(map_figure(scatter, behind), scratch / "scatter.png")
-        if curve:
-            save_figure(curve, scratch / "threshold.png")
-        write_map_view(scratch / "view.pvsm", scatter, to_stored(scatter, folder))
+        # Writing and compressing release the interpreter, so they go on beside the drawing.
+        with ThreadPoolExecutor() as pool:
+            data, stored = (
+                pool.submit(write_data, scratch, scatter),
+                pool.submit(to_stored, scatter, folder),
+            )
+            save_figure(map_figure(scatter, behind), scratch / "scatter.png")
+            if curve:
+                save_figure(curve, scratch / "threshold.png")
+            write_map_view(scratch / "view.pvsm", scatter, stored.result())
+            data.result()

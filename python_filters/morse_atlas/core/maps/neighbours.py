@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from morse_atlas.core.reporting import progress
-
 _CHUNK_DISTANCES = 2**22
-_CHUNK_QUERIES = 4096
 
 
 def standardized(latents: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
@@ -38,24 +35,6 @@ def nearest(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[np.nda
     from sklearn.neighbors import NearestNeighbors
 
     return NearestNeighbors(n_neighbors=min(count, len(points))).fit(points).kneighbors(queries)
-
-
-def nearest_others(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Distances to each point's nearest other points, and their rows, nearest first. Exact."""
-    from sklearn.neighbors import NearestNeighbors
-
-    index = NearestNeighbors(n_neighbors=count + 1, algorithm="brute").fit(points)
-    distances, rows = np.empty((len(points), count)), np.empty((len(points), count), np.uint32)
-    for start in range(0, len(points), _CHUNK_QUERIES):
-        progress("Finding neighbours", start, len(points))
-        part = slice(start, start + _CHUNK_QUERIES)
-        near, found = index.kneighbors(points[part])
-        is_self = found == np.arange(len(points))[part, np.newaxis]
-        is_self[~is_self.any(axis=1), -1] = True  # Rounding put others before it.
-        distances[part], rows[part] = (
-            table[~is_self].reshape(-1, count) for table in (near, found)
-        )
-    return distances, rows
 
 
 def sample_rows(count: int, most: int) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 
 from morse_atlas.core.errors import require
 from morse_atlas.core.maps.layouts import pca
-from morse_atlas.core.maps.neighbours import nearest_others
 from morse_atlas.core.maps.settings import ProjectionSettings
 from morse_atlas.core.reporting import log, progress
 from morse_atlas.core.threads import thread_count
@@ -81,11 +80,13 @@ def _by_scikit_learn(
 
 def _by_scranpy(latents: np.ndarray, perplexity: float, seed: int) -> np.ndarray:
     """Barnes-Hut with a tree of limited depth, whose leaves share their repulsion."""
+    from morse_atlas.core.maps.neighbour_graph import nearest_others
+
     scranpy, knncolle = require("scranpy", "t-SNE"), require("knncolle", "t-SNE")
     distances, rows = nearest_others(latents, round(2 * perplexity))
     progress("Laying out", 0, 1)
     return scranpy.run_tsne(
-        knncolle.FindKnnResults(rows, distances),
+        knncolle.FindKnnResults(rows, distances.astype(np.float64)),
         perplexity=perplexity,
         num_neighbors=rows.shape[1],
         # It starts at random, so it takes long steps and many of them to gather each cluster.
