@@ -1,79 +1,73 @@
-"""Members in time order: one track per place, and the period of each."""
+"""Members in time order: one track for each place."""
+
+import re
+from collections.abc import Iterable
 
 import numpy as np
 
-from morse_atlas.core.reporting import log
+from morse_atlas.core.analysis.periods import period  # noqa: F401
+from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import Columns
 
-_PLACE = ("Source", "Block", "CropX", "CropY")
-_FEWEST_STEPS = 8
-# Of the distance at a lag, relative to the mean at shorter lags.
-_RETURNS_BELOW = 0.35
-_AS_GOOD_WITHIN = 0.2
+# The place columns that tell parts of one run apart. The others tell runs apart.
+PARTS_OF_A_RUN = ("Slice", "Channel", "Crop", "CropX", "CropY")
+_RUN = re.compile(r"(run|sim|simulation|reali[sz]ation)[ _]?(id|no|number)?", re.IGNORECASE)
+
+
+def numbers_of(columns: Iterable[np.ndarray], count: int) -> np.ndarray:
+    """A number from 0 for each distinct row of these columns, in sorted order."""
+    numbers = np.zeros(count, np.int64)
+    for column in columns:
+        values, own = np.unique(column, return_inverse=True)
+        numbers = np.unique(numbers * len(values) + own, return_inverse=True)[1]
+    return numbers
+
+
+def rows_by(numbers: np.ndarray) -> list[np.ndarray]:
+    """The rows that have each distinct number, in their order."""
+    order = np.argsort(numbers, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
+
+
+def ranks_within(numbers: np.ndarray) -> np.ndarray:
+    """For each row, how many earlier rows have its number."""
+    order = np.argsort(numbers, kind="stable")
+    ranks = np.empty(len(numbers), np.int64)
+    ranks[order] = np.arange(len(numbers)) - np.searchsorted(numbers[order], numbers[order])
+    return ranks
+
+
+def times_of(columns: Columns) -> np.ndarray | None:
+    time = columns.get("Time")
+    return None if time is None or time.dtype.kind not in "iuf" else time.astype(np.float64)
+
+
+def place_columns(columns: Columns) -> list[str]:
+    """The place columns, and the labels that act as such: they name a run, or tell runs apart."""
+    table = MemberTable(columns)
+    labels = [name for name in table.named("label") if table[name].ndim == 1]
+    names = table.named("place") + [name for name in labels if _RUN.fullmatch(name)]
+    if (times := times_of(table)) is None or len(np.unique(times)) < 2:
+        return names
+    cells = numbers_of([times, *(table[name] for name in names)], len(times))
+    for name in labels:
+        finer = numbers_of([cells, table[name]], len(times))
+        if finer.max() > cells.max() and len(np.unique(table[name])) <= len(times) / 2:
+            cells, names = finer, [*names, name]
+    return names
+
+
+def turns_of(columns: Columns, names: list[str]) -> np.ndarray:
+    """For each member, how many earlier ones have its Time and its values of these columns."""
+    keys = [columns[name] for name in ("Time", *names)]
+    return ranks_within(numbers_of(keys, len(columns["Time"])))
 
 
 def tracks_of(columns: Columns) -> list[np.ndarray]:
     """The rows of each track, by time. Members at one place and time are told apart by order."""
-    time = columns.get("Time")
-    if time is None or time.dtype.kind not in "iuf":
+    if (times := times_of(columns)) is None:
         return []
-    places = [columns[name].astype(str) for name in _PLACE if name in columns]
-    tracks: dict[tuple, list[int]] = {}
-    seen: dict[tuple, int] = {}
-    for row in np.flatnonzero(np.isfinite(time)):
-        place = tuple(column[row] for column in places)
-        seen[place, time[row]] = turn = seen.get((place, time[row]), -1) + 1
-        tracks.setdefault((place, turn), []).append(row)
-    ordered = (np.array(rows)[np.argsort(time[rows])] for rows in tracks.values())
-    return [rows for rows in ordered if len(rows) > 1]
-
-
-def _lag_distances(series: np.ndarray) -> np.ndarray:
-    """The mean squared distance between members 0, 1, 2... steps apart."""
-    count = len(series)
-    centred = series - series.mean(axis=0, dtype=np.float64)
-    power = np.sum(np.abs(np.fft.rfft(centred, 2 * count, axis=0)) ** 2, axis=1)
-    squares = np.sum(centred**2, axis=1)
-    ends = np.cumsum(squares)[::-1] + np.cumsum(squares[::-1])[::-1]
-    return np.maximum(ends - 2 * np.fft.irfft(power)[:count], 0) / np.arange(count, 0, -1)
-
-
-def period(latents: np.ndarray) -> float:
-    """After how many steps a series of (step, latent) comes back to itself; NaN if it does not.
-
-    The series must cover one and a half periods. The rule is that of the YIN pitch detector.
-    """
-    latents = np.asarray(latents)
-    if len(latents) < _FEWEST_STEPS or not np.ptp(latents, axis=0).any():
-        return np.nan
-    distances = _lag_distances(latents)[: 2 * len(latents) // 3 + 2]
-    lags = np.arange(2, len(distances) - 1)
-    before, at, after = distances[lags - 1], distances[lags], distances[lags + 1]
-    # Arcs jump from pixel to pixel, so a dip is a V, whose tip may lie between two steps.
-    slopes = np.maximum(before, after) - at
-    tips = at - np.abs(before - after) / 2
-    is_dip = (at < before) & (at <= after)
-    relative = np.where(is_dip, np.maximum(tips, 0) * lags / np.cumsum(distances)[lags], np.inf)
-    if relative.min() > _RETURNS_BELOW:
-        return np.nan
-    k = np.argmax(relative <= relative.min() + _AS_GOOD_WITHIN)
-    k += np.argmin(relative[k : k + lags[k] // 4 + 1])  # The bottom of this dip, not a ripple.
-    return float(lags[k] + (before[k] - after[k]) / (2 * slopes[k]))
-
-
-def period_columns(latents: np.ndarray, columns: Columns) -> Columns:
-    """Period, in steps, and Phase, from 0 to 1. There are none if no track is periodic."""
-    periods, phases = np.full((2, len(latents)), np.nan)
-    found = []
-    for rows in (tracks := tracks_of(columns)):
-        periods[rows] = steps = period(latents[rows])
-        if np.isfinite(steps):
-            phases[rows] = np.arange(len(rows)) / steps % 1
-            found.append(steps)
-    if not found:
-        return {}
-    log.info(
-        f"{len(found)} of {len(tracks)} tracks are periodic, with periods of"
-        f" {min(found):.1f} to {max(found):.1f} steps."
-    )
-    return {"Period": periods, "Phase": phases}
+    names, known = place_columns(columns), np.flatnonzero(np.isfinite(times))
+    rows = known[np.argsort(times[known], kind="stable")]
+    places = numbers_of([*(columns[name] for name in names), turns_of(columns, names)], len(times))
+    return [rows[track] for track in rows_by(places[rows]) if len(track) > 1]

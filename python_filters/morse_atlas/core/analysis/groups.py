@@ -1,0 +1,257 @@
+"""Groups of members, such as runs or volumes, as one point each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from morse_atlas.core.analysis.clusters import (
+    cluster_measures,
+    distances_between,
+    silhouettes,
+    typical_members,
+)
+from morse_atlas.core.analysis.matching import Matching, matching_of
+from morse_atlas.core.analysis.settings import GroupSettings
+from morse_atlas.core.analysis.sides import column_named, has_value, is_usable
+from morse_atlas.core.analysis.tracks import numbers_of, rows_by
+from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.members import MemberTable
+from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import Columns, beside
+
+if TYPE_CHECKING:
+    from morse_atlas.core.maps.projection import Map
+
+MAX_GROUPS = 2000
+_MOST_AXES = 256
+_MOST_LISTED = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """A row for each value of the column `by`.
+
+    columns: what all members of a group share, the MemberId of its middle member, and Members,
+        Cluster, Typical and Novelty.
+    distances: (group, group), the root mean square latent distance between matching members.
+    vectors: points with those distances, by classical multidimensional scaling.
+    separation: at each time or slice, the mean distance Between and Within the clusters, their
+        Silhouette, and the share of groups that are nearer their own cluster, Apart.
+    """
+
+    by: str
+    columns: MemberTable
+    distances: np.ndarray
+    vectors: np.ndarray
+    separation: Columns
+    provenance: Provenance
+    made_from: Latents
+
+    def __len__(self) -> int:
+        return len(self.distances)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """The groups' map: the first two axes of `vectors`."""
+        return self.vectors[:, :2]
+
+    @property
+    def distance_columns(self) -> Columns:
+        """The distance matrix as a table, whose first column and header name the groups."""
+        names = self.columns[self.by]
+        return beside({self.by: names}, dict(zip(names.astype(str), self.distances, strict=True)))
+
+    @property
+    def summary(self) -> str:
+        """From when on the clusters are apart; empty without clusters, times or slices."""
+        if not self.separation or not self.columns["Cluster"].any():
+            return ""
+        name, values = next(iter(self.separation.items()))
+        known = np.isfinite(self.separation["Apart"])
+        values, is_apart = values[known], self.separation["Apart"][known] == 1
+        if is_apart.all():
+            return f"The clusters are apart at every {name}, from {values[0]:g} on."
+        if is_apart[-1]:
+            since = values[np.flatnonzero(~is_apart)[-1] + 1]
+            return f"The clusters are apart from {name} {since:g} on."
+        return f"The clusters are apart at {is_apart.sum():,} of {len(values):,} values of {name}."
+
+
+def group_column(provenance: Provenance) -> str:
+    """If the rows of a result are groups, the column that they were made by."""
+    return provenance.of("groups").get("group_by", "")
+
+
+def check_groups(columns: MemberTable, by: str) -> np.ndarray:
+    """The rows that belong to a group. It is an error if the column makes too few or too many."""
+    if not by:
+        raise AtlasError(f"Choose a column to group by, from {listing(columns)}.")
+    rows = np.flatnonzero(has_value(column_named(columns, by)) & is_usable(columns))
+    if not 2 <= (count := len(np.unique(columns[by][rows]))) <= MAX_GROUPS:
+        raise AtlasError(
+            f"The column {by!r} has {count:,} distinct value{'s' * (count != 1)}. Group by one"
+            f" that has from 2 to {MAX_GROUPS:,}."
+        )
+    return rows
+
+
+def group_members(latents: Latents, settings: GroupSettings) -> Groups:
+    rows = check_groups(latents.columns, by := settings.group_by)
+    if left_out := len(latents) - len(rows):
+        log.info(f"{left_out:,} members have no {by} or no data, and are in no group.")
+    members = latents.columns.take(rows)
+    numbers = numbers_of([members[by]], len(rows))
+    matching = matching_of(members, numbers)
+    cells = _Cells(latents.vectors, rows, numbers, matching)
+    log.info(
+        f"The {numbers.max() + 1:,} groups are compared "
+        + (f"at matching {', '.join(matching.axes)}." if matching.axes else "by their means.")
+    )
+    distances = cells.distances(np.arange(len(rows)), complete=True)
+    vectors = _classical_scaling(distances)
+    found = cluster_measures(vectors, settings.group_clusters, "groups")
+    columns = _shared_columns(members, numbers, by).with_measures(
+        {"Members": np.bincount(numbers)} | found
+    )
+    # The vectors are no longer the model's, which must not be asked to decode them.
+    steps = dict(latents.provenance.steps)
+    used = settings.as_dict() | {
+        "matched_by": [*matching.axes],
+        "latents": steps.pop("latents", {}),
+    }
+    provenance = replace(latents.provenance, steps=steps).after("groups", used)
+    separation = _separation(cells, matching, found["Cluster"])
+    groups = Groups(by, columns, distances, vectors, separation, provenance, latents)
+    _report(groups)
+    return groups
+
+
+def with_group_clusters(scatter: "Map", groups: Groups) -> "Map":
+    """The map, with each member in its group's Cluster; -1 if it is in no group."""
+    rows = group_rows(scatter.columns[groups.by], groups.columns[groups.by])
+    clusters = np.where(rows < 0, -1, groups.columns["Cluster"][rows])
+    measures = {"Cluster": clusters, "Typical": typical_members(scatter.latents, clusters)}
+    own = scatter.columns.with_measures(measures)
+    return replace(scatter, columns=MemberTable({n: own[n] for n in scatter.columns}, own.roles))
+
+
+def members_in(
+    groups: MemberTable, by: str, members: MemberTable
+) -> tuple[MemberTable, np.ndarray]:
+    """The members of some groups, with their groups' measures, and each one's row in `groups`."""
+    rows = group_rows(column_named(members, by), column_named(groups, by))
+    members, rows = members.take(rows >= 0), rows[rows >= 0]
+    added = [name for name in groups if name not in members or groups.roles[name] == "measure"]
+    return members | groups.without(*({*groups} - {*added})).take(rows), rows
+
+
+def group_rows(values: np.ndarray, of_groups: np.ndarray) -> np.ndarray:
+    """For each member's value, the row of the group that has it, or -1."""
+    order = np.argsort(of_groups)
+    rows = order[np.searchsorted(of_groups, values, sorter=order).clip(max=len(order) - 1)]
+    return np.where(of_groups[rows] == values, rows, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    """The members at `rows` of the vectors, with their groups' numbers and their matching."""
+
+    vectors: np.ndarray
+    rows: np.ndarray
+    numbers: np.ndarray
+    matching: Matching
+
+    def _squares(self, members: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each cell that several groups have: those groups, and their squared distances."""
+        for cell in rows_by(self.matching.cells[members]):
+            ordered = members[cell[np.argsort(self.numbers[members[cell]], kind="stable")]]
+            present, starts, sizes = np.unique(self.numbers[ordered], True, return_counts=True)
+            if len(present) > 1:
+                sums = np.add.reduceat(self.vectors[self.rows[ordered]], starts, dtype=np.float64)
+                yield present, distances_between(sums / sizes[:, np.newaxis]) ** 2
+
+    def distances(self, members: np.ndarray, complete: bool = False) -> np.ndarray:
+        """Between all groups, over these members. NaN for groups with no cell in common.
+
+        complete: give those the shortest way through other groups instead.
+        """
+        count = self.numbers.max() + 1
+        found, usual, shared = np.zeros((3, count, count))
+        spreads = []
+        for present, squares in self._squares(members):
+            spreads.append(squares.sum() / (len(present) * (len(present) - 1)))
+            pairs = np.ix_(present, present) if len(present) < count else ...
+            found[pairs] += squares
+            usual[pairs] += spreads[-1]
+            shared[pairs] += 1
+        # Runs often part with time, so one that lacks the late steps would seem close to all.
+        # Each pair is measured against what is usual in the cells that it has.
+        ratios = np.divide(found, usual, out=np.zeros_like(found), where=usual > 0)
+        distances = np.sqrt(np.where(shared > 0, ratios * np.mean(spreads or 0), np.nan))
+        if complete and (is_missing := np.isnan(distances)).any():
+            from scipy.sparse.csgraph import csgraph_from_dense, shortest_path
+
+            log.info("Groups with no step in common get the shortest way through the others.")
+            graph = csgraph_from_dense(distances, null_value=None)
+            distances[is_missing] = shortest_path(graph)[is_missing]
+        return distances
+
+
+def _classical_scaling(distances: np.ndarray) -> np.ndarray:
+    """Torgerson's coordinates, on at least two axes."""
+    gram = -0.5 * distances**2
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh(gram)
+    axes = np.clip(np.count_nonzero(values > 1e-10 * values[-1]), 2, _MOST_AXES)
+    points = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, :axes]
+    return points * np.where(points[0] > 0, -1, 1)  # An eigenvector's sign is arbitrary.
+
+
+def _shared_columns(members: MemberTable, numbers: np.ndarray, by: str) -> MemberTable:
+    middles = np.array([rows[len(rows) // 2] for rows in rows_by(numbers)])
+    shared = [
+        name
+        for name in members.named("identity", "time", "place", "label")
+        if np.array_equal(members[name], members[name][middles][numbers])
+    ]
+    kept = members.without(*({*members} - {"MemberId", by, *shared})).take(middles)
+    return MemberTable(kept, {by: "label"} if members.roles[by] == "measure" else None)
+
+
+def _separation(cells: _Cells, matching: Matching, clusters: np.ndarray) -> Columns:
+    name = next((name for name in ("Time", "Slice") if name in matching.axes), None)
+    if name is None:
+        return {}
+    values = matching.axes[name]
+    steps = rows_by(numbers_of([values], len(values)))
+    table = np.array([_separation_at(cells.distances(rows), clusters) for rows in steps])
+    measures = dict(zip(("Between", "Within", "Silhouette", "Apart"), table.T, strict=True))
+    return {name: values[[rows[0] for rows in steps]]} | measures
+
+
+def _separation_at(distances: np.ndarray, clusters: np.ndarray) -> list[float]:
+    present = np.flatnonzero(np.isfinite(distances.diagonal()))
+    distances, clusters = distances[np.ix_(present, present)], clusters[present]
+    is_same, is_known = clusters[:, np.newaxis] == clusters, np.isfinite(distances)
+    kinds = is_known & ~is_same, is_known & is_same & ~np.eye(len(present), dtype=bool)
+    between, within = (distances[kind].mean() if kind.any() else np.nan for kind in kinds)
+    if np.isnan(between + within):
+        return [between, within, np.nan, np.nan]
+    scores = silhouettes(np.where(is_known, distances, np.nanmean(distances)), clusters)
+    has_company = is_same.sum(axis=1) > 1
+    return [between, within, scores.mean(), np.mean(scores[has_company] > 0)]
+
+
+def _report(groups: Groups) -> None:
+    clusters = groups.columns["Cluster"]
+    if clusters.any() and len(groups) <= _MOST_LISTED:
+        for number, rows in enumerate(rows_by(clusters)):
+            names = ", ".join(groups.columns[groups.by][rows].astype(str))
+            log.info(f"Cluster {number} holds {groups.by} {names}.")
+    if groups.summary:
+        log.info(groups.summary)

@@ -1,0 +1,75 @@
+"""The mean field of each side of a comparison."""
+
+import numpy as np
+
+from morse_atlas.core.arcs.images import ArcImages
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.maps.neighbours import sample_rows
+from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import rows_with_ids
+
+_MOST_SAMPLES = 2**25  # To read for each side: 512 fields of 256 squared.
+_FEWEST_MEMBERS = 16
+
+
+def mean_fields(
+    arcs: ArcImages, member_ids: np.ndarray, weights: np.ndarray
+) -> tuple[Geometry, np.ndarray] | None:
+    """Where the first member lies, and the (side, y, x) means on its grid. Holes are left out.
+
+    weights: (side, member). The result is None if the fields are not at hand.
+    """
+    if arcs.fields is None:
+        return None
+    windows = arcs.fields.windows[rows_with_ids(arcs.fields.columns["MemberId"], member_ids)]
+    samples = np.mean(windows["height"] * windows["width"].astype(np.float64))
+    most = max(int(_MOST_SAMPLES / samples), _FEWEST_MEMBERS)
+    sides = [np.flatnonzero(side) for side in weights]
+    if max(map(len, sides)) > most:
+        log.info(
+            f"A side's mean field is that of at most {most:,} of its members, taken at random."
+        )
+    rows = np.concatenate([side[sample_rows(len(side), most)] for side in sides])
+    rows = rows[np.argsort(member_ids[rows])]
+    try:
+        fields = arcs.fields_of(member_ids[rows])
+    except AtlasError as error:
+        log.warning(f"The sides are compared without their fields. {error}")
+        return None
+    geometry, weights = fields.geometry(0), weights[:, rows]
+    _report_places(fields)
+    fill = arcs.provenance.of("arcs").get("mask_value")
+
+    def summed(batch: slice, values: np.ndarray) -> np.ndarray:
+        values = _on_grid(values, geometry.shape)
+        is_known = np.isfinite(values) & (values != (fill if isinstance(fill, float) else np.nan))
+        parts = np.where(is_known, values, 0), is_known
+        return np.array([np.tensordot(weights[:, batch], part, 1) for part in parts])
+
+    totals, known = sum(part for _, part in fields.map(summed, "Averaging fields"))
+    return geometry, np.divide(totals, known, out=np.full_like(totals, np.nan), where=known > 0)
+
+
+def _on_grid(fields: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Fields of another size are stretched over the same domain, as their arc images are."""
+    if fields.shape[1:] == shape:
+        return fields
+    y, x = (
+        ((np.arange(new) + 0.5) * old / new).astype(int)
+        for old, new in zip(fields.shape[1:], shape, strict=True)
+    )
+    return fields[:, y[:, np.newaxis], x]
+
+
+def _report_places(fields: Collection) -> None:
+    def corners(row: int) -> np.ndarray:
+        geometry = fields.geometry(row)
+        return geometry.points(*(np.array([-0.5, size - 0.5]) for size in geometry.shape))
+
+    first = corners(0)
+    tolerance = 0.01 * np.ptp(first, axis=0).max()
+    if any(np.abs(corners(row) - first).max() > tolerance for row in sample_rows(len(fields), 64)):
+        member = fields.columns["MemberId"][0]
+        log.info(f"The members lie in different places. The result lies on member {member}.")

@@ -1,0 +1,70 @@
+"""Parameters of grouping, comparing and following members in time."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
+
+PICTURE_WIDTH, PICTURE_HEIGHT = 1600, 1200
+
+
+@dataclass(frozen=True)
+class GroupSettings(Settings):
+    group_by: str = parameter(
+        "",
+        "The column whose members make one point, such as a run or a volume.",
+        picks="column",
+    )
+    group_clusters: int | Auto = parameter(
+        AUTO,
+        "How many clusters to divide the groups into. Auto may find none.",
+        minimum=1,
+        maximum=100,
+    )
+
+
+@dataclass(frozen=True)
+class SideSettings(Settings):
+    by: str = parameter("", "The column that says which side a member is on.", picks="column")
+    side: tuple[str, ...] = parameter(
+        (), "That column's values on one side. By default, its last value."
+    )
+    against: tuple[str, ...] = parameter((), "Its values on the other side. By default, the rest.")
+    runs: str = parameter(
+        "",
+        "A column whose members belong together, and are moved together by the test. By default"
+        " the runs follow from the place columns.",
+        picks="column",
+        advanced=True,
+    )
+
+
+@dataclass(frozen=True)
+class PermutationSettings(Settings):
+    level: float | Auto = parameter(
+        AUTO,
+        "The chance that any pixel is marked when the sides do not differ. Auto is 0.02, or up to"
+        " 0.05 where so few runs allow no less.",
+        above=0,
+        maximum=0.5,
+    )
+    permutations: int = parameter(
+        999,
+        "How many random relabellings to try. If there are no more than this, all are tried.",
+        minimum=19,
+        maximum=20_000,
+        advanced=True,
+    )
+    seed: int = seed_parameter("the relabellings")
+
+
+@dataclass(frozen=True)
+class TimeSettings(Settings):
+    key_frames: int = parameter(
+        8, "The most key frames to choose in each time series.", minimum=2, maximum=1000
+    )
+
+
+@dataclass(frozen=True)
+class FormatSettings(Settings):
+    format: Literal["png", "pdf", "svg"] = parameter("png", "The figure's file format.")

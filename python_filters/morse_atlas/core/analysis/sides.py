@@ -1,0 +1,103 @@
+"""Which members are on each side of a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from morse_atlas.core.analysis.settings import SideSettings
+from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.members import MemberTable
+from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import is_text
+
+_MOST_VALUES = 16  # Of a column whose last value is taken for a side without being asked for.
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """signs: for each member, 1 on side A, -1 on side B, and 0 if it is left out.
+
+    from_images: the sides were found from the images, so a test of these would be circular.
+    """
+
+    signs: np.ndarray
+    names: tuple[str, str]
+    from_images: bool = False
+
+    def __post_init__(self) -> None:
+        for sign, name in zip((1, -1), self.names, strict=True):
+            if sign not in self.signs:
+                raise AtlasError(f"No member is on the side '{name}'. Each side needs one.")
+
+
+def column_named(columns: MemberTable, name: str) -> np.ndarray:
+    if name not in columns or columns[name].ndim != 1:
+        usable = [name for name, column in columns.items() if column.ndim == 1]
+        raise AtlasError(f"There is no column {name!r}. Choose from {listing(usable)}.")
+    return columns[name]
+
+
+def has_value(column: np.ndarray) -> np.ndarray:
+    return column != "" if is_text(column) else np.isfinite(column)
+
+
+def is_usable(columns: MemberTable) -> np.ndarray:
+    """False for the members that hold no data."""
+    return columns["NoData"] == 0 if "NoData" in columns.named("measure") else np.True_
+
+
+def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
+    column = column_named(columns, by := settings.by)
+    is_known = has_value(column) & is_usable(columns)
+    values = np.unique(column[is_known])
+    if len(values) < 2:
+        cause = "no clusters were found" if by == "Cluster" else "it is the same for all members"
+        raise AtlasError(f"The column {by!r} gives no two sides: {cause}. Choose another.")
+    side, against = (_chosen(values, texts, by) for texts in (settings.side, settings.against))
+    if (side & against).any():
+        raise AtlasError(f"{by} {values[side & against][0]} cannot be on both sides.")
+    if not (side | against).any():
+        if len(values) > _MOST_VALUES:
+            raise AtlasError(
+                f"The column {by!r} has {len(values):,} values. Name those of one side, with side."
+            )
+        side[-1] = True
+        if len(values) > 2:
+            log.info(f"{by} {values[-1]} is compared with the rest. Choose other values with side.")
+    side, against = (side if side.any() else ~against), (against if against.any() else ~side)
+    signs = np.isin(column, values[side]).astype(np.int8) - np.isin(column, values[against])
+    names = _name(by, values[side]), _name(by, values[against])
+    return Sides(signs * is_known, names, columns.roles[by] == "measure")
+
+
+def sides_of_selection(columns: MemberTable, is_selected: np.ndarray) -> Sides:
+    signs = np.where(is_selected, 1, -1) * is_usable(columns)
+    return Sides(signs, ("the selection", "the rest"), from_images=True)
+
+
+def _chosen(values: np.ndarray, texts: Sequence[str], by: str) -> np.ndarray:
+    is_chosen = np.zeros(len(values), bool)
+    for text in texts:
+        is_this = values.astype(str) == text
+        if not is_this.any() and not is_text(values):
+            is_this = np.isclose(values, _number(text), rtol=1e-6, atol=0)
+        if not is_this.any():
+            raise AtlasError(f"No member has {by} {text!r}. Choose from {listing(values)}.")
+        is_chosen |= is_this
+    return is_chosen
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
+
+
+def _name(by: str, values: np.ndarray) -> str:
+    more = f" and {len(values) - _MOST_NAMED} more" * (len(values) > _MOST_NAMED)
+    return (
+        f"{by} {', '.join(values[:_MOST_NAMED].astype(str))}{more}" if len(values) else "the rest"
+    )
