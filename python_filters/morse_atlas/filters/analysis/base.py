@@ -1,0 +1,56 @@
+"""What the filters of analyses share: latents as input, and a figure as the last output."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+from morse_atlas.core.analysis.settings import PICTURE_HEIGHT, PICTURE_WIDTH
+from morse_atlas.filters.base import Filter, Input, Output
+
+if TYPE_CHECKING:
+    from morse_atlas.core.models.latents import Latents
+
+_PICTURE_DPI = 160
+
+LATENTS_IN = Input(
+    "Input",
+    ("vtkTable", "vtkPolyData"),
+    "The Latents of Latent Encoder, or a map's Table or Points.",
+)
+
+
+def picture_of(what: str, shown: bool = False) -> Output:
+    return Output(
+        "Picture",
+        "vtkImageData",
+        f"{what}, as a labelled picture, array Colours.",
+        shown=shown,
+        coloured_by="Colours",
+        picture_size=(PICTURE_WIDTH, PICTURE_HEIGHT),
+    )
+
+
+class AnalysisFilter(Filter):
+    explorer = "picture"
+
+    def latents(self) -> "Latents":
+        from morse_atlas.filters.results import latents_from, map_from
+        from morse_atlas.readers.vtk_data import rows_of
+
+        data = self.input()
+        if data.IsA("vtkTable") and "Latent" in rows_of(data):
+            return latents_from(data)
+        is_map = not data.IsA("vtkTable") or {"MemberId", "X", "Y"} <= rows_of(data).keys()
+        return map_from(data).source if is_map else latents_from(data)
+
+    def picture(self, draw: Callable[[Any], Any], result: Any) -> vtkDataObject:
+        """The result's figure, which Save Figure can then draw again at any size."""
+        from morse_atlas.figures.style import pixels_of
+        from morse_atlas.filters.convert import to_image
+
+        self.record.figure = partial(draw, result)
+        figure = draw(result)
+        figure.set_dpi(_PICTURE_DPI)
+        return to_image("Colours", pixels_of(figure, PICTURE_WIDTH, PICTURE_HEIGHT)[None, ::-1])
