@@ -20,7 +20,10 @@ _HOMES = {
     "project": "core.maps.projection",
     "place": "core.maps.placement",
     "cluster_columns": "core.analysis.clusters",
-    "period": "core.analysis.tracks",
+    "period": "core.analysis.periods",
+    "compare": "api.analyses",
+    "group_members": "api.analyses",
+    "time_analysis": "api.analyses",
     "denoise": "core.clouds.denoising",
     "betti_numbers": "core.clouds.verdict",
 }

@@ -147,6 +147,20 @@ def test_files_of_two_runs_are_not_taken_for_one_map(cli, fields, tmp_path):
         ma.load(out)
 
 
+def test_groups_are_written_and_go_with_their_run(cli, tmp_path):
+    cli("embed", "synth:30", "--group-by", "Base", "--method", "pca", "-o", tmp_path)
+    with (tmp_path / "groups.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert [*rows[0]][:4] == ["Base", "X", "Y", "Cluster"] and len(rows) == 6
+    assert np.allclose(ma.load(tmp_path).groups.positions[:, 0], [float(row["X"]) for row in rows])
+    assert "'Bse'" in cli("embed", "synth:30", "--group-by", "Bse", "-o", tmp_path, fails=True)
+    cli("embed", "synth:5", "-o", tmp_path)
+    assert not any(tmp_path.glob("groups.*"))
+    (tmp_path / "groups.csv").write_text("my own")
+    cli("embed", "synth:5", "-o", tmp_path)
+    assert (tmp_path / "groups.csv").read_text() == "my own"
+
+
 def test_a_later_format_is_refused(cli, fields, tmp_path):
     cli("embed", fields, "-o", tmp_path / "out", "--method", "pca")
     path = tmp_path / "out/settings.json"

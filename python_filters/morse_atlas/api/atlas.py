@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from morse_atlas.api.analyses import Groups, group_members
+from morse_atlas.api.plots import saved
+from morse_atlas.core.analysis.groups import check_groups, with_group_clusters
+from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.arcs.images import persistence_curve
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
@@ -24,7 +28,6 @@ from morse_atlas.core.reporting import log, muted, recorded
 from morse_atlas.figures.curves import curve_figure
 from morse_atlas.figures.maps import map_figure
 from morse_atlas.figures.settings import FigureSettings, PickSettings
-from morse_atlas.figures.style import save_figure
 from morse_atlas.figures.titles import map_title
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
 from morse_atlas.outputs.saved_maps import read_folder, with_fields
@@ -42,11 +45,13 @@ class Atlas:
 
     map: the pipeline's last result. behind: the map that it was placed in, if any.
     messages: the automatic choices and the warnings of its making.
+    groups: with `group_by`, one point for each group, as `group_members` returns them.
     """
 
     map: Map
     behind: Map | None = None
     messages: Sequence[str] = ()
+    groups: Groups | None = None
 
     def __len__(self) -> int:
         return len(self.map)
@@ -82,28 +87,28 @@ class Atlas:
     def save(self, folder: PathLike) -> Path:
         """Write the output folder of `morse-atlas embed`, which `load` and ParaView open."""
         folder = Path(folder).expanduser()
-        check_map_folder(folder, _files_behind(self.map.arcs.fields))
-        write_map_folder(folder, self.map, self.behind, self._curve(), self.messages)
+        check_map_folder(folder, _files_behind(self.map.arcs.fields), bool(self.groups))
+        write_map_folder(folder, self.map, self.behind, self._curve(), self.groups, self.messages)
         return folder
 
     @takes(FigureSettings)
     def plot(self, path: PathLike | None = None, colour_by: str = "", **options: Any) -> Figure:
         """The map as a Matplotlib figure. With a path, it is saved too: PDF, SVG or PNG."""
-        return _saved(map_figure(self.map, self.behind, colour_by), path, options)
+        return saved(map_figure(self.map, self.behind, colour_by), path, options)
 
     @takes(PickSettings, FigureSettings)
     def gallery(self, path: PathLike | None = None, **options: Any) -> Figure:
         """Some members' arcs over their fields, as a figure that is saved like `plot`'s."""
         from morse_atlas.figures.members import members_figure
 
-        return _saved(members_figure(self.map, settings_from(PickSettings, options)), path, options)
+        return saved(members_figure(self.map, settings_from(PickSettings, options)), path, options)
 
     @takes(FigureSettings)
     def plot_curve(self, path: PathLike | None = None, **options: Any) -> Figure:
         """The fields' persistence curve, as a figure that is saved like `plot`'s."""
         if (figure := self._curve()) is None:
             raise AtlasError("The curve needs fields that vary, and this atlas has none at hand.")
-        return _saved(figure, path, options)
+        return saved(figure, path, options)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
@@ -123,15 +128,7 @@ class Atlas:
         return curve_figure(curve, drawing.threshold == AUTO) if "Pairs" in curve else None
 
 
-def _saved(figure: Figure, path: PathLike | None, options: dict[str, Any]) -> Figure:
-    settings = settings_from(FigureSettings, options)
-    figure.set_size_inches(settings.inches(tuple(figure.get_size_inches())))
-    if path is not None:
-        save_figure(figure, path, settings)
-    return figure
-
-
-@takes(*reading.SETTINGS, *steps.SETTINGS)
+@takes(*reading.SETTINGS, *steps.SETTINGS, GroupSettings)
 def embed(
     fields: Any,
     *,
@@ -159,9 +156,12 @@ def embed(
             used = existing.provenance.of("fields")
             options = {name: used[name] for name in _INHERITED_READING if name in used} | options
         collection = reading.collection_of(fields, options)
-        check = partial(check_map_folder, folder, _files_behind(collection)) if folder else None
+        if (grouping := settings_from(GroupSettings, options)).group_by:
+            check_groups(collection.columns, grouping.group_by)
+        inputs, has_groups = _files_behind(collection), bool(grouping.group_by)
+        check = partial(check_map_folder, folder, inputs, has_groups) if folder else None
         scatter = steps.run_pipeline(collection, options, existing, scheduler, check)
-    atlas = Atlas(scatter, existing, messages)
+        atlas = _grouped(Atlas(scatter, existing, messages), grouping)
     if folder:
         atlas.save(folder)
     return atlas
@@ -174,7 +174,19 @@ def load(folder: PathLike) -> Atlas:
     >>> len(ma.load(ma.embed("synth:20", method="pca").save("map")))
     20
     """
-    return Atlas(with_fields(read_folder(Path(folder))))
+    atlas = Atlas(with_fields(read_folder(Path(folder))))
+    with muted():
+        return _grouped(atlas, settings_from(GroupSettings, {**atlas.provenance.of("map")}))
+
+
+def _grouped(atlas: Atlas, settings: GroupSettings) -> Atlas:
+    """With its groups, if any are asked for. Members then take their group's Cluster."""
+    if not settings.group_by:
+        return atlas
+    groups = group_members(atlas, settings.group_by, settings.group_clusters)
+    provenance = atlas.provenance.after("map", settings.as_dict())
+    scatter = replace(with_group_clusters(atlas.map, groups), provenance=provenance)
+    return replace(atlas, map=scatter, groups=groups)
 
 
 def _map_to_place_in(into: Atlas | PathLike | None, output: Path | None) -> Map | None:

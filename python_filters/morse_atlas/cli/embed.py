@@ -1,7 +1,8 @@
 """Make a map of the Morse complexes of many fields.
 
 The output folder gets scatter.csv, scatter.png, arcs.npy, latent.npy, settings.json, and
-view.pvsm to explore it in ParaView.
+view.pvsm to explore it in ParaView. With --group-by it also gets groups.csv, distances.csv and
+groups.png.
 """
 
 import argparse
@@ -9,12 +10,20 @@ from pathlib import Path
 
 from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs
 from morse_atlas.cli.options import add_options, options_in
+from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.maps.settings import ProjectionSettings
 from morse_atlas.core.models.settings import EncoderSettings, ErrorSettings
 from morse_atlas.core.reporting import log
 
-_SETTINGS = *INPUT_SETTINGS, ArcSettings, EncoderSettings, ErrorSettings, ProjectionSettings
+_SETTINGS = (
+    *INPUT_SETTINGS,
+    ArcSettings,
+    EncoderSettings,
+    ErrorSettings,
+    ProjectionSettings,
+    GroupSettings,
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

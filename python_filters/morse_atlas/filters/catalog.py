@@ -1,5 +1,8 @@
 """Every filter and source, in the order of the reference page."""
 
+from morse_atlas.filters.analysis.group_comparison import GroupComparison
+from morse_atlas.filters.analysis.group_members import GroupMembers
+from morse_atlas.filters.analysis.time_analysis import TimeAnalysis
 from morse_atlas.filters.arc_rasterizer import ArcRasterizer
 from morse_atlas.filters.base import Filter
 from morse_atlas.filters.clouds.barcode import PersistenceBarcode
@@ -33,6 +36,9 @@ FILTERS: tuple[type[Filter], ...] = (
     LatentEncoder,
     LatentProjector,
     LatentInspector,
+    GroupMembers,
+    GroupComparison,
+    TimeAnalysis,
     TimeMarker,
     SaveFigure,
     SavedMap,

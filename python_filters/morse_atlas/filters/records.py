@@ -20,13 +20,15 @@ from morse_atlas.filters.convert import to_array
 from morse_atlas.readers.vtk_records import OWN_PREFIX, own_text, recorded_in
 
 if TYPE_CHECKING:
+    from morse_atlas.core.analysis.groups import Groups
+    from morse_atlas.core.analysis.time_series import TimeAnalysis
     from morse_atlas.core.arcs.images import ArcImages
     from morse_atlas.core.clouds.studies import Study
     from morse_atlas.core.fields.collection import Collection
     from morse_atlas.core.maps.projection import Map
     from morse_atlas.core.models.latents import Latents
 
-Result = Union["Collection", "ArcImages", "Latents", "Map"]
+Result = Union["Collection", "ArcImages", "Latents", "Map", "Groups", "TimeAnalysis"]
 Attachment = Union[Result, "Study"]
 Kind = TypeVar("Kind")
 

@@ -35,11 +35,21 @@ def is_as_written(path: Path, record: Mapping[str, Any]) -> bool:
 
 
 def check_folder(
-    folder: Path, kind: str, names: Sequence[str], inputs: Iterable[Path] = ()
+    folder: Path,
+    kind: str,
+    names: Sequence[str],
+    inputs: Iterable[Path] = (),
+    unwritten: Sequence[str] = (),
 ) -> None:
-    """Refuse, before any work, a folder where a run that writes these files would lose data."""
+    """Refuse, before any work, a folder where a run that writes these files would lose data.
+
+    unwritten: those of the names that this run only removes, if the earlier one wrote them.
+    """
     earlier = _earlier_record(folder, kind)
-    present = [folder / name for name in (*names, RECORD) if (folder / name).exists()]
+    touched = [
+        name for name in (*names, RECORD) if name not in unwritten or name in earlier["files"]
+    ]
+    present = [folder / name for name in touched if (folder / name).exists()]
     read = {_identity(path) for path in inputs if path.exists()} if present else set()
     for path in present:
         if _identity(path) in read:

@@ -6,33 +6,40 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from morse_atlas.core.analysis.groups import Groups
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.figures.maps import map_figure
 from morse_atlas.figures.style import save_figure
 from morse_atlas.outputs.folders import check_folder, results_folder
+from morse_atlas.outputs.groups import GROUP_FILES, write_groups
 from morse_atlas.outputs.map_view import write_map_view
 from morse_atlas.outputs.saved_maps import DATA_FILES, KIND, record_of, to_stored, write_data
 
-FILES = (*DATA_FILES, "scatter.png", "threshold.png", "view.pvsm")
+FILES = (*DATA_FILES, *GROUP_FILES, "scatter.png", "threshold.png", "view.pvsm")
 
 
-def check_map_folder(folder: Path, inputs: Iterable[Path]) -> None:
-    check_folder(folder, KIND, FILES, inputs)
+def check_map_folder(folder: Path, inputs: Iterable[Path], has_groups: bool) -> None:
+    check_folder(folder, KIND, FILES, inputs, unwritten=() if has_groups else GROUP_FILES)
 
 
 def write_map_folder(
-    folder: Path, scatter: Map, behind: Map | None, curve: Figure | None, messages: Sequence[str]
+    folder: Path,
+    scatter: Map,
+    behind: Map | None,
+    curve: Figure | None,
+    groups: Groups | None,
+    messages: Sequence[str],
 ) -> None:
-    """behind: the map that these members were placed in. curve: the persistence curve, if any."""
-    with results_folder(folder, record_of(scatter) | {"messages": messages}, FILES) as scratch:
+    """behind: the map that these members were placed in. curve: the persistence curve."""
+    record = record_of(scatter) | {"messages": messages}
+    with results_folder(folder, record, FILES) as scratch, ThreadPoolExecutor() as pool:
         # Writing and compressing release the interpreter, so they go on beside the drawing.
-        with ThreadPoolExecutor() as pool:
-            data, stored = (
-                pool.submit(write_data, scratch, scatter),
-                pool.submit(to_stored, scatter, folder),
-            )
-            save_figure(map_figure(scatter, behind), scratch / "scatter.png")
-            if curve:
-                save_figure(curve, scratch / "threshold.png")
-            write_map_view(scratch / "view.pvsm", scatter, stored.result())
-            data.result()
+        data = pool.submit(write_data, scratch, scatter)
+        stored = pool.submit(to_stored, scatter, folder)
+        save_figure(map_figure(scatter, behind), scratch / "scatter.png")
+        if curve:
+            save_figure(curve, scratch / "threshold.png")
+        if groups:
+            write_groups(scratch, groups)
+        write_map_view(scratch / "view.pvsm", scatter, stored.result())
+        data.result()
