@@ -60,15 +60,15 @@ class CollectionFilter(Filter):
 class FieldCollection(CollectionFilter):
     """Gathers time steps, blocks or the slices of a volume into one collection of 2D fields.
 
-    Each field may be cut into tiles or random crops.
+    Flat meshes are sampled onto a grid. Each field may be cut into tiles or random crops.
     """
 
     label = "Field Collection"
     inputs = (
         Input(
             "Input",
-            ("vtkImageData", "vtkRectilinearGrid", "vtkStructuredGrid", "vtkTable"),
-            "Grids, or the Members of other collections.",
+            ("vtkDataSet", "vtkTable"),
+            "Grids, flat meshes, or the Members of other collections.",
             repeatable=True,
         ),
     )
@@ -92,6 +92,8 @@ class FieldCollectionReader(CollectionFilter):
 
     label = "Field Collection Reader"
     step = "fields"
+    # What File > Open offers it for: the formats that ParaView has no general reader of.
+    extensions = ("npy", "npz", "am", "h5", "hdf", "hdf5", "he5")
     settings = FileSettings, FieldSettings, CropSettings, LabelSettings, BlockSettings
 
     def collect(self) -> "Collection":

@@ -19,13 +19,13 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.geometry import Geometry, is_even
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.fields.variables import slices_as_time
+from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_cells, to_geometry, to_image
 from morse_atlas.filters.records import attached
-from morse_atlas.filters.upstream import current, fetcher, time_steps
+from morse_atlas.filters.upstream import comes_from, current, fetcher, time_steps
 from morse_atlas.readers.vtk_data import UPSIDE_DOWN, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.readers.vtk_stacks import Steps
@@ -119,14 +119,18 @@ def _collection_at(
     connection: vtkAlgorithmOutput, settings: FieldSettings, one_step: bool
 ) -> Collection:
     if current(connection).IsA("vtkTable"):
-        return _collection_behind(current(connection))
-    steps, times = Steps(settings, use_active=True), (None,) if one_step else time_steps(connection)
+        return _collection_behind(current(connection)).wrapped(settings.periodic)
+    steps = Steps(settings, use_active=True, upside_down=comes_from(connection, "vtkTIFFReader"))
+    times = (None,) if one_step else time_steps(connection)
     stacks: list[Stack] = []
     for done, time in enumerate(times):
         progress("Reading time steps", done, len(times))
-        stacks += steps.stacks(fetcher(connection, time), **{} if time is None else {"Time": time})
-    collection = Collection.of(stacks)
-    return collection.with_columns(slices_as_time(collection.columns, settings))
+        for stack in steps.stacks(fetcher(connection, time)):
+            if time is not None:  # A filter may have shifted the time that the file stores.
+                stack.columns.pop("Time", None)
+                stack.describe({"Time": time})
+            stacks.append(stack)
+    return slices_as_time(Collection.of(stacks), settings)
 
 
 def _collection_behind(table: vtkTable) -> Collection:

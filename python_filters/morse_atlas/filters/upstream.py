@@ -52,3 +52,9 @@ def connections_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorith
         if not (algorithm.GetNumberOfInputPorts() and algorithm.GetNumberOfInputConnections(0)):
             return
         connection = algorithm.GetInputConnection(0, 0)
+
+
+def comes_from(connection: vtkAlgorithmOutput, reader: str) -> bool:
+    """Whether a reader of this VTK class is at the head of the pipeline."""
+    source = [*connections_upstream(connection)][-1].GetProducer()
+    return bool((source.GetReader() if source.IsA("vtkMetaReader") else source).IsA(reader))

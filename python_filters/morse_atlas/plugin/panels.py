@@ -51,7 +51,7 @@ def _add_domain(element: Element, shown: Parameter, has_input: bool) -> None:
         menu = _add(element, "StringListDomain", name="choices")
         for choice in shown.choices:
             _add(menu, "String", value=choice)
-    elif shown.picks == "file":
+    elif shown.picks in ("file", "new file"):
         _add(element, "FileListDomain", name="files")
     elif shown.picks in BLANK_ENTRY and has_input:
         menu = _add(element, "ArrayListDomain", name="arrays", none_string=BLANK_ENTRY[shown.picks])
@@ -84,6 +84,8 @@ def _add_property(proxy: Element, shown: Parameter, has_input: bool) -> None:
         element.set("default_values_delimiter", ";")
     _add_domain(element, shown, has_input)
     hints = _add(element, "Hints")
+    if shown.picks == "new file":
+        _add(hints, "AcceptAnyFile")
     if shown.only_if:
         other, value = shown.only_if
         _add(
@@ -127,6 +129,9 @@ def proxy_xml(declared: type[Filter]) -> str:
     if any(shown.picks == "file" for shown in declared.properties()):
         _add_button(proxy, "Reload", "Read the files again.", command="Reload")
         _add(hints, "ReloadFiles", property="Reload")
+    if extensions := getattr(declared, "extensions", ()):
+        described = {"extensions": " ".join(extensions), "file_description": "Morse Atlas fields"}
+        _add(hints, "ReaderFactory", **described)
     if declared.explorer:
         text = f"Open a tab that shows this {declared.explorer}, with what lies behind it."
         _add_button(proxy, "Explore", text)

@@ -1,15 +1,27 @@
 """Errors that name the file at fault."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from morse_atlas.core.errors import AtlasError, one_line
 
+# What a download or a checkout often leaves under the name of a data file, by its first bytes.
+_IMPOSTORS = {
+    b"PK\3\4": "a zip archive. Unpack it",
+    b"\x1f\x8b": "compressed by gzip. Unpack it",
+    b"GRIB": "a GRIB file. Convert it to netCDF",
+    b"\x0e\3\x13\1": "an HDF4 file. Convert it to HDF5 or netCDF",
+    b"version https://git-lfs": "a Git LFS pointer. Run git lfs pull",
+    b"<!DOCTYPE html": "a web page. Download the data again",
+    b"<html": "a web page. Download the data again",
+}
+_ZIPS = (".npz", ".pt", ".xlsx", ".ods")
+
 
 @contextmanager
 def blaming(path: Path) -> Iterator[None]:
-    """Every format's library has its own exceptions for a damaged file."""
+    """Every format's library has its own exceptions for a file that it cannot read."""
     try:
         path.stat()
         yield
@@ -17,8 +29,19 @@ def blaming(path: Path) -> Iterator[None]:
         raise AtlasError(f"{path}: There is no such file.") from error
     except AtlasError as error:
         raise AtlasError(f"{path}: {error}") from error
+    except (MemoryError, ImportError) as error:
+        raise AtlasError(f"{path}: {one_line(error)}") from error
     except Exception as error:
         cause = " ".join(str(error).split()).rstrip(".") or one_line(error)
-        raise AtlasError(
-            f"{path}: It cannot be read, and may be damaged ({cause:.200})."
-        ) from error
+        message = _what_it_is(path) or f"It cannot be read ({cause:.200})."
+        raise AtlasError(f"{path}: {message}") from error
+
+
+def _what_it_is(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(32).lower()
+        for signature, text in _IMPOSTORS.items():
+            is_expected = signature.startswith(b"PK") and path.suffix.lower() in _ZIPS
+            if start.startswith(signature.lower()) and not is_expected:
+                return f"It is {text}."
+    return ""

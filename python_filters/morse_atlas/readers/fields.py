@@ -1,10 +1,10 @@
-"""Files, folders and patterns as one collection."""
+"""Files, folders, patterns and arrays as one collection."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,130 +13,117 @@ import numpy as np
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.crops import cropped
+from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
-from morse_atlas.core.fields.variables import VariableStack, slices_as_time
+from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
-from morse_atlas.core.reporting import progress
-from morse_atlas.readers.blame import blaming
-from morse_atlas.readers.formats import vtk_files
+from morse_atlas.core.reporting import log, progress
+from morse_atlas.readers.field_files import SUFFIXES, Opener
 from morse_atlas.readers.generated import generated
-from morse_atlas.readers.series import Series, series_in
+from morse_atlas.readers.runs import File, arranged
+from morse_atlas.readers.series import series_in
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
-_FORMATS = {
-    ".npy": ("numpy_files", "npy_variables"),
-    ".npz": ("numpy_files", "npz_variables"),
-    ".am": ("amira", "amira_variables"),
-    **dict.fromkeys((".png", ".jpg", ".jpeg"), ("pictures", "picture_variables")),
-    **dict.fromkeys((".tif", ".tiff"), ("tiff", "tiff_variables")),
-    **dict.fromkeys((".h5", ".hdf", ".hdf5", ".he5"), ("hdf5", "hdf5_variables")),
-    **dict.fromkeys((".nc", ".nc4", ".cdf"), ("netcdf", "netcdf_variables")),
-}
 SETTINGS = FieldSettings, CropSettings, LabelSettings
-SUFFIXES = (*_FORMATS, *vtk_files.SUFFIXES)
-
-
-class _FileStack(Stack):
-    """Names the file in whatever goes wrong while it is read."""
-
-    def __init__(self, path: Path, stack: Stack) -> None:
-        super().__init__(stack.shape, stack.columns)
-        self.path: Path = path
-        self._stack, self.threadsafe = stack, stack.threadsafe
-
-    def read(self, indices: np.ndarray) -> np.ndarray:
-        with blaming(self.path):
-            return self._stack.read(indices)
-
-
-class _Opener:
-    def __init__(self, settings: FieldSettings) -> None:
-        self._settings = settings
-        self._vtk_steps: Any = None
-
-    def stacks(self, path: Path) -> list[Stack]:
-        suffix = path.suffix.lower()
-        with blaming(path):
-            if suffix not in SUFFIXES:
-                raise AtlasError(
-                    f"Its kind is not known. Fields are read from {' '.join(SUFFIXES)}."
-                )
-            stacks = self._open(path, suffix)
-        return [_FileStack(path, stack) for stack in stacks]
-
-    def _open(self, path: Path, suffix: str) -> list[Stack]:
-        if suffix in _FORMATS:
-            module, function = _FORMATS[suffix]
-            variables = getattr(import_module(f"{__package__}.formats.{module}"), function)(path)
-            return [VariableStack(variables, self._settings)]
-        if self._vtk_steps is None:
-            vtk_files.require_vtk("vtkCommonCore")
-            from morse_atlas.readers.vtk_stacks import Steps
-
-            self._vtk_steps = Steps(self._settings, use_active=False)
-        return self._vtk_steps.stacks(partial(vtk_files.read_vtk, path))
-
-
-def _described(series: Series, opener: _Opener) -> Iterator[tuple[str, Stack]]:
-    """A series' stacks, each with the name of its source."""
-    opened = []
-    for done, (path, _) in enumerate(series.files):
-        progress("Opening files", done, len(series.files))
-        opened.append(opener.stacks(path))
-    progress("Opening files", len(opened), len(opened))
-    stacks = [stack for found in opened for stack in found]
-    # Numbered volumes are separate sources, unless they say what time they are from.
-    is_one = series.is_listed or all(s.shape[0] == 1 or "Time" in s.columns for s in stacks)
-    for step, ((path, columns), found) in enumerate(zip(series.files, opened, strict=True)):
-        if is_one and len(opened) > 1:
-            order = "Slice" if path.suffix.lower() in _PICTURES else "Time"
-            place = {order: step} if series.is_numbered else {}
-            columns = {"File": path.name} | place | columns
-        for stack in found:
-            stack.describe(columns)
-            yield series.name if is_one else series.name_of(path), stack
 
 
 def open_inputs(names: Sequence[str], settings: FieldSettings) -> Collection:
     if not names:
         raise AtlasError("No file is given. Name files, a folder or a pattern.")
     made = {name: stack for name in names if (stack := generated(name))}
-    opener, sourced = _Opener(settings), list(made.items())
-    for series in series_in([name for name in names if name not in made], SUFFIXES):
-        sourced += _described(series, opener)
-    if len({source for source, _ in sourced}) > 1:
-        for source, stack in sourced:
-            stack.describe({"Source": source})
-    collection = Collection.of([stack for _, stack in sourced])
+    stacks = _open_files([name for name in names if name not in made], settings, len(made))
+    for name, stack in made.items() if stacks or len(made) > 1 else ():
+        stack.describe({"Source": name})
+    collection = Collection.of([*made.values(), *stacks])
+    if stacks:
+        log.info(_understood(collection))
     paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
     return replace(collection, provenance=Provenance().after("fields", {"file_names": paths}))
+
+
+def _open_files(names: Sequence[str], settings: FieldSettings, sources_before: int) -> list[Stack]:
+    found, opener = series_in(names, SUFFIXES), Opener(settings)
+    done, total, opened = 0, sum(len(series.index.entries) for series in found), []
+    with _each_message_once():
+        for series in found:
+            files = []
+            for entry in series.index.entries:
+                files.append(File(entry, opener.stacks(entry), series.name))
+                progress("Opening files", done := done + 1, total)
+            opened.append((series, files))
+    return arranged(opened, settings.slices_are_time, sources_before)
+
+
+@contextmanager
+def _each_message_once() -> Iterator[None]:
+    """The files of a series all have the same to tell."""
+    seen: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        known = len(seen)
+        seen.add(record.getMessage())
+        return len(seen) > known
+
+    log.filters.insert(0, is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
+
+
+def _understood(collection: Collection) -> str:
+    """One line on the members, their runs and other places, and their times."""
+    columns, files = collection.columns, len({stack.path for stack in collection.stacks} - {None})
+    told = []
+    for name in columns.named("place"):
+        if (count := len(np.unique(columns[name]))) > 1 and not (
+            name == "Source" and "Run" in columns
+        ):
+            told.append(f"{count:,} runs" if name == "Run" else f"{count:,} values of {name}")
+    if "Time" in columns and columns["Time"].dtype.kind in "iuf":
+        times, rows = np.unique(columns["Time"], return_index=True)
+        rows = rows[np.isfinite(times)]
+        ends = [
+            columns["Date"][r]
+            if "Date" in columns and columns["Date"][r]
+            else f"{columns['Time'][r]:.7g}"
+            for r in (*rows[:1], *rows[-1:])
+        ]
+        told += [f"{len(rows):,} times from {' to '.join(ends)}"] if len(rows) > 1 else []
+    read = f"Read {len(collection):,} field{'s' * (len(collection) > 1)} from {files:,} file{'s' * (files > 1)}"
+    return f"{read}{': ' * bool(told)}{', '.join(told)}."
 
 
 def prepared(
     collection: Collection, fields: FieldSettings, crops: CropSettings, labels: LabelSettings
 ) -> Collection:
     """Cropped and labelled, wherever the fields came from."""
-    collection = cropped(collection.with_columns(slices_as_time(collection.columns, fields)), crops)
+    collection = cropped(slices_as_time(collection.wrapped(fields.periodic), fields), crops)
     used = fields.as_dict() | crops.as_dict() | labels.as_dict()
     collection = replace(collection, provenance=collection.provenance.after("fields", used))
     if not labels.labels:
         return collection
     from morse_atlas.readers.labels import labelled
 
-    return collection.with_columns(labelled(collection.columns, Path(labels.labels).expanduser()))
+    paths = np.array([str(stack.path or "") for stack in collection.stacks], object)
+    files = paths[collection.windows["stack"]].tolist() if any(paths) else None
+    path = Path(labels.labels).expanduser()
+    return collection.with_columns(labelled(collection.columns, path, files))
 
 
 def collection_of(source: Any, options: Mapping[str, Any]) -> Collection:
     """From file names, arrays or a collection, read with the options of `SETTINGS`."""
     given = {p.name: options[p.name] for p in parameters_in(*SETTINGS) if p.name in options}
-    names = [source] if isinstance(source, str | os.PathLike) else source
-    if isinstance(names, list | tuple) and all(isinstance(n, str | os.PathLike) for n in names):
-        return read_fields(*names, **given)
     if isinstance(source, Collection) and not given.keys() - {"seed"}:
         return source
-    collection = replace(Collection.from_arrays(source), provenance=Provenance())
-    groups: Any = (settings_from(group, given) for group in SETTINGS)
+    groups: Any = [settings_from(group, given) for group in SETTINGS]
+    names = [source] if isinstance(source, str | os.PathLike) else source
+    if isinstance(source, Collection):
+        collection = replace(source, provenance=Provenance())
+    elif isinstance(names, list | tuple) and all(isinstance(n, str | os.PathLike) for n in names):
+        collection = open_inputs([os.fspath(name) for name in names], groups[0])
+    else:
+        collection = collection_in_memory(source, groups[0])
     return prepared(collection, *groups)
 
 
@@ -146,12 +133,17 @@ def reopened(used: Mapping[str, Any]) -> Collection:
 
 
 @takes(*SETTINGS)
-def read_fields(*inputs: str | os.PathLike, **options: Any) -> Collection:
-    """Open files, folders or patterns as a collection, to be read in batches by `arc_images`.
+def read_fields(*inputs: Any, **options: Any) -> Collection:
+    """Open files, folders, patterns or xarray DataArrays as a collection, to be read in batches.
 
-    Its `columns` are the member table, and `field(row)` reads one member.
+    Its `columns` are the member table, `field(row)` reads one member, and `geometry(row)` says
+    where that lies.
+
+    >>> import numpy as np, morse_atlas as ma
+    >>> for step in (5, 10):
+    ...     np.save(f"flow_{step}.npy", np.zeros((4, 6)))
+    >>> fields = ma.read_fields("flow_*.npy")
+    >>> fields.columns["Time"].tolist(), fields.field(0).shape
+    ([5, 10], (4, 6))
     """
-    fields = settings_from(FieldSettings, options)
-    collection = open_inputs([os.fspath(name) for name in inputs], fields)
-    crops, labels = settings_from(CropSettings, options), settings_from(LabelSettings, options)
-    return prepared(collection, fields, crops, labels)
+    return collection_of(inputs[0] if len(inputs) == 1 else inputs, options)

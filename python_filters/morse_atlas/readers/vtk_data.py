@@ -1,7 +1,6 @@
 """VTK data objects as arrays. Files and filters share this; it is imported only with VTK."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,7 @@ from vtkmodules.vtkCommonDataModel import (
     vtkTable,
 )
 
-from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.fields.variables import Variable, VariableStack
+from morse_atlas.core.fields.labelled import MOST_COMPONENTS, Axis
 from morse_atlas.core.tables import Columns
 from morse_atlas.readers.vtk_records import OWN_PREFIX
 
@@ -73,77 +70,24 @@ def is_grid(data: vtkDataObject) -> bool:
     return any(map(data.IsA, ("vtkImageData", "vtkRectilinearGrid", "vtkStructuredGrid")))
 
 
-def _axis(grid: vtkDataSet, axis: int) -> np.ndarray:
-    if grid.IsA("vtkRectilinearGrid"):
-        return vtk_to_numpy(getattr(grid, f"Get{'XYZ'[axis]}Coordinates")()).astype(np.float64)
-    spacing = grid.GetSpacing()[axis] if grid.IsA("vtkImageData") else 1
-    return np.arange(dimensions_of(grid)[axis]) * (spacing or 1.0)
-
-
-def _hidden(columns: Columns, on_cells: bool) -> np.ndarray | None:
-    """Samples that VTK marks as blanked, or that a probe found outside its source."""
-    if "vtkValidPointMask" in columns:
-        return columns["vtkValidPointMask"] == 0
-    if "vtkGhostType" in columns:
-        return columns["vtkGhostType"] & (32 if on_cells else 2) != 0
-    return None
-
-
-def _grid_variables(grid: vtkDataSet, on_cells: bool) -> dict[str, Variable]:
-    size = dimensions_of(grid)
-    # A plane keeps the order of its two axes: XZ and YZ have z upwards. A volume is cut along z.
-    x, y = np.argsort(size == 1, kind="stable")[:2]
-    axes = _axis(grid, y), _axis(grid, x)
-    remark = "A curved grid is drawn as a plain one." if grid.IsA("vtkStructuredGrid") else ""
-    if on_cells:
-        size = np.maximum(size - 1, 1)
-        axes = (axes[0][1:] + axes[0][:-1]) / 2, (axes[1][1:] + axes[1][:-1]) / 2
-        remark = "The field is cell data; each cell is taken as one sample."
-    shape = int(size.prod() // max(size[x] * size[y], 1)), int(size[y]), int(size[x])
-    columns = columns_of(grid.GetCellData() if on_cells else grid.GetPointData())
-    hidden = _hidden(columns, on_cells)
-
-    def variable(name: str, values: np.ndarray) -> Variable:
-        components = values.shape[1] if values.ndim > 1 else 1
-        is_picture = values.dtype in (np.uint8, np.uint16) and components <= 4
-        fields = values.reshape(*shape, components)
-        order = [x, y, 3 - x - y] if components == 3 and not is_picture else slice(None)
-
-        def read(indices: np.ndarray) -> np.ndarray:
-            taken = fields[indices][..., order]
-            if hidden is None:
-                return taken
-            holes = np.broadcast_to(hidden.reshape(*shape, 1)[indices], taken.shape)
-            return np.ma.masked_array(taken, holes)
-
-        plain = Variable(shape, read, components, axes, is_picture=is_picture, remark=remark)
-        if name != _FROM_TIFF_READER:
-            return plain
-        turned = "ParaView's TIFF reader puts a picture upside down; it is turned upright here."
-        return replace(plain, axes=(axes[0][::-1], axes[1]), remark=turned)
-
-    return {
-        name: variable(name, values)
-        for name, values in columns.items()
-        if values.dtype.kind != "U" and len(values) == np.prod(shape)
-    }
-
-
-def grid_stack(grid: vtkDataObject, settings: FieldSettings, use_active: bool) -> VariableStack:
-    if not is_grid(grid):
-        raise AtlasError(
-            f"A {grid.GetClassName()} is not a grid. Use Resample To Image first, or give Arc"
-            " Rasterizer the 1-Separatrices of TTK's Morse-Smale Complex."
-        )
-    if not grid.GetNumberOfPoints():
-        raise AtlasError("The grid is empty. Check its reader or file.")
-    on_points, on_cells = _grid_variables(grid, False), _grid_variables(grid, True)
-    has_own = any(not name.startswith("vtk") for name in on_points)
-    variables = on_points if has_own and not settings.array else on_cells | on_points
-    active = grid.GetPointData().GetScalars()
-    return VariableStack(
-        variables, settings, active.GetName() if use_active and active is not None else ""
+def is_upside_down(data: vtkDataSet) -> bool:
+    """ParaView's TIFF reader puts a picture's top row at the lowest y."""
+    return bool(
+        data.GetPointData().HasArray(_FROM_TIFF_READER) or data.GetFieldData().HasArray(UPSIDE_DOWN)
     )
+
+
+def components_axis(values: np.ndarray) -> Axis:
+    count = values.shape[1] if values.ndim > 1 else 1
+    is_picture = values.dtype in (np.uint8, np.uint16) and count <= MOST_COMPONENTS
+    return Axis(count, kind="colour" if is_picture else "component")
+
+
+def stored_time(data: vtkDataObject) -> dict[str, float]:
+    """The column Time, from field data as ParaView, OpenFOAM and VisIt write it."""
+    arrays = [data.GetFieldData().GetArray(name) for name in ("TimeValue", "TIME")]
+    times = [a.GetComponent(0, 0) for a in arrays if a is not None and a.GetNumberOfValues() == 1]
+    return {"Time": times[0]} if times else {}
 
 
 def block_columns(name: str, number: int, block: vtkDataSet, alone: bool) -> dict[str, Any]:
@@ -152,4 +96,5 @@ def block_columns(name: str, number: int, block: vtkDataSet, alone: bool) -> dic
     known = {key: value[0] for key, value in own.items() if value.shape == (1,)}
     if "MemberId" in known:
         return known
-    return {} if alone else {"Block": number} | ({"BlockName": name} if name else {})
+    place = {} if alone else {"Block": number} | ({"BlockName": name} if name else {})
+    return place | stored_time(block)

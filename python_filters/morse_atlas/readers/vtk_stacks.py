@@ -1,70 +1,103 @@
-"""The grids of a VTK data object as stacks, kept in memory only while there is room."""
+"""The members of a VTK data object as stacks, kept in memory only while there is room."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import Stack
+from morse_atlas.core.fields.collection import Stack, StandIn
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.variable_stack import VariableStack
 from morse_atlas.core.reporting import muted
-from morse_atlas.readers.vtk_data import block_columns, grid_stack, leaves
+from morse_atlas.readers.vtk_data import block_columns, is_grid, is_upside_down, stored_time
+from morse_atlas.readers.vtk_grids import grid_variables
+from morse_atlas.readers.vtk_meshes import Mesh
+from morse_atlas.readers.vtk_pieces import members_of
 
 KEPT_KIB = 256 * 1024
 
+_CALCULATED = "Result"
+
 
 class Steps:
-    """Data objects that can be fetched again: the files of a series, or a pipeline's time steps."""
+    """Data objects that can be fetched again: the files of a series, or a pipeline's time steps.
 
-    def __init__(self, settings: FieldSettings, use_active: bool) -> None:
-        self._settings, self._use_active = settings, use_active
+    use_active: among several arrays, take a Calculator's result or the active scalars.
+    upside_down: the data come from ParaView's TIFF reader.
+    """
+
+    def __init__(
+        self, settings: FieldSettings, use_active: bool, upside_down: bool = False
+    ) -> None:
+        self._settings, self._use_active, self._upside_down = settings, use_active, upside_down
         self._room = KEPT_KIB
         self._recent: tuple[Any, list[Stack]] = None, []
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_recent": (None, [])}
 
-    def stacks(self, fetch: Callable[[], vtkDataObject], **columns: Any) -> list[Stack]:
+    def stacks(self, fetch: Callable[[], vtkDataObject]) -> list[Stack]:
         data = fetch()
         self._room -= data.GetActualMemorySize()
-        found = list(self._grids(data))
+        if not (found := list(self._stacks_in(data))):
+            raise AtlasError("It holds no grid or mesh. Check its reader or file.")
         self._recent = fetch, found
-        return [
-            _Step(self, fetch, block, stack, columns, keep=self._room > 0)
-            for block, stack in enumerate(found)
-        ]
+        return [_Step(self, fetch, k, stack, self._room > 0) for k, stack in enumerate(found)]
 
     def again(self, fetch: Callable[[], vtkDataObject]) -> list[Stack]:
         if self._recent[0] is not fetch:
             with muted():
-                self._recent = fetch, list(self._grids(fetch()))
+                self._recent = fetch, list(self._stacks_in(fetch()))
         return self._recent[1]
 
-    def _grids(self, data: vtkDataObject) -> Iterator[Stack]:
-        blocks = list(leaves(data))
-        for number, (name, block) in enumerate(blocks):
-            stack = grid_stack(block, self._settings, self._use_active)
-            stack.describe(block_columns(name, number, block, alone=len(blocks) == 1))
+    def _stacks_in(self, data: vtkDataObject) -> Iterator[Stack]:
+        blocks = members_of(data)
+        described = [
+            stored_time(data) | block_columns(name, number, block, alone=len(blocks) == 1)
+            for number, (name, block) in enumerate(blocks)
+        ]
+        are_steps = len({columns.get("Time") for columns in described}) == len(blocks) > 1
+        for (_, block), columns in zip(blocks, described, strict=True):
+            stack = self._stack(block)
+            stack.describe(columns)
+            stack.clock = stack.clock or (("", "") if "Time" in columns else None)
+            stack.roles |= {"Block": "identity"} if are_steps else {}
             yield stack
 
+    def _stack(self, block: vtkDataObject) -> Stack:
+        if not block.IsA("vtkDataSet"):
+            raise AtlasError(f"A {block.GetClassName()} is no grid or mesh, so it holds no field.")
+        if not block.GetNumberOfPoints():
+            raise AtlasError("The grid is empty. Check its reader or file.")
+        if is_grid(block):
+            upside_down = self._upside_down or is_upside_down(block)
+            find: Any = partial(grid_variables, block, upside_down=upside_down)
+        else:
+            find = Mesh(block).variables
+        variables, cells = find(on_cells=False), block.GetCellData()
+        wanted = self._settings.array or (_CALCULATED if self._use_active else "")
+        is_elsewhere = wanted not in variables and (self._settings.array or cells.HasArray(wanted))
+        if is_elsewhere or all(name.startswith("vtk") for name in variables):
+            variables = find(on_cells=True) | variables
+        active = [a.GetName() for a in (block.GetPointData().GetScalars(), cells.GetScalars()) if a]
+        preferred = [
+            name for name in (_CALCULATED, *active) if name in variables and self._use_active
+        ]
+        return VariableStack(variables, self._settings, *preferred[:1])
 
-class _Step(Stack):
+
+class _Step(StandIn):
     threadsafe = False
 
     def __init__(
-        self,
-        steps: Steps,
-        fetch: Callable[[], vtkDataObject],
-        block: int,
-        first_read: Stack,
-        columns: dict[str, Any],
-        keep: bool,
+        self, steps: Steps, fetch: Callable[[], vtkDataObject], block: int, first: Stack, keep: bool
     ) -> None:
-        super().__init__(first_read.shape, columns | first_read.columns)
+        super().__init__(first)
         self._steps, self._fetch, self._block = steps, fetch, block
-        self._kept = first_read if keep else None
+        self._kept = first if keep else None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_kept": None}

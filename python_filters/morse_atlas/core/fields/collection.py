@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,10 +37,14 @@ class Stack(ABC):
     roles: those of its columns whose names do not tell their role.
     threadsafe: whether worker threads may call `read`.
     path: the file that it is read from, if any.
+    geometries: where the fields lie, as one for all or one each; none for plain arrays.
+    clock: if its Time is the data's own and no mere count, the CF units and calendar, or "".
     """
 
     threadsafe = True
     path: Path | None = None
+    geometries: Sequence[Geometry] = ()
+    clock: tuple[str, str] | None = None
 
     def __init__(self, shape: Sequence[int], columns: Mapping[str, Any] | None = None) -> None:
         count, height, width = self.shape = tuple(map(int, shape))
@@ -60,18 +65,29 @@ class Stack(ABC):
 
     def geometry(self, index: int) -> Geometry:
         """Where one of the fields lies."""
-        return Geometry.plain(*self.shape[1:])
+        if not self.geometries:
+            return Geometry.plain(*self.shape[1:])
+        return self.geometries[index % len(self.geometries)]
 
     def describe(self, columns: Mapping[str, Any]) -> None:
         """Put columns before those that are there, which keep their values."""
         count = self.shape[0]
         self.columns = {
-            name: np.broadcast_to(columns[name], count) for name in columns
+            name: np.full(1, value) if count == 1 else np.broadcast_to(value, count)
+            for name, value in columns.items()
         } | self.columns
 
     @abstractmethod
     def read(self, indices: np.ndarray) -> np.ndarray:
         """The fields at these ascending indices, as (field, y, x)."""
+
+
+class StandIn(Stack):
+    """Described as another stack is, without holding on to that one's values."""
+
+    def __init__(self, other: Stack) -> None:
+        self.shape, self.columns, self.roles = other.shape, dict(other.columns), dict(other.roles)
+        self.geometries, self.clock = other.geometries, other.clock
 
 
 class ArrayStack(Stack):
@@ -130,13 +146,10 @@ class Collection:
 
     @classmethod
     def from_arrays(cls, fields: Any) -> "Collection":
-        """From one array, or from a list of fields that may differ in size."""
-        if isinstance(fields, Collection):
-            return fields
-        listed = isinstance(fields, list | tuple) and all(np.ndim(part) > 1 for part in fields)
-        return cls.of(
-            [ArrayStack(np.asanyarray(part)) for part in (fields if listed else [fields])]
-        )
+        """From one array or DataArray, or from a list of fields that may differ in size."""
+        from morse_atlas.core.fields.in_memory import collection_in_memory
+
+        return fields if isinstance(fields, Collection) else collection_in_memory(fields)
 
     @classmethod
     def joined(cls, parts: Sequence["Collection"], column: str) -> "Collection":
@@ -188,6 +201,18 @@ class Collection:
         batches = self.map(lambda _, fields: checksums_of(fields), "Reading fields")
         return fingerprint_of(np.concatenate([checksums for _, checksums in batches]))
 
+    def wrapped(self, periodic: str) -> "Collection":
+        """Periodic along the axes that the setting names. "auto" changes nothing."""
+        if periodic == "auto":
+            return self
+        stacks = [copy(stack) for stack in self.stacks]
+        for stack in stacks:
+            stack.geometries = [
+                replace(geometry, periodic=("y" in periodic, "x" in periodic))
+                for geometry in stack.geometries or [stack.geometry(0)]
+            ]
+        return replace(self, stacks=stacks)
+
     def with_columns(self, columns: Columns) -> "Collection":
         return replace(self, columns=self.columns | columns)
 
@@ -223,12 +248,22 @@ class Collection:
         return fields
 
     def batches(self) -> Iterator[slice]:
-        """Runs of members of one size, such that neither they nor their whole fields are many."""
+        """Runs of members on like grids, such that neither they nor their whole fields are many.
+
+        Grids are alike if they agree in size, in periodicity and, where it is uneven, in spacing.
+        """
         sizes = np.array([stack.shape[1] * stack.shape[2] for stack in self.stacks])
+        grids = [stack.geometry(0) for stack in self.stacks]
+        numbers: dict[tuple, int] = {}
+        kinds = np.array([numbers.setdefault(grid.kind, len(numbers)) for grid in grids])
+        is_even = np.array([grid.is_even for grid in grids])
         start = 0
         while start < len(self):
             ahead = self.windows[start : start + _BATCH_MEMBERS]
             alike = (ahead["height"] == ahead["height"][0]) & (ahead["width"] == ahead["width"][0])
+            alike &= kinds[ahead["stack"]] == kinds[ahead["stack"][0]]
+            if not is_even[ahead["stack"][0]]:
+                alike &= (ahead["y"] == ahead["y"][0]) & (ahead["x"] == ahead["x"][0])
             new_field = np.diff(ahead["stack"], prepend=ahead["stack"][0]) != 0
             new_field |= np.diff(ahead["index"], prepend=ahead["index"][0]) != 0
             read = np.cumsum(new_field * sizes[ahead["stack"]]) + sizes[ahead["stack"][0]]

@@ -1,7 +1,9 @@
 """Where a field's samples lie in the world."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -65,6 +67,13 @@ class Geometry:
     def is_even(self) -> bool:
         return is_even(self.y) and is_even(self.x)
 
+    @property
+    def kind(self) -> tuple:
+        """Equal for grids whose samples connect alike and are spaced alike."""
+        return (
+            self.periodic if self.is_even else (self.periodic, self.y.tobytes(), self.x.tobytes())
+        )
+
     def window(self, y: int, x: int, height: int, width: int) -> "Geometry":
         """The geometry of a crop. It is periodic only along an axis that it spans."""
         if (height, width) == self.shape:
@@ -104,6 +113,40 @@ class Geometry:
             return np.interp(wanted, _extended(axis), np.arange(-1, len(axis) + 1))
 
         return centres(self.y, shape[0]), centres(self.x, shape[1])
+
+
+def curved_layers(nodes: np.ndarray, is_spherical: bool = False) -> tuple[Geometry, ...]:
+    """The geometry of each layer of (layer, row, column, 3). Equal grids in a row share theirs."""
+    return _curved_layers(nodes.tobytes(), nodes.shape, nodes.dtype, is_spherical)
+
+
+@lru_cache(4)
+def _curved_layers(data: bytes, shape: tuple, dtype: np.dtype, is_spherical: bool) -> tuple:
+    layers = np.frombuffer(data, dtype).reshape(shape).astype(float)
+    if is_spherical:
+        longitudes = layers[..., 0]
+        longitudes[:, :, 0] = np.unwrap(longitudes[:, :, 0], period=360)
+        longitudes[:] = np.unwrap(longitudes, period=360)
+    return tuple(Geometry.through(layer, is_spherical) for layer in layers)
+
+
+def flat_layers(
+    zyx: Sequence[np.ndarray], origin: Sequence[float] = (0, 0, 0), directions: Any = None
+) -> tuple[Geometry, ...]:
+    """The geometry of each slice of a volume, from its coordinates along z, y and x.
+
+    directions: those of z, y and x in the world, as rows.
+    """
+    directions = np.eye(3)[::-1] if directions is None else directions
+    return _flat_layers(*(np.asarray(part, float).tobytes() for part in (*zyx, origin, directions)))
+
+
+@lru_cache(16)
+def _flat_layers(*parts: bytes) -> tuple[Geometry, ...]:
+    z, y, x, origin, directions = (np.frombuffer(part).copy() for part in parts)
+    directions = directions.reshape(3, 3)
+    y, x = (axis if np.diff(axis).all() else np.arange(len(axis), dtype=float) for axis in (y, x))
+    return tuple(Geometry(y, x, origin + at * directions[0], directions[:0:-1]) for at in z)
 
 
 def is_even(axis: np.ndarray) -> bool:

@@ -24,6 +24,17 @@ class FieldSettings(Settings):
     slices_are_time: bool = parameter(
         False, "Treat the slices of a volume, or a series of pictures, as time steps."
     )
+    periodic: Literal["auto", "none", "x", "y", "xy"] = parameter(
+        "auto",
+        "The axes along which the domain wraps around, so that arcs cross the seam. Auto finds a"
+        " full circle of longitudes, and curved grids that close on themselves.",
+    )
+    axes: str = parameter(
+        "",
+        "What the array's axes are, if its file does not say, as a letter for each in the order"
+        " stored: t time, z slice, r run, c channel, y, x, v vector component. For example yxt.",
+        advanced=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -37,8 +48,8 @@ class FileSettings(Settings):
 class LabelSettings(Settings):
     labels: str = parameter(
         "",
-        "A CSV file of further columns: a row per member, per field, or per value of a column"
-        " that members have, such as MemberId or File.",
+        "A CSV file of further columns. Rows are matched by a column of file names, by columns"
+        " that members have, such as MemberId, or else by order.",
         picks="file",
     )
 
@@ -47,7 +58,7 @@ class LabelSettings(Settings):
 class BlockSettings(Settings):
     block_count: int = parameter(
         9,
-        "How many members the Fields output holds as real images, for display and for TTK's"
+        "How many members the Fields output holds as real data sets, for display and for TTK's"
         " filters. The Members output always stands for all of them.",
         minimum=0,
     )

@@ -2,12 +2,16 @@
 
 import math
 import re
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.variables import Variable, Variables
+from morse_atlas.core.fields.geometry import flat_layers
+from morse_atlas.core.fields.labelled import Axis, Variable, Variables, blocks_of
+from morse_atlas.readers.formats.raw import CUT_SHORT, RawArray
 
 _HEADER_BYTES = 2**16
 _TYPES = {"byte": "u1", "short": "i2", "ushort": "u2", "int": "i4", "float": "f4", "double": "f8"}
@@ -30,21 +34,23 @@ def amira_variables(path: Path) -> Variables:
     width, height, count = map(int, size.groups())
     shape = count, height, width, int(array[2] or 1)
     dtype = np.dtype((">" if encoding[1] == "BINARY" else "<") + _TYPES[array[1]])
-    offset, length, is_text = start.end(), math.prod(shape), encoding[1] == "ASCII"
-    if path.stat().st_size < offset + length * (1 if is_text else dtype.itemsize):
-        raise AtlasError("It is shorter than its header says. Copy it again.")
-    words = path.read_bytes()[offset:].split()[:length] if is_text else []
-    parsed = np.array(words, dtype).reshape(shape) if is_text else None
-
-    def read(indices: np.ndarray) -> np.ndarray:
-        return (np.memmap(path, dtype, "r", offset, shape) if parsed is None else parsed)[indices]
+    if encoding[1] != "ASCII":
+        read: Any = RawArray(path, start.end(), shape, dtype).read
+    elif len(words := path.read_bytes()[start.end() :].split()) >= math.prod(shape):
+        read = partial(blocks_of, np.array(words[: math.prod(shape)], dtype).reshape(shape))
+    else:
+        raise AtlasError(CUT_SHORT)
 
     box = _BOX.search(header)
-    x0, x1, y0, y1, z0, z1 = (
-        map(float, box[1].split()) if box else (0, width - 1, 0, height - 1, 0, 0)
+    limits = np.array(box[1].split() if box else [0] * 6, float).reshape(3, 2)[::-1]
+    z, y, x = (
+        np.linspace(low, high, size) if high != low else low + np.arange(size)
+        for (low, high), size in zip(limits, shape, strict=False)
     )
-    axes = np.linspace(y0, y1, height), np.linspace(x0, x1, width)
     # A flow with two components is 2D, so its third axis can only be time.
-    time = np.linspace(z0, z1, count) if z1 > z0 else np.arange(count)
-    columns = {"Time": time} if shape[3] == 2 else {}
-    return {array[3]: Variable(shape[:3], read, shape[3], axes, columns)}
+    is_time = shape[3] == 2
+    layers = (
+        Axis(count, "Time", "time", z if z[-1] > z[0] and box else None) if is_time else Axis(count)
+    )
+    axes = layers, Axis(height, kind="y"), Axis(width, kind="x"), Axis(shape[3], kind="component")
+    return {array[3]: Variable(axes, read, geometries=flat_layers(([0] if is_time else z, y, x)))}

@@ -1,43 +1,75 @@
-"""HDF5 data sets, CREMI's volumes among them."""
+"""HDF5 data sets, CREMI's volumes among them. Dimension scales and CF attributes count."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.errors import require
-from morse_atlas.core.fields.variables import Variable, Variables
-from morse_atlas.readers.formats.layout import array_variable, is_field, taken
+from morse_atlas.core.fields.cf import Array, cf_variables
+from morse_atlas.core.fields.labelled import Key, Variables, blocks_of
 
 CREMI_FIELD = "volumes/raw"
 
+# Neither the HDF5 library nor netCDF's, which uses it, may be entered by two threads at once.
+LIBRARY_LOCK = threading.RLock()
 
-def open_hdf5(path: Path) -> Any:
-    return require("h5py", "Reading HDF5").File(path, "r")
+_ONLY_A_DIMENSION = b"This is a netCDF dimension but not"
+_BOOKKEEPING = ("DIMENSION_LIST", "REFERENCE_LIST", "DIMENSION_LABELS", "CLASS")
+
+
+@contextmanager
+def open_hdf5(path: Path) -> Iterator[Any]:
+    with LIBRARY_LOCK, require("h5py", "Reading HDF5").File(path, "r") as file:
+        yield file
 
 
 def hdf5_variables(path: Path) -> Variables:
-    variables = {}
-
-    def visit(name: str, node: Any) -> None:
-        if hasattr(node, "shape") and is_field(node.shape, node.dtype):
-            variables[name] = _variable(path, name, node)
-
     with open_hdf5(path) as file:
-        file.visititems(visit)
+        return _variables(path, file)  # Its HDF5 objects are thus freed under the lock.
+
+
+def _variables(path: Path, file: Any) -> Variables:
+    nodes = dict(_data_sets(file, "", [file.id]))
+    arrays = {name: _array(path, name, node) for name, node in nodes.items()}
+    variables = cf_variables({name: array for name, array in arrays.items() if array})
+    for name, variable in variables.items():
+        if (home := nodes[name].file) != file:
+            variables[name] = replace(variable, linked=Path(home.filename))
+    if CREMI_FIELD in variables:
+        return {n: replace(v, is_usual=n == CREMI_FIELD) for n, v in variables.items()}
     return variables
 
 
-def _variable(path: Path, name: str, node: Any) -> Variable:
-    fills = [node.attrs[key] for key in ("_FillValue", "missing_value") if key in node.attrs]
-    scale, offset = node.attrs.get("scale_factor"), node.attrs.get("add_offset", 0)
+def _data_sets(group: Any, prefix: str, above: list[Any]) -> Iterator[tuple[str, Any]]:
+    """h5py's own walk does not follow links."""
+    for name in group:
+        node = group.get(name)
+        if hasattr(node, "keys") and node.id not in above:
+            yield from _data_sets(node, f"{prefix}{name}/", [*above, node.id])
+        elif getattr(node, "shape", None) is not None:
+            yield prefix + name, node
 
-    def read(places: Sequence[tuple[int, ...]]) -> np.ndarray:
-        with open_hdf5(path) as file:
-            values = taken(file[name], places)
-        if fills:
-            values = np.ma.masked_where(np.isin(values, np.hstack(fills)), values)
-        return values if scale is None else values * np.float64(scale) + offset
 
-    return array_variable(node.shape, node.dtype, read, is_usual=name == CREMI_FIELD)
+def _array(path: Path, name: str, node: Any) -> Array | None:
+    stored = node.attrs
+    keys = list(stored)
+    attributes = {key: stored[key] for key in keys if key not in _BOOKKEEPING}
+    if isinstance(role := attributes.get("NAME"), bytes) and role.startswith(_ONLY_A_DIMENSION):
+        return None
+    if "DIMENSION_LIST" in keys or "DIMENSION_LABELS" in keys:
+        dimensions = tuple(axis[0].name[1:] if len(axis) else axis.label for axis in node.dims)
+    else:
+        dimensions = (name,) if len(node.shape) == 1 else ("",) * len(node.shape)
+    load, read = partial(node.__getitem__, ()), partial(_read, path, name)
+    return Array(dimensions, node.shape, node.dtype, attributes, load, read)
+
+
+def _read(path: Path, name: str, keys: Sequence[Key]) -> list[np.ndarray]:
+    with open_hdf5(path) as file:
+        return blocks_of(file[name], keys)

@@ -1,78 +1,71 @@
-"""netCDF variables, unpacked, with fill values as holes and coordinates as member columns."""
+"""netCDF variables of all groups."""
 
 import math
-import warnings
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError, require
-from morse_atlas.core.fields.collection import check_member_count
-from morse_atlas.core.fields.variables import Variable, Variables
-from morse_atlas.readers.formats.layout import array_variable, is_field, taken
+from morse_atlas.core.fields.cf import Array, cf_variables
+from morse_atlas.core.fields.labelled import Key, Variables
+from morse_atlas.readers.formats.hdf5 import LIBRARY_LOCK
+from morse_atlas.readers.formats.raw import CUT_SHORT
 
-_TIME_NAMES = ("t", "tdim", "time", "time_counter", "valid_time")
 
-
-def _open(path: Path) -> Any:
-    return require("netCDF4", "Reading netCDF").Dataset(str(path))
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with LIBRARY_LOCK, require("netCDF4", "Reading netCDF").Dataset(str(path)) as file:
+        yield file
 
 
 def netcdf_variables(path: Path) -> Variables:
-    with _open(path) as file:
-        if file.data_model in ("NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET"):
-            _check_whole(path)
-        nodes = file.variables.values()
-        auxiliary = {
-            name
-            for node in nodes
-            for key in ("bounds", "coordinates")
-            for name in str(getattr(node, key, "")).split()
-        }
-        return {
-            node.name: _variable(path, file, node)
-            for node in nodes
-            if is_field(node.shape, node.dtype) and node.name not in auxiliary
-        }
+    with _opened(path) as file:
+        arrays = dict(_arrays(path, file, "", {}))
+        # The netCDF library reads zeros past the end of a classic file.
+        if file.data_model.startswith("NETCDF3") and path.stat().st_size < _least_size(
+            file, arrays
+        ):
+            raise AtlasError(CUT_SHORT)
+        return cf_variables(arrays)
 
 
-def _check_whole(path: Path) -> None:
-    """The netCDF library reads zeros past the end of a classic file. SciPy's reader notices."""
-    from scipy.io import netcdf_file
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # About closing a half-opened file.
-        try:
-            return netcdf_file(path, mmap=True).close()
-        except (ValueError, TypeError):
-            pass
-    raise AtlasError("It is shorter than its header says. Copy it again.")
-
-
-def _coordinate(file: Any, dimension: str) -> np.ndarray:
-    node = file.variables.get(dimension)
-    if node is None or node.ndim != 1 or np.dtype(node.dtype).kind not in "iuf":
-        return np.arange(len(file.dimensions[dimension]))
-    return np.asarray(node[:])
+def _arrays(
+    path: Path, group: Any, prefix: str, inherited: dict[str, str]
+) -> Iterator[tuple[str, Array]]:
+    paths = inherited | {name: prefix + name for name in group.dimensions}
+    for name, node in group.variables.items():
+        # The library makes up names for the axes of a plain HDF5 file.
+        dimensions = tuple("" if "phony_dim" in d else paths[d] for d in node.dimensions)
+        load, read = partial(_raw, node, ...), partial(_read, path, prefix + name)
+        yield prefix + name, Array(dimensions, node.shape, node.dtype, vars(node), load, read)
+    for name, inner in group.groups.items():
+        yield from _arrays(path, inner, posixpath.join(prefix, name, ""), paths)
 
 
-def _variable(path: Path, file: Any, node: Any) -> Variable:
-    name, (*leading, y, x) = node.name, node.dimensions
-    check_member_count(max(math.prod(node.shape[:-2]), *node.shape))
-    grids = np.meshgrid(*(_coordinate(file, axis) for axis in leading), indexing="ij")
-    columns = {
-        "Time" if axis.lower() in _TIME_NAMES else axis: grid.ravel()
-        for axis, grid in zip(leading, grids, strict=True)
-    }
+def _least_size(file: Any, arrays: Mapping[str, Array]) -> int:
+    """The bytes that a classic file's header and values take, without their padding."""
 
-    def read(places: Sequence[tuple[int, ...]]) -> np.ndarray:
-        with _open(path) as opened, warnings.catch_warnings(), np.errstate(invalid="ignore"):
-            # Packed integers often carry the fill value NaN, which none of them can equal.
-            warnings.filterwarnings("ignore", "WARNING: _FillValue not used")
-            return taken(opened[name], places)
+    def listed(attributes: Mapping[str, Any]) -> int:
+        sizes = (len(v) if isinstance(v, str | bytes) else v.nbytes for v in attributes.values())
+        return 8 + sum(12 + len(name) for name in attributes) + sum(sizes)
 
-    axes = _coordinate(file, y).astype(float), _coordinate(file, x).astype(float)
-    details = {"axes": axes, "columns": columns, "threadsafe": False}
-    return array_variable(node.shape, node.dtype, read, has_components=False, **details)
+    size = 24 + sum(8 + len(name) for name in file.dimensions) + listed(vars(file))
+    for name, array in arrays.items():
+        size += 20 + len(name) + 4 * len(array.shape) + listed(array.attributes)
+        size += math.prod(array.shape) * array.dtype.itemsize
+    return size
+
+
+def _raw(node: Any, key: Any) -> np.ndarray:
+    node.set_auto_maskandscale(False)
+    return np.asarray(node[key])
+
+
+def _read(path: Path, name: str, keys: Sequence[Key]) -> list[np.ndarray]:
+    with _opened(path) as file:
+        return [_raw(file[name], key) for key in keys]

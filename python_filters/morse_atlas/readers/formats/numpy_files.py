@@ -1,43 +1,99 @@
 """NumPy's .npy and .npz. Pickles are never loaded."""
 
-from functools import partial
+import threading
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import IO, Any
 from zipfile import ZipFile
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.variables import Variables
-from morse_atlas.readers.formats.layout import array_variable, is_field, taken
+from morse_atlas.core.fields.labelled import (
+    Axis,
+    Key,
+    Variable,
+    Variables,
+    blocks_of,
+    is_field,
+    kind_named,
+    plain_axes,
+    units_named,
+)
+from morse_atlas.core.fields.times import DAYS, days_of
+from morse_atlas.readers.formats.raw import RawArray
 
 MAX_NPZ_BYTES = 2**33
+
+_UNPACKING = threading.Lock()
 
 
 def mapped(path: Path) -> np.ndarray:
     return np.lib.format.open_memmap(path, "r")
 
 
+def _header(file: IO[bytes]) -> tuple[Any, bool, np.dtype]:
+    """The shape, whether the order is Fortran's, and the type."""
+    if np.lib.format.read_magic(file) == (1, 0):
+        return np.lib.format.read_array_header_1_0(file)
+    return np.lib.format.read_array_header_2_0(file)
+
+
 def npy_variables(path: Path) -> Variables:
-    array = mapped(path)
-    if not is_field(array.shape, array.dtype):
-        raise AtlasError(
-            f"It holds {array.dtype} shaped {array.shape}, not fields of real numbers."
-        )
-    # Mapped anew for each batch, so that the pages read are let go again.
-    return {"array": array_variable(array.shape, array.dtype, lambda at: taken(mapped(path), at))}
+    with path.open("rb") as file:
+        shape, is_fortran, dtype = _header(file)
+        offset = file.tell()
+    if not is_field(shape, dtype):
+        raise AtlasError(f"It holds {dtype} shaped {shape}, not fields of real numbers.")
+    array = RawArray(path, offset, shape, dtype, "F" if is_fortran else "C")
+    return {"array": Variable(plain_axes(shape, dtype), array.read)}
+
+
+def _check_size(archive: ZipFile) -> None:
+    if sum(part.file_size for part in archive.infolist()) > MAX_NPZ_BYTES:
+        raise AtlasError("It unpacks to over 8 GiB. Save it as .npy, which is read in batches.")
 
 
 def npz_arrays(path: Path) -> dict[str, np.ndarray]:
     with ZipFile(path) as zipped:
-        if sum(part.file_size for part in zipped.infolist()) > MAX_NPZ_BYTES:
-            raise AtlasError("It unpacks to over 8 GiB. Save it as .npy, which is read in batches.")
+        _check_size(zipped)
     with np.load(path, allow_pickle=False) as archive:
         return dict(archive)
 
 
 def npz_variables(path: Path) -> Variables:
+    fields, siblings = {}, []
+    with ZipFile(path) as archive:
+        _check_size(archive)
+        for part in (part for part in archive.infolist() if part.filename.endswith(".npy")):
+            with archive.open(part) as file:
+                name, (shape, _, dtype) = part.filename.removesuffix(".npy"), _header(file)
+                if is_field(shape, dtype):
+                    fields[name] = shape, dtype, partial(_read, path, part.filename, part.CRC)
+                elif len(shape) == 1 and dtype.kind in "iufM" and kind_named(name):
+                    file.seek(0)
+                    siblings.append(_coordinate(name, np.lib.format.read_array(file)))
     return {
-        name: array_variable(array.shape, array.dtype, partial(taken, array))
-        for name, array in npz_arrays(path).items()
-        if is_field(array.shape, array.dtype)
+        name: Variable(plain_axes(shape, dtype, siblings), read)
+        for name, (shape, dtype, read) in fields.items()
     }
+
+
+def _coordinate(name: str, values: np.ndarray) -> Axis:
+    if values.dtype.kind == "M":
+        return Axis(len(values), name, "time", days_of(values), DAYS)
+    return Axis(len(values), name, kind_named(name), values, units_named(name))
+
+
+def _read(path: Path, part: str, checksum: int, keys: Sequence[Key]) -> list[np.ndarray]:
+    with _UNPACKING:
+        return blocks_of(_unpacked(path, part, checksum), keys)
+
+
+@lru_cache(2)  # An array can only be unpacked whole, and a flow is two of them.
+def _unpacked(path: Path, part: str, checksum: int) -> np.ndarray:
+    with ZipFile(path) as archive, archive.open(part) as file:
+        array = np.lib.format.read_array(file)
+    array.flags.writeable = False
+    return array

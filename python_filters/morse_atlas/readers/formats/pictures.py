@@ -1,25 +1,62 @@
-"""PNG and JPEG. A picture's top row is its highest y, as ParaView shows it."""
+"""PNG and JPEG. A picture stands as a viewer shows it, so its top row is its highest y."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
-from morse_atlas.core.fields.variables import Variable, Variables
+from morse_atlas.core.fields.labelled import Axis, Key, Variable, Variables, blocks_of
+
+# For each value of the tag Orientation: the sides at which the first row and column belong.
+_SIDES = {
+    1: ("top", "left"),
+    2: ("top", "right"),
+    3: ("bottom", "right"),
+    4: ("bottom", "left"),
+    5: ("left", "top"),
+    6: ("right", "top"),
+    7: ("right", "bottom"),
+    8: ("left", "bottom"),
+}
 
 
-def top_down(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.arange(height, 0, -1), np.arange(width)
+def picture_axes(
+    rows: int, columns: int, orientation: int, spacing: Sequence[float] = (1, 1)
+) -> list[Axis]:
+    """The axes of a picture's rows and columns as they are stored."""
+    sides = _SIDES.get(orientation, _SIDES[1])
+    return [
+        Axis(
+            size,
+            kind="y" if side in ("top", "bottom") else "x",
+            values=step * np.arange(size)[:: -1 if side in ("top", "right") else 1],
+        )
+        for size, side, step in zip((rows, columns), sides, spacing, strict=True)
+    ]
 
 
 def picture_variables(path: Path) -> Variables:
     with Image.open(path) as picture:
         mode = "RGB" if picture.mode in ("P", "PA", "CMYK", "YCbCr") else picture.mode
-        width, height = picture.size
+        is_deep = picture.format == "PNG" and ";16" in str(picture.tile[0][3])
+        tags = picture.getexif() if "exif" in picture.info else {}  # Else a PNG is read whole.
+        axes = picture_axes(picture.height, picture.width, tags.get(ExifTags.Base.Orientation, 1))
+    colours = 3 if mode.startswith("RGB") else 1
+    read = partial(_read, path, "" if is_deep else mode, colours)
+    return {"picture": Variable((*axes, Axis(colours, kind="colour")), read)}
 
-    def read(_: np.ndarray) -> np.ndarray:
+
+def _read(path: Path, mode: str, colours: int, keys: Sequence[Key]) -> list[np.ndarray]:
+    if mode:
         with Image.open(path) as picture:
-            return np.asarray(picture if picture.mode == mode else picture.convert(mode))
+            pixels = np.asarray(picture if picture.mode == mode else picture.convert(mode))
+    else:  # Pillow would keep only 8 bits of each colour.
+        from imagecodecs import png_decode
 
-    bands, axes = Image.getmodebands(mode), top_down(height, width)
-    return {"picture": Variable((1, height, width), read, bands, axes, is_picture=True)}
+        pixels = png_decode(path.read_bytes())
+    pixels = np.atleast_3d(pixels)
+    if pixels.shape[2] < colours:  # Grey with alpha, which Pillow announces as colour.
+        pixels = pixels[..., [0] * colours]
+    return blocks_of(pixels, keys)

@@ -1,6 +1,8 @@
 """VTK's own files, read by VTK."""
 
-from collections.abc import Iterator
+import re
+import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -15,12 +17,23 @@ _XML_READERS = {
     ".vtu": "UnstructuredGrid",
     ".vtt": "Table",
     ".vtm": "MultiBlockData",
+    ".vtmb": "MultiBlockData",
     ".pvti": "PImageData",
+    ".pvtr": "PRectilinearGrid",
+    ".pvts": "PStructuredGrid",
+    ".pvtp": "PPolyData",
+    ".pvtu": "PUnstructuredGrid",
+    ".vtpd": "PartitionedDataSet",
     ".vtpc": "PartitionedDataSetCollection",
 }
 SUFFIXES = (".vtk", *_XML_READERS)
+OF_PARTS = (".pvt", ".vtm", ".vtpc", ".vtpd")  # How the suffixes of lists of other files start.
 
 MAX_VALUES = 2**32
+
+_WINDOW_LOCK = threading.Lock()
+# The legacy reader gives mere warnings for a file that is cut short.
+_FAILURE = re.compile("error|premature|unrecognized|cannot|could not|unsupported", re.IGNORECASE)
 
 
 def require_vtk(name: str) -> Any:
@@ -37,21 +50,38 @@ def read_vtk(path: Path) -> Any:
     else:
         reader = getattr(require_vtk("vtkIOXML"), f"vtkXML{_XML_READERS[suffix]}Reader")()
     reader.SetFileName(str(path))
-    window, captured = core.vtkOutputWindow.GetInstance(), core.vtkStringOutputWindow()
-    core.vtkOutputWindow.SetInstance(captured)
-    core.vtkLogger.SetStderrVerbosity(core.vtkLogger.VERBOSITY_OFF)
-    try:
-        reader.UpdateInformation()
-        _check_size(reader)
-        if not captured.GetOutput():
-            reader.Update()
-    finally:
-        core.vtkOutputWindow.SetInstance(window)
-        core.vtkLogger.SetStderrVerbosity(core.vtkLogger.VERBOSITY_INFO)
-    if complaint := captured.GetOutput():
-        cause = complaint.split("\n\n")[0].splitlines()[-1].split("): ")[-1]
-        raise AtlasError(f"VTK finds it damaged or cut short ({cause.strip(' .'):.160}).")
+    with _WINDOW_LOCK:
+        window, captured = core.vtkOutputWindow.GetInstance(), core.vtkStringOutputWindow()
+        core.vtkOutputWindow.SetInstance(captured)
+        core.vtkLogger.SetStderrVerbosity(core.vtkLogger.VERBOSITY_OFF)
+        try:
+            reader.UpdateInformation()
+            _check_size(reader)
+            if not _failure(captured.GetOutput()):
+                reader.Update()
+        finally:
+            core.vtkOutputWindow.SetInstance(window)
+            core.vtkLogger.SetStderrVerbosity(core.vtkLogger.VERBOSITY_INFO)
+    if cause := _failure(captured.GetOutput()):
+        raise ValueError(f"VTK: {cause}")
     return reader.GetOutputDataObject(0)
+
+
+def read_pieces(paths: Sequence[Path]) -> Any:
+    """One file's data, or the files of one time step: pieces, unless they are composite."""
+    parts, model = [*map(read_vtk, paths)], require_vtk("vtkCommonDataModel")
+    if len(parts) == 1:
+        return parts[0]
+    are_pieces = all(part.IsA("vtkDataSet") for part in parts)
+    whole = model.vtkMultiPieceDataSet() if are_pieces else model.vtkMultiBlockDataSet()
+    for number, part in enumerate(parts):
+        (whole.SetPiece if are_pieces else whole.SetBlock)(number, part)
+    return whole
+
+
+def _failure(messages: str) -> str:
+    failure = next(filter(_FAILURE.search, messages.split("\n\n")), "")
+    return failure.strip().rpartition("\n")[2].split("): ")[-1]
 
 
 def _check_size(reader: Any) -> None:
@@ -63,11 +93,9 @@ def _check_size(reader: Any) -> None:
         )
 
 
-def pvd_steps(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """The files that a .pvd lists, in time order, with their columns."""
-    entries = [*ElementTree.parse(path).iter("DataSet")]
-    has_parts = len({entry.get("part") for entry in entries}) > 1
-    for entry in sorted(entries, key=lambda entry: float(entry.get("timestep") or 0)):
-        time = {"Time": float(entry.attrib["timestep"])} if entry.get("timestep") else {}
-        part = {"Block": int(entry.get("part") or 0)} if has_parts else {}
-        yield path.parent / entry.attrib["file"], time | part
+def parts_of(path: Path) -> list[Path]:
+    """The other files that a composite or parallel file keeps its data in."""
+    if not path.suffix.lower().startswith(OF_PARTS):
+        return []
+    names = (node.get("file") or node.get("Source") for node in ElementTree.parse(path).iter())
+    return [path.parent / name for name in names if name]
