@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,8 +7,10 @@ from hypothesis import strategies as st
 
 import morse_atlas as ma
 from morse_atlas.core import cache
+from morse_atlas.core.arcs.separatrices import Domain, draw_separatrices
 from morse_atlas.core.fields.collection import ArrayStack, Collection
 from morse_atlas.core.fields.crops import cropped
+from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.settings import CropSettings
 from morse_atlas.core.generators.cylinder import cylinder_flow
 from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
@@ -109,3 +113,21 @@ def test_the_cache_keeps_results_under_its_cap(tmp_path, monkeypatch):
     for name in "bcd":
         cache.cached_array(name, lambda: np.ones(100))
     assert len(list(tmp_path.rglob("*.npy"))) == 2
+
+
+def test_a_batch_holds_only_like_grids():
+    plain = Geometry.plain(4, 4)
+    grids = [plain, plain, replace(plain, periodic=(False, True)), replace(plain, x=plain.x**2)]
+    stacks = [ArrayStack(np.zeros((1, 4, 4))) for _ in grids]
+    for stack, geometry in zip(stacks, grids, strict=True):
+        stack.geometries = [geometry]
+    assert [batch.stop for batch in Collection.of(stacks).batches()] == [2, 3, 4]
+
+
+@pytest.mark.parametrize("middle", [7.5, 3.5, 14 / 3])
+def test_a_separatrix_across_a_seam_lights_only_its_ends(middle):
+    """TTK's versions differ in where they put the point between the last sample and the first."""
+    path = np.array([[6, 2], [7, 2], [middle, 2], [0, 2], [1, 2]])
+    segments = np.stack([path[:-1], path[1:]], axis=1)
+    image = draw_separatrices(segments, Domain((0, 0), (7, 3), (8, 4)), (4, 8))
+    assert image[2].tolist() == [1, 1, 0, 0, 0, 0, 1, 1] and image.sum() == 4

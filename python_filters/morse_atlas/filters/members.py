@@ -25,7 +25,7 @@ from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_cells, to_geometry, to_image
 from morse_atlas.filters.records import attached
-from morse_atlas.filters.upstream import comes_from, current, fetcher, time_steps
+from morse_atlas.filters.upstream import current, fetcher, source_of, time_steps
 from morse_atlas.readers.vtk_data import UPSIDE_DOWN, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.readers.vtk_stacks import Steps
@@ -120,7 +120,7 @@ def _collection_at(
 ) -> Collection:
     if current(connection).IsA("vtkTable"):
         return _collection_behind(current(connection)).wrapped(settings.periodic)
-    steps = Steps(settings, use_active=True, upside_down=comes_from(connection, "vtkTIFFReader"))
+    steps = Steps(settings, use_active=True, reader=source_of(connection))
     times = (None,) if one_step else time_steps(connection)
     stacks: list[Stack] = []
     for done, time in enumerate(times):

@@ -13,10 +13,11 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, join_rows, numbered
 from morse_atlas.filters.ttk_blocks import separatrices_of
-from morse_atlas.filters.upstream import connections_upstream, fetcher, time_steps
+from morse_atlas.filters.upstream import connections_upstream, fetcher, source_of, time_steps
 from morse_atlas.readers.vtk_data import (
     block_columns,
     dimensions_of,
+    is_upside_down,
     leaves,
     points_of,
 )
@@ -61,6 +62,7 @@ def draw_all(
         )
     domains = domains or morse_smale.GetInputConnection(0, 0)
     images, rows, times = [], [], time_steps(lines)
+    from_tiff = source_of(domains).IsA("vtkTIFFReader")
     for step, time in enumerate(times):
         blocks = list(leaves(fetcher(lines, time, copy=False)(), keep_empty=True))
         domain_time = time if len(time_steps(domains)) > 1 else None
@@ -76,11 +78,12 @@ def draw_all(
             ground_name, ground = grounds[number % len(grounds)]
             described = ground if len(grounds) == len(blocks) else block
             row = block_columns(name or ground_name, number, described, alone=len(blocks) == 1)
-            row = ({} if time is None else {"Time": time}) | row
+            row |= {} if time is None else {"Time": time}
             rows.append({column: np.array([value]) for column, value in row.items()})
             if len(fields) > 1 and block.GetNumberOfCells():
                 block = separatrices_of(morse_smale, fields[number][1])
-            images.append(_draw(block, ground, settings))
+            image = _draw(block, ground, settings)
+            images.append(image[::-1] if from_tiff or is_upside_down(ground) else image)
     return np.stack(images), numbered(join_rows(rows, [1] * len(rows)), len(rows))
 
 

@@ -54,7 +54,7 @@ def connections_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorith
         connection = algorithm.GetInputConnection(0, 0)
 
 
-def comes_from(connection: vtkAlgorithmOutput, reader: str) -> bool:
-    """Whether a reader of this VTK class is at the head of the pipeline."""
+def source_of(connection: vtkAlgorithmOutput) -> vtkAlgorithm:
+    """The reader or source at the head of the pipeline."""
     source = [*connections_upstream(connection)][-1].GetProducer()
-    return bool((source.GetReader() if source.IsA("vtkMetaReader") else source).IsA(reader))
+    return source.GetReader() if source.IsA("vtkMetaReader") else source

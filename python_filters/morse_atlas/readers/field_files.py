@@ -63,8 +63,8 @@ def _stamps(paths: Sequence[Path]) -> Stamps:
 def _check(stamps: Stamps) -> None:
     for path, stamp in _stamps(list(stamps)).items():
         if stamp != stamps[path]:
-            what = "changed" if stamp else "been removed"
-            raise AtlasError(f"{path}: It has {what} since it was opened. Open it again.")
+            changed = "It has changed since it was opened. Open it again."
+            raise AtlasError(f"{path}: {changed if stamp else 'There is no such file any more.'}")
 
 
 class Opener:

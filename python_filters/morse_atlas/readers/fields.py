@@ -19,6 +19,7 @@ from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.tables import is_text
 from morse_atlas.readers.field_files import SUFFIXES, Opener
 from morse_atlas.readers.generated import generated
 from morse_atlas.readers.runs import File, arranged
@@ -73,25 +74,23 @@ def _each_message_once() -> Iterator[None]:
 
 def _understood(collection: Collection) -> str:
     """One line on the members, their runs and other places, and their times."""
-    columns, files = collection.columns, len({stack.path for stack in collection.stacks} - {None})
+    columns, files = collection.columns, {stack.path for stack in collection.stacks} - {None}
     told = []
-    for name in columns.named("place"):
-        if (count := len(np.unique(columns[name]))) > 1 and not (
-            name == "Source" and "Run" in columns
-        ):
-            told.append(f"{count:,} runs" if name == "Run" else f"{count:,} values of {name}")
-    if "Time" in columns and columns["Time"].dtype.kind in "iuf":
+    for name in columns.without(*["Source"] * ("Run" in columns)).named("place"):
+        if (count := len(np.unique(columns[name]))) > 1:
+            told.append(_counted(count, "run") if name == "Run" else f"{count:,} values of {name}")
+    if "Time" in columns and not is_text(columns["Time"]):
         times, rows = np.unique(columns["Time"], return_index=True)
-        rows = rows[np.isfinite(times)]
-        ends = [
-            columns["Date"][r]
-            if "Date" in columns and columns["Date"][r]
-            else f"{columns['Time'][r]:.7g}"
-            for r in (*rows[:1], *rows[-1:])
-        ]
-        told += [f"{len(rows):,} times from {' to '.join(ends)}"] if len(rows) > 1 else []
-    read = f"Read {len(collection):,} field{'s' * (len(collection) > 1)} from {files:,} file{'s' * (files > 1)}"
-    return f"{read}{': ' * bool(told)}{', '.join(told)}."
+        if len(rows := rows[np.isfinite(times)]) > 1:
+            dates = columns["Date"] if "Date" in columns else np.zeros(len(collection), str)
+            first, last = (dates[row] or f"{columns['Time'][row]:.7g}" for row in rows[[0, -1]])
+            told.append(f"{len(rows):,} times from {first} to {last}")
+    read = f"Read {_counted(len(collection), 'field')} from {_counted(len(files), 'file')}"
+    return f"{read}: {', '.join(told)}." if told else f"{read}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def prepared(

@@ -112,8 +112,12 @@ def _run_parameters(columns: Columns) -> list[str]:
 
     named = [name for name in columns if is_run_word(name) and groups([name]) > 1]
     others = [n for n in columns if n not in ("Time", *named) and 1 < groups([n]) < rows]
+    best, fewest, least_possible = named, rows, np.bincount(codes["Time"]).max()
     for count in range(_MOST_COMBINED + 1):
-        choices = [[*named, *some] for some in combinations(others[:_MOST_PARAMETERS], count)]
-        if enough := [names for names in choices if groups([*names, "Time"]) == rows]:
-            return min(enough, key=groups)
-    return named
+        for some in combinations(others[:_MOST_PARAMETERS], count):
+            names = [*named, *some]
+            if groups([*names, "Time"]) == rows and (runs := max(groups(names), 1)) < fewest:
+                best, fewest = names, runs
+        if fewest == least_possible:
+            break
+    return best

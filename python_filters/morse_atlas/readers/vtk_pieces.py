@@ -1,4 +1,4 @@
-"""The members of a VTK data object. Each block is one, and so are the pieces of a field together."""
+"""The members of a VTK data object: each block, and the pieces of a field together."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -44,7 +44,8 @@ def _members(data: vtkDataObject, name: str) -> Iterator[tuple[str, Any]]:
         while not walk.IsDoneWithTraversal():
             named = walk.HasCurrentMetaData() and walk.GetCurrentMetaData()
             own = named and named.Get(vtkCompositeDataSet.NAME())
-            yield from _members(walk.GetCurrentDataObject(), own or "")
+            found = _members(walk.GetCurrentDataObject(), own or "")
+            yield from (m for m in found if m[1].IsA("vtkTable") or m[1].GetNumberOfPoints())
             walk.GoToNextItem()
     else:
         yield from ((own or name, leaf) for own, leaf in leaves(data))
@@ -75,7 +76,7 @@ def _joined_grid(pieces: Sequence[vtkDataSet]) -> vtkDataSet | None:
             return None
         starts -= starts.min(axis=0)
         whole = vtkStructuredGrid()
-        whole.SetDimensions(*np.max(starts + [*map(dimensions_of, pieces)], axis=0).tolist())
+        whole.SetDimensions(*np.add(starts, [*map(dimensions_of, pieces)]).max(axis=0).tolist())
         nodes = _pasted(whole, pieces, starts, [*map(points_of, pieces)], False)
         whole.SetPoints(vtkPoints())
         whole.GetPoints().SetData(numpy_to_vtk(nodes, deep=True))

@@ -1,6 +1,7 @@
 """The members of a VTK data object as stacks, kept in memory only while there is room."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,9 +10,10 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Stack, StandIn
+from morse_atlas.core.fields.labelled import Key, Variable
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.variable_stack import VariableStack
-from morse_atlas.core.reporting import muted
+from morse_atlas.core.reporting import log, muted
 from morse_atlas.readers.vtk_data import block_columns, is_grid, is_upside_down, stored_time
 from morse_atlas.readers.vtk_grids import grid_variables
 from morse_atlas.readers.vtk_meshes import Mesh
@@ -20,19 +22,26 @@ from morse_atlas.readers.vtk_pieces import members_of
 KEPT_KIB = 256 * 1024
 
 _CALCULATED = "Result"
+_LEAST_FILL = 1e19
+_FILLS_KEPT = (
+    f"Values beyond {_LEAST_FILL:g} are taken for holes. Other fill values need the NetCDF"
+    " reader's Replace Fill Value With Nan."
+)
 
 
 class Steps:
     """Data objects that can be fetched again: the files of a series, or a pipeline's time steps.
 
     use_active: among several arrays, take a Calculator's result or the active scalars.
-    upside_down: the data come from ParaView's TIFF reader.
+    reader: the reader at the head of the pipeline, for whose habits allowance is made.
     """
 
-    def __init__(
-        self, settings: FieldSettings, use_active: bool, upside_down: bool = False
-    ) -> None:
-        self._settings, self._use_active, self._upside_down = settings, use_active, upside_down
+    def __init__(self, settings: FieldSettings, use_active: bool, reader: Any = None) -> None:
+        self._settings, self._use_active = settings, use_active
+        self._upside_down = reader is not None and bool(reader.IsA("vtkTIFFReader"))
+        self._from_netcdf = reader is not None and bool(reader.IsA("vtkNetCDFReader"))
+        if self._from_netcdf:
+            log.info(_FILLS_KEPT)
         self._room = KEPT_KIB
         self._recent: tuple[Any, list[Stack]] = None, []
 
@@ -82,11 +91,25 @@ class Steps:
         is_elsewhere = wanted not in variables and (self._settings.array or cells.HasArray(wanted))
         if is_elsewhere or all(name.startswith("vtk") for name in variables):
             variables = find(on_cells=True) | variables
+        if self._from_netcdf:
+            variables = {name: _as_in_netcdf(found) for name, found in variables.items()}
         active = [a.GetName() for a in (block.GetPointData().GetScalars(), cells.GetScalars()) if a]
         preferred = [
             name for name in (_CALCULATED, *active) if name in variables and self._use_active
         ]
         return VariableStack(variables, self._settings, *preferred[:1])
+
+
+def _as_in_netcdf(variable: Variable) -> Variable:
+    """With what ParaView's reader drops: the holes, and that a full circle is of longitudes."""
+
+    def read(keys: Sequence[Key]) -> list[np.ndarray]:
+        return [np.ma.masked_outside(b, -_LEAST_FILL, _LEAST_FILL) for b in variable.read(keys)]
+
+    grid = variable.geometries[0]
+    is_globe = grid.nodes is None and np.ptp(grid.y) <= 180 and 300 <= np.ptp(grid.x) <= 360
+    geometries = [replace(layer, is_spherical=bool(is_globe)) for layer in variable.geometries]
+    return replace(variable, read=read, geometries=geometries if is_globe else variable.geometries)
 
 
 class _Step(StandIn):

@@ -1,7 +1,7 @@
 """Arrays that follow the CF conventions, as labelled variables: netCDF, HDF5 and xarray's own.
 
 cf-xarray says what a coordinate is, and xarray unpacks values. Both are asked about one array at a
-time, and their answers are kept: opening each file of a long series as a Dataset is five times slower.
+time, and the answers are kept, since opening each file of a long series as a Dataset is slow.
 """
 
 import posixpath

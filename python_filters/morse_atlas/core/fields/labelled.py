@@ -1,6 +1,6 @@
 """The labelled form that every reader gives: an array with named axes, not yet read.
 
-It follows xarray's data model without importing it, which would take longer than opening most files.
+It follows xarray's data model without importing it, which takes longer than opening most files.
 """
 
 import math

@@ -1,6 +1,7 @@
 """The Time and Date of members."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def days_of(dates: Any) -> np.ndarray:
 
 
 def synchronise(stacks: Sequence[Stack]) -> None:
-    """Give each stack whose times are dates a Date column, and its Time in the first one's units."""
+    """Give the stacks whose times are dates a Date column, and Time in the first one's units."""
     dated = [stack for stack in stacks if stack.clock and " since " in stack.clock[0]]
     if not dated:
         return
@@ -59,8 +60,6 @@ def synchronise(stacks: Sequence[Stack]) -> None:
 
 def _to_the_second(date: Any) -> Any:
     """Days as floats miss a whole second by microseconds, on either side."""
-    from datetime import timedelta
-
     return date + timedelta(seconds=0.5) if date.microsecond else date
 
 

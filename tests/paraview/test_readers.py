@@ -1,0 +1,114 @@
+"""A file through ParaView's own reader, and through ours."""
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+import morse_atlas as ma
+from morse_atlas.readers.vtk_data import leaves, points_of, rows_of
+from morse_atlas.readers.vtk_meshes import filtered
+from tests.support import dice, grid, output, smooth_fields, source_of, stack, table, write_vtk
+
+FIELDS = smooth_fields(5)
+BYTES = (128 + 200 * FIELDS).clip(0, 255).astype(np.uint8)
+EXACT = {"ThresholdMode": "Absolute", "Threshold": 0}
+
+
+def mirrored(path):
+    image = grid(FIELDS[0])
+    image.SetDirectionMatrix(0, 1, 0, -1, 0, 0, 0, 0, 1)
+    write_vtk(path, image)
+
+
+def mesh(path):
+    from vtkmodules.vtkFiltersGeneral import vtkClipDataSet
+
+    clip = vtkClipDataSet()
+    clip.SetValue(-0.1)
+    write_vtk(path, filtered(clip, grid(FIELDS[0])))
+
+
+def netcdf(path):
+    import netCDF4
+
+    with netCDF4.Dataset(path, "w", format="NETCDF3_CLASSIC") as file:
+        for name, units, values in (
+            ("time", "days since 2000-01-01", range(5)),
+            ("lat", "degrees_north", np.linspace(60, -55, 24)),
+            ("lon", "degrees_east", np.arange(32) * 11.25),
+        ):
+            file.createDimension(name, len(values))
+            file.createVariable(name, "f8", name)[:] = values
+            file[name].units = units
+        land = np.ma.masked_greater(FIELDS, 0.2)
+        file.createVariable("f", "f4", ("time", "lat", "lon"), fill_value=1e20)[:] = land
+
+
+WRITERS = {
+    "a.png": lambda path: Image.fromarray(BYTES[0]).save(path),
+    "a.jpg": lambda path: Image.fromarray(BYTES[0]).save(path),
+    "a.tif": lambda path: tifffile.imwrite(path, BYTES[0]),
+    "float.tif": lambda path: tifffile.imwrite(path, FIELDS[0]),
+    "stack.tif": lambda path: tifffile.imwrite(path, BYTES),
+    "bottom.tif": lambda path: tifffile.imwrite(path, BYTES[0], extratags=[(274, "H", 1, 4)]),
+    "a.vti": mirrored,
+    "a.vtu": mesh,
+    "a.nc": netcdf,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_both_readers_give_the_same_arcs_also_through_a_calculator(pv, tmp_path, name):
+    WRITERS[name](path := tmp_path / name)
+    reader = pv.NetCDFReader(FileName=[str(path)]) if name == "a.nc" else pv.OpenDataFile(str(path))
+    reader.UpdatePipeline()
+    arrays = reader.PointData.keys() or reader.CellData.keys()
+    where = "Point Data" if reader.PointData.keys() else "Cell Data"
+    doubled = pv.Calculator(Input=reader, AttributeType=where, Function=f'2*"{arrays[0]}"')
+    expected = ma.arc_images(ma.read_fields(path), threshold=0)
+    for source in reader, doubled, pv.FieldCollection(Input=doubled):
+        assert dice(stack(pv.ArcRasterizer(Input=source, **EXACT))[0], expected) == 1
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.vti", "a.vtu"])
+def test_fields_lie_on_their_input(pv, tmp_path, name):
+    from vtkmodules.vtkFiltersCore import vtkProbeFilter
+
+    WRITERS[name](path := tmp_path / name)
+    reader = pv.OpenDataFile(str(path))
+    for _, block in leaves(output(pv.FieldCollection(Input=reader, Crop=12, CropCount=3), 1)):
+        (probe := vtkProbeFilter()).SetSourceData(output(reader))
+        shown, below = rows_of(block)["Field"], rows_of(filtered(probe, block))
+        known = np.isfinite(shown)
+        assert np.allclose(below[reader.PointData.keys()[0]][known], shown[known], atol=1e-5)
+
+
+def test_file_open_offers_our_reader(pv, tmp_path):
+    for step in (3, 20):
+        np.save(tmp_path / f"f_{step}.npy", FIELDS[0])
+    reader = pv.OpenDataFile([str(path) for path in tmp_path.iterdir()])
+    assert table(reader)["Time"].tolist() == [3, 20]
+
+
+def test_ttks_arcs_on_a_periodic_grid_cross_the_seam_and_not_the_image(pv):
+    from scipy.ndimage import binary_dilation, gaussian_filter
+
+    from morse_atlas.views.scene import port
+    from morse_atlas.views.ttk import load_ttk
+
+    if not load_ttk():
+        pytest.skip("needs a ParaView with the TopologyToolKit plugin")
+    field = gaussian_filter(np.random.default_rng(0).normal(size=(64, 64)), 4, mode="wrap")
+    torus = pv.TTKTriangulationManager(
+        Input=source_of(pv, grid(field)), PeriodicityinAllDimensions=1
+    )
+    morse = pv.TTKMorseSmaleComplex(Input=torus, ScalarField=["POINTS", "f"], DebugLevel=0)
+    assert np.ptp(points_of(output(morse, 1))[:, :2], axis=0).min() >= 63
+    for arcs in ("descending", "ascending"):
+        drawn = stack(pv.ArcRasterizer(Input=port(morse, "1-Separatrices"), Arcs=arcs))[0][0] == 1
+        tiled = ma.arc_images(np.tile(field, (3, 3)), threshold=0, resolution=192, arcs=arcs)
+        middle = tiled[0, 64:128, 64:128] == 1
+        if arcs == "descending":
+            assert dice(drawn, middle) > 0.995
+        assert binary_dilation(middle, np.ones((3, 3)))[drawn].mean() > 0.97
