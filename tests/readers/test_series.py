@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import morse_atlas as ma
+from morse_atlas.readers.fields import reopened
 from morse_atlas.readers.numbering import numbering_of
 from tests.readers.support import columns_of, fields_of
 
@@ -153,3 +154,16 @@ def test_real_ensemble(data):
     assert ma.read_fields(data / "heated_cylinder.cdb").columns.named("place") == ["sim"]
     loose = columns_of(data / "heated_cylinder.cdb/data")
     assert loose["Run"][::10] == list(range(1, 9)) and loose["Time"][4:7] == [3.9, 4, 4.2]
+
+
+def test_members_are_reopened_in_the_order_that_was_saved():
+    save("flow.1", "flow.2", "flow.10")
+    saved = {
+        "MemberId": np.arange(3),
+        "File": np.array(["flow.1.npy", "flow.10.npy", "flow.2.npy"]),
+    }
+    fields = reopened({"file_names": ["*.npy"]}, saved)
+    assert [fields.field(row)[0, 0] for row in range(3)] == [0, 2, 1]
+    Path("flow.2.npy").rename("flow.3.npy")
+    with pytest.raises(ma.AtlasError, match="have changed"):
+        reopened({"file_names": ["*.npy"]}, saved)

@@ -19,7 +19,7 @@ from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
-from morse_atlas.core.tables import is_text
+from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.readers.field_files import SUFFIXES, Opener
 from morse_atlas.readers.generated import generated
 from morse_atlas.readers.runs import File, arranged
@@ -126,9 +126,24 @@ def collection_of(source: Any, options: Mapping[str, Any]) -> Collection:
     return prepared(collection, *groups)
 
 
-def reopened(used: Mapping[str, Any]) -> Collection:
-    """The files that a result's provenance names, read as they were then, but for their labels."""
-    return collection_of(used["file_names"], {**used, "labels": ""})
+def reopened(used: Mapping[str, Any], saved: Columns | None = None) -> Collection:
+    """The files that a result's provenance names, read as they were then, but for their labels.
+
+    saved: the result's member columns. The members are put in its order, which differs where an
+    earlier release sorted the files otherwise. It is an error if they are not the same members.
+    """
+    fields = collection_of(used["file_names"], {**used, "labels": ""})
+    if saved is None:
+        return fields
+    now = fields.columns
+    if len(fields) == len(saved["MemberId"]):
+        rows = np.arange(len(fields))
+        if "File" in saved and "File" in now and not np.array_equal(saved["File"], now["File"]):
+            rows[np.argsort(saved["File"], kind="stable")] = np.argsort(now["File"], kind="stable")
+        telling = [name for name in ("File", "CropX", "CropY") if name in saved and name in now]
+        if all(np.array_equal(saved[name], now[name][rows]) for name in telling):
+            return fields.take(rows).with_columns({"MemberId": saved["MemberId"]})
+    raise AtlasError("The input files have changed since this map was made.")
 
 
 @takes(*SETTINGS)
