@@ -6,6 +6,7 @@ dependencies:
   - pip
   - pip:
       - cf-xarray==0.9.0
+      - cftime==1.6.2
       - filelock==3.12.0
       - fonttools==4.38.0
       - gudhi==3.11.0

@@ -31,6 +31,12 @@ def test_a_map_opens_whole(released):
     assert atlas.provenance.of("arcs")["threshold"] > 0 and atlas.provenance.of("map")["seed"] == 0
 
 
+def test_a_map_does_not_show_fields_that_it_was_not_made_from(released, tmp_path, caplog):
+    subprocess.run(["cp", "-r", released / "map", tmp_path], check=True)
+    np.save(tmp_path / "map/arcs.npy", np.load(released / "map/arcs.npy")[::-1])
+    assert ma.load(tmp_path / "map").map.arcs.fields is None and "changed" in caplog.text
+
+
 @pytest.mark.parametrize("name", ["map", "pca"])
 def test_members_are_placed_on_themselves(released, name, cli, tmp_path):
     assert "encoded again" in cli("embed", "synth:20", "--into", released / name, "-o", tmp_path)

@@ -36,7 +36,7 @@ from morse_atlas.readers import fields as reading
 PathLike = str | os.PathLike
 
 # New members are read with the map's values of these, unless others are given.
-_INHERITED_READING = ("quantity", "crop")
+_INHERITED_READING = ("quantity", "crop", "periodic")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

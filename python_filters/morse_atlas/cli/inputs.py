@@ -17,7 +17,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help="Files, folders or patterns; or generated: synth:N, flow:N or tissue:N.",
+        help="Files, folders or patterns; or generated: synth:N, flow:N, tissue:N, ensemble:N.",
     )
 
 

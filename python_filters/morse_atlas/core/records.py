@@ -46,6 +46,8 @@ def _from_format_1(labelled: Mapping[str, Any]) -> Provenance:
         _FORMAT_1_STEPS.get(label, label.lower().replace(" ", "_")): dict(used)
         for label, used in labelled.items()
     }
+    if "fields" in steps:
+        steps["fields"]["periodic"] = "none"  # No arc crossed a seam.
     if "resolution" in (arcs := steps.get("arcs", {})):
         arcs["shape"] = [arcs["resolution_y"] or arcs["resolution"], arcs["resolution"]]
         if isinstance(arcs["threshold"], str):  # TTK's arcs, whose threshold is not known.

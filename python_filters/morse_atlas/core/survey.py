@@ -48,6 +48,7 @@ NEEDED = {
     "pandas": Library("pandas", "2.0.3", "Reading tables"),
     "xarray": Library("xarray", "2024.7.0", "Reading netCDF and HDF5"),
     "cf-xarray": Library("cf_xarray", "0.9.0", "Reading netCDF and HDF5"),
+    "cftime": Library("cftime", "1.6.2", "Reading dates"),
     "tifffile": Library("tifffile", "2023.7.10", "Reading TIFF"),
     "imagecodecs": Library("imagecodecs", "2023.9.18", "Reading pictures"),
     "filelock": Library("filelock", "3.12.0", "Writing results"),

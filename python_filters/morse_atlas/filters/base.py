@@ -63,6 +63,7 @@ class Filter(VTKPythonAlgorithmBase):
     explorer: ClassVar[Literal["", "map", "barcode", "picture"]] = (
         ""  # What its Explore button opens.
     )
+    extensions: ClassVar[tuple[str, ...]] = ()  # The files that File > Open offers it for.
     extra_xml: ClassVar[str] = ""  # Widgets that no declaration describes.
 
     def __init_subclass__(cls) -> None:

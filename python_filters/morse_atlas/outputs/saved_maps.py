@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.images import ArcImages
+from morse_atlas.core.arcs.images import ArcImages, draw_members
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.arcs.levels import as_images, as_pixels
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.maps.projection import Map
@@ -29,6 +32,7 @@ DATA_FILES = ("scatter.csv", "arcs.npy", "latent.npy", "members.npz")
 _MOST_STORED_PIXELS = 2**25
 _MOST_HALVINGS = 2
 _MEMBERS_PER_WRITE = 256
+_MEMBERS_REDRAWN = 16
 
 
 def record_of(scatter: Map) -> dict[str, Any]:
@@ -96,16 +100,25 @@ def with_fields(scatter: Map) -> Map:
         return scatter
     try:
         with muted():
-            fields = reopened(used)
-        if len(fields) != len(scatter):
-            raise AtlasError("The input files have changed since this map was made.")
+            fields = reopened(used, scatter.columns)
+            if scatter.arcs.checksums is None:
+                _check_by_drawing(fields, scatter.arcs)
     except AtlasError as error:
         log.warning(f"The map opens without its fields. {error}")
         return scatter
-    arcs = replace(
-        scatter.arcs, fields=fields.with_columns({"MemberId": scatter.columns["MemberId"]})
+    return replace(
+        scatter, source=replace(scatter.source, arcs=replace(scatter.arcs, fields=fields))
     )
-    return replace(scatter, source=replace(scatter.source, arcs=arcs))
+
+
+def _check_by_drawing(fields: Collection, arcs: ArcImages) -> None:
+    """Format 1 kept no checksums, so some members are drawn again and compared."""
+    rows = np.unique(np.linspace(0, len(arcs) - 1, _MEMBERS_REDRAWN, dtype=int))
+    settings = settings_from(ArcSettings, {**arcs.provenance.of("arcs")})
+    if not np.array_equal(draw_members(fields.take(rows), settings)["pixels"], arcs.pixels[rows]):
+        raise AtlasError(
+            "The input has changed since this map was made, or is now read otherwise. Map it again."
+        )
 
 
 def _member_arrays(scatter: Map) -> dict[str, Any]:
