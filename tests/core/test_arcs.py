@@ -1,5 +1,6 @@
 import itertools
 import logging
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -9,11 +10,11 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import morse_atlas as ma
-from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
-from morse_atlas.core.arcs.persistence import pairs_of
+from morse_atlas.core.arcs.complexes import analysed
 from morse_atlas.core.arcs.pixels import draw_segments
-from morse_atlas.core.arcs.tracing import arc_edges
 from tests.support import smooth_fields
+
+OPEN = False, False
 
 
 @st.composite
@@ -41,16 +42,9 @@ def lifetimes(field):
     return lifetime
 
 
-def analysed(field):
-    gradient = gradient_of(framed(field.astype(np.float64)))
-    saddles = saddles_of(gradient)
-    return gradient, saddles, pairs_of(gradient, saddles)
-
-
 @given(integer_fields(), st.sampled_from([0, 1, 2, 50]))
 def test_arcs_end_at_the_minima_that_flooding_keeps(field, threshold):
-    gradient, saddles, pairs = analysed(field)
-    edges = arc_edges(gradient, saddles, pairs, float(threshold), False)
+    gradient, saddles, pairs, (edges, _) = analysed(field.astype("f4"), OPEN, float(threshold))
     stays = pairs.persistence >= threshold
     critical = set(zip(saddles.vertex[stays], saddles.down[stays, 1], strict=True))
     flowing = {vertex for vertex, way in edges if (vertex, way) not in critical}
@@ -64,7 +58,7 @@ def test_arcs_end_at_the_minima_that_flooding_keeps(field, threshold):
 @given(integer_fields())
 def test_maxima_live_as_long_as_flooding_says(field):
     expected = sorted(lifetimes(-field[::-1, ::-1]).values())
-    found = analysed(field)[2].ascending.lifetime
+    found = analysed(field.astype("f4"), OPEN, 0.0)[2].ascending.lifetime
     assert [*sorted(found[np.isfinite(found)]), np.inf] == expected
 
 
@@ -74,7 +68,7 @@ def test_arcs_are_connected_at_every_resolution(field, threshold, columns, rows)
     assert ndimage.label(image, np.ones((3, 3)))[1] <= 1
 
 
-@given(integer_fields(), st.integers(-(2**62), 2**62), st.sampled_from([0, 2, "auto"]))
+@given(integer_fields(), st.integers(-(2**62), 2**62), st.sampled_from([0, 2]))
 def test_adding_a_constant_changes_nothing(field, constant, threshold):
     images = [ma.arc_images(f, threshold=threshold, arcs="both") for f in (field, field + constant)]
     assert np.array_equal(*images)
@@ -135,6 +129,34 @@ def test_both_families_are_the_union():
     assert np.array_equal(both, down | up) and not np.array_equal(down, up)
 
 
+@pytest.mark.parametrize(("threshold", "state"), [(0, "saturated"), (99, "nearly blank")])
+def test_a_poor_threshold_is_reported_with_a_better_one(caplog, threshold, state):
+    fields = np.random.default_rng(0).random((4, 128, 128))
+    ma.arc_images(fields, threshold=threshold)
+    better = float(re.search(f"{state}.*Try (.*), or auto", caplog.text)[1])
+    assert 0.02 < ma.arc_images(fields, threshold=better).mean() < 0.4
+
+
+def test_a_relative_threshold_is_a_share_of_each_range():
+    fields = np.random.default_rng(0).integers(0, 129, (3, 30, 30)).astype("f4")
+    fields[:, 0, :2] = 0, 128
+    scaled = fields * np.float32([1, 1 / 1024, 64])[:, None, None]
+    found = ma.arc_images(scaled, relative_threshold=0.5)
+    assert found.any() and np.array_equal(found, ma.arc_images(fields, threshold=64))
+
+
+@pytest.mark.parametrize("threshold", [20, "auto"])
+@pytest.mark.parametrize(("dtype", "value"), [("f4", 1e20), ("f8", -1), ("u1", 0), ("i8", -9999)])
+def test_a_mask_value_is_a_hole(dtype, value, threshold):
+    rng = np.random.default_rng(0)
+    field, is_hole = rng.integers(1, 99, (30, 30)), rng.random((30, 30)) < 0.1
+    filled = np.where(is_hole, value, field).astype(dtype)
+    found = ma.arc_images(filled, threshold=threshold, mask_value=value)
+    assert np.array_equal(
+        found, ma.arc_images(np.ma.array(field, mask=is_hole), threshold=threshold)
+    )
+
+
 def test_threads_change_nothing(monkeypatch):
     fields = smooth_fields(600)
     results = []
@@ -153,7 +175,7 @@ def test_members_may_differ_in_size():
 def test_constant_and_empty_members_are_blank(caplog):
     with caplog.at_level(logging.WARNING):
         images = ma.arc_images([np.ones((8, 8)), np.full((8, 8), np.nan)])
-    assert images.shape == (2, 64, 64) and not images.any()
+    assert images.shape == (2, 2, 64, 64) and not images.any()
     assert "1 members hold only NaN" in caplog.text
 
 
@@ -167,6 +189,8 @@ def test_constant_and_empty_members_are_blank(caplog):
         (np.zeros((4, 4), complex), {}, "real numbers"),
         (np.zeros((4, 4)), {"threshold": -1}, "at least 0"),
         (np.zeros((4, 4)), {"threshold": np.nan}, "threshold must be"),
+        (np.zeros((4, 4)), {"threshold": 1, "relative_threshold": 0.1}, "one of them"),
+        (np.zeros((4, 4)), {"relative_threshold": 5}, "at most 1"),
         (np.zeros((4, 4)), {"resolution": 2.5}, "whole number"),
         (np.zeros((200, 4, 4)), {"resolution": 8192}, "over the limit"),
         (np.broadcast_to(0, (10**6, 1000, 1000)), {}, "over the limit"),

@@ -64,3 +64,5 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 kernel = compiled()
 inlined = compiled(inline="always")
+# For other kernels alone, never for Python. Without the wrappers it compiles much sooner.
+subroutine = compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)

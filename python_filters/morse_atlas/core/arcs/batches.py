@@ -9,7 +9,7 @@ import numpy as np
 
 from morse_atlas.core.arcs.cliffs import without_cliffs
 from morse_atlas.core.arcs.grid import exact_floats
-from morse_atlas.core.arcs.ranges import extremes_of, robust_ranges, sorted_samples
+from morse_atlas.core.arcs.ranges import full_ranges, robust_ranges, sorted_samples
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
@@ -39,6 +39,10 @@ class Batch:
     cliffs: np.ndarray
     geometries: tuple[Geometry, ...] = ()
 
+    @property
+    def periodic(self) -> np.ndarray:
+        return np.array([geometry.periodic for geometry in self.geometries], bool)
+
 
 def _masked(fields: np.ndarray, value: float) -> np.ndarray:
     with np.errstate(over="ignore"):
@@ -56,7 +60,7 @@ def _prepared(settings: ArcSettings, _: slice, given: np.ndarray) -> Batch:
     if settings.is_binary:
         fields = exact_floats(fields)
         if settings.relative_threshold != AUTO:
-            scale = np.ptp(extremes_of(fields, False), axis=1)
+            scale = full_ranges(fields)
         return Batch(given, fields, low, scale, cliffs)
     fields = exact_floats(fields.astype(np.result_type(fields.dtype, np.float32), copy=False))
     if settings.mask_value == AUTO:

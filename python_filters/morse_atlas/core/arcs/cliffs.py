@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import label
 
 from morse_atlas.core.arcs.ranges import extremes_of, sorted_samples
-from morse_atlas.core.kernels import kernel
+from morse_atlas.core.kernels import kernel, subroutine
 
 _LEAST_AREA = 0.02
 _LEAST_PATCH = 0.005  # Smaller ones do not set the scale, and come and go with the resolution.
@@ -20,7 +20,7 @@ _FAR = 2  # A value this many ranges away from all others is a fill value, howev
 _MOST_REGIONS = 3
 
 
-@kernel
+@subroutine
 def _rank(rising: np.ndarray, value: float) -> int:
     """How many are below the value."""
     low, high = 0, rising.size

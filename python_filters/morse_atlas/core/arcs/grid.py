@@ -1,15 +1,16 @@
-"""Arc images of a batch of grid fields, with no polylines in between."""
+"""Binary images of a batch of grid fields, with no polylines in between."""
 
 import numpy as np
 
 from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.arcs.links import DX, DY
-from morse_atlas.core.arcs.persistence import pairs_of
-from morse_atlas.core.arcs.pixels import draw_segment
-from morse_atlas.core.arcs.settings import SEPARATRIX_TYPES
+from morse_atlas.core.arcs.persistence import count_cells, pairs_of
+from morse_atlas.core.arcs.pixels import draw_segment, pixel_entered
+from morse_atlas.core.arcs.seams import join_seams
+from morse_atlas.core.arcs.settings import SEPARATRIX_TYPES, ArcSettings
 from morse_atlas.core.arcs.tracing import arc_edges
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.kernels import kernel
+from morse_atlas.core.kernels import kernel, subroutine
 
 
 def exact_floats(fields: np.ndarray) -> np.ndarray:
@@ -23,59 +24,79 @@ def exact_floats(fields: np.ndarray) -> np.ndarray:
     return np.require(fields, exact, ["C_CONTIGUOUS", "ALIGNED", "WRITEABLE"])
 
 
-@kernel
-def _draw_edges(image: np.ndarray, edges: np.ndarray, height: int, width: int) -> None:
-    rows, columns = image.shape
-    # On a lattice of 2 * width * columns steps, samples and pixel borders are both integers.
-    xs, ys = (2 * np.arange(width + 2) - 1) * columns, (2 * np.arange(height + 2) - 1) * rows
-    column_of, row_of = xs // (2 * width), ys // (2 * height)
+@subroutine
+def _pixels_entered(samples: int, pixels: int) -> np.ndarray:
+    """Along one framed axis, the pixel that an edge from each sample starts in, by its heading.
+
+    Entry 3 * sample + 1 + heading. The frame has the pixels of the far side.
+    """
+    entered = np.empty(3 * (samples + 2), np.int32)
+    for k in range(entered.size):
+        centre = (2 * ((k // 3 - 1) % samples) + 1) * pixels
+        entered[k] = pixel_entered(centre, k % 3 - 1, 2 * samples, pixels)
+    return entered
+
+
+@subroutine
+def _draw_ends(
+    image: np.ndarray, edges: np.ndarray, row_of: np.ndarray, column_of: np.ndarray
+) -> np.ndarray:
+    """Lights the pixels at the edges' ends. Returns the edges that may pass other pixels too."""
+    stride, longer, count = np.uint32(column_of.size // 3), np.empty(len(edges), np.uint32), 0
     for k in range(len(edges)):
-        y0 = np.int64(np.uint32(edges[k, 0]) // np.uint32(width + 2))
-        x0 = edges[k, 0] - y0 * (width + 2)
-        x1, y1 = x0 + DX[edges[k, 1]], y0 + DY[edges[k, 1]]
-        if (column_of[x0] == column_of[x1]) & (row_of[y0] == row_of[y1]):
-            image[row_of[y0], column_of[x0]] = 1
-        else:
-            draw_segment(image, xs[x0], ys[y0], xs[x1], ys[y1], 2 * width, 2 * height)
+        y, way = np.int64(np.uint32(edges[k, 0]) // stride), np.uint32(edges[k, 1])
+        x, dx, dy = edges[k, 0] - y * stride, DX[way], DY[way]
+        r0, r1 = row_of[np.uint64(3 * y + 1 + dy)], row_of[np.uint64(3 * y + 1 + 2 * dy)]
+        c0, c1 = column_of[np.uint64(3 * x + 1 + dx)], column_of[np.uint64(3 * x + 1 + 2 * dx)]
+        image[np.uint32(r0), np.uint32(c0)] = image[np.uint32(r1), np.uint32(c1)] = 1
+        longer[np.uint64(count)] = k
+        count += abs(r1 - r0) + abs(c1 - c0) > 1
+    return longer[:count]
+
+
+@subroutine
+def _draw_edge(image: np.ndarray, vertex: int, way: int, height: int, width: int) -> None:
+    """From both ends to the middle, which is on the seam if the edge crosses one."""
+    (rows, columns), dx, dy = image.shape, DX[way], DY[way]
+    for end in range(2):
+        # On a lattice of 2 * width * columns steps, samples and pixel borders are both integers.
+        x = 2 * ((vertex % (width + 2) - 1 + end * dx) % width) + 1
+        y = 2 * ((vertex // (width + 2) - 1 + end * dy) % height) + 1
+        middle_x, middle_y = x + (1 - 2 * end) * dx, y + (1 - 2 * end) * dy
+        draw_segment(
+            image, x * columns, y * rows, middle_x * columns, middle_y * rows, 2 * width, 2 * height
+        )
 
 
 @kernel
 def _draw_batch(
-    fields: np.ndarray, thresholds: np.ndarray, families: np.ndarray, images: np.ndarray
+    fields: np.ndarray,
+    thresholds: np.ndarray,
+    periodic: np.ndarray,
+    families: np.ndarray,
+    images: np.ndarray,
 ) -> np.ndarray:
-    count, height, width = fields.shape
-    cells = np.ones((count, thresholds.size), np.int32)
+    (count, height, width), (_, rows, columns) = fields.shape, images.shape
+    row_of, column_of = _pixels_entered(height, rows), _pixels_entered(width, columns)
+    cells = np.empty(count, np.int32)
     for member in range(count):
         gradient = gradient_of(framed(fields[member]))
+        join_seams(gradient, (periodic[member, 0], periodic[member, 1]))
         saddles = saddles_of(gradient)
         pairs = pairs_of(gradient, saddles)
-        for k, threshold in enumerate(thresholds):
-            for ascending in families:
-                edges = arc_edges(gradient, saddles, pairs, threshold, ascending)
-                _draw_edges(images[member, k], edges, height, width)
-            for lifetime in pairs.ascending.lifetime:
-                cells[member, k] += threshold <= lifetime < np.inf
+        for ascending in families:
+            edges = arc_edges(gradient, saddles, pairs, thresholds[member], ascending)
+            image = images[member]
+            for k in _draw_ends(image, edges, row_of, column_of):
+                _draw_edge(image, edges[k, 0], edges[k, 1], height, width)
+        cells[member] = count_cells(pairs, thresholds[member])
     return cells
 
 
-def draw_fields(
-    fields: np.ndarray, thresholds: np.ndarray, shape: tuple[int, int], arcs: str
+def draw_binary(
+    fields: np.ndarray, thresholds: np.ndarray, periodic: np.ndarray, settings: ArcSettings
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Images (field, threshold, y, x), and the number of cells, or maxima, (field, threshold)."""
-    images = np.zeros((len(fields), len(thresholds), *shape), np.uint8)
-    families = np.array(SEPARATRIX_TYPES[arcs], bool)
-    return images, _draw_batch(exact_floats(fields), thresholds, families, images)
-
-
-def draw_binary(fields, thresholds, shape, arcs):
-    drawn = [
-        draw_fields(fields[k : k + 1], thresholds[k : k + 1], shape, arcs)
-        for k in range(len(fields))
-    ]
-    return tuple(np.concatenate(part)[:, 0] for part in zip(*drawn, strict=True))
-
-
-def lifetimes_of(field):
-    gradient = gradient_of(framed(field))
-    pairs = pairs_of(gradient, saddles_of(gradient))
-    return np.r_[pairs.descending.lifetime, pairs.ascending.lifetime]
+    """Images and numbers of cells, of `exact_floats` that each have a threshold and two flags."""
+    images = np.zeros((len(fields), *settings.image_shape), np.uint8)
+    families = np.array(SEPARATRIX_TYPES[settings.arcs], bool)
+    return images, _draw_batch(fields, thresholds, periodic, families, images)

@@ -1,17 +1,18 @@
 """Arc images of a whole collection."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches
-from morse_atlas.core.arcs.grid import draw_binary, lifetimes_of
+from morse_atlas.core.arcs.complexes import persistence_curve
+from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
-from morse_atlas.core.arcs.probability import BAND, draw_probabilities, working_fields
-from morse_atlas.core.arcs.ranges import extremes_of
+from morse_atlas.core.arcs.probability import draw_probabilities
+from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.arcs.shapes import automatic_shape
+from morse_atlas.core.arcs.shapes import with_size
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
@@ -23,8 +24,7 @@ from morse_atlas.core.tables import Columns, gathered, rows_with_ids
 
 MAX_PIXELS = 2**33
 _SATURATED = 0.5
-_CURVE_MEMBERS = 32
-_CURVE_SAMPLES = 2**21
+_PIXELS_A_PAIR = 50  # In an image that is neither blank nor saturated.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,17 +69,9 @@ class ArcImages:
         return members
 
 
-def _sizes(collection: Collection, settings: ArcSettings) -> dict[str, Any]:
-    if settings.resolution != AUTO:
-        return {}
-    keeps_shape = not (settings.is_binary or settings.resolution_y)
-    rows, columns = automatic_shape(collection) if keeps_shape else settings.image_shape
-    return {"resolution": columns, "resolution_y": rows * (rows != columns)}
-
-
 def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
     """The settings with each choice made that depends on the whole collection. Nothing is read."""
-    settings = replace(settings, **_sizes(collection, settings))
+    settings = with_size(settings, collection)
     rows, columns = settings.image_shape
     if len(collection) * rows * columns > MAX_PIXELS:
         raise AtlasError(
@@ -97,22 +89,16 @@ def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
 
     def draw(batch: Batch) -> Columns:
         if settings.is_binary:
-            pixels, cells = draw_binary(
-                batch.fields,
-                batch.scale * settings.set_threshold,
-                settings.image_shape,
-                settings.arcs,
-            )
+            thresholds = batch.scale * settings.set_threshold
+            pixels, cells = draw_binary(batch.fields, thresholds, batch.periodic, settings)
         else:
             pixels, cells = draw_probabilities(batch, settings.image_shape)
-        ranges = np.ptp(extremes_of(batch.fields, False), axis=1)
-        return {
-            "pixels": pixels,
-            "checksums": checksums_of(batch.given),
-            "Cells": np.where(np.isnan(ranges), 0, cells),
-            "Range": ranges,
-            "MaskedValue": batch.cliffs,
-        }
+        drawn = {"pixels": pixels, "checksums": checksums_of(batch.given), "Cells": cells}
+        if np.any(lone := cells == 1):
+            cells[lone] = np.isfinite(batch.fields[lone]).any(axis=(1, 2))
+        if settings.threshold == AUTO:  # The images then hide the members' amplitude.
+            drawn["Range"] = full_ranges(batch.fields)
+        return drawn | {"MaskedValue": batch.cliffs}
 
     return gathered(map_batches(collection, settings, draw, "Drawing arcs"), len(collection))
 
@@ -132,7 +118,7 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
     columns = collection.columns.with_measures(measures)
     arcs = ArcImages(pixels, columns, provenance.after("arcs", used), collection, checksums)
     if settings.is_binary:
-        _review(arcs, settings)
+        _review(arcs, collection, settings)
     return arcs
 
 
@@ -149,59 +135,21 @@ def _report_cliffs(measures: Columns) -> None:
     )
 
 
-def _review(arcs: ArcImages, settings: ArcSettings) -> None:
-    """Warn of a threshold that spoils binary images."""
+def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> None:
+    """Warn of a threshold that spoils binary images, and offer one from the persistence curve."""
     lit, cells = np.count_nonzero(arcs.pixels) / arcs.pixels.size, arcs.columns["Cells"]
-    ranges = arcs.columns["Range"][arcs.columns["Range"] > 0]
-    if not ranges.size:
-        return
-    threshold = settings.set_threshold
-    usual = BAND[1] * (1.0 if settings.threshold == AUTO else float(np.median(ranges)))
     # The ring around the last cell stays at any threshold.
-    if cells.max() <= 1 and threshold > usual:
-        state, better = "nearly blank", usual
-    elif lit > _SATURATED and cells.max() > 1:
-        state, better = "saturated", max(usual, 2 * threshold)
-    else:
+    is_blank, threshold = cells.max() <= 1, settings.set_threshold
+    if not (is_blank or lit > _SATURATED) or not (curve := persistence_curve(collection, settings)):
         return
-    log.warning(
-        f"At threshold {threshold:g} the images are {state}: {lit:.1%} of the pixels are"
-        f" lit. Try {better:.2g}, or auto."
-    )
-
-
-def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
-    """How many persistence pairs a member keeps at each threshold, as the mean of a sample.
-
-    Threshold: in the field's units if the threshold is, and else a share of the range.
-    Pairs: of minima and of maxima. InUse: the same where the images take them, and else NaN.
-    """
-    settings = replace(settings, **_sizes(collection, settings))
-    size = np.mean(collection.windows["height"].astype(float) * collection.windows["width"])
-    count = min(max(int(_CURVE_SAMPLES / size), 2), _CURVE_MEMBERS, len(collection))
-    sample = collection.take(np.sort(np.random.default_rng(0).permutation(len(collection))[:count]))
-
-    def lifetimes(batch: Batch) -> np.ndarray:
-        if settings.is_binary:
-            fields, scales = [*batch.fields], batch.scale
-        else:
-            fields, scales = working_fields(batch, settings.image_shape), np.ones(len(batch.fields))
-        return np.concatenate([lifetimes_of(f) / s for f, s in zip(fields, scales, strict=True)])
-
-    found = np.sort(
-        np.concatenate(
-            [part for _, part in map_batches(sample, settings, lifetimes, "Counting pairs")]
+    fitting = max(arcs.pixels[0].size / _PIXELS_A_PAIR, 1)
+    better = curve["Threshold"][np.argmax(curve["Pairs"] <= min(fitting, 0.9 * curve["Pairs"][0]))]
+    if better < threshold if is_blank else better > threshold:
+        state = "nearly blank" if is_blank else "saturated"
+        log.warning(
+            f"At threshold {threshold:g} the images are {state}:"
+            f" {lit:.1%} of the pixels are lit. Try {better:.3g}, or auto."
         )
-    )
-    found = found[(found > 0) & (found < np.inf)]
-    if not found.size:
-        return {}
-    low, high = (settings.set_threshold,) * 2 if settings.is_binary else BAND
-    thresholds = np.geomspace(found[-1] / 1e4, 1.1 * found[-1], 97)
-    thresholds = np.union1d(thresholds, [low, high] if low else [])
-    pairs = (found.size - np.searchsorted(found, thresholds)) / count
-    in_use = np.where((low <= thresholds) & (thresholds <= high), pairs, np.nan)
-    return {"Threshold": thresholds, "Pairs": pairs, "InUse": in_use}
 
 
 def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:

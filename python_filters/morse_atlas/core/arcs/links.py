@@ -10,10 +10,14 @@ import numpy as np
 
 # Counter-clockwise. Directions k and (k + 3) % 6 are opposite; NOWHERE stays in place.
 EAST, NORTH, NORTHWEST, WEST, SOUTH, SOUTHEAST, NOWHERE = range(7)
+# On a periodic domain, these lead from the frame to the far side, and back. See `seams`.
+WRAP_EAST, WRAP_NORTH, WRAP_WEST, WRAP_SOUTH = range(7, 11)
+OPPOSITE = np.array([3, 4, 5, 0, 1, 2, 6, 9, 10, 7, 8], np.uint8)
 DX = np.array([1, 0, -1, -1, 0, 1, 0])
 DY = np.array([0, 1, 1, 0, -1, -1, 0])
 BY_INDEX = np.array([SOUTH, SOUTHEAST, WEST, EAST, NORTHWEST, NORTH])
 ALL_SIX = 0b111111
+LINK_BITS = (1 << 12) - 1
 
 _LOWER, _HIGHER, _ABSENT = "LH."
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from morse_atlas.core.arcs.gradient import Gradient, Saddles
 from morse_atlas.core.arcs.links import ALL_SIX, NOWHERE
-from morse_atlas.core.kernels import inlined, kernel
+from morse_atlas.core.arcs.sorting import stable_order
+from morse_atlas.core.kernels import inlined, subroutine
 
 NONE = -1
 
@@ -23,6 +24,7 @@ class Family(NamedTuple):
     extrema: np.ndarray  # Their vertices.
     dying_leg: np.ndarray  # Per saddle, the leg whose extremum dies there, or NONE.
     lifetime: np.ndarray  # Per saddle, the persistence of that extremum.
+    persistence: np.ndarray  # The same per extremum. It is infinite for the last of a region.
     order: np.ndarray  # The saddles, in the order that the water reaches them.
 
 
@@ -32,58 +34,57 @@ class Pairs(NamedTuple):
     ascending: Family
 
 
-@kernel
-def stable_order(heights: np.ndarray) -> np.ndarray:
-    """A radix argsort: several times as fast as comparing, and equal heights keep their order."""
-    keys = (heights + 0.0).view(np.int64)  # Adding zero makes -0.0 equal 0.0.
-    varying = 0
-    for k in range(keys.size):
-        keys[k] ^= (keys[k] >> 63) | (-1 << 63)
-        varying |= keys[k] ^ keys[0]
-    order, spare = np.arange(keys.size).astype(np.uint32), np.empty(keys.size, np.uint32)
-    starts = np.empty(257, np.uint32)
-    for shift in range(0, 64, 8):
-        if not varying >> shift & 255:
+@subroutine
+def _unpaired_family(
+    flow: np.ndarray,
+    steps: np.ndarray,
+    vertices: np.ndarray,
+    legs: np.ndarray,
+    order: np.ndarray,
+    nowhere_is_outside: bool,
+) -> Family:
+    """Follows each leg until it meets an earlier one's line, or reaches a new extremum."""
+    count, found = vertices.size, 0
+    first_leg = np.zeros(flow.size, np.uint32)  # Per vertex, 1 + the leg that passed it first.
+    basins, extrema = np.empty(2 * count, np.int32), np.empty(2 * count, np.int32)
+    for leg in range(2 * count):
+        way = legs[leg >> 1, leg & 1]
+        if nowhere_is_outside and way == NOWHERE:
+            basins[leg] = NONE
             continue
-        starts[:] = 0
-        for key in keys:
-            starts[(key >> shift & 255) + 1] += 1
-        for digit in range(256):
-            starts[digit + 1] += starts[digit]
-        for k in order:
-            digit = keys[k] >> shift & 255
-            spare[starts[digit]] = k
-            starts[digit] += 1
-        order, spare = spare, order
-    return order
-
-
-@kernel
-def _follow(
-    flow: np.ndarray, steps: np.ndarray, starts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The number of the extremum that each start leads to, and those extrema."""
-    reached = np.zeros(flow.size, np.int32)
-    extrema, line = np.empty(starts.size, np.int32), np.empty(flow.size, np.uint32)
-    ends = np.full(starts.size, NONE, np.int32)
-    found = 0
-    for k, start in enumerate(starts.ravel()):
-        if start == NONE:
-            continue
-        vertex, length = np.uint32(start), 0
-        while not reached[vertex] and flow[vertex] != NOWHERE:
-            line[np.uint64(length)] = vertex
-            length += 1
-            vertex = np.uint32(vertex + steps[flow[vertex]])
-        if not reached[vertex]:
-            extrema[found] = vertex
+        vertex = np.uint64(vertices[leg >> 1] + steps[way])
+        while not first_leg[vertex] and flow[vertex] != NOWHERE:
+            first_leg[vertex] = leg + 1
+            vertex += np.uint64(steps[flow[vertex]])
+        if first_leg[vertex]:
+            basins[leg] = basins[np.uint32(first_leg[vertex] - 1)]
+        else:
+            first_leg[vertex], basins[leg], extrema[found] = leg + 1, found, vertex
             found += 1
-            reached[vertex] = found
-        label = reached[vertex]
-        for passed in range(length):
-            reached[line[passed]] = label
-        ends[k] = label - 1
-    return ends.reshape(starts.shape), extrema[:found]
+    dying_leg, lifetime, persistence = np.empty(count, np.int8), np.empty(count), np.empty(found)
+    for saddle in range(count):
+        dying_leg[saddle], lifetime[saddle] = NONE, np.inf
+    for extremum in range(found):
+        persistence[extremum] = np.inf
+    return Family(
+        flow,
+        legs,
+        basins.reshape(count, 2),
+        extrema[:found],
+        dying_leg,
+        lifetime,
+        persistence,
+        order,
+    )
+
+
+@subroutine
+def _singletons(values: np.ndarray, extrema: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A union-find forest in which each extremum is its own parent, and their heights."""
+    parent, heights = np.empty(extrema.size, np.uint32), np.empty(extrema.size)
+    for k in range(extrema.size):
+        parent[k], heights[k] = k, values[extrema[k]]
+    return parent, heights
 
 
 @inlined
@@ -100,93 +101,76 @@ def _is_higher(heights: np.ndarray, vertices: np.ndarray, a: int, b: int) -> boo
     return (heights[a] > heights[b]) | ((heights[a] == heights[b]) & (vertices[a] > vertices[b]))
 
 
-@kernel
-def _family(
-    flow: np.ndarray,
-    steps: np.ndarray,
-    vertices: np.ndarray,
-    legs: np.ndarray,
-    order: np.ndarray,
-    nowhere_is_outside: bool,
-) -> Family:
-    """With no pairs yet."""
-    starts = np.empty(legs.shape, np.int32)
-    for k, vertex in enumerate(vertices):
-        for leg in range(2):
-            is_outside = nowhere_is_outside and legs[k, leg] == NOWHERE
-            starts[k, leg] = NONE if is_outside else vertex + steps[legs[k, leg]]
-    basins, extrema = _follow(flow, steps, starts)
-    return Family(
-        flow,
-        legs,
-        basins,
-        extrema,
-        np.full(order.size, NONE, np.int8),
-        np.full(order.size, np.inf),
-        order,
-    )
-
-
-@kernel
+@subroutine
 def _pair_minima(values: np.ndarray, family: Family, heights: np.ndarray) -> None:
     """Raise the water: where two basins meet, the shallower one's minimum dies."""
-    _, _, basins, minima, dying_leg, lifetime, order = family
-    depths = values[minima].astype(np.float64)
-    parent = np.arange(minima.size).astype(np.uint32)
+    _, _, basins, minima, dying_leg, lifetime, persistence, order = family
+    parent, depths = _singletons(values, minima)
     for saddle in order:
         a, b = _root(parent, basins[saddle, 0]), _root(parent, basins[saddle, 1])
         if a != b:
             leg = 0 if _is_higher(depths, minima, a, b) else 1
             dying, elder = (b, a) if leg else (a, b)
-            parent[dying] = elder
-            dying_leg[saddle], lifetime[saddle] = leg, heights[saddle] - depths[dying]
+            parent[dying], dying_leg[saddle] = elder, leg
+            lifetime[saddle] = persistence[dying] = heights[saddle] - depths[dying]
 
 
-@kernel
+@subroutine
 def _pair_maxima(gradient: Gradient, family: Family, heights: np.ndarray) -> np.ndarray:
     """Lower the water: where two hills meet, the lesser one's maximum dies.
 
-    Returns, per saddle, the persistence of the maximum that its descending arcs close a ring
-    around. That is the dying one, unless its hill reaches the boundary, where no ring can close.
+    Returns, per saddle, the maximum that its descending arcs enclose, or NONE. That is the dying
+    one, unless its hill touches the boundary, where no ring can close.
     """
-    _, _, hills, maxima, dying_leg, lifetime, order = family
-    tops = gradient.values[maxima].astype(np.float64)
-    coastal = (gradient.links[maxima] & ALL_SIX) != ALL_SIX
-    parent = np.arange(maxima.size).astype(np.uint32)
-    # One entry more, which NONE indexes: a ring around a hole always stays.
-    persistence, ringed = np.full(maxima.size + 1, np.inf), np.full(order.size, NONE, np.int32)
+    _, _, hills, maxima, dying_leg, lifetime, persistence, order = family
+    parent, tops = _singletons(gradient.values, maxima)
+    touches_boundary, enclosed = np.empty(maxima.size, np.bool_), np.empty(order.size, np.int32)
+    for k in range(maxima.size):
+        touches_boundary[k] = gradient.links[maxima[k]] & ALL_SIX != ALL_SIX
     for saddle in order:
-        left, right = hills[saddle, 0], hills[saddle, 1]
+        left, right, enclosed[saddle] = hills[saddle, 0], hills[saddle, 1], NONE
         if left == NONE and right == NONE:
             continue
         a = _root(parent, right if left == NONE else left)
         b = _root(parent, left if right == NONE else right)
         if left == NONE or right == NONE:
-            ringed[saddle] = NONE if coastal[a] else a
-            coastal[a] = True
+            enclosed[saddle] = NONE if touches_boundary[a] else a
+            touches_boundary[a] = True
         elif a != b:
             leg = 1 if _is_higher(tops, maxima, a, b) else 0
             dying, elder = (b, a) if leg else (a, b)
-            parent[dying] = elder
-            dying_leg[saddle] = leg
+            parent[dying], dying_leg[saddle] = elder, leg
             lifetime[saddle] = persistence[dying] = tops[dying] - heights[saddle]
-            ringed[saddle] = dying if not coastal[dying] else NONE if coastal[elder] else elder
-            coastal[elder] |= coastal[dying]
-    return persistence[ringed]
+            inner = elder if touches_boundary[dying] else dying
+            enclosed[saddle] = NONE if touches_boundary[inner] else inner
+            touches_boundary[elder] |= touches_boundary[dying]
+    return enclosed
 
 
-@kernel
+@subroutine
 def pairs_of(gradient: Gradient, saddles: Saddles) -> Pairs:
-    values, steps, _, descent, ascent = gradient
-    heights = values[saddles.vertex].astype(np.float64)
-    order = stable_order(heights)
-    descending = _family(descent, steps, saddles.vertex, saddles.down, order, np.bool_(False))
-    ascending = _family(
-        ascent, steps, saddles.vertex, saddles.up, order[::-1].copy(), np.bool_(True)
-    )
+    (values, steps, _, descent, ascent), (vertices, down, up) = gradient, saddles
+    _, heights = _singletons(values, vertices)
+    rising, falling = stable_order(heights), np.empty(vertices.size, np.uint32)
+    for k in range(rising.size):
+        falling[k] = rising[rising.size - 1 - k]
+    descending = _unpaired_family(descent, steps, vertices, down, rising, np.bool_(False))
+    ascending = _unpaired_family(ascent, steps, vertices, up, falling, np.bool_(True))
     _pair_minima(values, descending, heights)
-    persistence = _pair_maxima(gradient, ascending, heights)
-    for saddle in range(order.size):
-        if descending.dying_leg[saddle] != NONE:
+    enclosed, persistence = _pair_maxima(gradient, ascending, heights), np.empty(vertices.size)
+    for saddle in range(vertices.size):
+        # A saddle with neither partner closes a ring around a hole, which always stays.
+        if descending.dying_leg[saddle] != NONE or enclosed[saddle] == NONE:
             persistence[saddle] = descending.lifetime[saddle]
+        else:
+            persistence[saddle] = ascending.persistence[enclosed[saddle]]
     return Pairs(persistence, descending, ascending)
+
+
+@subroutine
+def count_cells(pairs: Pairs, threshold: float) -> int:
+    """The Morse cells, or maxima, that stay at a threshold."""
+    cells = 1
+    for lifetime in pairs.ascending.lifetime:
+        cells += threshold <= lifetime < np.inf
+    return cells

@@ -6,15 +6,15 @@ corners are decided exactly. Pixels are half-open, but the last one includes the
 
 import numpy as np
 
-from morse_atlas.core.kernels import inlined, kernel
+from morse_atlas.core.kernels import kernel, subroutine
 
 
-@inlined
-def _pixel_entered(start: int, heading: int, size: int, count: int) -> int:
+@subroutine
+def pixel_entered(start: int, heading: int, size: int, count: int) -> int:
     return min(max((start - (heading < 0)) // size, 0), count - 1)
 
 
-@kernel
+@subroutine
 def draw_segment(
     image: np.ndarray, x0: int, y0: int, x1: int, y1: int, pixel_width: int, pixel_height: int
 ) -> None:
@@ -22,10 +22,10 @@ def draw_segment(
     if dx == 0 and dy == 0:
         return
     rows, columns = image.shape
-    column = _pixel_entered(x0, dx, pixel_width, columns)
-    row = _pixel_entered(y0, dy, pixel_height, rows)
-    last_column = _pixel_entered(x1, -dx, pixel_width, columns)
-    last_row = _pixel_entered(y1, -dy, pixel_height, rows)
+    column = pixel_entered(x0, dx, pixel_width, columns)
+    row = pixel_entered(y0, dy, pixel_height, rows)
+    last_column = pixel_entered(x1, -dx, pixel_width, columns)
+    last_row = pixel_entered(y1, -dy, pixel_height, rows)
     image[row, column] = 1
     while column != last_column or row != last_row:
         # Which border comes first, by cross-multiplying; at a corner, both do.
@@ -33,8 +33,8 @@ def draw_segment(
         to_row = abs(((row + (dy > 0)) * pixel_height - y0) * dx)
         across = column != last_column and (row == last_row or to_column <= to_row)
         along = row != last_row and (column == last_column or to_row <= to_column)
-        column += across * np.sign(dx)
-        row += along * np.sign(dy)
+        column += across * (1 if dx > 0 else -1)
+        row += along * (1 if dy > 0 else -1)
         image[row, column] = 1
 
 

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from morse_atlas.core.kernels import inlined, kernel
+from morse_atlas.core.arcs.sorting import stable_order
+from morse_atlas.core.kernels import kernel, subroutine
 
 _SAMPLES = 4096
 _TAIL = 0.005
@@ -12,10 +13,22 @@ _TALLEST = 8  # In robust ranges. A small feature on flat ground sets the scale 
 _ROUND_OFF = 64  # Units in the last place.
 
 
-@inlined
+@subroutine
 def _lesser(value: float, other: float) -> float:
     """The other one, if the value is NaN or infinite. Unlike `min`, this is vectorized."""
     return value if (value < other) & (value > -np.inf) else other
+
+
+@subroutine
+def _widen(lows: np.ndarray, negated_highs: np.ndarray, row: np.ndarray, other: np.ndarray) -> None:
+    """To the values that a sample of the row and that of the other both reach."""
+    for x in range(other.size):
+        a, b = row[x], other[x]
+        is_pair = (a == a) & (b == b)
+        lows[x] = _lesser(a if a > b else b, lows[x]) if is_pair else lows[x]
+        negated_highs[x] = (
+            _lesser(-a if a < b else -b, negated_highs[x]) if is_pair else negated_highs[x]
+        )
 
 
 @kernel
@@ -26,35 +39,36 @@ def extremes_of(fields: np.ndarray, in_pairs: bool) -> np.ndarray:
     """
     count, height, width = fields.shape
     extremes = np.empty((count, 2))
-    lows, highs = np.empty(width, fields.dtype), np.empty(width, fields.dtype)
+    lows, negated_highs = np.empty(width, fields.dtype), np.empty(width, fields.dtype)
     for member in range(count):
         for x in range(width):
-            lows[x] = highs[x] = np.inf
+            lows[x] = negated_highs[x] = np.inf
         for y in range(height):
             row = fields[member, y]
-            if in_pairs:
-                _widen(lows, highs, row, row[1:])
-                _widen(lows, highs, row, fields[member, y - 1 if y else 1])
-            else:
-                _widen(lows, highs, row, row)
+            _widen(lows, negated_highs, row, row[1:] if in_pairs else row)
+            if in_pairs and y:
+                _widen(lows, negated_highs, row, fields[member, y - 1])
         low = high = np.inf
         for x in range(width):
-            low, high = _lesser(lows[x], low), _lesser(highs[x], high)
+            low, high = min(lows[x], low), min(negated_highs[x], high)
         extremes[member, 0] = low if low < np.inf else np.nan
         extremes[member, 1] = -high if high < np.inf else np.nan
     return extremes
 
 
 @kernel
-def _widen(lows: np.ndarray, negated_highs: np.ndarray, row: np.ndarray, other: np.ndarray) -> None:
-    for x in range(other.size):
-        a, b = row[x], other[x]
-        if a == a:
-            a, b = (a if a > b else b), (a if a < b else b)
-        lows[x], negated_highs[x] = (
-            _lesser(a, lows[x]),
-            _lesser(-b if a == a else a, negated_highs[x]),
-        )
+def _sorted_samples(fields: np.ndarray, stride: int) -> np.ndarray:
+    count, size = fields.shape
+    samples, values = np.empty((count, -(-size // stride))), np.empty(-(-size // stride))
+    for member in range(count):
+        found = 0
+        for k in range(values.size):
+            values[found], samples[member, k] = fields[member, k * stride], np.nan
+            found += abs(values[found]) < np.inf
+        order = stable_order(values[:found])
+        for k in range(found):
+            samples[member, k] = values[order[k]]
+    return samples
 
 
 def sorted_samples(fields: np.ndarray) -> np.ndarray:
@@ -63,10 +77,7 @@ def sorted_samples(fields: np.ndarray) -> np.ndarray:
     stride = max(height * width // _SAMPLES, 1)
     while math.gcd(stride, width) > 1:  # Or whole columns would be missed.
         stride += 1
-    samples = fields.reshape(count, -1)[:, ::stride].copy()
-    samples[np.isinf(samples)] = np.nan
-    samples.sort()
-    return samples
+    return np.asarray(_sorted_samples(fields.reshape(count, -1), stride))
 
 
 def robust_ranges(fields: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +85,12 @@ def robust_ranges(fields: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, 
     last = np.maximum(np.count_nonzero(samples == samples, axis=1) - 1, 0)
     tail, rows = np.rint(_TAIL * last).astype(int), np.arange(len(fields))
     least, most = extremes_of(fields, True).T
-    low, high = samples[rows, tail].astype(float), samples[rows, last - tail].astype(float)
+    low, high = samples[rows, tail], samples[rows, last - tail]
     low = np.nan_to_num(np.where(np.isnan(low), least, low))
     round_off = _ROUND_OFF * np.finfo(fields.dtype).eps * np.abs(low) + np.finfo(float).tiny
     return low, np.fmax(np.fmax(high - low, (most - least) / _TALLEST), round_off)
+
+
+def full_ranges(fields: np.ndarray) -> np.ndarray:
+    """From each field's lowest finite value to its highest; NaN if it has none."""
+    return np.asarray(np.ptp(extremes_of(fields, False), axis=1))

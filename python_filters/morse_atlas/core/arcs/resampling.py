@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morse_atlas.core.kernels import kernel
+from morse_atlas.core.kernels import kernel, subroutine
 
 # The smoothing's standard deviation, in new samples. Detail finer than this would depend on how
 # the field happened to be sampled.
@@ -11,7 +11,7 @@ SMOOTHING = 0.85
 _FARTHEST = 1e3  # In ranges. A stray value beyond this would drown its neighbours.
 
 
-@kernel
+@subroutine
 def _borders(axis: np.ndarray, size: int) -> np.ndarray:
     """Between the samples' cells, on a scale where the domain runs from 0 to `size`."""
     borders = np.empty(axis.size + 1)
@@ -22,14 +22,14 @@ def _borders(axis: np.ndarray, size: int) -> np.ndarray:
     return borders
 
 
-@kernel
+@subroutine
 def _mass_below(offset: float, smooth: bool) -> float:
     """The distribution function of the biweight kernel, or of a box, on -1 to 1."""
     u = min(max(offset, -1.0), 1.0)
     return 0.5 + (u * (15 - u * u * (10 - 3 * u * u)) / 16 if smooth else u / 2)
 
 
-@kernel
+@subroutine
 def _resampled_rows(
     values: np.ndarray, axis: np.ndarray, size: int, wraps: bool, smooth: bool
 ) -> np.ndarray:
@@ -62,38 +62,48 @@ def _resampled_rows(
     return result
 
 
-@kernel
+@subroutine
 def _on_grid(
-    values: np.ndarray, axes: tuple, shape: tuple, periodic: tuple, smooth: bool
+    values: np.ndarray,
+    y: np.ndarray,
+    x: np.ndarray,
+    shape: tuple,
+    periodic: np.ndarray,
+    smooth: bool,
 ) -> np.ndarray:
-    for k in range(2):
-        values = _resampled_rows(values, axes[k], shape[k], periodic[k], smooth)
-    return values
+    across = _resampled_rows(values, y, shape[0], periodic[0], smooth)
+    return _resampled_rows(across, x, shape[1], periodic[1], smooth).reshape(shape[0] * shape[1])
 
 
 @kernel
-def resampled(
-    field: np.ndarray, low: float, scale: float, axes: tuple, shape: tuple, periodic: tuple
-) -> np.ndarray:
-    """(field - low) / scale as float32. A new cell that is mostly hole is NaN.
+def resample(
+    fields: np.ndarray,
+    lows: np.ndarray,
+    scales: np.ndarray,
+    axes: tuple,
+    periodic: np.ndarray,
+    grids: np.ndarray,
+) -> None:
+    """Fills `grids` with each (field - low) / scale. A new cell that is mostly hole is NaN.
 
-    axes, shape, periodic: along y and x, the samples' coordinates, the new size, and the wrapping.
+    axes, periodic: along y and x, each member's coordinates, and whether it wraps around.
     """
-    scaled = np.empty(field.shape, np.float32)
-    given, values, holes, factor = field.ravel(), scaled.ravel(), 0, 1 / scale
-    for i in range(given.size):
-        is_data = abs(given[i]) < np.inf
-        values[i] = min(max((given[i] - low) * factor, -_FARTHEST), _FARTHEST) if is_data else 0
-        holes += not is_data
-    result = _on_grid(scaled, axes, shape, periodic, np.bool_(True))
-    if holes:
+    (count, height, width), shape = fields.shape, grids.shape[1:]
+    scaled = np.empty((height, width), np.float32)
+    for member in range(count):
+        given, values = fields[member].reshape(scaled.size), scaled.reshape(scaled.size)
+        low, factor, holes = lows[member], 1 / scales[member], 0
         for i in range(given.size):
-            values[i] = abs(given[i]) < np.inf
-        cover = _on_grid(scaled, axes, shape, periodic, np.bool_(False)).ravel()
-        weight, sums = (
-            _on_grid(scaled, axes, shape, periodic, np.bool_(True)).ravel(),
-            result.ravel(),
-        )
+            is_data = abs(given[i]) < np.inf
+            values[i] = min(max((given[i] - low) * factor, -_FARTHEST), _FARTHEST) if is_data else 0
+            holes += not is_data
+        y, x, wraps = axes[0][member], axes[1][member], periodic[member]
+        sums = weight = cover = _on_grid(scaled, y, x, shape, wraps, np.bool_(True))
+        if holes:
+            for i in range(given.size):
+                values[i] = abs(given[i]) < np.inf
+            weight = _on_grid(scaled, y, x, shape, wraps, np.bool_(True))
+            cover = _on_grid(scaled, y, x, shape, wraps, np.bool_(False))
+        grid = grids[member].reshape(sums.size)
         for i in range(sums.size):
-            sums[i] = sums[i] / weight[i] if cover[i] > 0.49 else np.nan
-    return result
+            grid[i] = sums[i] if not holes else sums[i] / weight[i] if cover[i] > 0.49 else np.nan

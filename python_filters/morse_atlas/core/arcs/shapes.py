@@ -1,8 +1,12 @@
 """The automatic shape of probability images, which follows the domain's."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.parameters import AUTO
 
 # Rows and columns. Each has at most 64 blocks of 8 x 8 pixels, which the shipped models rely on.
 WIDE_SHAPES = (64, 64), (40, 80), (32, 96), (32, 128), (24, 144), (24, 168), (16, 256)
@@ -33,7 +37,12 @@ def shape_for(aspect: float) -> tuple[int, int]:
     return min(WIDE_SHAPES[1:], key=lambda shape: abs(np.log(aspect * shape[0] / shape[1])))
 
 
-def automatic_shape(collection: Collection) -> tuple[int, int]:
-    """The shape for the members' median aspect."""
-    rows = np.unique(np.linspace(0, len(collection) - 1, _SAMPLED_MEMBERS).astype(int))
-    return shape_for(float(np.median([_aspect(collection, row) for row in rows])))
+def with_size(settings: ArcSettings, collection: Collection) -> ArcSettings:
+    """With an automatic resolution chosen: for probability images, by the median aspect."""
+    if settings.resolution != AUTO:
+        return settings
+    rows, columns = settings.image_shape
+    if not (settings.is_binary or settings.resolution_y):
+        sample = np.unique(np.linspace(0, len(collection) - 1, _SAMPLED_MEMBERS).astype(int))
+        rows, columns = shape_for(float(np.median([_aspect(collection, row) for row in sample])))
+    return replace(settings, resolution=columns, resolution_y=0 if rows == columns else rows)

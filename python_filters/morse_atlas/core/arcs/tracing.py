@@ -7,27 +7,19 @@ reversed flow line, and only the basins that an arc enters are rerouted. A leg i
 
 import numpy as np
 
-from morse_atlas.core.arcs.gradient import Gradient, Saddles
-from morse_atlas.core.arcs.links import ALL_SIX, NOWHERE
+from morse_atlas.core.arcs.gradient import Gradient, Saddles, is_on_boundary
+from morse_atlas.core.arcs.links import NOWHERE, OPPOSITE
 from morse_atlas.core.arcs.persistence import NONE, Family, Pairs
-from morse_atlas.core.kernels import inlined, kernel
+from morse_atlas.core.kernels import subroutine
 
 
-@inlined
-def _opposite(direction: int) -> int:
-    return (direction + 3) % 6
-
-
-@inlined
-def _is_on_boundary(link: int) -> bool:
-    return (link | link >> 6) & ALL_SIX != ALL_SIX
-
-
-@kernel
+@subroutine
 def _outlets(family: Family, threshold: float) -> np.ndarray:
     """Per basin, the leg that it drains over, or NONE if its extremum stays."""
     basins, lifetime, dying_leg = family.basins.ravel(), family.lifetime, family.dying_leg
-    outlets = np.full(family.extrema.size, NONE, np.int32)
+    outlets = np.empty(family.extrema.size, np.int32)
+    for basin in range(outlets.size):
+        outlets[basin] = NONE
     for saddle in family.order:
         if lifetime[saddle] < threshold:
             leg = 2 * saddle + dying_leg[saddle]
@@ -37,12 +29,14 @@ def _outlets(family: Family, threshold: float) -> np.ndarray:
     return outlets
 
 
-@kernel
+@subroutine
 def _rerouted(
     steps: np.ndarray, vertices: np.ndarray, family: Family, traced: np.ndarray, threshold: float
 ) -> np.ndarray:
     before, legs, basins = family.flow, family.legs.ravel(), family.basins.ravel()
-    flow, outlets = before.copy(), _outlets(family, threshold)
+    flow, outlets = np.empty(before.size, np.uint8), _outlets(family, threshold)
+    for i in range(flow.size):
+        flow[i] = before[i]
     for start in traced:
         basin = basins[start]
         while outlets[basin] != NONE:
@@ -53,15 +47,15 @@ def _rerouted(
             if legs[leg ^ 1] != NOWHERE and (vertex == saddle or flow[saddle] == before[saddle]):
                 flow[saddle] = legs[leg ^ 1]
             if vertex != saddle:
-                flow[vertex] = _opposite(legs[leg])
+                flow[vertex] = OPPOSITE[legs[leg]]
             while before[vertex] != NOWHERE:
                 way = before[vertex]
                 vertex += steps[way]
-                flow[vertex] = _opposite(way)
+                flow[vertex] = OPPOSITE[way]
     return flow
 
 
-@kernel
+@subroutine
 def _remaining_legs(saddles: Saddles, pairs: Pairs, family: Family, threshold: float) -> np.ndarray:
     persistence, down, basins = pairs.persistence, saddles.down, family.basins
     legs, count = np.empty(basins.size, np.int32), 0
@@ -73,7 +67,7 @@ def _remaining_legs(saddles: Saddles, pairs: Pairs, family: Family, threshold: f
     return legs[:count]
 
 
-@kernel
+@subroutine
 def arc_edges(
     gradient: Gradient, saddles: Saddles, pairs: Pairs, threshold: float, ascending: bool
 ) -> np.ndarray:
@@ -90,7 +84,7 @@ def arc_edges(
     )
     traced = _remaining_legs(saddles, pairs, family, threshold)
     flow = _rerouted(steps, vertices, family, traced, threshold)
-    edges, count = np.empty((flow.size + traced.size, 2), np.int32), 0
+    edges, count = np.empty((flow.size + traced.size + 1, 2), np.int32), 0
     for leg in traced:
         edges[count, 0], edges[count, 1] = vertices[leg >> 1], legs[leg]
         count += legs[leg] != NOWHERE
@@ -98,10 +92,16 @@ def arc_edges(
         while flow[vertex] != NOWHERE:
             way = flow[vertex]
             following = np.uint32(vertex + steps[way])
-            if ascending and _is_on_boundary(links[vertex]) and _is_on_boundary(links[following]):
+            is_edge = way < NOWHERE  # Not a jump across a seam.
+            if (
+                ascending
+                and is_edge
+                and is_on_boundary(links[vertex])
+                and is_on_boundary(links[following])
+            ):
                 break
-            edges[count, 0], edges[count, 1] = vertex, way
-            count += 1
+            edges[np.uint64(count), 0], edges[np.uint64(count), 1] = vertex, way
+            count += is_edge
             flow[vertex] = NOWHERE  # Arcs that merge are followed once.
             vertex = following
     return edges[:count]
