@@ -193,6 +193,13 @@ def test_walls_and_a_fill_value_are_both_found():
     assert not images[..., :13].any() and not images[..., 47:, 47:].any() and images.mean() > 0.02
 
 
+def test_a_crop_within_a_wall_is_flat():
+    members = crops(ArrayStack(np.where(X < 48, 0, 5 + smooth(1)[0])), [(0, 0), (0, 50)], 40)
+    arcs = rasterize(members, ArcSettings())
+    assert not arcs.pixels[0].any() and arcs.pixels[1].any() and "NoData" not in arcs.columns
+    assert arcs.columns["Range"][0] == 0
+
+
 def test_a_wall_stays_one_under_faint_noise():
     walled = np.where(X < 30, 0, 3 + smooth(1)[0])
     noisy = walled + np.random.default_rng(0).normal(0, 0.01, walled.shape)
@@ -208,8 +215,19 @@ def test_a_wall_stays_one_under_faint_noise():
         np.rint(255 * bump(40, 40, 8)),
         np.tanh(30 * smooth(9)),
         smooth(9) > 0,
+        np.maximum(smooth(9, length=0) - 1.5, 0),
+        smooth(9) * np.where(X < 48, np.float32(1), np.float32(1e-3)),
     ],
-    ids=["background", "saturated", "steep shore", "8 bits", "two phases", "black and white"],
+    ids=[
+        "background",
+        "saturated",
+        "steep shore",
+        "8 bits",
+        "two phases",
+        "black and white",
+        "specks",
+        "weak half",
+    ],
 )
 def test_other_flat_ground_is_part_of_the_field(fields):
     arcs = drawn(fields)

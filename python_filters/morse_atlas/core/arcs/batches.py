@@ -79,6 +79,10 @@ def _cut(whole: Batch, sources: np.ndarray, windows: np.ndarray) -> Batch:
     ]
     fields = np.stack([whole.fields[place] for place in places])
     given = fields if whole.given is whole.fields else np.stack([whole.given[p] for p in places])
+    # A crop that lies within a wall is flat. Only what the user or the file masks is missing.
+    for k in np.flatnonzero(np.isfinite(whole.cliffs[sources])):
+        if np.isnan(fields[k]).all():
+            fields[k] = np.where(np.isfinite(given[k]), whole.low[sources[k]], np.nan)
     return Batch(given, fields, whole.low[sources], whole.scale[sources], whole.cliffs[sources])
 
 

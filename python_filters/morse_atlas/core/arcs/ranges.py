@@ -10,7 +10,7 @@ from morse_atlas.core.kernels import kernel, subroutine
 _SAMPLES = 4096
 _TAIL = 0.005
 _TALLEST = 8  # In robust ranges. A small feature on flat ground sets the scale beyond this.
-_ROUND_OFF = 64  # Units in the last place.
+_ROUND_OFF = 256  # Units in the last place.
 
 
 @subroutine
