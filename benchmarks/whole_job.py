@@ -14,6 +14,11 @@ from benchmarks.measure import measured, print_table
 RELEASE, COUNT, REPEATS = "9c9db2d", 10_000, 2
 
 
+def unpack_release(folder: Path) -> None:
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+
+
 def _write_inputs(folder: Path) -> None:
     fields = ma.read_fields(f"synth:{COUNT}")
     whole = np.lib.format.open_memmap(folder / "fields.npy", "w+", np.float32, (COUNT, 256, 256))
@@ -21,8 +26,7 @@ def _write_inputs(folder: Path) -> None:
         whole[batch] = fields.read(batch)
     whole.flush()
     np.save(folder / "few.npy", whole[:50])
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    unpack_release(folder)
 
 
 def _rows(folder: Path) -> Iterator[tuple[Any, ...]]:

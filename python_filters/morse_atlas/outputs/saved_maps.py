@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.arcs.images import ArcImages, draw_members
-from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.arcs.levels import as_images, as_pixels
+from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.reporting import log, muted
 from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
