@@ -45,6 +45,15 @@ def netcdf(path):
         file.createVariable("f", "f4", ("time", "lat", "lon"), fill_value=1e20)[:] = land
 
 
+def parts(path):
+    for part, columns in enumerate((slice(0, 17), slice(16, 32))):
+        piece = grid(FIELDS[0, :, columns].copy())
+        piece.SetOrigin(columns.start, 0, 0)
+        write_vtk(path.with_name(f"{part}.vti"), piece)
+    entries = "".join(f'<DataSet timestep="0" part="{k}" file="{k}.vti"/>' for k in (0, 1))
+    path.write_text(f'<VTKFile type="Collection"><Collection>{entries}</Collection></VTKFile>')
+
+
 WRITERS = {
     "a.png": lambda path: Image.fromarray(BYTES[0]).save(path),
     "a.jpg": lambda path: Image.fromarray(BYTES[0]).save(path),
@@ -55,6 +64,7 @@ WRITERS = {
     "a.vti": mirrored,
     "a.vtu": mesh,
     "a.nc": netcdf,
+    "a.pvd": parts,
 }
 
 

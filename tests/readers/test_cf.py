@@ -226,3 +226,29 @@ def test_real_ocean(data):
     for fields in ostia, nemo:
         assert fields.geometry(0).periodic == (False, True) and not fields.columns.named("place")
         assert 0.1 < np.isnan(fields.field(0)).mean() < 0.6
+
+
+def test_the_nodes_of_a_mesh_are_no_axis_of_a_grid():
+    nodes = {"lon": ("n", np.arange(8.0), EAST), "lat": ("n", np.arange(8.0), NORTH)}
+    with pytest.raises(ma.AtlasError, match="'n' lists scattered points"):
+        ma.read_fields(write("a.nc", **nodes, f=("time level n", FIELDS)))
+
+
+def test_an_ancillary_array_is_read_only_by_name():
+    write("a.nc", f=("y x", FIELDS[0], {"ancillary_variables": "error"}), error=("y x", FIELDS[1]))
+    assert np.array_equal([fields_of("a.nc")[0], fields_of("a.nc", array="error")[0]], FIELDS[:2])
+
+
+def test_a_snapshots_own_time_counts_unless_it_is_a_placeholder():
+    for step in (1, 2):
+        with h5py.File(f"a{step}.h5", "w") as file:
+            file["f"], file["nt"], file.attrs["time"] = FIELDS[0], 99, step / 4
+        np.savez(f"a{step}.npz", f=FIELDS[0], t=step / 4)
+        write(f"a{step}.nc", time=("time", [0.0]), f=("time y x", FIELDS[:1]))
+    assert columns_of("*.h5")["Time"] == columns_of("*.npz")["Time"] == [0.25, 0.5]
+    assert columns_of("*.nc")["Time"] == [1, 2]
+
+
+def test_drawing_from_netcdf_prints_nothing(capfd):
+    ma.arc_images(ma.read_fields(write("a.nc", f=("t y x", FIELDS))), threshold=0)
+    assert not capfd.readouterr().err

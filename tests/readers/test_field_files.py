@@ -31,6 +31,11 @@ def write_hdf5(path, **arrays):
             file.create_dataset(name, data=values, compression="gzip")
 
 
+def write_plain_hdf5(path, stack):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file["f"] = stack.astype(">i2")
+
+
 def write_netcdf(path, model="NETCDF4", **arrays):
     with netCDF4.Dataset(path, "w", format=model) as file:
         for name, size in zip(
@@ -55,6 +60,8 @@ def write_amira(path, values, size=None):
 STACK_WRITERS = {
     "a.npy": np.save,
     "a.npz": np.savez_compressed,
+    "stored.npz": lambda path, stack: np.savez(path, t=np.arange(6), f=stack),
+    "plain.h5": write_plain_hdf5,
     "a.tif": lambda path, stack: tifffile.imwrite(path, stack[:, ::-1], photometric="minisblack"),
     "imagej.tif": lambda path, stack: tifffile.imwrite(
         path, stack[:, ::-1], imagej=True, truncate=True

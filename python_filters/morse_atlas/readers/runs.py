@@ -17,7 +17,7 @@ from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.times import DAYS, synchronise
 from morse_atlas.readers.formats import vtk_files
 from morse_atlas.readers.indexes import Entry
-from morse_atlas.readers.numbering import Numbering, is_run_word, numbering_of
+from morse_atlas.readers.numbering import Count, Numbering, is_run_word, numbering_of
 from morse_atlas.readers.series import Series, pattern_of
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
@@ -47,7 +47,7 @@ class File:
 
     def set_time(self, time: Any, units: str = "") -> None:
         for stack in self.stacks:
-            stack.columns.pop("Time", None)
+            stack.columns = {n: c for n, c in stack.columns.items() if n not in ("Time", "Date")}
             stack.clock = units, ""
         self.describe(Time=time)
 
@@ -109,7 +109,7 @@ def _label_loose(series: Series, files: list[File], slices_are_time: bool) -> li
         alike.setdefault(pattern_of(series.label(file.entry.path)), []).append(file)
     ordered, loners = [], []
     # A few names that happen to differ in a number only, among many that do not, are no series.
-    is_numbered = 2 * len(alike) <= len(files) + (len(alike) == 1)
+    is_numbered = 2 * sum(len(group) == 1 for group in alike.values()) < len(files)
     for pattern in natsorted(alike):
         if is_numbered and len(alike[pattern]) > 1:
             ordered.append(_label_numbered(series, alike[pattern], slices_are_time))
@@ -126,6 +126,8 @@ def _label_loose(series: Series, files: list[File], slices_are_time: bool) -> li
             for file in group:
                 name = Path(pattern_of(file.entry.path.name)).stem.replace("*", "").strip("_-. ")
                 file.run = f"{name} {file.run}".strip()
+        for file in loners:
+            file.run = file.entry.path.stem
     for file in files:
         file.describe(File=series.label(file.entry.path))
     return list(chain(*ordered))
@@ -136,7 +138,7 @@ def _label_numbered(series: Series, files: list[File], slices_are_time: bool) ->
     order = sorted(range(len(files)), key=numbering.key)
     if not (step := numbering.step):
         return _label_unnumbered(series, files, [file.entry.path.name for file in files])
-    is_timed = all(file.is_timed for file in files)
+    is_timed = all(file.is_timed for file in files) and not _has_placeholders(files, step)
     if not numbering.runs and (is_timed or not _are_steps(files, numbering, slices_are_time)):
         names = [files[k].entry.path.stem if step.is_date else step.values[k] for k in order]
         return _label_unnumbered(series, [files[k] for k in order], names)
@@ -165,6 +167,12 @@ def _label_numbered(series: Series, files: list[File], slices_are_time: bool) ->
             for file in files:
                 file.run = ""
     return list(chain(*runs.values()))
+
+
+def _has_placeholders(files: list[File], step: Count) -> bool:
+    """Whether all files store one and the same time, which their names show to be meaningless."""
+    first, last = _span(files)
+    return first == last and (step.is_time or (first == 0 and not is_run_word(step.word)))
 
 
 def _are_steps(files: list[File], numbering: Numbering, slices_are_time: bool) -> bool:

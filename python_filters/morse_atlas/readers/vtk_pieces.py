@@ -1,7 +1,7 @@
 """The members of a VTK data object: each block, and the pieces of a field together."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,15 @@ _OPENFOAM_VOLUME = ("internalMesh", "internal")
 _SAME_WITHIN = 1e-3  # Of a step between samples.
 
 
-def members_of(data: vtkDataObject) -> list[tuple[str, Any]]:
-    """Data sets with their names. Of an OpenFOAM case, the boundary patches are left out."""
+def members_of(data: vtkDataObject, from_pvd: bool = False) -> list[tuple[str, Any]]:
+    """Data sets with their names. Of an OpenFOAM case, the boundary patches are left out.
+
+    from_pvd: the data are from ParaView's PVD reader, which wraps each piece in a block.
+    """
+    if from_pvd and data.IsA("vtkMultiBlockDataSet"):
+        parts = [*map(data.GetBlock, range(data.GetNumberOfBlocks()))]
+        if all(p and p.IsA("vtkMultiBlockDataSet") and p.GetNumberOfBlocks() == 1 for p in parts):
+            return [("", member) for member in joined([piece for _, piece in leaves(data)])]
     found = list(_members(data, ""))
     return [member for member in found if member[0] in _OPENFOAM_VOLUME] or found
 
@@ -55,8 +62,7 @@ def joined(pieces: Sequence[vtkDataSet]) -> Sequence[vtkDataSet]:
     """The one data set that pieces make up. Those that lie on each other stay apart."""
     if len(pieces) < 2 or not all(piece.IsA("vtkDataSet") for piece in pieces):
         return pieces
-    bounds = np.array([piece.GetBounds() for piece in pieces])
-    if len(np.unique(bounds, axis=0)) < len(pieces):
+    if any(_coincide(*pair) for pair in pairwise(pieces)):
         return pieces
     whole = _joined_grid(pieces) if all(map(is_grid, pieces)) else None
     if whole is None:
@@ -66,6 +72,15 @@ def joined(pieces: Sequence[vtkDataSet]) -> Sequence[vtkDataSet]:
     whole.GetFieldData().ShallowCopy(pieces[0].GetFieldData())
     log.info(f"{len(pieces)} pieces are joined into one field.")
     return [whole]
+
+
+def _coincide(a: vtkDataSet, b: vtkDataSet) -> bool:
+    """The bounds of a mesh's pieces may well be nested; those of a grid's cannot."""
+    if not (is_grid(a) and is_grid(b)):
+        return np.array_equal(points_of(a), points_of(b))
+    outwards = np.subtract(a.GetBounds(), b.GetBounds()) * np.tile([-1, 1], 3)
+    is_nested = np.all(outwards >= 0) or np.all(outwards <= 0)
+    return bool(is_nested and (not a.IsA("vtkStructuredGrid") or a.GetExtent() == b.GetExtent()))
 
 
 def _joined_grid(pieces: Sequence[vtkDataSet]) -> vtkDataSet | None:

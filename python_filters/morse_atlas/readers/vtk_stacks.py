@@ -38,8 +38,10 @@ class Steps:
 
     def __init__(self, settings: FieldSettings, use_active: bool, reader: Any = None) -> None:
         self._settings, self._use_active = settings, use_active
-        self._upside_down = reader is not None and bool(reader.IsA("vtkTIFFReader"))
-        self._from_netcdf = reader is not None and bool(reader.IsA("vtkNetCDFReader"))
+        self._upside_down, self._from_netcdf, self._from_pvd = (
+            reader is not None and bool(reader.IsA(f"vtk{kind}Reader"))
+            for kind in ("TIFF", "NetCDF", "PVD")
+        )
         if self._from_netcdf:
             log.info(_FILLS_KEPT)
         self._room = KEPT_KIB
@@ -63,7 +65,7 @@ class Steps:
         return self._recent[1]
 
     def _stacks_in(self, data: vtkDataObject) -> Iterator[Stack]:
-        blocks = members_of(data)
+        blocks = members_of(data, self._from_pvd)
         described = [
             stored_time(data) | block_columns(name, number, block, alone=len(blocks) == 1)
             for number, (name, block) in enumerate(blocks)

@@ -24,6 +24,7 @@ from morse_atlas.core.fields.labelled import (
     Variable,
     Variables,
     is_field,
+    is_time_name,
     kind_named,
     plain_axes,
     units_named,
@@ -31,7 +32,8 @@ from morse_atlas.core.fields.labelled import (
 from morse_atlas.core.fields.packing import Packing
 
 _TELLING = ("standard_name", "units", "axis", "positive", "_CoordinateAxisType", "cartesian_axis")
-_REFERRING = ("bounds", "climatology", "coordinates", "cell_measures", "ancillary_variables")
+_BOUNDS = ("bounds", "climatology")
+_AUXILIARY = ("coordinates", "cell_measures", "ancillary_variables")
 _AXES: dict[str, Kind] = {"X": "x", "Y": "y", "Z": "z", "T": "time"}
 
 
@@ -46,7 +48,7 @@ class Array:
     dimensions: tuple[str, ...]
     shape: tuple[int, ...]
     dtype: Any
-    attributes: Mapping[str, Any]
+    attributes: dict[str, Any]
     load: Callable[[], np.ndarray]
     read: Read
 
@@ -68,16 +70,17 @@ class _Dataset:
 
     def variables(self) -> Variables:
         fields = [name for name, array in self.arrays.items() if is_field(array.shape, array.dtype)]
-        auxiliary = {
-            n for name in self.arrays for key in _REFERRING for n in self._named(name, key)
-        }
         positions = [name for name in fields if self._degrees(name)]
-        found = {name: self._variable(name, positions) for name in fields if name not in auxiliary}
-        # Unnamed, the field is one that is no coordinate, and has a plane if any other has.
+        bounds, auxiliary = (
+            {other for name in self.arrays for key in keys for other in self._named(name, key)}
+            for keys in (_BOUNDS, _AUXILIARY)
+        )
+        found = {name: self._variable(name, positions) for name in fields if name not in bounds}
+        # Unless it is named, the field is an array that has a plane and describes no other.
         planar = {
             name: replace(variable, is_usual=True)
             for name, variable in found.items()
-            if name not in positions
+            if name not in (*positions, *auxiliary)
             and sum(axis.size > 1 and axis.kind != "time" for axis in variable.axes) >= 2
         }
         return found | planar
@@ -139,6 +142,8 @@ class _Dataset:
         axis = Axis(size, own, kind_named(own))
         if dimension in names:
             axis = self._coordinate(dimension)
+        if {self._meaning(name)[0] for name in names} >= {"x", "y"} and axis.kind in ("", "z"):
+            return replace(axis, kind="scattered")
         for name in sorted(names, key=self._rank_as_time, reverse=True):
             kind = self._meaning(name)[0]
             # A member's start date does not make an ensemble's axis one of time.
@@ -167,21 +172,33 @@ class _Dataset:
             sizes = zip(array.dimensions, array.shape, strict=True)
             axes = [self._axis(dimension, size, listed + beside) for dimension, size in sizes]
         else:
-            known = [self._coordinate(n) for n in beside if self.arrays[n].shape]
+            known = [self._coordinate(n) for n in beside if self.arrays[n].shape > (1,)]
             axes = list(plain_axes(array.shape, array.dtype, known))
-        scalars = [n for n in dict.fromkeys(listed + beside) if not self.arrays[n].shape]
-        constants = [
-            self._coordinate(n)
-            for n in sorted(scalars, key=self._rank_as_time, reverse=True)
-            if self._meaning(n)[0] in ("time", "z")
-            or self.arrays[n].text("standard_name") == "realization"
-        ]
-        times = [axis for axis in constants if axis.kind == "time"]
-        constants = times[:1] + [axis for axis in constants if axis.kind != "time"]
+        constants = self._constants(array, listed, beside)
         geometries = self._curved(array, axes, [*(n for n in listed if n in positions), *positions])
         packing = Packing.of(array.dtype, array.attributes)
         read = partial(_unpacked, array.read, packing)
-        return Variable(tuple(axes), read, tuple(constants), geometries)
+        return Variable(tuple(axes), read, constants, geometries)
+
+    def _constants(self, array: Array, listed: list[str], beside: list[str]) -> tuple[Axis, ...]:
+        """The one time of an array, and its level or its number in an ensemble."""
+        names = [
+            name
+            for name in dict.fromkeys([*listed, *(n for n in beside if is_time_name(n))])
+            if self.arrays[name].shape in ((), (1,))
+            and not {*self.arrays[name].dimensions} & {*array.dimensions}
+        ]
+        found = [
+            self._coordinate(name)
+            for name in sorted(names, key=self._rank_as_time, reverse=True)
+            if self._meaning(name)[0] in ("time", "z")
+            or self.arrays[name].text("standard_name") == "realization"
+        ]
+        times = [axis for axis in found if axis.kind == "time"]
+        for value in (np.ravel(array.attributes[k]) for k in array.attributes if is_time_name(k)):
+            if len(value) == 1 and value.dtype.kind in "iuf":
+                times.append(Axis(1, "Time", "time", value))
+        return (*times[:1], *(axis for axis in found if axis.kind != "time"))
 
     def _curved(self, array: Array, axes: list[Axis], positions: list[str]) -> Sequence[Geometry]:
         """The grid of 2D longitudes and latitudes, whose axes are marked, if there is no better."""

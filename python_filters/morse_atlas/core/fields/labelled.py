@@ -16,7 +16,8 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import holes_as_nan
 from morse_atlas.core.fields.geometry import Geometry
 
-Kind = Literal["x", "y", "z", "time", "component", "colour", ""]
+# A scattered axis lists stations or the nodes of a mesh, each with its own x and y.
+Kind = Literal["x", "y", "z", "time", "component", "colour", "scattered", ""]
 Key = tuple[slice, ...]
 Read = Callable[[Sequence[Key]], Iterable[np.ndarray]]
 
@@ -152,6 +153,11 @@ def kind_named(name: str) -> Kind:
     return _KINDS.get(name.lower(), "")
 
 
+def is_time_name(name: str) -> bool:
+    """Whether a single number of this name is a time, and not a count of steps such as nt."""
+    return name.rpartition("/")[2].lower() in ("time", "valid_time") or name == "t"
+
+
 def units_named(name: str) -> str:
     """Those of a longitude or a latitude, for a coordinate that is called one."""
     kind = kind_named(name)
@@ -197,6 +203,11 @@ def laid_out(variable: Variable, letters: str = "", is_flow: bool = False) -> Va
     found = {axis.kind: k for k, axis in enumerate(axes) if axis.size > 1}
     plane = [found[kind] for kind in ("y", "x") if kind in found]  # type: ignore[index]
     spare = [k for k, axis in enumerate(axes) if axis.kind in ("", "z") and axis.size > 1]
+    if "scattered" in found and len(plane) < 2:
+        raise AtlasError(
+            f"Its axis {axes[found['scattered']].name!r} lists scattered points, not a grid. Save"
+            " the mesh as .vtu, or set axes to take the table for a field all the same."
+        )
     if len(plane) == 1 and not spare and "time" in found:
         spare = [found["time"]]  # A Hovmoller diagram.
     if len(plane) + len(spare) < 2:

@@ -13,7 +13,7 @@ from morse_atlas.core.members import MemberTable
 # For dates that come without units of their own.
 DAYS = "days since 1970-01-01"
 
-_NOT_SLICES = ("Source", "Run", "Channel", "Crop", "CropX", "CropY")
+_NOT_SLICES = ("Source", "Run", "Crop", "CropX", "CropY")
 
 
 def days_of(dates: Any) -> np.ndarray:

@@ -12,7 +12,8 @@ import numpy as np
 
 from morse_atlas.core.errors import require
 from morse_atlas.core.fields.cf import Array, cf_variables
-from morse_atlas.core.fields.labelled import Key, Variables, blocks_of
+from morse_atlas.core.fields.labelled import Key, Read, Variables, blocks_of, is_field, is_time_name
+from morse_atlas.readers.formats.raw import RawArray
 
 CREMI_FIELD = "volumes/raw"
 
@@ -36,11 +37,18 @@ def hdf5_variables(path: Path) -> Variables:
 
 def _variables(path: Path, file: Any) -> Variables:
     nodes = dict(_data_sets(file, "", [file.id]))
-    arrays = {name: _array(path, name, node) for name, node in nodes.items()}
+    homes = {
+        name: path if node.id.fileno == file.id.fileno else Path(node.file.filename).absolute()
+        for name, node in nodes.items()
+    }
+    arrays = {name: _array(path, homes[name], name, node) for name, node in nodes.items()}
+    for key in filter(is_time_name, file.attrs):  # Simulations note a snapshot's time there.
+        for array in filter(None, arrays.values()):
+            array.attributes.setdefault(key, file.attrs[key])
     variables = cf_variables({name: array for name, array in arrays.items() if array})
     for name, variable in variables.items():
-        if (home := nodes[name].file) != file:
-            variables[name] = replace(variable, linked=Path(home.filename))
+        if homes[name] != path:
+            variables[name] = replace(variable, linked=homes[name])
     if CREMI_FIELD in variables:
         return {n: replace(v, is_usual=n == CREMI_FIELD) for n, v in variables.items()}
     return variables
@@ -56,7 +64,7 @@ def _data_sets(group: Any, prefix: str, above: list[Any]) -> Iterator[tuple[str,
             yield prefix + name, node
 
 
-def _array(path: Path, name: str, node: Any) -> Array | None:
+def _array(path: Path, home: Path, name: str, node: Any) -> Array | None:
     stored = node.attrs
     keys = list(stored)
     attributes = {key: stored[key] for key in keys if key not in _BOOKKEEPING}
@@ -66,7 +74,12 @@ def _array(path: Path, name: str, node: Any) -> Array | None:
         dimensions = tuple(axis[0].name[1:] if len(axis) else axis.label for axis in node.dims)
     else:
         dimensions = (name,) if len(node.shape) == 1 else ("",) * len(node.shape)
-    load, read = partial(node.__getitem__, ()), partial(_read, path, name)
+    load = partial(node.__getitem__, ())
+    read: Read = partial(_read, path, name)
+    # What is stored in one piece can be read without the library, and so without its lock.
+    is_written = is_field(node.shape, node.dtype) and node.id.get_storage_size() == node.nbytes
+    if is_written and (offset := node.id.get_offset()) is not None:
+        read = RawArray(home, offset, node.shape, node.dtype).read
     return Array(dimensions, node.shape, node.dtype, attributes, load, read)
 
 

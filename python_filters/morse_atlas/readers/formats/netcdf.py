@@ -4,6 +4,7 @@ import math
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,9 @@ def netcdf_variables(path: Path) -> Variables:
             file, arrays
         ):
             raise AtlasError(CUT_SHORT)
-        return cf_variables(arrays)
+        variables = cf_variables(arrays)
+    # On any thread but its first, the library prints pages of harmless HDF5 diagnostics.
+    return {name: replace(variable, threadsafe=False) for name, variable in variables.items()}
 
 
 def _arrays(

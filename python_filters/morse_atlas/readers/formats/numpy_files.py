@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZipFile
+from zipfile import ZIP_STORED, ZipFile
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.labelled import (
     Axis,
     Key,
+    Read,
     Variable,
     Variables,
     blocks_of,
     is_field,
+    is_time_name,
     kind_named,
     plain_axes,
     units_named,
@@ -64,18 +66,25 @@ def npz_arrays(path: Path) -> dict[str, np.ndarray]:
 
 def npz_variables(path: Path) -> Variables:
     fields, siblings = {}, []
-    with ZipFile(path) as archive:
+    with path.open("rb") as raw, ZipFile(raw) as archive:
         _check_size(archive)
         for part in (part for part in archive.infolist() if part.filename.endswith(".npy")):
             with archive.open(part) as file:
-                name, (shape, _, dtype) = part.filename.removesuffix(".npy"), _header(file)
+                name, start = part.filename.removesuffix(".npy"), raw.tell()
+                shape, is_fortran, dtype = _header(file)
                 if is_field(shape, dtype):
-                    fields[name] = shape, dtype, partial(_read, path, part.filename, part.CRC)
-                elif len(shape) == 1 and dtype.kind in "iufM" and kind_named(name):
+                    read: Read = partial(_read, path, part.filename, part.CRC)
+                    if part.compress_type == ZIP_STORED:
+                        order: Any = "F" if is_fortran else "C"
+                        read = RawArray(path, start + file.tell(), shape, dtype, order).read
+                    fields[name] = shape, dtype, read
+                elif len(shape) <= 1 and dtype.kind in "iufM" and kind_named(name):
                     file.seek(0)
-                    siblings.append(_coordinate(name, np.lib.format.read_array(file)))
+                    siblings.append(_coordinate(name, np.lib.format.read_array(file).ravel()))
+    constants = tuple(axis for axis in siblings if axis.size == 1 and is_time_name(axis.name))
+    siblings = [axis for axis in siblings if axis.size > 1]
     return {
-        name: Variable(plain_axes(shape, dtype, siblings), read)
+        name: Variable(plain_axes(shape, dtype, siblings), read, constants)
         for name, (shape, dtype, read) in fields.items()
     }
 
@@ -91,7 +100,7 @@ def _read(path: Path, part: str, checksum: int, keys: Sequence[Key]) -> list[np.
         return blocks_of(_unpacked(path, part, checksum), keys)
 
 
-@lru_cache(2)  # An array can only be unpacked whole, and a flow is two of them.
+@lru_cache(2)  # A compressed array is unpacked whole, and a flow is two of them.
 def _unpacked(path: Path, part: str, checksum: int) -> np.ndarray:
     with ZipFile(path) as archive, archive.open(part) as file:
         array = np.lib.format.read_array(file)
