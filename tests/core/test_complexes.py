@@ -1,7 +1,6 @@
 """Complexes as geometry, persistence curves, and periodic domains."""
 
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,17 +15,15 @@ from morse_atlas.core.arcs.complexes import (
 )
 from morse_atlas.core.arcs.images import rasterize
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.fields.collection import ArrayStack, Collection
+from morse_atlas.core.fields.collection import Collection
 
 WRAPS = [(False, True), (True, False), (True, True)]
 
 
 def wrapped(fields, periodic):
-    class Wrapped(ArrayStack):
-        def geometry(self, index):
-            return replace(super().geometry(index), periodic=periodic)
-
-    return Collection.of([Wrapped(np.asarray(fields, "f4"))])
+    return Collection.from_arrays(np.asarray(fields, "f4")).wrapped(
+        "y" * periodic[0] + "x" * periodic[1] or "none"
+    )
 
 
 def seamless(seed, shape=(24, 32), length=1.5):

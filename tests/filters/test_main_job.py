@@ -47,6 +47,30 @@ def test_from_fields_to_the_gallery(crops):
     )
 
 
+@pytest.mark.parametrize(
+    ("properties", "options"),
+    [
+        ({}, {}),
+        ({"ThresholdMode": "Absolute"}, {"threshold": 0}),
+        ({"ThresholdMode": "Relative"}, {"relative_threshold": 0.05}),
+        ({"ThresholdMode": "Relative", "RelativeThreshold": 0.3}, {"relative_threshold": 0.3}),
+        ({"MaskValueMode": "Value", "MaskValue": -1}, {"mask_value": -1}),
+        ({"Periodic": "x"}, {"periodic": "x"}),
+    ],
+)
+def test_each_mode_draws_what_the_function_does(properties, options):
+    fields = np.maximum(FIELDS / FIELDS.std(), -1)
+    arcs = connected(ArcRasterizer(), grid(fields), **properties)
+    assert np.array_equal(arc_stack_of(result(arcs))[0], ma.arc_images(fields, **options))
+    assert np.all(np.diff(rows_of(result(arcs, 1))["Pairs"]) <= 0)
+
+
+def test_the_usual_threshold_follows_the_range_and_no_fill_value():
+    field = np.linspace(0, 200, 1800).reshape(30, 60)
+    field[:20] = 1e20
+    assert connected(ArcRasterizer(), grid(field)).usual_threshold() == pytest.approx(3.3)
+
+
 def test_separatrices_in_world_units(data):
     folder, arcs = data / "ttk_1.2_output", ArcRasterizer()
     arcs.SetInputDataObject(0, read_vtk(folder / "flow_world_units.t0.vtp"))

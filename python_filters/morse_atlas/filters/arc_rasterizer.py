@@ -1,27 +1,39 @@
 """Arc Rasterizer."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
-from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.arcs.settings import USUAL_SHARE, ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Input, Output, set_extent
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from morse_atlas.core.arcs.images import ArcImages
     from morse_atlas.core.fields.collection import Collection
+    from morse_atlas.core.tables import Columns
+
+
+def _figure_of(curve: "Columns", is_relative: bool) -> "Figure":
+    from morse_atlas.figures.curves import curve_figure
+
+    return curve_figure(curve, is_relative)
 
 
 class ArcRasterizer(Filter):
-    """Draws each member's Morse complex as a small binary image.
+    """Draws each member's Morse complex as a small image.
 
-    Given the 1-Separatrices of TTK's Morse-Smale Complex, it draws those. Given fields on a
-    grid, it finds the same arcs itself, much faster and without TTK.
+    Given fields on grids or flat meshes, it finds the arcs itself, without TTK: as probability
+    images of valleys and ridges, or as binary images at a threshold that you set. Given the
+    1-Separatrices of TTK's Morse-Smale Complex, it draws those as binary images.
     """
 
     label = "Arc Rasterizer"
@@ -36,11 +48,15 @@ class ArcRasterizer(Filter):
         ),
     )
     outputs = (
-        Output("Images", "vtkImageData", "Array Arcs, with z as the member."),
+        Output(
+            "Images",
+            "vtkImageData",
+            "Array Arcs, with z as the member. Probabilities have two components.",
+        ),
         Output(
             "Threshold Curve",
             "vtkTable",
-            "What an automatic threshold was chosen from.",
+            "The persistence curve: a member's Pairs at each Threshold, and those InUse.",
             shown=False,
         ),
     )
@@ -71,7 +87,8 @@ class ArcRasterizer(Filter):
         set_extent(outputs[0], (*self._drawing.image_shape[::-1], self._count))
 
     def execute(self) -> list[vtkDataObject]:
-        from morse_atlas.core.arcs.images import persistence_curve, rasterize
+        from morse_atlas.core.arcs.complexes import persistence_curve
+        from morse_atlas.core.arcs.images import rasterize
         from morse_atlas.filters.convert import to_table
         from morse_atlas.filters.members import collection_from, to_stack
         from morse_atlas.filters.separatrices import are_separatrices
@@ -89,7 +106,28 @@ class ArcRasterizer(Filter):
                 "Time steps differ in their number of members. Use Field Collection first."
             )
         self.attach(arcs)
+        self.record.figure = (
+            partial(_figure_of, curve, self._drawing.threshold == AUTO) if curve else None
+        )
         return [to_stack(arcs.images, arcs.columns), to_table(curve)]
+
+    def usual_threshold(self) -> float:
+        """A share of the first member's range, for a panel to start from; 0 if there is none."""
+        import numpy as np
+
+        from morse_atlas.filters.members import collection_from
+        from morse_atlas.filters.records import has_failed
+        from morse_atlas.filters.separatrices import are_separatrices
+        from morse_atlas.filters.upstream import fetcher
+
+        connection = self.GetInputConnection(0, 0)
+        if has_failed(data := fetcher(connection, None)()) or are_separatrices(data):
+            return 0.0
+        fields = collection_from([connection], self.settings_of(FieldSettings), one_step=True)
+        values = np.unique(fields.field(0)).astype(float)  # So a wall or a fill value counts once.
+        values = values[np.isfinite(values)]
+        spread = np.ptp(np.quantile(values, [0.01, 0.99], method="nearest")) if values.size else 0
+        return float(f"{USUAL_SHARE * spread:.2g}")
 
     def _drawn_separatrices(self) -> "ArcImages":
         from morse_atlas.core.arcs.images import ArcImages

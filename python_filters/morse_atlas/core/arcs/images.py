@@ -9,15 +9,16 @@ from morse_atlas.core.arcs.batches import Batch, map_batches
 from morse_atlas.core.arcs.complexes import persistence_curve
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
-from morse_atlas.core.arcs.probability import draw_probabilities
+from morse_atlas.core.arcs.probability import BAND, DRAWS, draw_probabilities
 from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.parameters import AUTO, takes
+from morse_atlas.core.parameters import AUTO, settings_from, takes
 from morse_atlas.core.provenance import Provenance, fingerprint_of
 from morse_atlas.core.reporting import log, progress_to
 from morse_atlas.core.tables import Columns, gathered, rows_with_ids
@@ -115,6 +116,12 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
     _report_cliffs(measures)
     provenance = Provenance(collection.provenance.steps, fingerprint_of(checksums))
     used = settings.as_dict() | {"shape": pixels.shape[1:]}
+    if not settings.is_binary:
+        used |= {"draws": DRAWS, "band": BAND}
+        log.info(
+            "The probability images are {1} x {0}, and features fade in from {2:.0%} to {3:.0%} of"
+            " the range.".format(*settings.image_shape, *BAND)
+        )
     columns = collection.columns.with_measures(measures)
     arcs = ArcImages(pixels, columns, provenance.after("arcs", used), collection, checksums)
     if settings.is_binary:
@@ -158,10 +165,19 @@ def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:
 
 
 @takes(ArcSettings)
-def arc_images(fields: Any, **options: Any) -> np.ndarray:
-    """Draw the Morse complex of each field: (member, y, x) in, 0 or 1 as uint8 out.
+def arc_images(fields: Any, *, periodic: str = AUTO, **options: Any) -> np.ndarray:
+    """Draw the Morse complex of each field.
 
-    `fields` is an array, a list of 2D arrays of any sizes, or what `read_fields` returns.
-    NaN and masked values are holes in the domain.
+    `fields` is an array (member, y, x), a list of 2D arrays of any sizes, or what `read_fields`
+    returns. NaN and masked values are holes in the domain. The result is probability images:
+    (member, 2, y, x) as float32, with valleys first and ridges second. With a threshold it is
+    binary images: (member, y, x) of 0 and 1, as uint8.
+
+    >>> fields = np.random.default_rng(0).random((3, 20, 40))
+    >>> arc_images(fields).shape, arc_images(fields, threshold=0.5).shape
+    ((3, 2, 40, 80), (3, 64, 64))
+
+    periodic: "x", "y" or "xy": the axes along which arcs cross the domain's seam.
     """
-    return rasterize(Collection.from_arrays(fields), ArcSettings(**options)).images
+    wraps = settings_from(FieldSettings, {"periodic": periodic}).periodic
+    return rasterize(Collection.from_arrays(fields).wrapped(wraps), ArcSettings(**options)).images

@@ -8,6 +8,7 @@ from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter
 
 MAX_RESOLUTION = 8192
 USUAL_RESOLUTION = 64
+USUAL_SHARE = 0.05  # Of the range: where panels start a threshold.
 SEPARATRIX_TYPES = {"descending": [0], "ascending": [1], "both": [0, 1]}  # As TTK numbers them.
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from morse_atlas.core.cache import cached_array
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.labelled import Variable
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.fields.variables import Variable, VariableStack
+from morse_atlas.core.fields.variable_stack import VariableStack
 from morse_atlas.core.generators.settings import CylinderSettings
 from morse_atlas.core.kernels import inlined, kernel
 from morse_atlas.core.reporting import progress
@@ -106,8 +107,7 @@ def _simulate(settings: CylinderSettings) -> np.ndarray:
 def cylinder_flow(settings: CylinderSettings) -> Collection:
     key = f"cylinder-{_REVISION}-{settings.count}-{settings.reynolds}"
     frames = cached_array(key, lambda: _simulate(settings))
-    time = {"Time": np.arange(settings.count)}
-    velocity = Variable((settings.count, HEIGHT, WIDTH), frames.__getitem__, 2, columns=time)
+    velocity = Variable.of(frames, "tyxv")
     return Collection.of(
         [VariableStack({"velocity": velocity}, FieldSettings(quantity=settings.quantity))]
     )
