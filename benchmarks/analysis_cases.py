@@ -1,11 +1,19 @@
 """Latent vectors and images with known answers, for the rates of the analyses and their tests."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 from scipy.signal import lfilter
+
+import morse_atlas as ma
+from morse_atlas.core.analysis.comparison import Comparison, compare_members
+from morse_atlas.core.analysis.settings import PermutationSettings
+from morse_atlas.core.analysis.sides import Sides
+from morse_atlas.core.arcs.images import ArcImages
+from morse_atlas.core.members import MemberTable
 
 Maker = Callable[[Generator, int], np.ndarray]
 
@@ -91,3 +99,59 @@ def with_bump(fields: np.ndarray, place: np.ndarray, height: float) -> np.ndarra
     """`place` is (y, x) as shares of the domain. The bump's deviation is a twelfth of it."""
     y, x = (np.mgrid[: fields.shape[1], : fields.shape[2]] + 0.5) / fields.shape[1]
     return fields + height * np.exp(-72 * ((y - place[0]) ** 2 + (x - place[1]) ** 2))
+
+
+def finds_a_bump(random: Generator, height: float) -> bool:
+    """Whether a bump in 20 of 40 random fields is marked, mostly within three of its deviations."""
+    fields, place = random_fields(random, 40, 48), random.uniform(0.25, 0.75, 2)
+    fields[20:] = with_bump(fields[20:], place, height)
+    marked = ma.compare(ma.arc_images(fields), np.arange(40) >= 20, permutations=199).significant
+    pixels = (np.argwhere(marked)[:, 1:] + 0.5) / marked.shape[1:]
+    return bool(marked.any() and np.mean(np.linalg.norm(pixels - place, axis=1) < 0.25) > 0.8)
+
+
+def runs(random: Generator, lengths: list[int], memory: float, own: float) -> ArcImages:
+    """Sparse binary images of runs whose steps are correlated, and have a part of their own."""
+    steps = random_fields(random, len(lengths) * (max(lengths) + 30), 16)
+    steps = steps.reshape(len(lengths), -1, 16, 16)
+    steps = lfilter([(1 - memory**2) ** 0.5], [1, -memory], steps, 1)[:, 30:]
+    fields = steps + own * random_fields(random, len(lengths), 16)[:, np.newaxis]
+    run, time = np.nonzero(np.arange(max(lengths)) < np.array(lengths)[:, np.newaxis])
+    columns = MemberTable({"MemberId": np.arange(len(run)), "Run": run, "Time": time})
+    return ArcImages((fields[run, time] > 1.2 * np.hypot(1, own)).astype(np.uint8), columns)
+
+
+Ensemble = Callable[[Generator], tuple[ArcImages, np.ndarray]]
+
+
+def ensemble(lengths: list[int], memory: float, own: float, side: Callable[..., Any]) -> Ensemble:
+    """side: whether a member is on side A, from its run and time."""
+
+    def make(random: Generator) -> tuple[ArcImages, np.ndarray]:
+        arcs = runs(random, lengths, memory, own)
+        return arcs, side(arcs.columns["Run"], arcs.columns["Time"])
+
+    return make
+
+
+NO_DIFFERENCE: dict[str, Ensemble] = {
+    "20 members against 20": ensemble([1] * 40, 0, 0, lambda run, _: run < 20),
+    "5 members against 35": ensemble([1] * 40, 0, 0, lambda run, _: run < 5),
+    "4 runs against 4": ensemble([10] * 8, 0.8, 1, lambda run, _: run < 4),
+    "10 runs against 10": ensemble([6] * 20, 0.8, 1, lambda run, _: run < 10),
+    "4 short runs against 12 long": ensemble([2] * 4 + [12] * 12, 0.3, 0.3, lambda run, _: run < 4),
+    "Early against late in 12 runs": ensemble([8] * 12, 0.8, 1, lambda _, time: time < 4),
+    "First step against the rest": ensemble([8] * 12, 0.3, 1, lambda _, time: time < 1),
+    "Halves of one series": ensemble([200], 0.7, 0, lambda _, time: time < 100),
+    "Halves of a nearly white one": ensemble([60], 0.15, 0, lambda _, time: time < 30),
+}
+
+
+def compare_as_members(arcs: ArcImages, is_on_a: np.ndarray) -> Comparison:
+    """As Group Comparison and the command do, from the members' columns."""
+    sides = Sides(np.where(is_on_a, 1, -1), ("A", "B"))
+    return compare_members(arcs, arcs.columns, sides, PermutationSettings(permutations=199))
+
+
+def compare_as_independent(arcs: ArcImages, is_on_a: np.ndarray) -> Comparison:
+    return ma.compare(arcs.pixels, is_on_a, permutations=199)

@@ -15,8 +15,7 @@ def write_groups(folder: Path, groups: Groups) -> None:
     """separation.csv is written only if the groups have times or slices in common."""
     x, y = groups.positions.T
     table = groups.columns.without("Typical").with_measures({"X": x, "Y": y})
-    by = groups.by if table.roles.get(groups.by) != "measure" else groups.by + "_"
-    first = {name: table[name] for name in (by, "X", "Y", "Cluster")}
+    first = {name: table[name] for name in (groups.by, "X", "Y", "Cluster")}
     write_table(folder / "groups.csv", beside(first, table.without(*first, "MemberId")))
     write_table(folder / "distances.csv", groups.distance_columns)
     if groups.separation:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_LEVEL = 0.03
+_LEVEL = 0.02
 _POINTS_PER_NEIGHBOUR = 20
 _MOST_NEIGHBOURS = 5
 
@@ -70,15 +70,14 @@ def _is_gap(
     (first, first_extent), (second, second_extent) = (
         _crowding(ordered[rows], level) for rows in split
     )
-    tests = [
-        (first + second, first_extent + second_extent, _LEVEL),
-        (first, first_extent, 1),
-        (second, second_extent, 1),
-    ]
-    return all(
-        _chance(neighbours, level, spacings, extent) * len(ordered) < allowed
-        for spacings, extent, allowed in tests
+    count = len(ordered)
+    if _chance(neighbours, level, first + second, first_extent + second_extent) > _LEVEL / count:
+        return False
+    # A dense branch must not vouch for a few points that happen to be close in its tail.
+    alone = (
+        _chance(neighbours, level, *own) for own in ((first, first_extent), (second, second_extent))
     )
+    return max(alone) < 3 / count**1.5
 
 
 def _crowding(ordered: np.ndarray, level: float) -> tuple[int, float]:

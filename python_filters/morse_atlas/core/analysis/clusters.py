@@ -7,17 +7,22 @@ import numpy as np
 
 from morse_atlas.core.analysis.axes import principal_components
 from morse_atlas.core.analysis.cluster_tree import significant_splits
-from morse_atlas.core.analysis.tracks import rows_by
+from morse_atlas.core.analysis.tracks import numbers_of, rows_by
 from morse_atlas.core.maps.neighbours import sample_rows, squared_distances, standardized
 from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns
 
-_MOST_CLUSTERS = 16
+_MANY_CLUSTERS = 16
+_FEWEST_EXACT_REPEATS = 6
+_STRUNG_OUT = 1.6  # The distance to the farthest clump over that to the nearest.
 _AXES = 32
+_FEWEST_FOR_NOISE = 5
+_SIGNAL_ABOVE = 5  # Median absolute deviations of the variances along the axes.
+_SHARP_DROP = 6  # From one axis to the next, in variance above the median.
 _CLUSTER_SAMPLE = 1000
 _NOVELTY_NEIGHBOUR = 10
-_NOVELTY_PAIRS = 2**25
+_NOVELTY_PAIRS = 2**24
 _LEAST_NOVELTY_SAMPLE = 1500
 _ROUND_OFF = 1e-3  # What rounding leaves between equal members, as a share of the spread.
 
@@ -44,54 +49,82 @@ def _nearest_rows(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.concatenate([part.argmin(axis=1) for _, part in squared_distances(queries, points)])
 
 
-def _signal_axes(squares: np.ndarray, shape: tuple[int, ...]) -> int:
-    """How many axes stand above white noise, by Gavish and Donoho's threshold."""
-    factor = np.polyval([0.56, -0.95, 1.82, 1.43], min(shape) / max(shape))
-    spectrum = np.pad(squares, (0, max(min(shape[0] - 1, shape[1]) - len(squares), 0)))
-    return int(np.count_nonzero(squares > factor**2 * np.median(spectrum)))
+def _axis_counts(squares: np.ndarray, most: int) -> list[int]:
+    """On how many principal axes to look for gaps. Noise on many can hide what a few show.
+
+    most: how many axes the points could span. The median one is taken for noise.
+    """
+    counts = {len(squares)}
+    if most >= _FEWEST_FOR_NOISE:
+        spectrum = np.pad(squares, (0, max(most - len(squares), 0)))
+        excess = spectrum - np.median(spectrum)
+        signal = int(np.count_nonzero(excess > _SIGNAL_ABOVE * np.median(np.abs(excess))))
+        drops = np.flatnonzero(excess[:signal] > _SHARP_DROP * excess[1 : signal + 1]) + 1
+        counts |= {signal, *drops[:1].tolist()}
+    return sorted({min(count, _AXES) for count in counts if count})
 
 
-def _partitions(points: np.ndarray, resolution: float) -> Iterator[np.ndarray]:
+def _partitions(points: np.ndarray) -> Iterator[np.ndarray]:
     """Labels from the widest significant gap alone, then from the two widest, and so on."""
     distances = distances_between(points)
-    distances = np.maximum(distances, max(resolution, _ROUND_OFF * distances.max()))
+    distances = np.maximum(distances, _ROUND_OFF * distances.max())
     splits, cores = significant_splits(distances), np.full(len(points), -1)
     for number, (first, second) in enumerate(splits):
         cores[cores == cores[first[0]]] = -1
         cores[first], cores[second] = 2 * number, 2 * number + 1
-        if number + 1 < _MOST_CLUSTERS or number + 1 == len(splits):
+        if number + 1 < _MANY_CLUSTERS or number + 1 == len(splits):
             inside = np.flatnonzero(cores >= 0)
             labels, outside = cores.copy(), np.flatnonzero(cores < 0)
             labels[outside] = cores[inside[distances[np.ix_(outside, inside)].argmin(axis=1)]]
             yield np.unique(labels, return_inverse=True)[1]
 
 
+def _best_partition(
+    points: np.ndarray, distances: np.ndarray, counts: list[int]
+) -> tuple[np.ndarray, int]:
+    """The significant one of best silhouette, and on how many of the axes it was found."""
+    labels, best, used = np.zeros(len(points), int), 0.0, points.shape[1]
+    for count in counts:
+        for candidate in _partitions(points[:, :count]):
+            if (score := silhouettes(distances, candidate).mean()) > best:
+                labels, best, used = candidate, score, count
+    return labels, used
+
+
+def _joined_repeats(latents: np.ndarray, clumps: np.ndarray, fewest: int) -> np.ndarray | None:
+    """Labels from clustering the clumps' centres, if they are many and lie along a continuum.
+
+    Such clumps are repeats, like the phases of a cycle or the replicates of a parameter sweep.
+    """
+    if clumps.max() + 1 < fewest or np.median(np.bincount(clumps)) < 2:
+        return None
+    centres = np.array([latents[rows].mean(axis=0) for rows in rows_by(clumps)])
+    ordered = np.sort(distances_between(centres), axis=1)
+    is_strung_out = np.median(ordered[:, -1]) > _STRUNG_OUT * np.median(ordered[:, 1])
+    return _found_clusters(centres)[0][clumps] if is_strung_out else None
+
+
 def _found_clusters(latents: np.ndarray) -> tuple[np.ndarray, float]:
     """Labels, and their silhouette. Without a significant gap, all labels are 0."""
     rows = sample_rows(len(latents), _CLUSTER_SAMPLE)
-    axes, squares = principal_components(latents[rows], _AXES)
-    labels, best, used = np.zeros(len(rows), int), 0.0, 0
+    axes, squares = principal_components(sample := latents[rows], _AXES)
     if not len(squares):
-        return np.zeros(len(latents), int), best
-    points = latents @ axes.astype(np.float32)
+        return np.zeros(len(latents), int), 0.0
+    points, used = latents @ axes.astype(np.float32), axes.shape[1]
     distances = distances_between(points[rows])
-    deviations = np.sqrt(np.append(squares, 0) / len(rows))
-    # Noise on many axes can hide a gap, so the axes that stand above it are also tried alone.
-    signal = _signal_axes(squares, (len(rows), latents.shape[1]))
-    for count in sorted({min(signal, axes.shape[1]), axes.shape[1]} - {0}):
-        # Points that only the projection brings together, as a lattice's rows, are no crowd.
-        for candidate in _partitions(points[rows, :count], deviations[count] / 2):
-            if (score := float(silhouettes(distances, candidate).mean())) > best:
-                labels, best, used = candidate, score, count
-    if labels.max() >= _MOST_CLUSTERS:
-        # So many clumps are repeats, such as the phases of a cycle. Each counts as one point.
-        centres = np.array([latents[rows[clump]].mean(axis=0) for clump in rows_by(labels)])
-        labels = _found_clusters(centres)[0][labels]
-        best = float(silhouettes(distances, labels).mean()) if labels.any() else 0.0
+    firsts = np.argmax(distances <= _ROUND_OFF * distances.max(), axis=1)
+    labels = _joined_repeats(sample, numbers_of([firsts], len(rows)), _FEWEST_EXACT_REPEATS)
+    if labels is None:
+        counts = _axis_counts(squares, min(len(rows) - 1, latents.shape[1]))
+        labels, used = _best_partition(points[rows], distances, counts)
+        if (joined := _joined_repeats(sample, labels, _MANY_CLUSTERS + 1)) is not None:
+            labels = joined
+    if not labels.any():
+        return np.zeros(len(latents), int), 0.0
+    silhouette = float(silhouettes(distances, labels).mean())
     if len(rows) < len(latents):
-        nearest = _nearest_rows(points[:, :used], points[rows, :used]) if labels.any() else 0
-        labels = np.broadcast_to(labels[nearest], len(latents))
-    return labels, best
+        labels = labels[_nearest_rows(points[:, :used], points[rows, :used])]
+    return labels, silhouette
 
 
 def _k_means(latents: np.ndarray, count: int) -> np.ndarray:

@@ -182,7 +182,7 @@ def compare_members(
 
 
 def _level(design: Design, noun: str, settings: PermutationSettings) -> float | None:
-    least = design.least_p_value(settings.permutations)
+    least = max(design.least_p_value(), 1 / (settings.permutations + 1))
     count = np.count_nonzero(design.sizes.any(axis=0))
     level = min(max(least, _AUTO_LEVEL), USUAL_LEVEL) if settings.level == AUTO else settings.level
     if least > level:

@@ -52,10 +52,10 @@ class Design:
         a, b, paired = self._counts
         return math.comb(a + b, min(a, b, 64)) * 2 ** min(paired, 64)
 
-    def least_p_value(self, permutations: int) -> float:
+    def least_p_value(self) -> float:
         """With equal sides, the relabelling that swaps them all ties with the true one."""
         a, b, _ = self._counts
-        return min(max((1 + (a == b)) / self.relabellings, 1 / (permutations + 1)), 1)
+        return min((1 + (a == b)) / self.relabellings, 1)
 
     def side_weights(self) -> np.ndarray:
         """(side, member), for means in which every block counts the same."""

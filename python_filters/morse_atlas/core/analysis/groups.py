@@ -21,7 +21,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import Columns, beside
+from morse_atlas.core.tables import Columns, beside, is_text
 
 if TYPE_CHECKING:
     from morse_atlas.core.maps.projection import Map
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MAX_GROUPS = 2000
 _MOST_AXES = 256
 _MOST_LISTED = 24
+_OWN_COLUMNS = ("Members", "Cluster", "Typical", "Novelty", "Latent", "X", "Y", "Z")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,8 @@ class Groups:
         name, values = next(iter(self.separation.items()))
         known = np.isfinite(self.separation["Apart"])
         values, is_apart = values[known], self.separation["Apart"][known] == 1
+        if not len(values):
+            return ""
         if is_apart.all():
             return f"The clusters are apart at every {name}, from {values[0]:g} on."
         if is_apart[-1]:
@@ -88,6 +91,8 @@ def group_column(provenance: Provenance) -> str:
 
 def check_groups(columns: MemberTable, by: str) -> np.ndarray:
     """The rows that belong to a group. It is an error if the column makes too few or too many."""
+    if by in _OWN_COLUMNS:
+        raise AtlasError(f"Groups get a column {by} of their own. Group by another, or rename it.")
     if not by:
         raise AtlasError(f"Choose a column to group by, from {listing(columns)}.")
     rows = np.flatnonzero(has_value(column_named(columns, by)) & is_usable(columns))
@@ -223,8 +228,12 @@ def _shared_columns(members: MemberTable, numbers: np.ndarray, by: str) -> Membe
     return MemberTable(kept, {by: "label"} if members.roles[by] == "measure" else None)
 
 
+def _is_ordered(name: str, values: np.ndarray) -> bool:
+    return not (is_text(values) or name.startswith(("Crop", "Channel")))
+
+
 def _separation(cells: _Cells, matching: Matching, clusters: np.ndarray) -> Columns:
-    name = next((name for name in ("Time", "Slice") if name in matching.axes), None)
+    name = next((name for name, values in matching.axes.items() if _is_ordered(name, values)), None)
     if name is None:
         return {}
     values = matching.axes[name]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.tracks import PARTS_OF_A_RUN, numbers_of, rows_by, times_of
+from morse_atlas.core.analysis.tracks import PART_OF_A_RUN, numbers_of, rows_by, times_of
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 
@@ -13,7 +13,7 @@ from morse_atlas.core.reporting import log
 class Matching:
     """Members with one number in `cells` correspond.
 
-    axes: by column, each member's value that it is matched at. The first is the one to plot along.
+    axes: by column, each member's value that it is matched at.
     """
 
     cells: np.ndarray
@@ -23,7 +23,9 @@ class Matching:
 def matching_of(columns: MemberTable, groups: np.ndarray) -> Matching:
     """Columns count if they vary within a group, and if every group shares values with another."""
     count, axes = groups.max() + 1, {}
-    candidates = {name: columns[name] for name in PARTS_OF_A_RUN if name in columns.named("place")}
+    candidates = {
+        name: columns[name] for name in columns.named("place") if PART_OF_A_RUN.fullmatch(name)
+    }
     if (times := times_of(columns)) is not None:
         candidates = {"Time": _common_times(times, groups)} | candidates
     cells = np.zeros(len(groups), np.int64)

@@ -66,9 +66,8 @@ def _differences(images: np.ndarray, design: Design, signs: np.ndarray) -> np.nd
     for start in range(0, len(used), step):
         progress("Permuting", start, len(used))
         rows = used[start : start + step]
-        factors = (signs[:, places[design.blocks[rows]]] - centres[design.blocks[rows]]) * weights[
-            rows
-        ]
+        blocks = design.blocks[rows]
+        factors = (signs[:, places[blocks]] - centres[blocks]) * weights[rows]
         with np.errstate(invalid="ignore"):
             values = np.subtract(flat[rows], flat[used[0]], dtype=np.result_type(flat, np.float32))
             sums += factors @ values.astype(np.float32, copy=False)

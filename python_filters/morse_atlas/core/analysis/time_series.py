@@ -8,6 +8,7 @@ from morse_atlas.core.analysis.periods import LagCurve, lag_curve
 from morse_atlas.core.analysis.settings import TimeSettings
 from morse_atlas.core.analysis.tracks import place_columns, tracks_of
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
@@ -15,6 +16,7 @@ from morse_atlas.core.reporting import log, progress
 from morse_atlas.core.tables import Columns, beside
 
 _PERIOD_COLUMNS = ("Period", "PeriodTime", "Phase")
+_TRIED_TRACKS = 32  # Of many, before all are looked at for a map's columns.
 _CLOSE_ENOUGH = 0.05  # Of a track's reach: no key frame is added for a smaller error.
 
 
@@ -77,9 +79,17 @@ def period_columns(latents: Latents) -> Columns:
     """Each member's Period, PeriodTime and Phase. There are none if no track is periodic."""
     if not (tracks := tracks_of(latents.columns)):
         return {}
+    if len(tracks) > 2 * _TRIED_TRACKS:
+        tried = _lag_curves(latents, [tracks[k] for k in sample_rows(len(tracks), _TRIED_TRACKS)])
+        if sum(np.isfinite(curve.period) for curve in tried) < 2:  # One may be chance.
+            log.info(
+                f"There is no period in a sample of {_TRIED_TRACKS} of {len(tracks):,} tracks."
+            )
+            return {}
+    times = latents.columns["Time"].astype(np.float64)
     columns = {name: np.full(len(latents), np.nan) for name in _PERIOD_COLUMNS}
     for rows, curve in zip(tracks, _lag_curves(latents, tracks), strict=True):
-        for name, values in _cycle(latents.columns["Time"][rows].astype(np.float64), curve).items():
+        for name, values in _cycle(times[rows], curve).items():
             columns[name][rows] = values
     firsts = [rows[0] for rows in tracks]
     log.info(_summary(columns["Period"][firsts], columns["PeriodTime"][firsts]))
@@ -132,9 +142,8 @@ def _key_frames(vectors: np.ndarray, times: np.ndarray, most: int, tolerance: fl
 def _summary(steps: np.ndarray, times: np.ndarray) -> str:
     """From each track's period in steps and in time."""
     if not (found := np.isfinite(steps)).any():
-        return (
-            "There is no period" + f" in any of the {len(steps):,} tracks" * (len(steps) > 1) + "."
-        )
+        where = f" in any of the {len(steps):,} tracks" * (len(steps) > 1)
+        return f"There is no period{where}."
     text = f"The period is {_span(steps[found], '.1f')} steps"
     if not np.allclose(steps[found], times[found]):
         form = ".4g" if times[found].max() < 1000 else ",.0f"

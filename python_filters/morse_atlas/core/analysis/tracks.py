@@ -5,12 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from morse_atlas.core.analysis.periods import period  # noqa: F401
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import Columns
 
-# The place columns that tell parts of one run apart. The others tell runs apart.
-PARTS_OF_A_RUN = ("Slice", "Channel", "Crop", "CropX", "CropY")
+# The names of place columns that tell parts of one run apart. The others tell runs apart.
+PART_OF_A_RUN = re.compile(
+    r"slice|channel|crop[xy]?|z|phi|theta|.*(lev|layer|depth|height|altitude|isobaric).*",
+    re.IGNORECASE,
+)
 _RUN = re.compile(r"(run|sim|simulation|reali[sz]ation)[ _]?(id|no|number)?", re.IGNORECASE)
 
 
