@@ -35,6 +35,28 @@ class Pairs(NamedTuple):
 
 
 @subroutine
+def _follow(flow: np.ndarray, steps: np.ndarray, legs: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Moves these legs' ends along the flow until they meet a line, and says whose that is.
+
+    A leg that reaches an extremum stands still, and so meets itself. All legs take turns, since
+    one alone would wait for each step's result.
+    """
+    first_leg = np.zeros(flow.size, np.uint32)  # Per vertex, 1 + the leg that passed it first.
+    met, moving = np.empty(ends.size, np.uint32), legs.size
+    while moving:
+        count, moving = moving, 0
+        for k in range(count):
+            leg = legs[k]
+            vertex = ends[leg]
+            earlier = first_leg[vertex]
+            first_leg[vertex] = earlier + (leg + 1) * (earlier == 0)
+            met[leg], ends[leg] = earlier - 1, vertex + steps[flow[vertex]]
+            legs[np.uint64(moving)] = leg
+            moving += earlier == 0
+    return met
+
+
+@subroutine
 def _unpaired_family(
     flow: np.ndarray,
     steps: np.ndarray,
@@ -43,24 +65,22 @@ def _unpaired_family(
     order: np.ndarray,
     nowhere_is_outside: bool,
 ) -> Family:
-    """Follows each leg until it meets an earlier one's line, or reaches a new extremum."""
-    count, found = vertices.size, 0
-    first_leg = np.zeros(flow.size, np.uint32)  # Per vertex, 1 + the leg that passed it first.
-    basins, extrema = np.empty(2 * count, np.int32), np.empty(2 * count, np.int32)
+    """The extremum that each leg leads to. Nothing has died yet."""
+    count, inside, found = vertices.size, 0, 0
+    followed, ends = np.empty(2 * count + 1, np.uint32), np.empty(2 * count, np.uint32)
+    basins, extrema = np.empty(2 * count, np.int32), np.empty(2 * count + 1, np.int32)
     for leg in range(2 * count):
         way = legs[leg >> 1, leg & 1]
-        if nowhere_is_outside and way == NOWHERE:
-            basins[leg] = NONE
-            continue
-        vertex = np.uint64(vertices[leg >> 1] + steps[way])
-        while not first_leg[vertex] and flow[vertex] != NOWHERE:
-            first_leg[vertex] = leg + 1
-            vertex += np.uint64(steps[flow[vertex]])
-        if first_leg[vertex]:
-            basins[leg] = basins[np.uint32(first_leg[vertex] - 1)]
-        else:
-            first_leg[vertex], basins[leg], extrema[found] = leg + 1, found, vertex
-            found += 1
+        basins[leg], ends[leg] = NONE, vertices[leg >> 1] + steps[way]
+        followed[np.uint64(inside)] = leg
+        inside += not (nowhere_is_outside & (way == NOWHERE))
+    followed = followed[:inside]
+    met = _follow(flow, steps, followed.copy(), ends)
+    for leg in followed:
+        basins[leg], extrema[np.uint64(found)] = found, ends[leg]
+        found += met[leg] == leg
+    for leg in followed:
+        basins[leg] = basins[_root(met, leg)]
     dying_leg, lifetime, persistence = np.empty(count, np.int8), np.empty(count), np.empty(found)
     for saddle in range(count):
         dying_leg[saddle], lifetime[saddle] = NONE, np.inf
