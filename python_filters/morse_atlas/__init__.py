@@ -26,6 +26,7 @@ _HOMES = {
     "time_analysis": "api.analyses",
     "denoise": "core.clouds.denoising",
     "betti_numbers": "core.clouds.verdict",
+    "circular_coordinates": "core.clouds.verdict",
 }
 
 __all__ = ["AtlasError", "__version__"]
