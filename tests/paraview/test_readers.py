@@ -122,3 +122,16 @@ def test_ttks_arcs_on_a_periodic_grid_cross_the_seam_and_not_the_image(pv):
         if arcs == "descending":
             assert dice(drawn, middle) > 0.995
         assert binary_dilation(middle, np.ones((3, 3)))[drawn].mean() > 0.97
+
+
+def test_the_tsunami_is_in_order_through_either_reader(pv, data):
+    from scipy.spatial.distance import cdist
+
+    from benchmarks.stability import order_score
+
+    path = data / "tsunami/tsunami.pvd"
+    fields = pv.FieldCollection(Input=pv.OpenDataFile(str(path)))
+    arcs = pv.ArcRasterizer(Input=fields)
+    assert np.array_equal(stack(arcs)[0], ma.arc_images(ma.read_fields(path)))
+    latents = table(pv.LatentEncoder(Input=arcs))["Latent"]
+    assert order_score(cdist(latents, latents)) >= 0.9

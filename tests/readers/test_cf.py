@@ -10,7 +10,7 @@ import pytest
 import morse_atlas as ma
 from morse_atlas.core.fields.vorticity import EARTH_RADIUS
 from tests.readers.support import columns_of, fields_of
-from tests.support import smooth_fields
+from tests.support import dice, smooth_fields
 
 xr = pytest.importorskip("xarray", reason="needs xarray")
 h5py = pytest.importorskip("h5py", reason="needs the extra: pip install h5py")
@@ -252,3 +252,14 @@ def test_a_snapshots_own_time_counts_unless_it_is_a_placeholder():
 def test_drawing_from_netcdf_prints_nothing(capfd):
     ma.arc_images(ma.read_fields(write("a.nc", f=("t y x", FIELDS))), threshold=0)
     assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["ostia_monthly.nc", "nemo_1m_20150101-20150201_grid-T.nc"])
+def test_the_ocean_has_no_seam_and_no_arcs_on_land(data, name):
+    fields = ma.read_fields(data / "ocean" / name).take(np.arange(1))
+    height, width = (field := fields.field(0)).shape
+    exact = {"threshold": 0.5, "resolution": width, "resolution_y": height}
+    turned = ma.read_fields(np.roll(field, 100, axis=1), periodic="x")
+    drawn, moved = (ma.arc_images(given, **exact)[0] for given in (fields, turned))
+    assert dice(np.roll(drawn, 100, axis=1), moved) > 0.99
+    assert drawn.any() and not drawn[np.isnan(field)].any()

@@ -129,7 +129,7 @@ def proxy_xml(declared: type[Filter]) -> str:
     if any(shown.picks == "file" for shown in declared.properties()):
         _add_button(proxy, "Reload", "Read the files again.", command="Reload")
         _add(hints, "ReloadFiles", property="Reload")
-    if extensions := getattr(declared, "extensions", ()):
+    if extensions := declared.extensions:
         described = {"extensions": " ".join(extensions), "file_description": "Morse Atlas fields"}
         _add(hints, "ReaderFactory", **described)
     if declared.explorer:

@@ -39,7 +39,10 @@ def open_inputs(names: Sequence[str], settings: FieldSettings) -> Collection:
     if stacks:
         log.info(_understood(collection))
     paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
-    return replace(collection, provenance=Provenance().after("fields", {"file_names": paths}))
+    used: dict[str, Any] = {"file_names": paths}
+    if len(units := {stack.clock[0] for stack in stacks if stack.clock}) == 1 and any(units):
+        used["time_units"] = units.pop()
+    return replace(collection, provenance=Provenance().after("fields", used))
 
 
 def _open_files(names: Sequence[str], settings: FieldSettings, sources_before: int) -> list[Stack]:

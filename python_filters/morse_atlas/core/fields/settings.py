@@ -13,8 +13,8 @@ class FieldSettings(Settings):
     )
     array_y: str = parameter(
         "",
-        "For a flow stored as two arrays, the one with its y component. Arrays named u and v are"
-        " found without it.",
+        "For a flow stored as two arrays, the one with its y component. Pairs named like u and v"
+        " are found without it.",
         picks="array",
         advanced=True,
     )
