@@ -46,7 +46,7 @@ def in_both_libraries(name):
     return name, shutil.copy(name, name.replace(".nc", ".h5"))
 
 
-@pytest.mark.parametrize("order", map("".join, itertools.permutations("abc")))
+@pytest.mark.parametrize("order", [*map("".join, itertools.permutations("abc"))])
 def test_axes_are_known_by_their_coordinates(order):
     stored = np.einsum(f"abc->{order}", FIELDS[:, ::-1])
     write(

@@ -131,7 +131,7 @@ def _curved_layers(data: bytes, shape: tuple, dtype: np.dtype, is_spherical: boo
 
 
 def flat_layers(
-    zyx: Sequence[np.ndarray], origin: Sequence[float] = (0, 0, 0), directions: Any = None
+    zyx: Sequence[Any], origin: Sequence[float] = (0, 0, 0), directions: Any = None
 ) -> tuple[Geometry, ...]:
     """The geometry of each slice of a volume, from its coordinates along z, y and x.
 

@@ -201,7 +201,7 @@ def laid_out(variable: Variable, letters: str = "", is_flow: bool = False) -> Va
         return _relabelled(variable, letters)
     axes = list(variable.axes)
     found = {axis.kind: k for k, axis in enumerate(axes) if axis.size > 1}
-    plane = [found[kind] for kind in ("y", "x") if kind in found]  # type: ignore[index]
+    plane = [found[kind] for kind in ("y", "x") if kind in found]
     spare = [k for k, axis in enumerate(axes) if axis.kind in ("", "z") and axis.size > 1]
     if "scattered" in found and len(plane) < 2:
         raise AtlasError(
