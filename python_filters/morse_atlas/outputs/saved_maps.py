@@ -33,6 +33,7 @@ _MOST_STORED_PIXELS = 2**25
 _MOST_HALVINGS = 2
 _MEMBERS_PER_WRITE = 256
 _MEMBERS_REDRAWN = 16
+_ROUNDING_SHARE = 0.05
 
 
 def record_of(scatter: Map) -> dict[str, Any]:
@@ -115,7 +116,9 @@ def _check_by_drawing(fields: Collection, arcs: ArcImages) -> None:
     """Format 1 kept no checksums, so some members are drawn again and compared."""
     rows = np.unique(np.linspace(0, len(arcs) - 1, _MEMBERS_REDRAWN, dtype=int))
     settings = settings_from(ArcSettings, {**arcs.provenance.of("arcs")})
-    if not np.array_equal(draw_members(fields.take(rows), settings)["pixels"], arcs.pixels[rows]):
+    now, then = draw_members(fields.take(rows), settings)["pixels"], arcs.pixels[rows]
+    # Generated and computed fields round otherwise on another machine, which moves a few pixels.
+    if np.any((now != then).sum(axis=(1, 2)) > _ROUNDING_SHARE * then.sum(axis=(1, 2))):
         raise AtlasError(
             "The input has changed since this map was made, or is now read otherwise. Map it again."
         )
