@@ -27,8 +27,9 @@ def test_separate_blobs_are_found_in_any_units(seed, number, size, exponent):
     assert same_partition(ma.cluster_columns((points + 1e3) * 10**exponent)["Cluster"], labels)
 
 
-def test_two_groups_are_found_among_only_eight():
-    points, labels = cases.blobs(np.random.default_rng(0), 8, 2, 15)
+@pytest.mark.parametrize(("count", "number"), [(8, 2), (12, 3), (16, 4)])
+def test_clusters_are_found_among_a_few_runs(count, number):
+    points, labels = cases.blobs(np.random.default_rng(0), count, number, 15)
     assert same_partition(ma.cluster_columns(points)["Cluster"], labels)
 
 

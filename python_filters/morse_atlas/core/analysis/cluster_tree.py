@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_LEVEL = 0.02
+_LEVEL = 0.015
 _POINTS_PER_NEIGHBOUR = 20
 _MOST_NEIGHBOURS = 5
 
@@ -29,16 +29,19 @@ def significant_splits(distances: np.ndarray) -> list[Split]:
     cores = ordered[:, neighbours]
     reach = np.maximum(distances, np.maximum.outer(cores, cores))
     branch_of, branches = np.arange(count), {row: np.array([row]) for row in range(count)}
-    is_divided, splits = np.zeros(count, bool), []
+    has_cluster, splits = np.zeros(count, bool), []
     for level, *ends in sorted(_spanning_tree(reach)):
-        kept, gone = branch_of[ends]
+        kept, gone = meeting = branch_of[ends]
+        # Few points say little about one gap, so all the gaps that are left are also tried at once.
+        for names in [meeting, [*branches]][: 1 + (neighbours == 1)]:
+            large = [name for name in names if len(branches[name]) > neighbours]
+            if {kept, gone} <= {*large} and not has_cluster[large].all():
+                crowds = [_crowding(ordered[branches[name]], level) for name in large]
+                has_cluster[large] |= _are_apart(crowds, level, len(names) - 1, neighbours, count)
         split = Split(branches[kept], branches.pop(gone))
-        if min(map(len, split)) > neighbours and level > 0:
-            is_gap = _is_gap(ordered, split, level, neighbours, is_divided[[kept, gone]])
-            if is_gap:
-                splits.append(split)
-                is_divided[kept] = True
-        is_divided[kept] |= is_divided[gone]
+        if has_cluster[meeting].all():
+            splits.append(split)
+        has_cluster[kept] |= has_cluster[gone]
         branches[kept] = np.concatenate(split)
         branch_of[split.second] = kept
     return splits[::-1]
@@ -58,26 +61,21 @@ def _spanning_tree(weights: np.ndarray) -> list[tuple[float, int, int]]:
     return edges
 
 
-def _is_gap(
-    ordered: np.ndarray, split: Split, level: float, neighbours: int, is_divided: np.ndarray
+def _are_apart(
+    crowds: list[tuple[int, float]], level: float, gaps: int, neighbours: int, count: int
 ) -> bool:
-    """Whether two branches are significantly denser than the place where they meet.
+    """Whether some branches are significantly denser than the gaps that part them.
 
-    The null is a line of uniformly random points, which has the widest gaps of any even continuum.
+    The null is a line of `count` uniformly random points, which has the widest gaps of any even
+    continuum. Bonferroni's bound allows for all the places where the gaps could have been.
     """
-    if is_divided.all():
-        return True
-    (first, first_extent), (second, second_extent) = (
-        _crowding(ordered[rows], level) for rows in split
-    )
-    count = len(ordered)
-    if _chance(neighbours, level, first + second, first_extent + second_extent) > _LEVEL / count:
+    spacings, extents = zip(*crowds, strict=True)
+    if sum(spacings) < 2 * gaps:  # Mere pairs, such as a narrow lattice has.
         return False
+    together = _chance(neighbours, gaps * level, sum(spacings), sum(extents))
     # A dense branch must not vouch for a few points that happen to be close in its tail.
-    alone = (
-        _chance(neighbours, level, *own) for own in ((first, first_extent), (second, second_extent))
-    )
-    return max(alone) < 3 / count**1.5
+    alone = max(_chance(neighbours, level, *crowd) for crowd in crowds)
+    return together * math.comb(count - 1, gaps) < _LEVEL and alone < 3 / count**1.5
 
 
 def _crowding(ordered: np.ndarray, level: float) -> tuple[int, float]:

@@ -18,8 +18,7 @@ _FEWEST_EXACT_REPEATS = 6
 _STRUNG_OUT = 1.6  # The distance to the farthest clump over that to the nearest.
 _AXES = 32
 _FEWEST_FOR_NOISE = 5
-_SIGNAL_ABOVE = 5  # Median absolute deviations of the variances along the axes.
-_SHARP_DROP = 6  # From one axis to the next, in variance above the median.
+_NOISE_SPREADS, _NOISE_FACTOR = 5, 6  # Two floors of noise, from the median axis's variance.
 _CLUSTER_SAMPLE = 1000
 _NOVELTY_NEIGHBOUR = 10
 _NOVELTY_PAIRS = 2**24
@@ -57,10 +56,10 @@ def _axis_counts(squares: np.ndarray, most: int) -> list[int]:
     counts = {len(squares)}
     if most >= _FEWEST_FOR_NOISE:
         spectrum = np.pad(squares, (0, max(most - len(squares), 0)))
-        excess = spectrum - np.median(spectrum)
-        signal = int(np.count_nonzero(excess > _SIGNAL_ABOVE * np.median(np.abs(excess))))
-        drops = np.flatnonzero(excess[:signal] > _SHARP_DROP * excess[1 : signal + 1]) + 1
-        counts |= {signal, *drops[:1].tolist()}
+        noise = np.median(spectrum)
+        spread = np.median(np.abs(spectrum - noise))
+        floors = noise + _NOISE_SPREADS * spread, _NOISE_FACTOR * noise
+        counts |= {int(np.count_nonzero(spectrum > floor)) for floor in floors}
     return sorted({min(count, _AXES) for count in counts if count})
 
 
