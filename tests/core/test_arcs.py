@@ -192,7 +192,8 @@ def test_constant_and_empty_members_are_blank(caplog):
         (np.zeros((4, 4)), {"threshold": 1, "relative_threshold": 0.1}, "one of them"),
         (np.zeros((4, 4)), {"relative_threshold": 5}, "at most 1"),
         (np.zeros((4, 4)), {"resolution": 2.5}, "whole number"),
-        (np.zeros((200, 4, 4)), {"resolution": 8192}, "over the limit"),
+        (np.zeros((200, 4, 4)), {"resolution": 8192, "threshold": 0}, "over the limit"),
+        (np.zeros((4, 4)), {"resolution": 4096}, "set a threshold"),
         (np.broadcast_to(0, (10**6, 1000, 1000)), {}, "over the limit"),
     ],
 )

@@ -79,6 +79,12 @@ def test_the_resolution_hardly_matters(zoom):
     assert likeness(ma.arc_images(fields), ma.arc_images(other)) > 0.93
 
 
+def test_a_large_image_shows_the_same_arcs_finer():
+    small, large = (ma.arc_images(smooth(2), resolution=side) for side in (64, 512))
+    pooled = large.reshape(2, 2, 64, 8, 64, 8).sum(axis=(3, 5))
+    assert likeness(*(ndimage.gaussian_filter(x, (0, 0, 1, 1)) for x in (small, pooled))) > 0.8
+
+
 def test_a_member_is_drawn_as_if_alone():
     fields = [
         *smooth(3),

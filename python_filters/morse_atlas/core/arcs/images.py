@@ -9,7 +9,13 @@ from morse_atlas.core.arcs.batches import Batch, map_batches
 from morse_atlas.core.arcs.complexes import persistence_curve
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
-from morse_atlas.core.arcs.probability import BAND, DRAWS, draw_probabilities
+from morse_atlas.core.arcs.probability import (
+    BAND,
+    DRAWS,
+    MAX_IMAGE_PIXELS,
+    draw_probabilities,
+    noise_for,
+)
 from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
@@ -74,7 +80,12 @@ def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
     """The settings with each choice made that depends on the whole collection. Nothing is read."""
     settings = with_size(settings, collection)
     rows, columns = settings.image_shape
-    if len(collection) * rows * columns > MAX_PIXELS:
+    if not settings.is_binary and rows * columns > MAX_IMAGE_PIXELS:
+        raise AtlasError(
+            f"Probability images of {columns} x {rows} are over the limit of {MAX_IMAGE_PIXELS:,}"
+            " pixels each. Lower the resolution, or set a threshold for binary images."
+        )
+    if len(collection) * rows * columns * (1 if settings.is_binary else 2) > MAX_PIXELS:
         raise AtlasError(
             f"{len(collection):,} images of {columns} x {rows} are over the limit of"
             f" {MAX_PIXELS:,} pixels. Lower the resolution, or use fewer members."
@@ -101,6 +112,8 @@ def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
             drawn["Range"] = full_ranges(batch.fields)
         return drawn | {"MaskedValue": batch.cliffs}
 
+    if not settings.is_binary:
+        noise_for(settings.image_shape)  # Now, or each thread would make its own.
     return gathered(map_batches(collection, settings, draw, "Drawing arcs"), len(collection))
 
 

@@ -18,7 +18,7 @@ from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.resampling import resample
 from morse_atlas.core.arcs.seams import join_seams
 from morse_atlas.core.arcs.tracing import arc_edges
-from morse_atlas.core.kernels import kernel
+from morse_atlas.core.kernels import kernel, subroutine
 
 DRAWS = 12
 NOISE = 0.005  # Its standard deviation. This and the thresholds are shares of the range.
@@ -27,33 +27,59 @@ BAND = 0.01, 0.1
 THRESHOLDS = np.geomspace(*BAND, 2 * DRAWS + 1)[1::2].copy()
 MIDDLE_THRESHOLD = float(np.sqrt(BAND[0] * BAND[1]))  # A feature of this persistence is half drawn.
 
+MAX_IMAGE_PIXELS = 2**22  # Of one image. Its noise takes 48 bytes for each.
+
 _LEAST_SAMPLES = 3000
-_NOISE_ROWS = 256
+_NOISE_SAMPLES = 64 * 64
+_LEVELS = np.array([round(b.bit_count() * CERTAIN / DRAWS) for b in range(1 << DRAWS)], np.uint8)
+
+
+def _working_shape(shape: tuple[int, int]) -> tuple[int, int]:
+    """A sample for each pixel, or several in a small image."""
+    factor = int(np.ceil(np.sqrt(_LEAST_SAMPLES / (shape[0] * shape[1]))))
+    return max(factor * shape[0], 2), max(factor * shape[1], 2)
 
 
 def working_fields(batch: Batch, shape: tuple[int, int]) -> np.ndarray:
-    """The fields in units of their range, with a sample per pixel, or several in small images."""
-    factor = int(np.ceil(np.sqrt(_LEAST_SAMPLES / (shape[0] * shape[1]))))
-    grids = np.empty((len(batch.fields), *(max(factor * side, 2) for side in shape)), np.float32)
+    """The fields in units of their range, on the grid on which an image's arcs are found."""
+    grids = np.empty((len(batch.fields), *_working_shape(shape)), np.float32)
     y, x = (np.array([getattr(g, axis) for g in batch.geometries], float) for axis in "yx")
     resample(batch.fields, batch.low, batch.scale, (y, x), batch.periodic, grids)
     return grids
 
 
-@lru_cache(4)
-def _noise(rows: int, columns: int) -> np.ndarray:
-    """The same for every member, so that equal regions give equal pixels. Its rows may repeat."""
+@lru_cache(2)
+def noise_for(shape: tuple[int, int]) -> np.ndarray:
+    """(draw, y, x). It is the same for every member, so that equal regions give equal pixels."""
+    working = _working_shape(shape)
+    # It lies over the domain, and grows no finer in a large image.
+    factor = max(int(np.sqrt(working[0] * working[1] / _NOISE_SAMPLES)), 1)
+    coarse = [max(side // factor, 2) for side in working]
     # The legacy generator's stream is the one that NumPy promises never to change.
-    white = np.random.RandomState(0).standard_normal((DRAWS, min(rows, _NOISE_ROWS), columns))
+    white = np.random.RandomState(0).standard_normal((DRAWS, *coarse))
     smooth = gaussian_filter(white, (0, NOISE_LENGTH, NOISE_LENGTH), mode="wrap")
-    return np.asarray(NOISE / smooth.std() * smooth, np.float32)
+    noise = np.asarray(NOISE / smooth.std() * smooth, np.float32)
+    if factor == 1:
+        return noise
+    axes = tuple(np.tile(np.arange(side, dtype=float), (DRAWS, 1)) for side in coarse)
+    fine = np.empty((DRAWS, *working), np.float32)
+    resample(noise, np.zeros(DRAWS), np.ones(DRAWS), axes, np.ones((DRAWS, 2), bool), fine)
+    return fine
 
 
-@lru_cache(4)
-def _pixel_numbers(working: tuple[int, int], shape: tuple[int, int]) -> np.ndarray:
+def _pixel_numbers(working: tuple[int, ...], shape: tuple[int, int]) -> np.ndarray:
     """Per vertex of the framed working grid, its pixel. The frame has those of the far side."""
     rows, columns = (np.arange(-1, n + 1) % n * m // n for n, m in zip(working, shape, strict=True))
-    return np.add.outer(rows * shape[1], columns).astype(np.uint32).ravel()
+    return np.asarray(np.add.outer(rows * shape[1], columns), np.uint32).ravel()
+
+
+@subroutine
+def _mark(
+    passed: np.ndarray, edges: np.ndarray, steps: np.ndarray, pixel_of: np.ndarray, bit: int
+) -> None:
+    for k in range(len(edges)):
+        passed[pixel_of[np.uint32(edges[k, 0])]] |= bit
+        passed[pixel_of[np.uint32(edges[k, 0] + steps[edges[k, 1]])]] |= bit
 
 
 @kernel
@@ -63,48 +89,38 @@ def _draw_batch(
     periodic: np.ndarray,
     noise: np.ndarray,
     pixel_of: np.ndarray,
-    hits: np.ndarray,
+    pixels: np.ndarray,
 ) -> np.ndarray:
-    """Sets a bit of `hits` (member, family, pixel) for each draw whose arcs pass. Counts cells."""
+    """Fills `pixels` (member, family, pixel). Returns the cells, summed over the draws."""
     count, height, width = fields.shape
     noisy, cells = np.empty((height, width), np.float32), np.zeros(count, np.int32)
+    passed = np.zeros(pixels.shape[1:], np.uint16)  # A bit for each draw.
     for member in range(count):
         for draw in range(draws[member]):
             for y in range(height):
-                row, added, out = fields[member, y], noise[draw, y % _NOISE_ROWS], noisy[y]
                 for x in range(width):
-                    out[x] = row[x] + added[x]
+                    noisy[y, x] = fields[member, y, x] + noise[draw, y, x]
             gradient = gradient_of(framed(noisy))
             join_seams(gradient, (periodic[member, 0], periodic[member, 1]))
             saddles = saddles_of(gradient)
             pairs = pairs_of(gradient, saddles)
             for family in range(2):
                 edges = arc_edges(gradient, saddles, pairs, THRESHOLDS[draw], family == 1)
-                passed = hits[member, family]
-                for k in range(len(edges)):
-                    passed[pixel_of[np.uint32(edges[k, 0])]] |= 1 << draw
-                    passed[pixel_of[np.uint32(edges[k, 0] + gradient.steps[edges[k, 1]])]] |= (
-                        1 << draw
-                    )
+                _mark(passed[family], edges, gradient.steps, pixel_of, 1 << draw)
             cells[member] += count_cells(pairs, MIDDLE_THRESHOLD)
+        for family in range(2):
+            for k in range(passed.shape[1]):
+                pixels[member, family, k], passed[family, k] = _LEVELS[passed[family, k]], 0
     return cells
-
-
-_LEVELS = np.rint([bits.bit_count() * CERTAIN / DRAWS for bits in range(1 << DRAWS)]).astype(
-    np.uint8
-)
 
 
 def draw_probabilities(batch: Batch, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     """Pixels (member, family, y, x), and the numbers of cells at the middle threshold."""
     fields = working_fields(batch, shape)
-    count, working = len(fields), fields.shape[1:]
     # Rings around the last cell and around holes stay at any threshold, but not on flat ground.
-    relief = np.nan_to_num(full_ranges(fields))
-    draws = np.searchsorted(THRESHOLDS, relief, "right")
-    hits = np.zeros((count, 2, shape[0] * shape[1]), np.uint16)
-    cells = _draw_batch(
-        fields, draws, batch.periodic, _noise(*working), _pixel_numbers(working, shape), hits
-    )
+    draws = np.searchsorted(THRESHOLDS, np.nan_to_num(full_ranges(fields)), "right")
+    pixels = np.empty((len(fields), 2, shape[0] * shape[1]), np.uint8)
+    pixel_of = _pixel_numbers(fields.shape[1:], shape)
+    cells = _draw_batch(fields, draws, batch.periodic, noise_for(shape), pixel_of, pixels)
     cells = np.maximum(np.rint(cells / np.maximum(draws, 1)), 1).astype(np.int32)
-    return _LEVELS.take(hits).reshape(count, 2, *shape), cells
+    return pixels.reshape(-1, 2, *shape), cells
