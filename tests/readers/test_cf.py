@@ -263,3 +263,19 @@ def test_the_ocean_has_no_seam_and_no_arcs_on_land(data, name):
     drawn, moved = (ma.arc_images(given, **exact)[0] for given in (fields, turned))
     assert dice(np.roll(drawn, 100, axis=1), moved) > 0.99
     assert drawn.any() and not drawn[np.isnan(field)].any()
+
+
+def test_numbered_groups_are_steps():
+    with h5py.File("a.h5", "w") as file:
+        for step, field in zip((2, 10, 100), FIELDS, strict=True):
+            file[f"step_{step}/f"], file[f"step_{step}/g"] = field, -field
+    assert np.array_equal(fields_of("a.h5", array="f"), FIELDS)
+    assert columns_of("a.h5", array="f")["Time"] == [2, 10, 100]
+    assert np.array_equal(fields_of("a.h5", array="step_10/g"), -FIELDS[1:2])
+
+
+def test_years_and_dates_as_text_are_times():
+    years = xr.DataArray(FIELDS, {"year": [1990, 2000, 2010]}, ("year", "y", "x"))
+    assert columns_of(years)["Time"] == columns_of(years)["year"] == [1990, 2000, 2010]
+    dates = ["2020-01-01", "2020-01-02", "2020-01-05"]
+    assert columns_of(years.rename(year="time").assign_coords(time=dates))["Date"] == dates

@@ -37,6 +37,8 @@ def save(*names, shape=(4, 6)):
         {"pic32.0000": 0, "pic32.0001": 1, "pic32.0002": 2},
         {"t0.25": 0.25, "t0.5": 0.5, "t1": 1},
         {"t0.01": 0.01, "t0.02": 0.02, "t0.03": 0.03},
+        {"t0p5": 0.5, "t1p0": 1, "t10p25": 10.25},
+        {"f_190010": 190010, "f_200010": 200010},
         {"a-1": 1, "a-2": 2, "a-10": 10},
         {"t_-2": -2, "t_-1": -1, "t_0.5": 0.5},
         {"u_5.0e-01": 0.5, "u_1.0e+00": 1, "u_1.5e+01": 15},
@@ -92,7 +94,12 @@ def test_sibling_folders_are_runs(inputs):
 
 def test_two_series_in_a_folder_are_runs():
     save("a_1", "a_2", "b_1", "b_2")
-    assert columns_of(".")["Run"] == ["a", "a", "b", "b"]
+    assert columns_of(".")["Run"] == columns_of("*")["Run"] == ["a", "a", "b", "b"]
+
+
+def test_runs_at_one_time_are_no_series():
+    save("run1_t7", "run2_t7")
+    assert columns_of(".")["Run"] == [1, 2] and columns_of(".")["Time"] == [7, 7]
 
 
 @pytest.mark.parametrize("inputs", [".", "*/p.npy"])

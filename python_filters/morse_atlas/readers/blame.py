@@ -40,6 +40,8 @@ def blaming(path: Path) -> Iterator[None]:
 def _what_it_is(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         start = file.read(32).lower()
+        if not start:
+            return "It is empty."
         for signature, text in _IMPOSTORS.items():
             is_expected = signature.startswith(b"PK") and path.suffix.lower() in _ZIPS
             if start.startswith(signature.lower()) and not is_expected:

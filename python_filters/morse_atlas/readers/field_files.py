@@ -10,11 +10,14 @@ import numpy as np
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Stack, StandIn
+from morse_atlas.core.fields.labelled import Variables
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.times import DAYS
 from morse_atlas.core.fields.variable_stack import VariableStack
 from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.formats import vtk_files
 from morse_atlas.readers.indexes import Entry
+from morse_atlas.readers.numbering import NUMBER, numbering_of
 
 # A module is imported only when a file needs it.
 _FORMATS = {
@@ -67,6 +70,26 @@ def _check(stamps: Stamps) -> None:
             raise AtlasError(f"{path}: {changed if stamp else 'There is no such file any more.'}")
 
 
+def _stacks_of(variables: Variables, settings: FieldSettings) -> list[VariableStack]:
+    """The chosen array, or one for each step if they are stored as step_1/f, step_2/f and so on."""
+    steps: dict[str, Variables] = {}
+    for name, variable in variables.items() if settings.array.lstrip("/") not in variables else ():
+        group, _, own = name.rpartition("/")
+        steps.setdefault(group or name, {})[own if group else "array"] = variable
+    names = [name for name in steps if NUMBER.search(name)]
+    if len(names) > 1 and len({NUMBER.sub("*", name) for name in names}) == 1:
+        numbering = numbering_of(names)
+        if (step := numbering.step) and (step.is_time or not step.word) and not numbering.runs:
+            stacks = []
+            for k in sorted(range(len(names)), key=numbering.key):
+                stacks.append(stack := VariableStack(steps[names[k]], settings))
+                if "Time" not in stack.columns:
+                    stack.describe({"Time": step.values[k]})
+                    stack.clock = DAYS if step.is_date else "", ""
+            return stacks
+    return [VariableStack(variables, settings)]
+
+
 class Opener:
     """Opens the files of one collection, whose VTK data share one allowance of memory."""
 
@@ -81,9 +104,9 @@ class Opener:
             if suffix in _FORMATS:
                 module, function = _FORMATS[suffix]
                 read = getattr(import_module(f"{__package__}.formats.{module}"), function)
-                stack = VariableStack(read(path), self._settings)
-                stamps |= _stamps([part.linked for part in stack.parts if part.linked])
-                stacks: list[Stack] = [stack]
+                found = _stacks_of(read(path), self._settings)
+                stamps |= _stamps([p.linked for stack in found for p in stack.parts if p.linked])
+                stacks: Sequence[Stack] = found
             elif suffix in vtk_files.SUFFIXES:
                 stamps |= _stamps([part for path in paths for part in vtk_files.parts_of(path)])
                 stacks = self._steps().stacks(partial(vtk_files.read_pieces, paths))

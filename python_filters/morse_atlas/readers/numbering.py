@@ -9,8 +9,8 @@ import numpy as np
 
 from morse_atlas.core.fields.times import days_of
 
-# A minus is a sign only where it cannot be a hyphen.
-NUMBER = re.compile(r"((?:(?:^|(?<=[_=/]))-)?\d+(?:\.\d+)?(?:[eE][-+]\d+)?)")
+# A minus is a sign only where it cannot be a hyphen. Some write the decimal point as , or p.
+NUMBER = re.compile(r"((?:(?:^|(?<=[_=/]))-)?\d+(?:[.,p]\d+)?(?:[eE][-+]\d+)?)")
 
 _DAY = r"(?<![\d.])((?:18|19|20|21)\d\d)(?:([-_.]?)(\d\d)\2(\d\d)|[-_]?(\d\d))"
 _CLOCK = r"(?:[T_ -]?(\d\d)(?:[-:_h]?(\d\d)(?:[-:_m]?(\d\d))?)?)?"
@@ -61,9 +61,11 @@ def numbering_of(names: Sequence[str]) -> Numbering:
     >>> found.step.values, found.run(2)
     ([5, 10, 5], 2)
     """
-    counts = [count for count in _counts(names) if len(set(count.values)) > 1]
-    if not counts:
+    every = _counts(names)
+    if not (counts := [count for count in every if len(set(count.values)) > 1]):
         return Numbering()
+    if all(is_run_word(count.word) for count in counts):  # Runs at one time, if they name one.
+        counts += [count for count in every if count.is_time]
 
     def rank(count: Count) -> tuple[bool, ...]:
         is_own_time = count.word.lower() in ("t", "time")
@@ -92,6 +94,7 @@ def _counts(names: Sequence[str]) -> list[Count]:
             break
     parts = list(zip(*map(NUMBER.split, names), strict=True))
     for before, texts in zip(parts[::2], parts[1::2], strict=False):
+        texts = tuple(text.replace(",", ".").replace("p", ".") for text in texts)
         word = match[1] if (match := _WORD.search(before[0])) else ""
         if _is_dotted_pair(before[0], Count(word, []), texts):
             whole, fraction = zip(*(map(int, text.split(".")) for text in texts), strict=True)
@@ -114,9 +117,12 @@ def _days(pattern: re.Pattern, names: Sequence[str]) -> list[float]:
         time = ":".join(part or "00" for part in clock)
         dates.append(f"{year}-{month or only_month}-{day or '01'}T{time}")
     try:
-        return list(days_of(np.array(dates)).tolist())
+        days = days_of(np.array(dates))
     except ValueError:
         return []
+    # Six digits are more often a step's number, unless they count month by month.
+    is_doubtful = bool(match and len(match[0]) == 6) and not np.any(np.diff(np.unique(days)) <= 31)
+    return [] if is_doubtful else list(days.tolist())
 
 
 def _is_dotted_pair(before: str, count: Count, texts: Sequence[str]) -> bool:

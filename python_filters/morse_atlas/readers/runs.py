@@ -4,6 +4,7 @@ A time that an index lists comes first, then one that the file stores, then the 
 """
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -16,7 +17,7 @@ from natsort import natsorted, ns
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.times import DAYS, synchronise
 from morse_atlas.readers.formats import vtk_files
-from morse_atlas.readers.indexes import Entry
+from morse_atlas.readers.indexes import SUFFIXES, Entry
 from morse_atlas.readers.numbering import Count, Numbering, is_run_word, numbering_of
 from morse_atlas.readers.series import Series, pattern_of
 
@@ -39,7 +40,7 @@ class File:
 
     def varies_in(self, column: str) -> bool:
         found = [stack.columns[column] for stack in self.stacks if column in stack.columns]
-        return any(len(values) > 1 and np.ptp(values) > 0 for values in found)
+        return sum(map(len, found)) > 1 and len(np.unique(np.concatenate(found))) > 1
 
     def describe(self, **columns: Any) -> None:
         for stack in self.stacks:
@@ -70,13 +71,9 @@ def arranged(
     everything = list(chain(*ordered))
     synchronise([stack for stack in _stacks(everything) if "Date" not in stack.columns])
     is_one_run = len(ordered) > 1 and _continue(ordered)
-    folders = [series.folder for series, _ in opened]
-    if len(set(folders)) > 1 and not is_one_run:
-        shared = os.path.commonpath(folders)
-        for folder, files in zip(folders, ordered, strict=True):
-            name = folder.relative_to(shared) if folder != Path(shared) else Path(folder.name)
-            for file in files:
-                file.run = f"{name.as_posix()} {file.run}".strip()
+    if len(ordered) > 1 and not is_one_run:
+        for name, files in zip(_run_names([s for s, _ in opened], ordered), ordered, strict=True):
+            _prefix_runs(files, name)
     has_runs = len({file.run for file in everything}) > 1
     has_sources = len({file.source for file in everything}) + sources_before > 1
     for file in everything:
@@ -85,6 +82,27 @@ def arranged(
         for stack in file.stacks if is_one_run else ():
             stack.roles["Source"] = "identity"
     return _stacks(everything)
+
+
+def _run_names(found: Sequence[Series], files: Sequence[Sequence[File]]) -> list[str]:
+    """Series are named for their folders, or if they share one and have times, for their files."""
+    folders = [series.folder for series in found]
+    if len(set(folders)) == 1:
+        are_runs = all(len(group) > 1 and group[0].is_timed for group in files)
+        return [_bare(series.name) if are_runs else "" for series in found]
+    shared = Path(os.path.commonpath(folders))
+    return [f.name if f == shared else f.relative_to(shared).as_posix() for f in folders]
+
+
+def _bare(name: str) -> str:
+    """A file's name without its suffix and its last number."""
+    stem = Path(name).stem
+    return re.sub(r"[-_. ]*[\d.*]+$", "", stem) if Path(name).suffix not in SUFFIXES else stem
+
+
+def _prefix_runs(files: Sequence[File], name: str) -> None:
+    for file in files if name else ():
+        file.run = f"{name} {file.run}".strip()
 
 
 def _stacks(files: Sequence[File]) -> list[Stack]:
@@ -123,9 +141,7 @@ def _label_loose(series: Series, files: list[File], slices_are_time: bool) -> li
         ordered.sort(key=_span)
     elif len(ordered) > 1:
         for group in ordered[: -1 if loners else None]:
-            for file in group:
-                name = Path(pattern_of(file.entry.path.name)).stem.replace("*", "").strip("_-. ")
-                file.run = f"{name} {file.run}".strip()
+            _prefix_runs(group, _bare(pattern_of(group[0].entry.path.name)))
         for file in loners:
             file.run = file.entry.path.stem
     for file in files:

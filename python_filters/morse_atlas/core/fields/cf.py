@@ -30,6 +30,7 @@ from morse_atlas.core.fields.labelled import (
     units_named,
 )
 from morse_atlas.core.fields.packing import Packing
+from morse_atlas.core.fields.times import DAYS, days_of
 
 _TELLING = ("standard_name", "units", "axis", "positive", "_CoordinateAxisType", "cartesian_axis")
 _BOUNDS = ("bounds", "climatology")
@@ -53,8 +54,11 @@ class Array:
     read: Read
 
     def text(self, attribute: str) -> str:
-        value = self.attributes.get(attribute, "")
-        return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+        return _text(self.attributes.get(attribute, ""))
+
+
+def _text(value: Any) -> str:
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
 
 
 def cf_variables(arrays: Mapping[str, Array]) -> Variables:
@@ -115,8 +119,8 @@ class _Dataset:
     def _values(self, name: str) -> np.ndarray:
         array = self.arrays[name]
         values = np.asarray(array.load())
-        if values.dtype.kind in "OSU":
-            return np.array([v.decode() if isinstance(v, bytes) else str(v) for v in values.flat])
+        if values.dtype.kind not in "iuf":
+            return np.array([*map(_text, values.flat)])
         return Packing.of(values.dtype, array.attributes, is_coordinate=True).unpacked(values)
 
     def _coordinate(self, name: str) -> Axis:
@@ -124,11 +128,16 @@ class _Dataset:
             array, (kind, degrees) = self.arrays[name], self._meaning(name)
             check_member_count(max(array.shape, default=1))
             values = self._values(name).ravel()
+            units = array.text("units")
             if values.dtype.kind == "U" and kind == "time":
-                kind = ""
-            if degrees == DEGREES_NORTH and np.abs(values).max(initial=0) > 90.001:
+                try:
+                    values, units = days_of(values), DAYS
+                except ValueError:
+                    kind = ""
+            is_text = values.dtype.kind == "U"
+            if is_text or (degrees == DEGREES_NORTH and np.any(np.abs(values) > 90.001)):
                 degrees = ""
-            units, calendar = degrees or array.text("units"), array.text("calendar")
+            units, calendar = degrees or units, array.text("calendar")
             own = posixpath.basename(name)
             self._axes[name] = Axis(len(values), own, kind, values, units, calendar)
         return self._axes[name]
@@ -152,11 +161,11 @@ class _Dataset:
                 return replace(self._coordinate(name), name=own)
         return axis
 
-    def _rank_as_time(self, name: str) -> tuple[bool, bool, bool]:
+    def _rank_as_time(self, name: str) -> tuple[bool, ...]:
         array = self.arrays[name]
         is_dated, meaning = " since " in array.text("units"), array.text("standard_name")
         is_own = array.dimensions == (name,)
-        return is_dated and meaning == "time", is_dated and not meaning, is_own
+        return is_dated and meaning == "time", is_dated and not meaning, is_own, is_time_name(name)
 
     def _variable(self, name: str, positions: Sequence[str]) -> Variable:
         array, group = self.arrays[name], posixpath.dirname(name)

@@ -23,9 +23,11 @@ Read = Callable[[Sequence[Key]], Iterable[np.ndarray]]
 
 DEGREES_EAST, DEGREES_NORTH = "degrees_east", "degrees_north"
 MOST_COMPONENTS = 4
+# Axes of these names stand in for time if there is no other, and keep their own column.
+COUNTERS = ("year", "month", "day", "hour", "step", "timestep", "frame")
 
 _NAMES: dict[Kind, str] = {
-    "time": "t time times tdim nt time_counter valid_time ocean_time month day date",
+    "time": f"t time times tdim nt time_counter valid_time ocean_time date {' '.join(COUNTERS)}",
     "x": "x xdim nx lon lons nav_lon xlong long longitude nlon rlon west_east easting",
     "y": "y ydim ny lat lats nav_lat xlat latitude nlat rlat south_north northing",
     "z": "z zdim nz lev level plev depth height altitude bottom_top",
@@ -182,7 +184,8 @@ def plain_axes(
         is_picture = dtype.kind == "u" and dtype.itemsize <= 2
         if len(shape) > 3 or shape[-1] == 1 or min(shape[:2]) > MOST_COMPONENTS:
             axes[-1] = Axis(shape[-1], kind="colour" if is_picture else "component")
-    found: dict[str, Axis] = {axis.kind: axis for axis in siblings}
+    ranked = sorted(siblings, key=lambda axis: axis.name.lower() not in COUNTERS)
+    found: dict[str, Axis] = {axis.kind: axis for axis in ranked}
     for kind, end in ("x", -1), ("y", -1), ("time", 0):
         if kind in found and (kind != "time" or len(shape) > 2):
             size = found[kind].size

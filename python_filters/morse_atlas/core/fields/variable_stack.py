@@ -10,6 +10,7 @@ from morse_atlas.core.fields.choice import chosen
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.labelled import (
+    COUNTERS,
     DEGREES_EAST,
     DEGREES_NORTH,
     Axis,
@@ -62,7 +63,7 @@ class VariableStack(Stack):
             return
         axes = [*variable.leading, *variable.constants]
         times = [axis for axis in axes if axis.kind == "time"]
-        time = max(times, key=lambda axis: (axis.size > 1, axis.values is not None), default=None)
+        time = max(times, key=_rank_as_time, default=None)
         unnamed = [axis for axis in axes if not axis.name and axis.size > 1]
         if len(unnamed) > 1 and settings.slices_are_time and not time:
             raise AtlasError("Which of its axes is time? Set axes, such as rtyx or tcyx.")
@@ -72,7 +73,7 @@ class VariableStack(Stack):
             if axis is time:
                 self.columns["Time"] = axis.coordinates[places]
                 self.clock = None if axis.values is None else (axis.units, axis.calendar)
-                if axis.name.lower() in ("month", "day"):
+                if axis.name.lower() in COUNTERS:
                     self.columns[axis.name] = self.columns["Time"]
                     self.roles[axis.name] = "identity"
             elif axis in unnamed:
@@ -92,6 +93,11 @@ class VariableStack(Stack):
             return vorticity(values, self.geometry(0))
         layers = zip(values[:, np.newaxis], map(self.geometry, indices), strict=True)
         return np.concatenate([vorticity(*layer) for layer in layers])
+
+
+def _rank_as_time(axis: Axis) -> tuple[bool, ...]:
+    is_counter = axis.name.lower() in COUNTERS
+    return axis.size > 1, " since " in axis.units, axis.values is not None, not is_counter
 
 
 def brightness(colours: np.ndarray) -> np.ndarray:
