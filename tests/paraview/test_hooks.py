@@ -2,6 +2,11 @@
 
 import json
 
+import numpy as np
+
+import morse_atlas as ma
+from tests.support import smooth_fields
+
 MAP = """
 fields = SyntheticFields(Count=30, Size=64)
 scatter = LatentProjector(Input=LatentEncoder(Input=ArcRasterizer(Input=fields)), Method="pca")
@@ -58,3 +63,22 @@ for size in [200, 600], [600, 200]:
 print(json.dumps([len(GetViews()), inks]))
 """
     assert last_line(pvpython(script)) == [6, [[True, False]] * 2]
+
+
+def test_recompute_builds_the_filters_that_give_a_saved_map_again(pvpython, display, tmp_path):
+    np.save(tmp_path / "f.npy", smooth_fields(6))
+    options = {"relative_threshold": 0.05, "resolution": 32, "crop": 16, "method": "pca"}
+    atlas = ma.embed(tmp_path / "f.npy", output=tmp_path / "map", **options)
+    script = """
+import json
+from morse_atlas.readers.vtk_data import points_of
+SavedMap(Folder="map").SMProxy.InvokeCommand("Recompute")
+scatter = GetActiveSource()
+same = points_of(scatter.GetClientSideObject().GetOutputDataObject(1))[:, :2].tolist()
+FindSource("FieldCollectionReader1").Crop = 0
+Render(FindView("Map view"))
+print(json.dumps([same, FindSource("Map title").Text]))
+"""
+    positions, title = last_line(pvpython(script))
+    assert np.allclose(positions, atlas.positions, atol=1e-4)
+    assert len(atlas) > 6 and title.startswith("6 Morse complexes, by PCA")

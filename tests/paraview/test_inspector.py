@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from morse_atlas.readers.vtk_data import points_of
 from tests.support import output, stack, table
@@ -82,3 +83,39 @@ def test_an_unknown_member_is_named(inspector, one_error):
     assert not table(inspector, PICKED) and "no member 60" in one_error()
     inspector.MemberIds = [59]
     assert picked(inspector) == [59]
+
+
+def test_a_selection_keeps_its_members_when_the_map_changes_and_all_are_marked(pv, inspector):
+    inspector.Selection = pv.SelectionQuerySource(QueryString="X > 0", ElementType="Point")
+    before = picked(inspector)
+    inspector.Input.Method = "tsne"
+    members = table(inspector, CLUSTERS)
+    assert picked(inspector) == before != members["MemberId"][members["X"] > 0].tolist()
+    assert output(inspector, MARKS).GetNumberOfCells() == len(before) > 12
+
+
+def test_the_gallery_has_the_size_that_is_asked_for(inspector):
+    inspector.SheetSize = [333, 217]
+    assert output(inspector, GALLERY).GetDimensions() == (333, 217, 1)
+
+
+def test_save_figure_saves_what_its_input_shows(pv, inspector, tmp_path, one_error):
+    sizes = set()
+    for source in inspector, inspector.Input, inspector.Input.Input.Input:
+        saver = pv.SaveFigure(Input=source, FileName=str(tmp_path / "a.png"), Width=4, Dpi=50)
+        saver.UpdatePipeline()
+        sizes.add(Image.open(tmp_path / "a.png").size)
+    assert len(sizes) == 3 and {width for width, _ in sizes} == {200}
+    pv.SaveFigure(Input=pv.Sphere(), FileName=str(tmp_path / "b.pdf")).UpdatePipeline()
+    assert "has no figure" in one_error()
+
+
+def test_the_members_of_the_current_time_are_marked(pv):
+    fields = pv.FieldCollectionReader(FileNames=["ensemble:2"])
+    latents = pv.LatentEncoder(Input=pv.ArcRasterizer(Input=fields))
+    marker = pv.TimeMarker(Input=pv.LatentProjector(Input=latents, Method="pca"))
+    assert list(marker.TimestepValues) == [*range(12)]
+    for time, ids in (3, [3, 15]), (6.8, [7, 19]):
+        marker.UpdatePipeline(time)
+        rings = marker.GetClientSideObject().GetOutputDataObject(0).GetCellData()
+        assert np.asarray(rings.GetArray("MemberId")).tolist() == ids

@@ -118,11 +118,25 @@ def test_a_saved_view_opens_after_its_folder_moved_and_its_input_went(look, cli,
     quoted = ['"' + label.replace('"', '""') + '"' for label in labels]
     (first / "labels.csv").write_text("\n".join(["kind", *quoted]), encoding="utf-8")
     cli("embed", first / "f.npy", "--labels", first / "labels.csv", "-o", first / "out")
-    positions = np.load(first / "out/members.npz")
+    positions = ma.load(first / "out").positions
     assert look(first / "out/view.pvsm")["fields"]
 
     shutil.move(first / "out", tmp_path / "moved")
     shutil.rmtree(first)
     seen = look(tmp_path / "moved/view.pvsm")
     assert seen["columns"]["kind"] == labels and {*seen["legend"][::2]} == {*labels}
-    assert seen["columns"]["Y"] == positions[positions.files[-1]].tolist() and not seen["fields"]
+    assert seen["columns"]["Y"] == positions[:, 1].tolist() and not seen["fields"]
+
+
+def test_open_reads_a_moved_folder_and_says_that_its_input_changed(display, command_line, tmp_path):
+    np.save(tmp_path / "f.npy", smooth_fields(8))
+    ma.embed(tmp_path / "f.npy", method="pca").save(tmp_path / "out").rename(tmp_path / "moved")
+    np.save(tmp_path / "f.npy", smooth_fields(8, seed=1))
+    words = [*command_line, "open", tmp_path / "moved", "--screenshot", tmp_path / "seen.pvsm"]
+    assert "has changed" in subprocess.run(words, capture_output=True, text=True).stderr
+    assert f'value="{tmp_path / "moved"}"' in (tmp_path / "seen.pvsm").read_text()
+
+
+@pytest.mark.parametrize("state", sorted(STATES.rglob("*.pvsm")), ids=lambda path: path.stem)
+def test_a_state_is_small_and_leaves_the_palette_alone(state):
+    assert state.stat().st_size < 300_000 and b"ColorPalette\"" not in state.read_bytes()

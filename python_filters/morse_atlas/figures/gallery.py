@@ -53,7 +53,7 @@ def _pictures(portrait: Portrait, side: int) -> dict[str, np.ndarray]:
 
 
 def _arrangement(count: int, panels: int, aspect: float, room: tuple[float, float]) -> _Arrangement:
-    """The one that gives the largest panels."""
+    """The one with the largest panels. Stacking must gain more, as it narrows the captions."""
 
     def arranged(across: int, stacked: bool) -> _Arrangement:
         wide, high = (1, panels) if stacked else (panels, 1)
@@ -63,7 +63,7 @@ def _arrangement(count: int, panels: int, aspect: float, room: tuple[float, floa
         return _Arrangement(across, stacked, width, width / aspect)
 
     choices = [arranged(*choice) for choice in product(range(1, count + 1), (False, True))]
-    return max(choices, key=lambda choice: choice.width * (0.95 if choice.stacked else 1))
+    return max(choices, key=lambda choice: choice.width * (0.8 if choice.stacked else 1))
 
 
 class _Panel:

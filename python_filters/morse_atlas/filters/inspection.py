@@ -1,5 +1,6 @@
 """A map with all that lies behind it, gathered for Latent Inspector."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -32,15 +33,23 @@ class Inspection:
         self.columns, self.positions = self.members.columns, self.members.map.positions
         self._thumbnails = self._drawn_thumbnails(settings.thumbnails)
         self._points = to_points(self.positions, self.columns)
+        self._asked: tuple = ()
 
     def outputs(self, pick: Pick, settings: InspectorSettings) -> list[vtkDataObject]:
-        figure, fields = self.members.gallery(pick), self.members.fields(pick.shown)
+        """Only the sheet is drawn again when the gallery's view changes its size."""
+        asked = pick.heading, pick.rows.tobytes(), replace(settings, sheet_size=(16, 16))
+        if asked != self._asked:
+            self._figure, self._others = self.members.gallery(pick), self._data(pick, settings)
+            self._asked = asked
         width, height = settings.sheet_size
-        figure.set_dpi(_SCREEN_DPI * max((width * height) ** 0.5 / _USUAL_SHEET_SIDE, 1))
-        if fields is not None:
+        self._figure.set_dpi(_SCREEN_DPI * max((width * height) ** 0.5 / _USUAL_SHEET_SIDE, 1))
+        sheet = pixels_of(self._figure, width, height)
+        return [to_image("Colours", sheet[np.newaxis, ::-1]), *self._others]
+
+    def _data(self, pick: Pick, settings: InspectorSettings) -> list[vtkDataObject]:
+        if fields := self.members.fields(pick.shown):
             fields = fields.with_columns(self.columns.take(pick.shown))
         return [
-            to_image("Colours", pixels_of(figure, width, height)[np.newaxis, ::-1]),
             self._thumbnails,
             self._marks(pick, settings),
             self._points,
