@@ -3,9 +3,10 @@ import pytest
 from PIL import Image
 
 from morse_atlas.readers.vtk_data import points_of
-from tests.support import output, stack, table
+from tests.support import grid, output, source_of, stack, table
 
 GALLERY, THUMBNAILS, MARKS, CLUSTERS, REPRESENTATIVES, PICKED, PICKED_FIELDS = range(7)
+ARCS, CRITICAL_POINTS = 7, 8
 
 
 @pytest.fixture
@@ -119,3 +120,31 @@ def test_the_members_of_the_current_time_are_marked(pv):
         marker.UpdatePipeline(time)
         rings = marker.GetClientSideObject().GetOutputDataObject(0).GetCellData()
         assert np.asarray(rings.GetArray("MemberId")).tolist() == ids
+
+
+@pytest.mark.parametrize("drawing", [{}, {"ThresholdMode": "Absolute", "Threshold": 0.1}])
+def test_a_picked_complex_lies_on_its_field(pv, drawing):
+    y, x = np.mgrid[:40, :60]
+    bumps = sum(top * np.exp(-((x - at) ** 2 + (y - 20) ** 2) / 90) for top, at in [(2, 15), (1, 45)])
+    volume = grid(np.stack([bumps[:, ::-1], bumps, bumps]))
+    volume.SetOrigin(100, -7, 0)
+    volume.SetSpacing(0.5, 0.5, 3)
+    arcs = pv.ArcRasterizer(Input=source_of(pv, volume), **drawing)
+    scatter = pv.LatentProjector(Input=pv.LatentEncoder(Input=arcs), Method="pca")
+    inspector = pv.LatentInspector(Input=scatter, Pick="ids", MemberIds=[1])
+    found, places = table(inspector, CRITICAL_POINTS), points_of(output(inspector, CRITICAL_POINTS))
+    maxima = np.flatnonzero(found["CriticalType"] == 2)
+    maxima = maxima[np.argsort(-found["Persistence"][maxima])]
+    assert np.allclose(places[maxima], [[107.5, 3, 3], [122.5, 3, 3]], atol=0.5)
+    assert np.allclose(found["Persistence"][maxima], [2, 0.77], atol=0.12)
+    on_arcs = points_of(output(inspector, ARCS))
+    assert np.linalg.norm(on_arcs[:, np.newaxis] - places[maxima], axis=2).min(axis=0).max() < 1e-6
+    bounds = np.reshape(output(inspector, PICKED_FIELDS).GetBlock(0).GetBounds(), (3, 2))
+    assert np.all((bounds[:, 0] - 0.3 <= on_arcs) & (on_arcs <= bounds[:, 1] + 0.3))
+
+
+def test_a_new_comparison_takes_what_is_selected(pv, inspector):
+    chosen = pv.IDSelectionSource(IDs=[-1, 3, -1, 4, -1, 9], FieldType="POINT")
+    inspector.Input.SMProxy.SetSelectionInput(1, chosen.SMProxy, 0)
+    summary = table(pv.GroupComparison(Input=inspector.Input), 3)
+    assert {3, 57} <= {column[0] for column in summary.values()}

@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkMultiBlockDataSet, vtkPolyData
 
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.members import Members
 from morse_atlas.figures.picking import Pick, typical_rows
 from morse_atlas.figures.settings import InspectorSettings
 from morse_atlas.figures.style import pixels_of
 from morse_atlas.figures.thumbnails import placed, reach_of
+from morse_atlas.filters.complexes import to_complexes
 from morse_atlas.filters.convert import to_image, to_points, to_table
 from morse_atlas.filters.map_marks import ring_radius, to_rings, to_thumbnails
 from morse_atlas.filters.members import to_blocks
@@ -56,7 +60,14 @@ class Inspection:
             to_table(self.columns.take(typical_rows(self.columns))),
             to_table(self.columns.take(pick.rows)),
             to_blocks(fields, range(len(fields))) if fields else vtkMultiBlockDataSet(),
+            *self._complexes(fields),
         ]
+
+    def _complexes(self, fields: Collection | None) -> list[vtkPolyData]:
+        used = self.members.arcs.provenance.of("arcs")
+        if fields is None or used.get("threshold") is None:  # TTK drew those, and has them.
+            return [vtkPolyData(), vtkPolyData()]
+        return to_complexes(fields, settings_from(ArcSettings, {**used}))
 
     def _drawn_thumbnails(self, most: int) -> vtkPolyData:
         first = np.zeros(1, int)

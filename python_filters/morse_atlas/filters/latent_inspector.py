@@ -10,9 +10,8 @@ from morse_atlas.figures.settings import GALLERY_HEIGHT, GALLERY_WIDTH, Inspecto
 from morse_atlas.filters.base import Filter, Input, Output, set_extent
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from morse_atlas.filters.inspection import Inspection
+    from morse_atlas.filters.selections import HeldSelection
 
 
 class LatentInspector(Filter):
@@ -69,8 +68,23 @@ class LatentInspector(Filter):
         Output(
             "Picked Fields",
             "vtkMultiBlockDataSet",
-            "The fields of the members in the gallery.",
+            "The fields of the members in the gallery, where they lie.",
             shown=False,
+            coloured_by="Field",
+        ),
+        Output(
+            "Arcs",
+            "vtkPolyData",
+            "Their arcs, as lines on those fields. SeparatrixType is 0 in a valley, 1 on a ridge.",
+            shown=False,
+            coloured_by="Colours",
+        ),
+        Output(
+            "Critical Points",
+            "vtkPolyData",
+            "Their minima, saddles and maxima (CriticalType 0, 1, 2), with their Persistence.",
+            shown=False,
+            coloured_by="Colours",
         ),
     )
     settings = (InspectorSettings,)
@@ -86,14 +100,14 @@ class LatentInspector(Filter):
 
     _made_from: tuple = ()
     _inspection: "Inspection"
-    _selected_at: int | None = None
-    _selected_ids: "np.ndarray"
+    _selection: "HeldSelection | None" = None
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         set_extent(outputs[0], (*self.values["sheet_size"], 1))
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.filters.inspection import Inspection
+        from morse_atlas.filters.selections import HeldSelection
 
         settings, scatter, stack = self.settings_of(InspectorSettings), self.input(0), self.input(1)
         made_from = (
@@ -106,18 +120,8 @@ class LatentInspector(Filter):
             self._inspection = Inspection(scatter, stack, settings)
             self._made_from = made_from
         self.chosen["clusters"] = int(self._inspection.columns["Typical"].sum())
-        pick = self._inspection.members.pick(settings, self._selected_rows())
+        self._selection = self._selection or HeldSelection()
+        selected = self._selection.rows(self.input(2), self._inspection.columns)
+        pick = self._inspection.members.pick(settings, selected)
         self.record.figure = partial(self._inspection.members.gallery, pick)
         return self._inspection.outputs(pick, settings)
-
-    def _selected_rows(self) -> "np.ndarray":
-        """A selection means the members that it first held, wherever a new map puts them."""
-        import numpy as np
-
-        from morse_atlas.filters.selections import selected_ids
-
-        selection, columns = self.input(2), self._inspection.columns
-        if (made_at := 0 if selection is None else selection.GetMTime()) != self._selected_at:
-            self._selected_ids = selected_ids(selection, self._inspection.positions, columns)
-            self._selected_at = made_at
-        return np.flatnonzero(np.isin(columns["MemberId"], self._selected_ids))

@@ -11,6 +11,20 @@ from morse_atlas.filters.convert import to_points, to_table
 from morse_atlas.readers.vtk_data import leaves, rows_of
 
 
+class HeldSelection:
+    """A selection means the members that it first held, wherever a new map puts them."""
+
+    def __init__(self) -> None:
+        self._made_at, self._ids = 0, np.empty(0, int)
+
+    def rows(self, selection: vtkSelection | None, columns: Columns) -> np.ndarray:
+        if (made_at := 0 if selection is None else selection.GetMTime()) != self._made_at:
+            zeros = np.zeros(len(columns["MemberId"]))
+            positions = np.column_stack([columns.get(axis, zeros) for axis in "XYZ"])
+            self._made_at, self._ids = made_at, selected_ids(selection, positions, columns)
+        return np.flatnonzero(np.isin(columns["MemberId"], self._ids))
+
+
 def selected_ids(
     selection: vtkSelection | None, positions: np.ndarray, columns: Columns
 ) -> np.ndarray:

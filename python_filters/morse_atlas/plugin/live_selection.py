@@ -8,6 +8,7 @@ from typing import Any
 
 from paraview.modules.vtkRemotingViews import vtkSMRenderViewProxy
 
+from morse_atlas.filters.properties import BLANK_ENTRY
 from morse_atlas.plugin.session import filter_behind, input_of, once_for_each, proxies_in, values_of
 
 _SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a state.
@@ -16,6 +17,7 @@ _POINTS = 1  # As a selection's field type.
 
 def follow_selections() -> None:
     once_for_each(lambda: (source for _, source in _followers()), _watch)
+    once_for_each(lambda: (follower for follower, _ in _followers()), _catch_up)
 
 
 def _followers() -> Iterator[tuple[Any, Any]]:
@@ -30,20 +32,25 @@ def _watch(source: Any) -> None:
     source.AddObserver("SelectionChangedEvent", _pass_on)
 
 
+def _catch_up(follower: Any) -> None:
+    """A new filter takes what was selected before it came."""
+    if not follower.GetProperty("Selection").GetNumberOfProxies():
+        _select(follower, _selected_ids(input_of(follower)[0]))
+
+
 def _pass_on(changed: Any, _: str) -> None:
-    ports = range(changed.GetNumberOfOutputPorts())
-    port = next((port for port in ports if changed.GetSelectionInput(port)), None)
-    if port is None or not (ids := _selected_ids(changed, port)):
-        return  # The gallery stays, so that a click elsewhere loses nothing.
-    for follower, source in list(_followers()):
-        is_picking = not follower.GetProperty("Pick") or values_of(follower, "Pick") == [
-            "selection"
-        ]
-        if source is changed and is_picking:
-            _select(follower, ids)
+    ids = _selected_ids(changed)
+    followers = [follower for follower, source in _followers() if source is changed]
+    if sum(_select(follower, ids) for follower in followers):
+        for view in list(proxies_in("views")):
+            if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
+                view.StillRender()
 
 
-def _selected_ids(source: Any, port: int) -> list[int]:
+def _selected_ids(source: Any) -> list[int]:
+    ports = range(source.GetNumberOfOutputPorts())
+    if (port := next((port for port in ports if source.GetSelectionInput(port)), None)) is None:
+        return []
     from paraview import servermanager
 
     from morse_atlas.readers.vtk_data import leaves, rows_of
@@ -52,11 +59,20 @@ def _selected_ids(source: Any, port: int) -> list[int]:
     return sorted({int(n) for _, part in leaves(chosen) for n in rows_of(part).get("MemberId", ())})
 
 
-def _select(follower: Any, ids: list[int]) -> None:
+def _goes_by_selection(follower: Any) -> bool:
+    if follower.GetProperty("Pick"):
+        return values_of(follower, "Pick") == ["selection"]
+    return values_of(follower, "By")[-1] in ("", BLANK_ENTRY["column"])
+
+
+def _select(follower: Any, ids: list[int]) -> bool:
+    """Returns whether that changed it. No members do not, so that a stray click loses nothing."""
+    if not ids or not _goes_by_selection(follower):
+        return False
     manager, slot = follower.GetSessionProxyManager(), follower.GetProperty("Selection")
     earlier = _parts(slot.GetProxy(0)) if slot.GetNumberOfProxies() else []
     if earlier and getattr(earlier[-1], "member_ids", None) == ids:
-        return  # The GUI announces each selection twice.
+        return False  # The GUI announces each selection twice.
     selection = _selection_of(ids)
     selection.member_ids = ids
     slot.RemoveAllProxies()
@@ -67,9 +83,7 @@ def _select(follower: Any, ids: list[int]) -> None:
             manager.UnRegisterProxy(_SELECTIONS, name, proxy)
     for proxy in _parts(selection):
         manager.RegisterProxy(_SELECTIONS, f"members_{proxy.GetGlobalIDAsString()}", proxy)
-    for view in list(proxies_in("views")):
-        if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
-            view.StillRender()
+    return True
 
 
 def _selection_of(ids: list[int]) -> Any:

@@ -4,6 +4,7 @@ import os
 import runpy
 import sys
 from pathlib import Path
+from typing import Any
 
 from paraview import simple
 
@@ -24,11 +25,17 @@ def _open(source: str) -> None:
         view.StillRender()
 
 
+def _front_layout() -> Any:
+    """The first tab that shows anything."""
+    layouts = sorted(simple.GetLayouts().values(), key=lambda layout: layout.GetGlobalID())
+    return next(layout for layout in layouts if simple.GetViewsInLayout(layout))
+
+
 def _save(target: str) -> None:
     if target.endswith(".pvsm"):
         save_small_state(Path(target))
     else:
-        simple.SaveScreenshot(target, next(iter(simple.GetLayouts().values())))
+        simple.SaveScreenshot(target, _front_layout())
 
 
 def main(source: str, *targets: str) -> None:

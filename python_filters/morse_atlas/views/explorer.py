@@ -50,9 +50,9 @@ def explore_map(projector: Any) -> None:
         explore("Map", [Panel("Map", projector, map_title(points.GetNumberOfPoints(), report))])
 
 
-def explore_picture(source: Any) -> None:
+def explore_picture(source: Any, name: str = "") -> None:
     """A tab with the Picture of a filter that has one, unless that has failed."""
-    name = servermanager.ProxyManager().GetProxyName("sources", source)
+    name = name or servermanager.ProxyManager().GetProxyName("sources", source)
     if view := fitted_view(name, source):
         scene.arrange(name, [[view]], [2 * WIDTH], HEIGHT)
         simple.SetActiveView(view)
