@@ -87,7 +87,7 @@ def test_an_unknown_member_is_named(inspector, one_error):
 
 
 def test_a_selection_keeps_its_members_when_the_map_changes_and_all_are_marked(pv, inspector):
-    inspector.Selection = pv.SelectionQuerySource(QueryString="X > 0", ElementType="Point")
+    inspector.Selection = pv.SelectionQuerySource(QueryString="X > 0", ElementType=0)  # Points.
     before = picked(inspector)
     inspector.Input.Method = "tsne"
     members = table(inspector, CLUSTERS)
@@ -125,7 +125,9 @@ def test_the_members_of_the_current_time_are_marked(pv):
 @pytest.mark.parametrize("drawing", [{}, {"ThresholdMode": "Absolute", "Threshold": 0.1}])
 def test_a_picked_complex_lies_on_its_field(pv, drawing):
     y, x = np.mgrid[:40, :60]
-    bumps = sum(top * np.exp(-((x - at) ** 2 + (y - 20) ** 2) / 90) for top, at in [(2, 15), (1, 45)])
+    bumps = sum(
+        top * np.exp(-((x - at) ** 2 + (y - 20) ** 2) / 90) for top, at in [(2, 15), (1, 45)]
+    )
     volume = grid(np.stack([bumps[:, ::-1], bumps, bumps]))
     volume.SetOrigin(100, -7, 0)
     volume.SetSpacing(0.5, 0.5, 3)

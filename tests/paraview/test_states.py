@@ -139,4 +139,4 @@ def test_open_reads_a_moved_folder_and_says_that_its_input_changed(display, comm
 
 @pytest.mark.parametrize("state", sorted(STATES.rglob("*.pvsm")), ids=lambda path: path.stem)
 def test_a_state_is_small_and_leaves_the_palette_alone(state):
-    assert state.stat().st_size < 300_000 and b"ColorPalette\"" not in state.read_bytes()
+    assert state.stat().st_size < 300_000 and b'ColorPalette"' not in state.read_bytes()
