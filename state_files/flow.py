@@ -5,7 +5,7 @@ from paraview.simple import ArcRasterizer, FieldCollection, LatentEncoder, Laten
 from morse_atlas.views.flows import phase_and_position, wake
 
 crops = FieldCollection(Input=wake(steps=300), Crop=50)
-arcs = ArcRasterizer(Input=crops, ThresholdMode="Absolute", Threshold=0, Resolution=50)
+arcs = ArcRasterizer(Input=crops)
 latents = LatentEncoder(Input=arcs)
 scatter = LatentProjector(Input=latents, Method="tsne", Perplexity=60)
 

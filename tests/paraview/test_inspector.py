@@ -87,7 +87,9 @@ def test_an_unknown_member_is_named(inspector, one_error):
 
 
 def test_a_selection_keeps_its_members_when_the_map_changes_and_all_are_marked(pv, inspector):
-    inspector.Selection = pv.SelectionQuerySource(QueryString="X > 0", ElementType=0)  # Points.
+    inspector.Selection = pv.ThresholdSelectionSource(
+        ArrayName="X", Thresholds=[0, 1e9], FieldType="POINT"
+    )
     before = picked(inspector)
     inspector.Input.Method = "tsne"
     members = table(inspector, CLUSTERS)

@@ -25,7 +25,7 @@ def random_crops(size: int, total: int) -> Any:
 
 
 def on_cremi(threshold: float) -> dict[str, Any]:
-    """The paper's thresholds suit CREMI's grey levels; other data gets an automatic one."""
+    """The paper's thresholds suit CREMI's grey levels; other data gets probability images."""
 
     def is_cremi(path: Path) -> bool:
         if path.suffix not in (".hdf", ".h5", ".hdf5"):
