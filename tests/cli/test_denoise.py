@@ -32,8 +32,8 @@ def test_it_writes_points_bars_and_their_record(cli, circle, tmp_path):
     assert believed == ["0", "1"]
     assert np.std(Image.open(out / "barcode.png")) > 0
     steps = json.loads((out / "settings.json").read_text())["steps"]
-    assert 0.1 < steps["Topological Denoise"]["sigma"] < 0.4
-    assert steps["Persistence Barcode"]["betti_numbers"] == [1, 1]
+    assert 0.1 < steps["topological_denoise"]["sigma"] < 0.4
+    assert steps["persistence_barcode"]["betti_numbers"] == [1, 1]
 
 
 @pytest.mark.parametrize("rows", [1, 20])

@@ -3,22 +3,50 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from morse_atlas.core.tables import Columns, beside, join_rows
 
+if TYPE_CHECKING:
+    from morse_atlas.core.clouds.loops import Loop
+
 FEATURES = ("components", "loops", "voids")
+
+
+def suggestive_up_to(level: float) -> float:
+    """A p-value between the level and this leaves its dimension unresolved."""
+    return min(5 * level, 0.5)
+
+
+class Unresolved(int):
+    """A Betti number that may be higher. It counts as the number of significant bars.
+
+    >>> Unresolved(0, "More points would help."), Unresolved(2, "") == 2
+    (unresolved, True)
+    """
+
+    advice: str
+
+    def __new__(cls, count: int, advice: str = "") -> "Unresolved":
+        number = super().__new__(cls, count)
+        number.advice = advice
+        return number
+
+    def __repr__(self) -> str:
+        return f"unresolved (at least {int(self)})" if self else "unresolved"
 
 
 class Finding(Enum):
     SIGNIFICANT = "significant"
     NOT_JUDGED = "not judged"
     TOO_SHORT = "no longer than in hole-free data"
+    SUGGESTIVE = "unresolved"
     NO_GAP = "no gap in the data"
     SPANS_A_GAP = "closes across a gap"
     AMONG_STRAYS = "closes among strays"
+    NO_RETURN = "the series only crosses itself"
 
 
 @dataclass
@@ -28,6 +56,8 @@ class Bar:
     death: float
     finding: Finding = Finding.NOT_JUDGED
     restarts: int | None = None
+    p_value: float = np.nan
+    loop: "Loop | None" = field(default=None, repr=False, compare=False)
 
     @property
     def length(self) -> float:
@@ -37,12 +67,43 @@ class Bar:
     def significant(self) -> bool:
         return self.finding is Finding.SIGNIFICANT
 
+    def judge(self, p_value: float, level: float) -> None:
+        self.p_value = min(p_value, 1.0)
+        if p_value <= level * (1 + 1e-9):
+            self.finding = Finding.SIGNIFICANT
+        elif p_value <= suggestive_up_to(level) * (1 + 1e-9):
+            self.finding = Finding.SUGGESTIVE
+        else:
+            self.finding = Finding.TOO_SHORT
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """The judged bars of one dimension, longest first, as one test saw them.
+
+    source: what the test looked at; null_length: how long a significant bar has to be.
+    """
+
+    source: str
+    bars: list[Bar]
+    null_length: float
+
+    @property
+    def strength(self) -> tuple[int, int]:
+        """How much the test found, to compare it with another."""
+        return self.count(), self.count(Finding.SUGGESTIVE)
+
+    def count(self, *findings: Finding) -> int:
+        return sum(bar.finding in (findings or [Finding.SIGNIFICANT]) for bar in self.bars)
+
 
 @dataclass
 class Barcode:
     """Bars by dimension, longest first.
 
-    null_lengths: for each dimension, the longest bar that `null_runs` hole-free runs made.
+    null_lengths, sources: for each dimension, as in `Diagram`.
+    null_runs: how often the treatment was replayed on hole-free data.
+    advice: for each unresolved dimension, why it is and what would help.
     """
 
     bars: list[Bar]
@@ -51,12 +112,20 @@ class Barcode:
     null_lengths: list[float] = field(default_factory=list)
     null_runs: int = 0
     restarts: int = 0
+    sources: list[str] = field(default_factory=list)
+    advice: dict[int, str] = field(default_factory=dict)
 
     @property
     def betti_numbers(self) -> tuple[int, ...]:
         """How many bars of each dimension are significant; empty if they were not judged."""
         dimensions = range(len(self.null_lengths))
-        return tuple(sum(bar.significant for bar in self.of_dimension(d)) for d in dimensions)
+        counts = enumerate(sum(bar.significant for bar in self.of_dimension(d)) for d in dimensions)
+        return tuple(Unresolved(n, self.advice[d]) if d in self.advice else n for d, n in counts)
+
+    @property
+    def loops(self) -> list["Loop"]:
+        """The significant loops, longest bar first."""
+        return [bar.loop for bar in self.bars if bar.significant and bar.loop]
 
     @property
     def end(self) -> float:
@@ -69,8 +138,7 @@ class Barcode:
     def summary(self) -> str:
         if not self.null_lengths:
             return "Bars not judged"
-        counts = zip(self.betti_numbers, FEATURES, strict=False)
-        return ", ".join(f"{n} {name[:-1] if n == 1 else name}" for n, name in counts)
+        return ", ".join(map(_in_words, self.betti_numbers, FEATURES))
 
     def bar_columns(self) -> Columns:
         null_lengths = self.null_lengths or [np.nan] * (self.max_dimension + 1)
@@ -82,13 +150,23 @@ class Barcode:
             "NullLength": np.array([null_lengths[bar.dimension] for bar in self.bars]),
             "Significant": np.array([bar.significant for bar in self.bars], np.uint8),
             "Finding": np.array([bar.finding.value for bar in self.bars]),
+            "PValue": np.array([bar.p_value for bar in self.bars]),
+            "Source": np.array([self.sources[bar.dimension] for bar in self.bars]),
         }
         if self.restarts:
             columns["Restarts"] = np.array([bar.restarts for bar in self.bars], float)
         return columns
 
     def betti_columns(self) -> Columns:
-        return {f"Betti{d}": np.array([count]) for d, count in enumerate(self.betti_numbers)}
+        counts = {f"Betti{d}": np.array([int(n)]) for d, n in enumerate(self.betti_numbers)}
+        return counts | {"Verdict": np.array([self.summary()])} if counts else {}
+
+
+def _in_words(count: int, features: str) -> str:
+    plain = f"{int(count)} {features[:-1] if count == 1 else features}"
+    if not isinstance(count, Unresolved):
+        return plain
+    return f"{plain} or more (unresolved)" if count else f"{features} unresolved"
 
 
 @dataclass(frozen=True)
@@ -103,7 +181,9 @@ class Barcodes:
         """For the record of a run."""
         found = {
             str(value): {
-                "betti_numbers": barcode.betti_numbers,
+                "betti_numbers": tuple(map(int, barcode.betti_numbers)),
+                "unresolved": {FEATURES[d]: advice for d, advice in barcode.advice.items()},
+                "sources": barcode.sources,
                 "vertices": barcode.vertices,
                 "null_runs": barcode.null_runs,
             }

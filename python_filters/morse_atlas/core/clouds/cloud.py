@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.clouds.distance_matrices import as_points
 from morse_atlas.core.clouds.settings import DenoiseSettings, DensitySettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import log
@@ -19,6 +20,11 @@ class Data:
     points: np.ndarray
     rows: np.ndarray
     times: np.ndarray | None = None
+
+    @classmethod
+    def given(cls, points: Any, times: Any = None) -> "Data":
+        """From a user's array of points, or of their distances."""
+        return cls.of(as_points(_as_matrix(points)), times)
 
     @classmethod
     def of(cls, points: Any, times: Any = None, rows: np.ndarray | None = None) -> "Data":

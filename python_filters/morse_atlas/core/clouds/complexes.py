@@ -83,3 +83,10 @@ def persistence(of: Complex, max_dimension: int) -> list[np.ndarray]:
     )
     diagrams = [np.reshape(pairs, (-1, 2)) for pairs in rips.fit_transform([of.edges])[0]]
     return [pairs[np.argsort(pairs[:, 0] - pairs[:, 1], kind="stable")] for pairs in diagrams]
+
+
+def cocycles(of: Complex, prime: int) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The loops' (birth, death) pairs, and for each a cocycle as (vertex, vertex, value) rows."""
+    ripser = require("ripser", "Following a loop", "ripser").ripser
+    found = ripser(of.edges, distance_matrix=True, coeff=prime, do_cocycles=True)
+    return found["dgms"][1], found["cocycles"][1]

@@ -43,7 +43,7 @@ def denoise(points: Any, *, times: Any = None, **options: Any) -> np.ndarray:
     `subset` is a count, or the rows of the starting points. With `times`, one for each point,
     the rows are a series. Automatic choices go to the "morse_atlas" logger.
     """
-    return denoised(Data.of(points, times), DenoiseSettings(**with_start_rows(options))).points
+    return denoised(Data.given(points, times), DenoiseSettings(**with_start_rows(options))).points
 
 
 def with_start_rows(options: dict[str, Any]) -> dict[str, Any]:

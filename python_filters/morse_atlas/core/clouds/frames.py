@@ -1,6 +1,6 @@
 """The coordinates that the work is done in: centred, and perhaps scaled and projected."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,19 @@ def frame_for(points: np.ndarray, treatment: Treatment) -> Frame:
     variances, axes = principal_axes(sample)
     count = _telling_axes(variances, sample.shape) if treatment.axes == AUTO else treatment.axes
     return Frame(centre, scales, axes[:count]) if count < points.shape[1] and len(axes) else whole
+
+
+def without_noise_floor(points: np.ndarray, treatment: Treatment) -> Frame:
+    """The treatment's frame, but with every axis that holds more than white noise."""
+    if not isinstance(treatment, DenoiseSettings):
+        treatment = DenoiseSettings()
+    if treatment.axes != AUTO:
+        return frame_for(points, treatment)
+    whole = frame_for(points, replace(treatment, axes=0))
+    sample = whole.enter(sample_of(points, np.random.default_rng(treatment.seed)))
+    variances, axes = principal_axes(sample)
+    count = _floor_start(variances, max(sample.shape))
+    return replace(whole, axes=axes[:count]) if 0 < count < points.shape[1] else whole
 
 
 def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -19,6 +19,7 @@ from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, D
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.threads import threaded_map
 
+SHARE = 0.4  # Of the level. The tests on the neighbour graph have the rest.
 _MOST_MOVED_IN_A_SUBSAMPLE = 500
 
 
@@ -43,7 +44,7 @@ class Replay:
 
     def __len__(self) -> int:
         """A bar beats n runs of its own kind with a chance of 1 in n + 1."""
-        return len(self.kinds) * (math.ceil(1 / self.settings.level) - 1)
+        return len(self.kinds) * (math.ceil(1 / (SHARE * self.settings.level) - 1e-9) - 1)
 
     def __iter__(self) -> Iterator[np.ndarray]:
         """For each run, the longest finite bar of each dimension, in that run's own sigmas."""

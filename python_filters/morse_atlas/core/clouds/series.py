@@ -20,6 +20,8 @@ _WIDEST = 1.5  # Times the lag at which that happens.
 _SIMPLE_AXES = 3
 _LEAST_VARIANCE = 0.1
 _GROWTH = 1.25
+_SECTORS = 6
+_STEADY = 0.85  # Both the least number of turns, and the least phase locking to an even pace.
 
 
 def smoothed(data: Data, settings: DenoiseSettings) -> tuple[Data, float]:
@@ -64,3 +66,27 @@ def _blurred(series: np.ndarray, width: float) -> np.ndarray:
     # Mirrored through its end points, a series keeps them, so a single turn still closes.
     padded = np.pad(series - series[0], ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
     return series[0] + fftconvolve(padded, weights[:, None] / weights.sum(), "valid", axes=0)
+
+
+def independent_rows(series: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """One row from each stretch that the series takes to forget where it was."""
+    memory = memory_of(series)
+    starts = np.arange(len(series) // memory) * memory
+    return starts + random.integers(memory, size=len(starts))
+
+
+def goes_round(angles: np.ndarray) -> bool:
+    """Whether a series with these angles, in turns, goes round a loop or only crosses itself.
+
+    It goes round if it passes every part of the loop twice, or turns steadily all the time.
+    """
+    turns = np.unwrap(angles, period=1)
+    steady = np.linspace(turns[0], turns[-1], len(turns))
+    locking = np.abs(np.exp(2j * np.pi * (turns - steady)).mean())
+    passes, border = np.zeros(_SECTORS, int), round(_SECTORS * turns[0])
+    for position in _SECTORS * turns:
+        while abs(position - border) >= 1:
+            step = 1 if position > border else -1
+            passes[min(border, border + step) % _SECTORS] += 1
+            border += step
+    return bool(passes.min() >= 2 or (abs(turns[-1] - turns[0]) >= _STEADY and locking >= _STEADY))

@@ -23,15 +23,20 @@ class PointSettings(Settings):
     )
     time_column: str = parameter(
         "Time",
-        "If there is such a column, the rows are a time series, and bars are judged against"
-        " aperiodic series that are as smooth. Clear it for independent points.",
+        "The column of times, which makes the rows a time series whose bars are judged against"
+        " aperiodic series that are as smooth. Time also finds other spellings, such as t or"
+        " time (s). Clear it for independent points.",
         advanced=True,
     )
 
 
 @dataclass(frozen=True)
 class PointFileSettings(Settings):
-    file_name: str = parameter("", "A CSV, TSV, NumPy, MATLAB or VTK file of points.", picks="file")
+    file_name: str = parameter(
+        "",
+        "A CSV, TSV, NumPy, MATLAB, HDF5 or VTK file of points, or of their distances.",
+        picks="file",
+    )
     columns: tuple[str, ...] = parameter(
         (), "The columns, or the matrix, with the coordinates, if that is not plain."
     )
@@ -147,8 +152,8 @@ class BarcodeSettings(Settings):
         True, "Judge the bars against hole-free data. Without it, no Betti numbers are given."
     )
     level: float = parameter(
-        0.02,
-        "How often hole-free data may pass for having a hole, in each dimension.",
+        0.05,
+        "How often hole-free data may pass for having a hole, in each dimension, by any test.",
         minimum=0.001,
         maximum=0.2,
         only_if=("significance", True),

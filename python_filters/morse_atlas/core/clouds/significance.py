@@ -1,40 +1,73 @@
-"""Which bars to believe: those that beat hole-free data, and that the data themselves bear out."""
+"""Which bars of treated points to believe: those that beat hole-free data, and lie in the data."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from morse_atlas.core.clouds.barcode import Bar, Barcode, Finding
+from morse_atlas.core.clouds.barcode import Bar, Finding, suggestive_up_to
 from morse_atlas.core.clouds.choices import EMPTY, bandwidth
 from morse_atlas.core.clouds.complexes import Complex
+from morse_atlas.core.clouds.cycles import Walks
+from morse_atlas.core.clouds.frames import Frame
 from morse_atlas.core.clouds.gaps import edges_at, valley_at
 from morse_atlas.core.clouds.gaussians import Gaussians
-from morse_atlas.core.clouds.replay import Replay
+from morse_atlas.core.clouds.loops import loops_of
+from morse_atlas.core.clouds.replay import SHARE, Replay
+from morse_atlas.core.clouds.series import goes_round
 from morse_atlas.core.reporting import progress
 
-_FEWEST_RUNS = 6
+STANDING = (Finding.SIGNIFICANT, Finding.SUGGESTIVE)
+
+_FEWEST_ROUNDS = 3  # A round is one run of each kind.
+_HOPELESS = 0.4  # A bar is given up once this share of the runs has beaten it.
 _STRAY = EMPTY / 2
 
 
-class Evidence:
-    """What a sample of the data says about the bars of a complex."""
+def follow_loops(bars: list[Bar], built: Complex, frame: Frame, walks: Walks) -> None:
+    """Give each standing loop its line, and dismiss those that do not close in the data."""
+    standing = [bar for bar in bars if bar.dimension == 1 and bar.finding in STANDING]
+    pairs = np.array([(bar.birth, bar.death) for bar in standing])
+    for bar, loop in zip(standing, loops_of(built, frame, walks, pairs), strict=True):
+        bar.loop = loop
+        if loop is None:
+            bar.finding = Finding.SPANS_A_GAP
 
-    def __init__(self, sample: np.ndarray, built: Complex, sigma: float) -> None:
-        self._sample, self._complex = sample, built
+
+class Evidence:
+    """What a sample of the data, in a frame's coordinates, says about the bars of a complex."""
+
+    def __init__(
+        self, walks: Walks, frame: Frame, sample: np.ndarray, built: Complex, sigma: float
+    ) -> None:
+        self._walks, self._frame, self._sample, self._complex = walks, frame, sample, built
         self._own_sigma = bandwidth(sample)
         # A wide sigma draws a loop inside its data, where only as wide a look finds them.
         self._loop_sigma = max(sigma, self._own_sigma)
 
-    def finding(self, bar: Bar) -> Finding:
+    def dismiss(self, bars: list[Bar]) -> None:
+        """Change the finding of each standing bar that the data do not bear out."""
+        follow_loops(bars, self._complex, self._frame, self._walks)
+        for bar in bars:
+            if bar.finding in STANDING:
+                bar.finding = self._objection(bar) or bar.finding
+
+    def _objection(self, bar: Bar) -> Finding | None:
         if bar.dimension == 0:
             valley = valley_at(bar.death, self._complex, self._sample, self._own_sigma)
-            return Finding.SIGNIFICANT if valley.is_gap else Finding.NO_GAP
-        if valley_at(bar.birth, self._complex, self._sample, self._loop_sigma).is_gap:
+            return None if valley.is_gap else Finding.NO_GAP
+        if (
+            bar.dimension == 2
+            and valley_at(bar.birth, self._complex, self._sample, self._loop_sigma).is_gap
+        ):
             return Finding.SPANS_A_GAP
         closing = edges_at(bar.birth, self._complex)
         if all(self._density.at(ends)[0].min() < self._stray_density for ends in closing):
             return Finding.AMONG_STRAYS
-        return Finding.SIGNIFICANT
+        walks = self._walks
+        if bar.loop and walks.in_time_order and not goes_round(bar.loop.locate(walks.points)[0]):
+            return Finding.NO_RETURN
+        return None
 
     @cached_property
     def _density(self) -> Gaussians:
@@ -45,31 +78,45 @@ class Evidence:
         return _STRAY * float(np.median(self._density.at(self._sample)[0]))
 
 
-def judge(barcode: Barcode, replay: Replay, evidence: Evidence, sigma: float) -> None:
-    """Give each bar its finding. The replay ends early once it has beaten every bar."""
-    standing = [bar for bar in barcode.bars if np.isfinite(bar.death)]
-    for bar in standing:
-        bar.finding = Finding.TOO_SHORT
-    longest = np.zeros(barcode.max_dimension + 1)
-    for runs, lengths in enumerate(replay, 1):
+def replay_test(
+    bars: list[Bar], replay: Replay, evidence: Evidence, sigma: float, known: Sequence[float]
+) -> tuple[list[float], int]:
+    """Give each bar a Monte Carlo p-value. Returns the null's longest bars, and its runs.
+
+    The replay ends early (Besag and Clifford, 1991) once, in each dimension, no more bars can stand
+    than are `known` from another test.
+    """
+    bars[0].finding, bars[0].p_value = Finding.SIGNIFICANT, 0.0  # The component that never dies.
+    finite, kinds, level = bars[1:], len(replay.kinds), replay.settings.level
+    dimensions = np.array([bar.dimension for bar in finite])
+    lengths = np.array([bar.length for bar in finite])
+    beaten, longest = np.zeros((kinds, len(finite))), np.zeros(len(known))
+    most_beaten = suggestive_up_to(level) * SHARE * (len(replay) / kinds + 1) - 1 + 1e-9
+    for bar in finite:
+        bar.finding = Finding.SUGGESTIVE
+    for runs, nulls in enumerate(replay, 1):
         progress("Replaying on hole-free data", runs, len(replay))
-        longest = np.maximum(longest, sigma * lengths)
-        standing = [bar for bar in standing if bar.length > longest[bar.dimension]]
-        if runs == min(_FEWEST_RUNS, len(replay)):
-            standing = _borne_out(standing, evidence)
-        if runs >= _FEWEST_RUNS and not standing:
+        longest = np.maximum(longest, sigma * nulls)
+        beaten[(runs - 1) % kinds] += sigma * nulls[dimensions] >= lengths
+        if runs % kinds or runs < _FEWEST_ROUNDS * kinds:
+            continue
+        for row in np.flatnonzero(beaten.max(axis=0) > min(most_beaten, _HOPELESS * runs / kinds)):
+            if finite[row].finding in STANDING:
+                finite[row].finding = Finding.TOO_SHORT
+        if runs == _FEWEST_ROUNDS * kinds:
+            evidence.dismiss(finite)
+        # Beside holes that are known, only a bar that can still be significant is worth the time.
+        standing = [0] + [
+            bar.dimension
+            for bar, times in zip(finite, beaten.max(axis=0), strict=True)
+            if bar.finding in STANDING
+            and not (times and known[bar.dimension] > (not bar.dimension))
+        ]
+        if all(standing.count(dimension) <= count for dimension, count in enumerate(known)):
             break
-    barcode.null_lengths, barcode.null_runs = longest.tolist(), runs
-
-    # What is born only once separate clusters have joined is their arrangement, not a hole.
-    joining = min((bar.death for bar in standing if bar.dimension == 0), default=np.inf)
-    for bar in standing:
-        bar.finding = Finding.SIGNIFICANT if bar.birth < joining else Finding.SPANS_A_GAP
-
-
-def _borne_out(bars: list[Bar], evidence: Evidence) -> list[Bar]:
-    findings = [evidence.finding(bar) for bar in bars]
-    for bar, finding in zip(bars, findings, strict=True):
-        if finding is not Finding.SIGNIFICANT:
-            bar.finding = finding
-    return [bar for bar in bars if bar.finding is Finding.TOO_SHORT]
+    p_values = (beaten.max(axis=0) + 1) / (runs / kinds + 1) / SHARE
+    for bar, p_value in zip(finite, p_values.tolist(), strict=True):
+        bar.p_value = min(p_value, 1.0)
+        if bar.finding in STANDING:
+            bar.judge(p_value, level)
+    return longest.tolist(), runs

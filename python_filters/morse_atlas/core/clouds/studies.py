@@ -1,13 +1,15 @@
 """A table's groups, taken together through a treatment and into barcodes."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from morse_atlas.core.clouds.barcode import Barcode, Barcodes
+from morse_atlas.core.clouds.barcode import Barcodes
 from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.denoising import denoising_film
 from morse_atlas.core.clouds.point_tables import PointTable
@@ -16,6 +18,7 @@ from morse_atlas.core.clouds.verdict import barcode_of
 from morse_atlas.core.reporting import log
 
 Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,7 @@ class Study:
     def of(
         cls, source: PointTable, settings: PointSettings, treat: Callable[[Data], Cloud]
     ) -> "Study":
-        groups = _announced(source.groups(settings), settings)
-        return cls(source, settings, {value: treat(data) for value, data in groups})
+        return cls(source, settings, _for_each(source.groups(settings), settings, treat))
 
     @cached_property
     def result(self) -> PointTable:
@@ -49,25 +51,40 @@ class Study:
         return {"groups": {str(value): cloud.chosen for value, cloud in self.clouds.items()}}
 
     def barcodes(self, settings: BarcodeSettings) -> Barcodes:
-        groups = _announced(self.clouds.items(), self.settings)
-        found: dict[Any, Barcode] = {value: barcode_of(cloud, settings) for value, cloud in groups}
+        found = _for_each(
+            self.clouds.items(), self.settings, partial(barcode_of, settings=settings)
+        )
         return Barcodes(self.settings.group_by, found)
 
 
 def film_of(source: PointTable, points: PointSettings, settings: DenoiseSettings) -> list[Study]:
     """The study after each iteration. Groups that stop early stand still."""
-    groups = _announced(source.groups(points), points)
-    films = {value: denoising_film(data, settings) for value, data in groups}
+    films = _for_each(source.groups(points), points, partial(denoising_film, settings=settings))
     return [
         Study(source, points, {v: film[min(frame, len(film) - 1)] for v, film in films.items()})
         for frame in range(max(map(len, films.values())))
     ]
 
 
-def _announced(
-    groups: Iterable[tuple[Any, Part]], settings: PointSettings
-) -> Iterator[tuple[Any, Part]]:
+def _for_each(
+    groups: Iterable[tuple[Any, Part]], settings: PointSettings, work: Callable[[Part], Result]
+) -> dict[Any, Result]:
+    """Work on each group. Every message about it starts with its name."""
+    results = {}
     for value, part in groups:
-        if settings.group_by:
-            log.info(f"{settings.group_by} {value}:")
-        yield value, part
+        with _prefixed(f"{settings.group_by} {value}: " if settings.group_by else ""):
+            results[value] = work(part)
+    return results
+
+
+@contextmanager
+def _prefixed(prefix: str) -> Iterator[None]:
+    def rename(record: logging.LogRecord) -> bool:
+        record.msg, record.args = prefix + record.getMessage(), ()
+        return True
+
+    log.filters.insert(0, rename)  # Before those that keep the messages.
+    try:
+        yield
+    finally:
+        log.removeFilter(rename)

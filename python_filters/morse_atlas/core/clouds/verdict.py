@@ -4,80 +4,196 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.clouds.barcode import Bar, Barcode, Finding
-from morse_atlas.core.clouds.choices import bandwidth
+from morse_atlas.core.clouds.angles import angles_of
+from morse_atlas.core.clouds.barcode import FEATURES, Bar, Barcode, Diagram
+from morse_atlas.core.clouds.choices import bandwidth, would_collapse
 from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.complexes import complex_on, persistence, vertex_count
+from morse_atlas.core.clouds.cycles import Walks
 from morse_atlas.core.clouds.denoising import denoised, with_start_rows
-from morse_atlas.core.clouds.frames import frame_for
+from morse_atlas.core.clouds.density import thresholded
+from morse_atlas.core.clouds.frames import frame_for, principal_axes, without_noise_floor
+from morse_atlas.core.clouds.geodesics import geodesic_diagrams
 from morse_atlas.core.clouds.replay import Replay
 from morse_atlas.core.clouds.restarts import count_restarts, restarted
 from morse_atlas.core.clouds.sampling import sample_of
-from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
-from morse_atlas.core.clouds.significance import Evidence, judge
+from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, DensitySettings
+from morse_atlas.core.clouds.significance import Evidence, replay_test
+from morse_atlas.core.clouds.ties import untied
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.parameters import settings_from, takes
-from morse_atlas.core.reporting import log
+from morse_atlas.core.parameters import AUTO, settings_from, takes
+from morse_atlas.core.reporting import log, muted
+
+_SOURCES = {
+    DenoiseSettings: "de-noised points",
+    DensitySettings: "densest points",
+    type(None): "points",
+}
+_FEWEST_POINTS = {1: 40, 2: 200}  # By dimension.
 
 
 @takes(BarcodeSettings, DenoiseSettings)
 def betti_numbers(points: Any, *, times: Any = None, **options: Any) -> tuple[int, ...]:
-    """De-noise (point, coordinate) rows, and count the significant components, loops and voids.
+    """Count the significant components, loops and voids of (point, coordinate) rows.
 
-    With `times`, one for each point, a loop must beat aperiodic series that are as smooth.
+    With `times`, one for each point, a loop must beat aperiodic series that are as smooth. A number
+    that the data cannot settle prints as "unresolved", and has `.advice`.
+
+    >>> turns = np.random.default_rng(0).uniform(0, 2 * np.pi, 200)
+    >>> betti_numbers(np.column_stack([np.cos(turns), np.sin(turns)]))
+    (1, 1)
     """
-    barcode = barcode_of_points(points, times=times, **options)
-    if not barcode.betti_numbers:
-        raise AtlasError("Betti numbers count significant bars, so significance must stay on.")
-    return barcode.betti_numbers
+    return _judged(points, times, options)[1].betti_numbers
+
+
+@takes(BarcodeSettings, DenoiseSettings)
+def circular_coordinates(points: Any, *, times: Any = None, **options: Any) -> np.ndarray:
+    """Each row's angle around each significant loop, in turns from 0 to 1; (point, loop).
+
+    The first row has angle 0, and rows with NaN get NaN. The options are those of `betti_numbers`.
+
+    >>> turns = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    >>> circular_coordinates(np.column_stack([np.cos(turns), np.sin(turns)]))[::50].round(2).T
+    array([[0.  , 0.25, 0.5 , 0.75]])
+    """
+    cloud, barcode = _judged(points, times, options)
+    angles = np.full((len(points), len(barcode.loops)), np.nan)
+    angles[cloud.data.rows] = angles_of(cloud.data, barcode.loops)[0]
+    return angles
 
 
 @takes(BarcodeSettings, DenoiseSettings)
 def barcode_of_points(points: Any, *, times: Any = None, **options: Any) -> Barcode:
-    """De-noise (point, coordinate) rows, and return every bar with its finding."""
-    judging = settings_from(BarcodeSettings, options)
-    denoising = settings_from(DenoiseSettings, with_start_rows(options))
-    return barcode_of(denoised(Data.of(points, times), denoising), judging)
+    """Every bar of (point, coordinate) rows, with its finding and p-value."""
+    return barcode_of(_denoised(points, times, options), settings_from(BarcodeSettings, options))
+
+
+def _denoised(points: Any, times: Any, options: dict[str, Any]) -> Cloud:
+    settings = settings_from(DenoiseSettings, with_start_rows(options))
+    return denoised(Data.given(points, times), settings)
+
+
+def _judged(points: Any, times: Any, options: dict[str, Any]) -> tuple[Cloud, Barcode]:
+    if not (settings := settings_from(BarcodeSettings, options)).significance:
+        raise AtlasError("Only significant bars are counted, so significance must stay on.")
+    cloud = _denoised(points, times, options)
+    return cloud, barcode_of(cloud, settings)
 
 
 def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
+    """The bars of a treated cloud, or in a dimension where they show more, of its raw data."""
     restartable = cloud.treatment if isinstance(cloud.treatment, DenoiseSettings) else None
     if settings.restarts and not restartable:
         raise AtlasError(
             "Restarts need de-noised points. De-noise them first, or set restarts to 0."
         )
+    random = np.random.default_rng(settings.seed)
+    if settings.significance:
+        cloud = _without_ties(cloud, random)
     vertices = vertex_count(len(cloud.points), settings)
     if vertices < len(cloud.points):
         log.info(f"The complex is built on {vertices:,} of the {len(cloud.points):,} points.")
 
-    random = np.random.default_rng(settings.seed)
     frame = frame_for(cloud.data.points, cloud.treatment)
     sample = frame.enter(sample_of(cloud.data.points, random))
     sigma = cloud.chosen.get("sigma") or bandwidth(sample)
     built = complex_on(frame.enter(cloud.points), vertices, settings, random)
     diagrams = enumerate(persistence(built, settings.max_dimension))
     bars = [Bar(dimension, *pair) for dimension, pairs in diagrams for pair in pairs.tolist()]
-    barcode = Barcode(bars, settings.max_dimension, vertices)
+    sources = [_SOURCES[type(cloud.treatment)]] * (settings.max_dimension + 1)
+    barcode = Barcode(bars, settings.max_dimension, vertices, sources=sources)
 
-    if settings.significance:
-        bars[0].finding = Finding.SIGNIFICANT  # The component that never dies.
-        if len(bars) == 1:
-            barcode.null_lengths = [0.0] * (settings.max_dimension + 1)
-            log.info(f"Significant: {barcode.summary()}, as all points coincide.")
-        else:
-            replay = Replay.of(cloud, frame, settings, vertices)
-            judge(barcode, replay, Evidence(sample, built, sigma), sigma)
-            _report(barcode, replay, cloud.data)
+    if settings.significance and len(bars) == 1:
+        bars[0].judge(0, settings.level)
+        barcode.null_lengths = [0.0] * (settings.max_dimension + 1)
+        log.info(f"Significant: {barcode.summary()}, as all points coincide.")
+    elif settings.significance:
+        whole = without_noise_floor(cloud.data.points, cloud.treatment)
+        walks = Walks.through(cloud.data, whole, random)
+        raw = geodesic_diagrams(walks, settings)
+        replay = Replay.of(cloud, frame, settings, vertices)
+        evidence = Evidence(walks, frame, sample, built, sigma)
+        _judge(barcode, raw, walks.graph.is_thin, replay, evidence, sigma)
+        barcode.advice = _too_few(barcode, cloud, sample) | barcode.advice
+        _report(barcode, settings)
     if settings.restarts and restartable:
         points = frame.enter(cloud.data.points)
         count_restarts(barcode, restarted(points, restartable, settings.restarts))
     return barcode
 
 
-def _report(barcode: Barcode, replay: Replay, data: Data) -> None:
-    size = replay.kinds[0].count
+def _without_ties(cloud: Cloud, random: np.random.Generator) -> Cloud:
+    if (data := untied(cloud.data, random)) is cloud.data:
+        return cloud
+    with muted():
+        if isinstance(cloud.treatment, DenoiseSettings):
+            return denoised(data, cloud.treatment.with_drawn_subset())
+        return thresholded(data, cloud.treatment) if cloud.treatment else Cloud.untreated(data)
+
+
+def _judge(
+    barcode: Barcode,
+    raw: list[Diagram],
+    is_thin: bool,
+    replay: Replay,
+    evidence: Evidence,
+    sigma: float,
+) -> None:
+    """Each test gives a lower bound on a Betti number, so the one that finds more is kept."""
+    settings, least = replay.settings, [1, 0, 0][: barcode.max_dimension + 1]
+    # Whoever describes a complex, or follows its bars through restarts, wants to see its bars.
+    described = settings.complex != "rips" or settings.vertices != AUTO or settings.restarts
+    known: list[float] = [*least] if described or not raw else [diagram.count() for diagram in raw]
+    if is_thin and any(known[1:]):
+        # The raw points show the shape, and blobs are no null for what de-noising makes of sheets.
+        known[1:] = [np.inf] * barcode.max_dimension
+    null_lengths, barcode.null_runs = replay_test(barcode.bars, replay, evidence, sigma, known)
+    kept = []
+    for dimension, source in enumerate(barcode.sources):
+        treated = Diagram(source, barcode.of_dimension(dimension), null_lengths[dimension])
+        rivals = [treated, *raw[dimension : dimension + 1]]
+        if known[dimension] > least[dimension]:
+            rivals = [raw[dimension]] + [treated] * bool(np.isfinite(known[dimension]))
+        kept.append(best := max(rivals, key=lambda diagram: diagram.strength))
+        if max(sum(diagram.strength) for diagram in rivals) > best.count():
+            barcode.advice[dimension] = (
+                "A bar is long, but hole-free data too often make one as long. More points, or less"
+                " noise, would settle it."
+            )
+    barcode.bars = [bar for diagram in kept for bar in diagram.bars]
+    barcode.sources = [diagram.source for diagram in kept]
+    barcode.null_lengths = [diagram.null_length for diagram in kept]
+
+
+def _too_few(barcode: Barcode, cloud: Cloud, sample: np.ndarray) -> dict[int, str]:
+    """Advice for the dimensions in which the points could not have shown a hole."""
+    count, axes = len(cloud.data.points), len(principal_axes(sample)[0])
+    advice = {}
+    for dimension, found in enumerate(barcode.betti_numbers):
+        if found or dimension >= axes:
+            continue
+        if count < _FEWEST_POINTS[dimension]:
+            advice[dimension] = (
+                f"{count} points are too few. Even a clean shape needs about"
+                f" {_FEWEST_POINTS[dimension]}."
+            )
+        elif would_collapse(sample):
+            advice[dimension] = (
+                f"{count:,} points are too few for {axes} dimensions. More points would help, or"
+                " only the columns that matter."
+            )
+    return advice
+
+
+def _report(barcode: Barcode, settings: BarcodeSettings) -> None:
+    seen = {
+        f"{FEATURES[dimension]} in the {barcode.sources[dimension]}": None
+        for dimension, count in enumerate(barcode.betti_numbers)
+        if count > (dimension == 0)
+    }
     log.info(
-        f"Significant: {barcode.summary()}, against {barcode.null_runs} runs on"
-        f" {'hole-free data' if data.times is None else 'aperiodic series'} of {size:,} points"
-        + (f", as a subsample of the {len(data.points):,}." if size < len(data.points) else ".")
+        f"Significant at {100 * settings.level:g}%: {barcode.summary()}"
+        + (f" ({', '.join(seen)})." if seen else ".")
     )
+    for dimension, advice in barcode.advice.items():
+        log.info(f"The number of {FEATURES[dimension]} is unresolved. {advice}")

@@ -1,0 +1,143 @@
+"""The test for clean, fine structure: persistence of distances along the data, against a band.
+
+Distances run along the neighbour graph and are counted in neighbourhood radii. By chance, a sample
+of n points with k neighbours each leaves a hole of length L about n exp(-c k L) times, whatever its
+density. That is a concentration band as in Fasy et al. (2014), with c measured on hole-free data
+by benchmarks/denoise_band.py.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+from sklearn.neighbors import NearestNeighbors
+
+from morse_atlas.core.clouds.barcode import Bar, Diagram, Finding
+from morse_atlas.core.clouds.complexes import Complex, persistence
+from morse_atlas.core.clouds.cycles import Walks
+from morse_atlas.core.clouds.neighbours import NeighbourGraph
+from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, random_rows
+from morse_atlas.core.clouds.series import independent_rows
+from morse_atlas.core.clouds.settings import BarcodeSettings
+from morse_atlas.core.clouds.significance import follow_loops
+from morse_atlas.core.clouds.ties import distinct_rows
+
+_FEWEST_POINTS, _FEWEST_TO_EMBED = 20, 50
+_PLAIN_AXES = 3  # In more, noise can hide a loop from the plain graph.
+_LANDMARKS = {1: 300, 2: 220}  # By dimension.
+_MOST_COMPONENTS = 200
+
+
+@dataclass(frozen=True)
+class Band:
+    """share: of the level; decay: c, by dimension."""
+
+    source: str
+    share: float
+    decay: dict[int, float]
+
+
+RAW = Band("raw points", 0.4, {1: 0.45, 2: 0.6})
+SPECTRAL = Band("spectral embedding", 0.2, {1: 0.22})
+
+
+def geodesic_diagrams(walks: Walks, settings: BarcodeSettings) -> list[Diagram]:
+    """For each dimension, what the untreated data show; nothing if they are too few."""
+    random = np.random.default_rng(settings.seed)
+    if walks.in_time_order:  # The band is for independent points.
+        points = walks.points[independent_rows(walks.graph.points, random)]
+        walks = Walks(points[distinct_rows(points)], walks.frame)
+    if len(walks.points) < _FEWEST_POINTS:
+        return []
+    graph, points = walks.graph, walks.graph.points
+    test = GeodesicTest(walks, settings.level)
+    diagrams = [test.components(), *test.holes(graph, points, RAW, settings.max_dimension)]
+    can_embed = points.shape[1] > _PLAIN_AXES and len(graph.components[0]) >= _FEWEST_TO_EMBED
+    if settings.max_dimension and can_embed and not diagrams[1].count():
+        diagrams[1] = max(
+            diagrams[1], test.spectral_loops(random), key=lambda found: found.strength
+        )
+    return diagrams
+
+
+@dataclass(frozen=True)
+class GeodesicTest:
+    walks: Walks
+    level: float
+
+    @property
+    def graph(self) -> NeighbourGraph:
+        return self.walks.graph
+
+    def components(self) -> Diagram:
+        """The graph's components, each dying at its distance from the next."""
+        parts = [self.graph.points[rows] for rows in self.graph.components[:_MOST_COMPONENTS]]
+        widths, ends = np.zeros((len(parts), len(parts))), {}
+        for later, part in enumerate(parts[1:], 1):
+            index = NearestNeighbors(n_neighbors=1).fit(part)
+            distances, nearest = index.kneighbors(np.concatenate(parts[:later]))
+            start = 0
+            for earlier, other in enumerate(parts[:later]):
+                row = distances[start : start + len(other)].argmin()
+                widths[earlier, later] = distances[start + row, 0]
+                ends[earlier, later] = np.stack([other[row], part[nearest[start + row, 0]]])
+                start += len(other)
+        bars = [Bar(0, 0.0, np.inf, Finding.SIGNIFICANT, p_value=0.0)]
+        for pair in map(sorted, np.transpose(minimum_spanning_tree(widths).nonzero())):
+            bars.append(bar := Bar(0, 0.0, float(widths[pair[0], pair[1]])))
+            bar.judge(self._gap_p_value(ends[pair[0], pair[1]]) / RAW.share, self.level)
+        return Diagram(RAW.source, sorted(bars, key=lambda bar: -bar.length), np.nan)
+
+    def holes(
+        self, graph: NeighbourGraph, positions: np.ndarray, band: Band, max_dimension: int
+    ) -> list[Diagram]:
+        """The loops and voids of a graph whose points lie at `positions` in the frame."""
+        if not max_dimension:
+            return []
+        rows, distances, covers = graph.landmarks(_LANDMARKS[1])
+        finite = np.isfinite(distances)
+        distances[~finite] = 2 * distances[finite].max() + 1
+        # A landmark is on the fringe as often as not; its neighbours' mean is within the data.
+        vertices = positions[np.column_stack([rows, graph.neighbours[rows]])[:, : graph.k // 2 + 1]]
+        unit, diagrams = float(np.median(self.graph.radii)), []
+        for dimension in range(1, max_dimension + 1):
+            kept = slice(_LANDMARKS[dimension])
+            edges, cover = unit * distances[kept, kept], covers[kept][-1]
+            built = Complex(vertices[kept].mean(axis=1), edges)
+            pairs = persistence(built, dimension)[dimension].tolist()
+            bars = [Bar(dimension, *pair) for pair in pairs]
+            # Where landmarks are farther apart than neighbours, chance holes grow with them.
+            rates = {d: c * graph.k / (unit * max(cover, 1)) for d, c in band.decay.items()}
+            tests = len(graph.points) / band.share
+            for bar in bars:
+                bar.judge(tests * np.exp(-rates[dimension] * bar.length), self.level)
+            null_lengths = {d: np.log(tests / self.level) / rate for d, rate in rates.items()}
+            if dimension == 1:
+                follow_loops(bars, built, self.walks.frame, self.walks)
+            else:
+                _dismiss_open_voids(bars, 2 * unit * cover + null_lengths[1])
+            diagrams.append(Diagram(band.source, bars, float(null_lengths[dimension])))
+        return diagrams
+
+    def spectral_loops(self, random: np.random.Generator) -> Diagram:
+        """The loops of the graph's spectral embedding, without the strays that lie in holes."""
+        rows, embedded = self.graph.spectral_embedding(random)
+        kept = NeighbourGraph(embedded).inliers
+        kept = kept[random_rows(len(kept), SAMPLE_SIZE, random)]
+        return self.holes(
+            NeighbourGraph(embedded[kept]), self.graph.points[rows[kept]], SPECTRAL, 1
+        )[0]
+
+    def _gap_p_value(self, ends: np.ndarray) -> float:
+        """The chance that sampling leaves a gap as wide as that between these two points."""
+        points, width = self.graph.points, np.linalg.norm(ends[1] - ends[0])
+        nearer = min(np.sum(np.linalg.norm(points - end, axis=1) < width) for end in ends) - 1
+        # Gaps come easiest on a curve. There one outreaches m neighbours on both sides this often.
+        return len(points) * (4 / 9) ** int(nearer)
+
+
+def _dismiss_open_voids(bars: list[Bar], widest_chance_hole: float) -> None:
+    """A void that is born after the sample's chance holes have closed is open, as a bowl is."""
+    for bar in bars:
+        if bar.finding is not Finding.TOO_SHORT and bar.birth > widest_chance_hole:
+            bar.finding = Finding.SPANS_A_GAP

@@ -1,0 +1,115 @@
+"""The graph of nearest neighbours, in which distances are counted in neighbourhood radii.
+
+A neighbourhood radius is the distance to the k-th nearest neighbour. In that unit every part of
+a sample is equally dense, so one band serves small and large features alike.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_matrix, diags
+from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.linalg import eigsh
+from sklearn.neighbors import NearestNeighbors
+
+from morse_atlas.core.reporting import progress
+
+_CLOSE, _CLOSE_ON_A_CURVE = 1.05, 1.2  # Of the geometric mean of an edge's two radii.
+_SHARED = 0.2  # Of k.
+_CURVE_GROWTH = 1.9
+_FINEST_COVER = 0.3
+_OUTLIER_FACTOR = 1.5
+_MOST_STRAYS = 0.2
+_EIGENVECTORS = 6
+
+
+class NeighbourGraph:
+    """Joins each of some distinct points to its k nearest neighbours."""
+
+    def __init__(self, points: np.ndarray) -> None:
+        # About twice as many as keep a random sample of a connected shape connected.
+        self.points, self.k = points, min(round(2 * math.log(len(points))), len(points) - 1)
+        self._index = NearestNeighbors(n_neighbors=self.k).fit(points)
+        self._distances, self.neighbours = self._index.kneighbors()
+        # Points that differ by rounding alone must not get a radius of 0.
+        self._distances += 1e-12 * np.ptp(points)
+        self.radii = self._distances[:, -1]
+
+    @cached_property
+    def edges(self) -> csr_matrix:
+        """Lengths in units of the larger radius, so that outliers stay tied to what is near."""
+        count = len(self.points)
+        lengths = self._distances / np.maximum(self.radii[:, None], self.radii[self.neighbours])
+        ends = np.repeat(np.arange(count), self.k), self.neighbours.ravel()
+        edges = csr_matrix((lengths.ravel(), ends), (count, count))
+        return edges.maximum(edges.T)
+
+    @property
+    def close_pairs(self) -> np.ndarray:
+        """The edges that stay within the data, as (edge, end).
+
+        They are short as seen from both ends (Berry and Sauer, 2019), and their ends share
+        neighbours (Jarvis and Patrick, 1973) or lie on a curve, where chance leaves wider gaps.
+        """
+        near = self.neighbours
+        lengths = self._distances / np.sqrt(self.radii[:, None] * self.radii[near])
+        shared = (near[:, None, :, None] == near[near][:, :, None]).sum(axis=(2, 3))
+        # Three times as many points reach three times as far on a curve, and √3 times on a sheet.
+        wide = self._index.kneighbors(n_neighbors=min(6 * self.k, len(near) // 2))[0] + 1e-300
+        growth = np.log(wide[:, -1] / wide[:, (wide.shape[1] - 1) // 3])
+        on_a_curve = growth[:, None] + growth[near] >= 2 * np.log(_CURVE_GROWTH)
+        is_close = (lengths <= _CLOSE) & (shared >= _SHARED * self.k)
+        rows, ranks = np.nonzero(is_close | (on_a_curve & (lengths <= _CLOSE_ON_A_CURVE)))
+        return np.column_stack([rows, near[rows, ranks]])
+
+    @cached_property
+    def components(self) -> list[np.ndarray]:
+        """The rows of each connected component of more than k points, largest first."""
+        labels = connected_components(self.edges)[1]
+        sizes = np.bincount(labels)
+        large = np.argsort(-sizes, kind="stable")[: max(np.sum(sizes > self.k), 1)]
+        return [np.flatnonzero(labels == label) for label in large]
+
+    @property
+    def inliers(self) -> np.ndarray:
+        """The rows whose radius is not much larger than that of their neighbours."""
+        typical = np.median(self.radii[self.neighbours], axis=1)
+        return np.flatnonzero(self.radii < _OUTLIER_FACTOR * typical)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether most points lie on curves or sheets, by Levina and Bickel's local dimension."""
+        inverses = np.log(self.radii[:, None] / self._distances[:, :-1]).mean(axis=1)
+        lowest = np.quantile(inverses[self.neighbours].mean(axis=1), _MOST_STRAYS)
+        return bool(lowest * (self.points.shape[1] - 0.5) > 1)
+
+    def landmarks(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Rows picked farthest first, their geodesic distances, and the covering radius so far."""
+        nearest = np.zeros(len(self.points))
+        nearest[np.concatenate(self.components)] = np.inf
+        rows, reached, covers = [], [], []  # type: ignore[var-annotated]
+        while len(rows) < count and nearest.max() > _FINEST_COVER:
+            progress("Measuring distances along the data", len(rows), count)
+            rows.append(nearest.argmax())
+            reached.append(dijkstra(self.edges, indices=rows[-1]))
+            nearest = np.minimum(nearest, reached[-1])
+            covers.append(nearest.max())
+        distances = np.array([to_all[rows] for to_all in reached])
+        # Ripser does not end on a matrix that rounding has left asymmetric.
+        return np.array(rows), np.minimum(distances, distances.T), np.array(covers)
+
+    def spectral_embedding(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The largest component's rows, and their coordinates under the biharmonic distance.
+
+        These are the Laplacian's first eigenvectors, each over its eigenvalue. They average over
+        all paths between two points, which noise in many dimensions hardly changes.
+        """
+        rows = self.components[0]
+        links = self.edges[rows][:, rows].sign()
+        weights = diags(np.ravel(links.sum(axis=1)) ** -0.5)
+        start = random.normal(size=len(rows))
+        values, vectors = eigsh(
+            weights @ links @ weights, _EIGENVECTORS + 1, which="LA", v0=start, tol=1e-6
+        )
+        return rows, weights @ vectors[:, :-1] / (1 - values[:-1])

@@ -1,0 +1,73 @@
+"""Repeated rows and rounded values, which say how data were recorded and nothing of their shape."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from morse_atlas.core.clouds.cloud import Data
+from morse_atlas.core.clouds.series import memory_of
+from morse_atlas.core.reporting import log
+
+_ROWS_PER_LEVEL = 3  # A column is discrete if this many different rows share each of its values.
+_FEWEST_LEVELS = 5  # Fewer values are separate layers, unless they are 1 apart.
+_PROBES = 200
+
+
+def untied(data: Data, random: np.random.Generator) -> Data:
+    """The data with discrete columns dithered and copied rows left out; itself if it has neither.
+
+    Dithering spreads each value evenly over the interval that would be rounded to it.
+    """
+    rows = distinct_rows(data.points)
+    distinct = data.points[rows]
+    discrete = [axis for axis, column in enumerate(distinct.T) if _is_discrete(column)]
+    by_rounding = len(discrete) == np.ptp(distinct, axis=0).astype(bool).sum()
+    copies = len(data.points) - len(rows)
+    if (
+        copies
+        and not _is_path(data)
+        and not (by_rounding and _fills_its_lattice(data.points, rows))
+    ):
+        log.info(f"The verdict leaves out {copies:,} rows that repeat others.")
+        data = Data(distinct, data.rows[rows], None if data.times is None else data.times[rows])
+    if not discrete:
+        return data
+    log.info(f"The verdict spreads out the tied values of {len(discrete)} discrete coordinates.")
+    points = data.points.copy()
+    for axis in discrete:
+        points[:, axis] = _dithered(points[:, axis], random)
+    return replace(data, points=points)
+
+
+def distinct_rows(points: np.ndarray) -> np.ndarray:
+    """The first of each set of equal rows, in their order."""
+    return np.sort(np.unique(points, axis=0, return_index=True)[1])
+
+
+def _is_path(data: Data) -> bool:
+    """Whether the rows are a smooth series, for which to repeat a row is to return."""
+    return data.times is not None and memory_of(data.points[np.argsort(data.times)]) > 1
+
+
+def _is_discrete(column: np.ndarray) -> bool:
+    levels = np.unique(column)
+    return 1 < len(levels) <= len(column) / _ROWS_PER_LEVEL and (
+        len(levels) >= _FEWEST_LEVELS or np.diff(levels).min() == 1
+    )
+
+
+def _fills_its_lattice(points: np.ndarray, distinct: np.ndarray) -> bool:
+    """Whether most rows have another in the next cell. Then repeats are a count of density."""
+    cells = np.column_stack([np.unique(column, return_inverse=True)[1] for column in points.T])
+    probes = cells[:: -(-len(cells) // _PROBES)]
+    return bool(np.median(KDTree(cells[distinct]).query(probes, k=[2], p=1)[0]) <= 1)
+
+
+def _dithered(column: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    levels, numbers = np.unique(column, return_inverse=True)
+    steps = np.pad(np.diff(levels), 1, "reflect")
+    # A step far longer than both of its neighbours is a real gap, and stays open.
+    beside = np.pad(steps, 1)
+    steps = np.minimum(steps, 2 * np.maximum(beside[:-2], beside[2:]))
+    return random.uniform(column - steps[numbers] / 2, column + steps[numbers + 1] / 2)
