@@ -133,6 +133,8 @@ def test_a_time_scale_shows_dates():
     dates = np.array([f"2006-{month:02}-30" for month in range(1, 11)])
     table = members(10, Time=30.0 * np.arange(10), Date=dates)
     assert [*colouring(table, telling_column(table)).ticks.values()] == [*dates[::3]]
+    periodic = table.with_measures({"Phase": np.arange(10) / 8 % 1})
+    assert [*colouring(periodic, telling_column(periodic)).ticks.values()] == [*dates[:8:2]]
 
 
 def test_an_angle_colours_cyclically_and_orders_the_gallery():

@@ -40,6 +40,8 @@ class Colouring:
 
     @property
     def title(self) -> str:
+        if self.ticks and self.kind == "cyclic":
+            return f"{self.column}, with the dates of the first cycle"
         return "Date" if self.ticks else self.column
 
 
@@ -109,7 +111,9 @@ def colouring(columns: Columns, name: str) -> Colouring:
     if name in cyclic_columns(table):
         # A circle of hues at even lightness. The usual cyclic maps pass through white.
         wheel = 0.55 + 0.36 * np.cos(2 * np.pi * (steps[:, np.newaxis] - [0, 1 / 3, 2 / 3]))
-        return Colouring(name, "cyclic", np.array([0.0, 1.0]), [*map(tuple, wheel * [1, 0.8, 1])])
+        ticks = _phase_ticks(table) if name == "Phase" else {}
+        hues = [*map(tuple, wheel * [1, 0.8, 1])]
+        return Colouring(name, "cyclic", np.array([0.0, 1.0]), hues, ticks)
     low, high = (values[0], values[-1]) if len(values) else (0, 1)
     colours = [*map(tuple, colormaps["viridis"](0.92 * steps)[:, :3])]
     ticks = date_ticks(table) if name == "Time" else {}
@@ -124,8 +128,25 @@ def date_ticks(columns: Columns, count: int = _DATE_TICKS) -> dict[float, str]:
     if not len(known := np.flatnonzero(np.isfinite(time))):
         return {}
     wanted = np.linspace(time[known].min(), time[known].max(), count)
-    rows = [known[np.argmin(np.abs(time[known] - value))] for value in wanted]
-    dates = {float(time[row]): str(columns["Date"][row]) for row in rows}
+    return _dates_near(wanted, time[known], columns["Date"][known])
+
+
+def _phase_ticks(columns: Columns) -> dict[float, str]:
+    """The quarters of the first cycle."""
+    if not {"Time", "Date"} <= columns.keys():
+        return {}
+    rows = np.flatnonzero(np.isfinite(columns["Phase"]))
+    rows = rows[np.unique(columns["Time"][rows], return_index=True)[1]]
+    wraps = np.flatnonzero(np.diff(columns["Phase"][rows]) < 0)
+    rows = rows[: wraps[0] + 1] if len(wraps) else rows
+    quarters = np.arange(4 if len(rows) else 0) / 4
+    return _dates_near(quarters, columns["Phase"][rows], columns["Date"][rows])
+
+
+def _dates_near(wanted: np.ndarray, values: np.ndarray, texts: np.ndarray) -> dict[float, str]:
+    """Without the time of day, if the days differ."""
+    rows = [np.argmin(np.abs(values - value)) for value in wanted]
+    dates = {float(values[row]): str(texts[row]) for row in rows}
     days = {value: re.split(r"[T ](?=\d\d:)", date)[0] for value, date in dates.items()}
     return days if len({*days.values()}) == len(dates) else dates
 

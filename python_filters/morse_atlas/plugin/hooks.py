@@ -9,6 +9,7 @@ from morse_atlas.plugin.live_selection import follow_selections
 from morse_atlas.plugin.map_views import follow_maps
 from morse_atlas.plugin.picture_views import fit_picture
 from morse_atlas.plugin.session import before_each_render
+from morse_atlas.plugin.thresholds import offer_thresholds
 
 
 @cache  # ParaView may load the plugin more than once.
@@ -16,4 +17,5 @@ def attach_hooks() -> None:
     connect_buttons()
     give_first_looks()
     follow_selections()
+    offer_thresholds()
     before_each_render(fit_picture, follow_maps, choose_fonts)
