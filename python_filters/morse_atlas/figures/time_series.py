@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from morse_atlas.core.analysis.time_series import TimeAnalysis
+from morse_atlas.core.analysis.time_series import TimeAnalysis, time_unit
 from morse_atlas.core.analysis.tracks import place_columns
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.colours import CATEGORIES, date_ticks, varies
@@ -40,7 +40,7 @@ def time_figure(found: TimeAnalysis) -> Figure:
             lags.axvline(period, color=colour, linewidth=1, linestyle="--")
     change.set(title="Change per step")
     drift.set(title="Distance from the first step. Dots are key frames.")
-    lags.set(title=found.summary, xlabel="Lag, in the units of Time")
+    lags.set(title=found.summary, xlabel=f"Lag ({time_unit(found.provenance) or 'units of Time'})")
     drift.sharex(change)
     for axes in change, drift:
         label_time(axes, found.columns)

@@ -33,7 +33,7 @@ def significant_splits(distances: np.ndarray) -> list[Split]:
     for level, *ends in sorted(_spanning_tree(reach)):
         kept, gone = meeting = branch_of[ends]
         # Few points say little about one gap, so all the gaps that are left are also tried at once.
-        for names in [meeting, [*branches]][: 1 + (neighbours == 1)]:
+        for names in [[kept, gone], [*branches]] if neighbours == 1 else [[kept, gone]]:
             large = [name for name in names if len(branches[name]) > neighbours]
             if {kept, gone} <= {*large} and not has_cluster[large].all():
                 crowds = [_crowding(ordered[branches[name]], level) for name in large]

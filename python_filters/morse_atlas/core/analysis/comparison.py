@@ -28,7 +28,7 @@ class Comparison:
     """Side A against side B. Whatever is an image is shaped as one arc image.
 
     names, sizes: of the sides, and how many members they have.
-    means: (side, ...), their mean images. Every run counts the same.
+    means: (side, ...), their mean images.
     p_values: for each pixel, adjusted for all the others; None if there was no test.
     level: the p-value up to which a pixel is significant; None if the runs allow no such test.
     field_means: (side, y, x), their mean fields, if the fields were at hand.
@@ -86,26 +86,23 @@ class Comparison:
                 f"There is no test, as {cause}. The {count:,} marked pixels have over half the"
                 " largest difference."
             )
-        pixels = {0: "No pixel differs", 1: "1 pixel differs"}.get(
-            count, f"{count:,} pixels differ"
-        )
-        return (
-            f"{pixels} significantly (p = {self.p_value:.2g}; level {self.level:.2g} for the whole"
-            " image)."
-        )
+        few = {0: "No pixel differs", 1: "1 pixel differs"}
+        test = f"p = {self.p_value:.2g}; level {self.level:.2g} for the whole image"
+        return f"{few.get(count, f'{count:,} pixels differ')} significantly ({test})."
 
     @property
     def findings(self) -> Columns:
         """A table of one row."""
-        found = dict(
-            zip(("SideA", "SideB", "MembersA", "MembersB"), self.names + self.sizes, strict=True)
-        )
-        found["Marked"] = np.count_nonzero(self.marked)
-        if self.level is not None:
-            found |= {"PValue": self.p_value, "Level": self.level}
-        return {
-            name: np.array([value]) for name, value in (found | {"Finding": self.summary}).items()
+        found = {
+            "SideA": self.names[0],
+            "SideB": self.names[1],
+            "MembersA": self.sizes[0],
+            "MembersB": self.sizes[1],
+            "Marked": np.count_nonzero(self.marked),
+            **({} if self.level is None else {"PValue": self.p_value, "Level": self.level}),
+            "Finding": self.summary,
         }
+        return {name: np.array([value]) for name, value in found.items()}
 
     @property
     def images(self) -> Columns:
@@ -137,22 +134,14 @@ def compare_images(
     scale: float = 1,
 ) -> Comparison:
     """images: (member, ..., y, x), whose values are to be divided by `scale`."""
-    flat, design = images.reshape(len(images), -1), Design(sides.signs, blocks.numbers)
-    weights, step = design.side_weights() / scale, max(_CHUNK_VALUES // flat.shape[1], 1)
-    means = sum(weights[:, k : k + step] @ flat[k : k + step] for k in range(0, len(flat), step))
+    design, sizes = Design(sides.signs, blocks.numbers), sides.sizes
+    means = np.array([_mean(images, np.flatnonzero(sides.signs == sign)) for sign in (1, -1)])
     p_values = level = None
     if not sides.from_images:
         level = _level(design, blocks.noun, settings)
         p_values = adjusted_p_values(images, design, settings.permutations, settings.seed)
-    sizes = tuple(design.sizes.sum(axis=1).tolist())
-    result = Comparison(
-        sides.names,
-        sizes,
-        np.reshape(means, (2, *images.shape[1:])),
-        p_values,
-        level,
-        Geometry.plain(*images.shape[-2:]),
-    )
+    geometry = Geometry.plain(*images.shape[-2:])
+    result = Comparison(sides.names, sizes, means / scale, p_values, level, geometry)
     for letter, name, size in zip("AB", sides.names, sizes, strict=True):
         log.info(f"Side {letter} is {name}, with {size:,} member{'s' * (size > 1)}.")
     log.info(result.summary)
@@ -175,10 +164,16 @@ def compare_members(
     pixels = arcs.pixels[arcs.rows_of(columns["MemberId"])]
     blocks = blocks_of(columns, sides.signs, pixels.reshape(len(pixels), -1), runs)
     found = compare_images(pixels, sides, blocks, settings, CERTAIN if pixels.ndim > 3 else 1)
-    weights = Design(sides.signs, blocks.numbers).side_weights()
-    geometry, fields = mean_fields(arcs, columns["MemberId"], weights) or (found.geometry, None)
+    geometry, fields = mean_fields(arcs, columns["MemberId"], sides.signs) or (found.geometry, None)
     provenance = arcs.provenance.after("comparison", found.provenance.of("comparison"))
     return replace(found, geometry=geometry, field_means=fields, provenance=provenance)
+
+
+def _mean(images: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    total, step = np.zeros(images.shape[1:]), max(_CHUNK_VALUES // images[0].size, 1)
+    for start in range(0, len(rows), step):
+        total += images[rows[start : start + step]].sum(axis=0, dtype=np.float64)
+    return total / len(rows)
 
 
 def _level(design: Design, noun: str, settings: PermutationSettings) -> float | None:
@@ -197,6 +192,6 @@ def _level(design: Design, noun: str, settings: PermutationSettings) -> float | 
         )
         return None
     tried = min(design.relabellings, settings.permutations + 1)
-    which = "all" if tried == design.relabellings else "a random"
-    log.info(f"The test relabels {count:,} {noun}, in {which} {tried:,} ways.")
+    ways = f"all {tried:,}" if tried == design.relabellings else f"{tried - 1:,} random"
+    log.info(f"The test relabels {count:,} {noun}, in {ways} ways.")
     return level

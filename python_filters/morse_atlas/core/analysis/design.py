@@ -57,12 +57,7 @@ class Design:
         a, b, _ = self._counts
         return min((1 + (a == b)) / self.relabellings, 1)
 
-    def side_weights(self) -> np.ndarray:
-        """(side, member), for means in which every block counts the same."""
-        shares = 1 / np.maximum(self.sizes, 1) / np.count_nonzero(self.sizes, axis=1)[:, np.newaxis]
-        return shares[:, self.blocks] * (self.signs == [[1], [-1]])
-
-    def test_weights(self) -> np.ndarray:
+    def weights(self) -> np.ndarray:
         """For each member, to give the means of whole blocks and the differences in paired ones.
 
         Means of few members are spread and skewed otherwise than means of many, which would

@@ -1,5 +1,7 @@
 """The mean field of each side of a comparison."""
 
+from functools import reduce
+
 import numpy as np
 
 from morse_atlas.core.arcs.images import ArcImages
@@ -15,18 +17,18 @@ _FEWEST_MEMBERS = 16
 
 
 def mean_fields(
-    arcs: ArcImages, member_ids: np.ndarray, weights: np.ndarray
+    arcs: ArcImages, member_ids: np.ndarray, signs: np.ndarray
 ) -> tuple[Geometry, np.ndarray] | None:
     """Where the first member lies, and the (side, y, x) means on its grid. Holes are left out.
 
-    weights: (side, member). The result is None if the fields are not at hand.
+    signs: 1 or -1 for each member's side. The result is None if the fields are not at hand.
     """
     if arcs.fields is None:
         return None
     windows = arcs.fields.windows[rows_with_ids(arcs.fields.columns["MemberId"], member_ids)]
     samples = np.mean(windows["height"] * windows["width"].astype(np.float64))
     most = max(int(_MOST_SAMPLES / samples), _FEWEST_MEMBERS)
-    sides = [np.flatnonzero(side) for side in weights]
+    sides = [np.flatnonzero(signs == sign) for sign in (1, -1)]
     if max(map(len, sides)) > most:
         log.info(
             f"A side's mean field is that of at most {most:,} of its members, taken at random."
@@ -38,7 +40,7 @@ def mean_fields(
     except AtlasError as error:
         log.warning(f"The sides are compared without their fields. {error}")
         return None
-    geometry, weights = fields.geometry(0), weights[:, rows]
+    geometry, weights = fields.geometry(0), (signs[rows] == [[1], [-1]]).astype(np.float64)
     _report_places(fields)
     fill = arcs.provenance.of("arcs").get("mask_value")
 
@@ -48,7 +50,7 @@ def mean_fields(
         parts = np.where(is_known, values, 0), is_known
         return np.array([np.tensordot(weights[:, batch], part, 1) for part in parts])
 
-    totals, known = sum(part for _, part in fields.map(summed, "Averaging fields"))
+    totals, known = reduce(np.add, (part for _, part in fields.map(summed, "Averaging fields")))
     return geometry, np.divide(totals, known, out=np.full_like(totals, np.nan), where=known > 0)
 
 

@@ -12,7 +12,7 @@ from morse_atlas.core.reporting import progress
 # These are deviations of Gaussians, as shares of the side of a square of the image's area.
 _BLURS = (0, 1 / 32)
 _VARIANCE_FLOOR = 0.3  # Of the mean over the pixels.
-_OWN_SCORE = 1.64
+_OWN_SCORE = 1.64  # In standard deviations: 5% on one side.
 _CHUNK_VALUES = 2**23
 _MOST_SUMS = 2**25
 _TIES_WITHIN = 1e-4  # Sums in float32 differ by about this with their order.
@@ -29,33 +29,41 @@ def adjusted_p_values(
             yield _blurred(_differences(images, design, signs[start : start + step]))
 
     kept = [*differences()] if len(signs) <= step else None  # Else they are found twice.
-    variances = sum(np.einsum("br...,br...->b...", d, d) for d in kept or differences()) / len(
-        signs
-    )
+    variances = np.zeros((len(_BLURS), *images.shape[1:]))
+    for part in kept or differences():
+        variances += np.einsum("br...,br...->b...", part, part) / len(signs)
     if not variances.any():
         return np.ones(images.shape[1:])
-    # Without a floor, a pixel that hardly varies would win by chance (Tusher et al. 2001).
-    floors = [_VARIANCE_FLOOR * part[part > 1e-9 * part.max()].mean() for part in variances]
-    scales = np.array(
-        [(part + floor) ** -0.5 for part, floor in zip(variances, floors, strict=True)]
-    )
-    maxima, true = [], None
-    for part in kept or differences():
-        true = part[:, 0].copy() if true is None else true
+    scales, maxima = np.array([*map(_scale, variances)], np.float32), []
+    for number, part in enumerate(kept or differences()):
+        if not number:
+            scores = _scores(part[:, 0], scales, variances[0])
         part *= scales[:, np.newaxis]
         maxima.append(np.abs(part, out=part).reshape(*part.shape[:2], -1).max(axis=(0, 2)))
-    assert true is not None
-    # A blur must not mark the pixels beside a difference, so each needs its own share in it.
+    beaten = np.searchsorted(np.sort(np.concatenate(maxima)), scores * (1 - _TIES_WITHIN))
+    return (len(signs) - beaten) / len(signs)
+
+
+def _scale(variances: np.ndarray) -> np.ndarray:
+    """Without a floor, a pixel that hardly varies would win by chance (Tusher et al. 2001)."""
+    floor = _VARIANCE_FLOOR * variances[variances > 1e-9 * variances.max()].mean()
+    return (variances + floor) ** -0.5
+
+
+def _scores(true: np.ndarray, scales: np.ndarray, own_variances: np.ndarray) -> np.ndarray:
+    """Each pixel's best score over the blurs of the true difference.
+
+    A blur must not mark the pixels beside a difference, so each needs a share of its own in it.
+    """
     own = true[0] * np.sign(true)
-    has_share = (own >= np.abs(true) / 2) & (own > _OWN_SCORE * np.sqrt(variances[0]))
+    has_share = (own >= np.abs(true) / 2) & (own > _OWN_SCORE * np.sqrt(own_variances))
     has_share[0] = True
-    scores = (np.abs(true) * scales * has_share).max(axis=0) * (1 - _TIES_WITHIN)
-    return (len(signs) - np.searchsorted(np.sort(np.concatenate(maxima)), scores)) / len(signs)
+    return (np.abs(true) * scales * has_share).max(axis=0)
 
 
 def _differences(images: np.ndarray, design: Design, signs: np.ndarray) -> np.ndarray:
     """Between the sides under each relabelling, up to one factor. It is 0 where any is NaN."""
-    weights = design.test_weights().astype(np.float32)
+    weights = design.weights().astype(np.float32)
     is_whole = design.whole_signs != 0
     places = np.where(is_whole, is_whole.cumsum(), is_whole.sum() + design.is_paired.cumsum()) - 1
     # Centred, so that what all members share cancels when the sides differ in size.

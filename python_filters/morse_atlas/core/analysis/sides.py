@@ -31,6 +31,10 @@ class Sides:
             if sign not in self.signs:
                 raise AtlasError(f"No member is on the side '{name}'. Each side needs one.")
 
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return int(np.sum(self.signs == 1)), int(np.sum(self.signs == -1))
+
 
 def column_named(columns: MemberTable, name: str) -> np.ndarray:
     if name not in columns or columns[name].ndim != 1:
@@ -45,7 +49,8 @@ def has_value(column: np.ndarray) -> np.ndarray:
 
 def is_usable(columns: MemberTable) -> np.ndarray:
     """False for the members that hold no data."""
-    return columns["NoData"] == 0 if "NoData" in columns.named("measure") else np.True_
+    has_gaps = "NoData" in columns.named("measure")
+    return columns["NoData"] == 0 if has_gaps else np.ones(len(columns["MemberId"]), bool)
 
 
 def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
@@ -69,7 +74,23 @@ def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
     side, against = (side if side.any() else ~against), (against if against.any() else ~side)
     signs = np.isin(column, values[side]).astype(np.int8) - np.isin(column, values[against])
     names = _name(by, values[side]), _name(by, values[against])
-    return Sides(signs * is_known, names, columns.roles[by] == "measure")
+    sides = Sides(signs * is_known, names, columns.roles[by] == "measure")
+    if (
+        not sides.from_images
+        and min(side.sum(), against.sum()) > 1
+        and _are_clusters(columns, sides)
+    ):
+        log.warning(
+            "These sides are the map's clusters. If you took them from the map, the p-value is no"
+            " test: any clusters differ."
+        )
+    return sides
+
+
+def _are_clusters(columns: MemberTable, sides: Sides) -> bool:
+    if "Cluster" not in columns.named("measure"):
+        return False
+    return not np.isin(*(columns["Cluster"][sides.signs == sign] for sign in (1, -1))).any()
 
 
 def sides_of_selection(columns: MemberTable, is_selected: np.ndarray) -> Sides:

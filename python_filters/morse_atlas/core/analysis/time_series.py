@@ -42,7 +42,12 @@ class TimeAnalysis:
 
     @property
     def summary(self) -> str:
-        return _summary(self.periods["Period"], self.periods["PeriodTime"])
+        return _summary(self.periods["Period"], self.periods["PeriodTime"], self.provenance)
+
+
+def time_unit(provenance: Provenance) -> str:
+    """As the input names it, such as hours; empty if it does not."""
+    return provenance.of("fields").get("time_units", "").partition(" since ")[0]
 
 
 def analyse_time(latents: Latents, settings: TimeSettings) -> TimeAnalysis:
@@ -92,7 +97,7 @@ def period_columns(latents: Latents) -> Columns:
         for name, values in _cycle(times[rows], curve).items():
             columns[name][rows] = values
     firsts = [rows[0] for rows in tracks]
-    log.info(_summary(columns["Period"][firsts], columns["PeriodTime"][firsts]))
+    log.info(_summary(columns["Period"][firsts], columns["PeriodTime"][firsts], latents.provenance))
     return columns if np.isfinite(columns["Period"]).any() else {}
 
 
@@ -139,7 +144,7 @@ def _key_frames(vectors: np.ndarray, times: np.ndarray, most: int, tolerance: fl
     return is_key
 
 
-def _summary(steps: np.ndarray, times: np.ndarray) -> str:
+def _summary(steps: np.ndarray, times: np.ndarray, provenance: Provenance) -> str:
     """From each track's period in steps and in time."""
     if not (found := np.isfinite(steps)).any():
         where = f" in any of the {len(steps):,} tracks" * (len(steps) > 1)
@@ -147,7 +152,9 @@ def _summary(steps: np.ndarray, times: np.ndarray) -> str:
     text = f"The period is {_span(steps[found], '.1f')} steps"
     if not np.allclose(steps[found], times[found]):
         form = ".4g" if times[found].max() < 1000 else ",.0f"
-        text += f", or {_span(times[found], form)} in the units of Time"
+        text += (
+            f", or {_span(times[found], form)} {time_unit(provenance) or 'in the units of Time'}"
+        )
     return text + f", in {found.sum():,} of {len(steps):,} tracks" * (len(steps) > 1) + "."
 
 
