@@ -1,5 +1,7 @@
 """Three scores of a map of SYNTH, for any way of turning arc images into vectors."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import entr
 from sklearn.neighbors import NearestNeighbors
@@ -13,16 +15,16 @@ SYNTH_THRESHOLD = 0.04
 SYNTH_SIZE = 256
 
 
-def synth(count: int, seed: int) -> tuple[np.ndarray, Columns]:
-    """SYNTH's arc images as the paper draws them, and its member columns."""
+def synth(count: int, seed: int, threshold: Any = SYNTH_THRESHOLD) -> tuple[np.ndarray, Columns]:
+    """SYNTH's arc images, by default as the paper draws them, and its member columns."""
     fields = synthetic_fields(SyntheticSettings(count=count, seed=seed))
-    return ma.arc_images(fields, threshold=SYNTH_THRESHOLD), fields.columns
+    return ma.arc_images(fields, threshold=threshold), fields.columns
 
 
 def constant_error(images: np.ndarray) -> float:
-    """The binary cross-entropy of the best image of one grey."""
-    lit = images.mean()
-    return float(entr(lit) + entr(1 - lit))
+    """The reconstruction error of the best image of one grey."""
+    lit, shares = images.mean(dtype=np.float64), images.astype(np.float32)
+    return float(entr(lit) + entr(1 - lit) - (entr(shares) + entr(1 - shares)).mean())
 
 
 def _nearest_others(points: np.ndarray, count: int) -> np.ndarray:
@@ -49,7 +51,9 @@ def shift_score(latents: np.ndarray, shifted: np.ndarray) -> float:
     return float(np.mean(nearest == np.arange(len(latents))))
 
 
-def shifted_blobs(shifts: list[int], seed: int, count: int = 1000) -> list[np.ndarray]:
+def shifted_blobs(
+    shifts: list[int], seed: int, threshold: Any, count: int = 1000
+) -> list[np.ndarray]:
     """Arc images of the same blob fields, through a window moved by each shift in x and in y."""
     size = SYNTH_SIZE + max(shifts)
     fields = synthetic_fields(
@@ -58,4 +62,4 @@ def shifted_blobs(shifts: list[int], seed: int, count: int = 1000) -> list[np.nd
     blobs = fields.take(np.flatnonzero(fields.columns["Family"] == "Blobs")[:count])
     whole = blobs.read(slice(None))
     windows = (whole[:, at : at + SYNTH_SIZE, at : at + SYNTH_SIZE] for at in shifts)
-    return [ma.arc_images(window, threshold=SYNTH_THRESHOLD) for window in windows]
+    return [ma.arc_images(window, threshold=threshold) for window in windows]

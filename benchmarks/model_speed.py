@@ -1,6 +1,5 @@
-"""Images encoded a second: the shipped models beside the paper's ResNet-18."""
+"""Images encoded a second, from host memory: the shipped models beside the paper's ResNet-18."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -10,49 +9,61 @@ import torch
 
 from benchmarks.map_scores import synth
 from benchmarks.measure import print_table, timed
+from morse_atlas.core.arcs.levels import as_pixels
 from morse_atlas.core.models.autoencoder import Autoencoder
 from morse_atlas.core.models.encoding import Encoder
+from morse_atlas.core.models.files import read_model, torchscript
 from morse_atlas.core.models.settings import DeviceName, EncoderSettings
 from morse_atlas.core.threads import thread_count
 
-BATCH = 64
+COUNTS = {"cpu": 5000, "cuda": 200_000}
 
 
-def paper_rate(images: np.ndarray, device: DeviceName) -> float:
-    """Plain float32 TorchScript, warmed up. Its weights do not matter to its speed."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)
-        network = torch.jit.script(Autoencoder("paper-resnet18", (64, 64), 256).encoder.eval())
-    network.to(device)
-    batches = torch.from_numpy(images[: BATCH * (2 if device == "cpu" else 100)]).split(BATCH)
+def weight_count(network: Autoencoder) -> int:
+    return sum(weight.numel() for weight in network.encoder.parameters())
+
+
+def paper_row(images: np.ndarray, device: DeviceName) -> list[Any]:
+    """Plain TorchScript with torch's defaults, warmed up. Its weights do not matter to speed."""
+    network = Autoencoder("paper-resnet18", [(64, 64)], 1, 256).eval()
+    with torchscript():
+        encoder = torch.jit.script(network.encoder).to(device)
+    size, count = (64, 2) if device == "cpu" else (1024, 20)
+    batches = torch.from_numpy(images[: size * count]).split(size)
 
     @torch.no_grad()
     def encode() -> int:
-        return sum(len(network(batch[:, None].to(device).float()).cpu()) for batch in batches)
+        return sum(len(encoder(batch[:, None].to(device).float()).cpu()) for batch in batches)
 
-    seconds, count = timed(encode, repeats=4)
-    return count / seconds
+    seconds, encoded = timed(encode, repeats=4)
+    return [device, "The paper's ResNet-18", weight_count(network), "Binary", encoded / seconds]
 
 
-def _rows(images: np.ndarray, device: DeviceName) -> Iterator[list[Any]]:
-    paper = paper_rate(images, device)
-    yield [device, "The paper's ResNet-18", "float32", paper, 1.0]
-    default, hrnet = (Encoder(EncoderSettings(name, device)) for name in ("default", "hrnet"))
-    cases: list[tuple[str, Encoder, Callable[[np.ndarray], Any]]] = [
-        ("default", default, default.encode),
-        ("default, with reconstruction errors", default, default.encode_with_error),
-        ("hrnet", hrnet, hrnet.encode),
-    ]
-    for name, encoder, encode in cases:
-        rate = len(images) / timed(partial(encode, images), repeats=2)[0]
-        yield [device, name, encoder.description["precision"], rate, rate / paper]
+def _rows(binary: np.ndarray, soft: np.ndarray, device: DeviceName) -> Iterator[list[Any]]:
+    binary, soft = (np.resize(kind, (COUNTS[device], *kind.shape[1:])) for kind in (binary, soft))
+    pixels = as_pixels(soft)
+    yield paper_row(binary, device)
+    for name in ("default", "hrnet"):
+        encoder = Encoder(EncoderSettings(name, device))
+        weights = weight_count(read_model(name).rebuilt())
+        cases: dict[str, Callable[[], Any]] = {
+            "Binary": partial(encoder.encode, binary),
+            "Probability, float32": partial(encoder.encode, soft),
+            "Probability, bytes": partial(encoder.encode_pixels, pixels, False),
+            "The same, with errors": partial(encoder.encode_pixels, pixels, True),
+        }
+        for images, encode in cases.items():
+            yield [device, name, weights, images, len(binary) / timed(encode, repeats=2)[0]]
 
 
 def main() -> None:
-    images, _ = synth(10_000, seed=101)
-    print(f"10,000 images of 64 x 64, {thread_count()} threads. Target: 20 times the paper's.\n")
+    binary, soft = synth(1000, 101)[0], synth(1000, 101, "auto")[0]
+    print(
+        f"Images of 64 x 64 in float32, {thread_count()} threads. The networks differ in size, so"
+        " the ratio of their speeds is mostly that.\n"
+    )
     devices: list[DeviceName] = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
     print_table(
-        ["Device", "Model", "Precision", "Images a second", "Times the paper's"],
-        (row for device in devices for row in _rows(images, device)),
+        ["Device", "Model", "Encoder's weights", "Images", "Images a second"],
+        (row for device in devices for row in _rows(binary, soft, device)),
     )

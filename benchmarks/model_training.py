@@ -13,11 +13,12 @@ import morse_atlas as ma
 from benchmarks.map_scores import SYNTH_THRESHOLD, constant_error, synth
 from benchmarks.measure import print_table, timed
 from morse_atlas.core.models.encoding import Encoder
+from morse_atlas.core.models.files import read_model
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.threads import thread_count
 
 # On a CPU the paper's recipes would take days, so they are stopped. A GPU runs them in full.
-PAPER_MINUTES = 0.6
+PAPER_MINUTES = 0.3
 
 
 def _rows(folder: Path) -> Iterator[list[Any]]:
@@ -40,16 +41,25 @@ def _rows(folder: Path) -> Iterator[list[Any]]:
         errors = Encoder(EncoderSettings(model=str(path))).encode_with_error(judged)[1]
         assert errors is not None
         recipe, epochs = options.get("recipe", "fast"), trained.history[-1].epochs
-        yield [architecture, recipe, seconds, epochs, len(judged), f"{errors.mean():.4f}"]
-    yield ["A constant image", "", "", "", len(unseen), f"{constant_error(unseen):.4f}"]
+        rate = epochs * read_model(str(path)).metadata["recipe"]["images"] / seconds
+        yield [architecture, recipe, seconds, epochs, rate, len(judged), f"{errors.mean():.4f}"]
+    yield ["A constant image", "", "", "", "", len(unseen), f"{constant_error(unseen):.4f}"]
 
 
 def main() -> None:
     device = torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU"
     print(
         f"10,000 SYNTH images at threshold {SYNTH_THRESHOLD}, 256 latent numbers, {device},"
-        f" {thread_count()} threads. Judged on another seed. Target: 0.05 in 180 s.\n"
+        f" {thread_count()} threads. Judged on another seed.\n"
     )
     with tempfile.TemporaryDirectory() as folder:
-        header = ["Network", "Recipe", "Seconds", "Epochs", "Unseen images", "BCE"]
+        header = [
+            "Network",
+            "Recipe",
+            "Seconds",
+            "Epochs",
+            "Images a second",
+            "Unseen images",
+            "BCE",
+        ]
         print_table(header, _rows(Path(folder)))

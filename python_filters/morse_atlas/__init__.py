@@ -16,7 +16,7 @@ _HOMES = {
     "encode": "core.models.encoding",
     "encode_with_error": "core.models.encoding",
     "decode": "core.models.encoding",
-    "train": "core.models.training",
+    "train": "api.training",
     "project": "core.maps.projection",
     "place": "core.maps.placement",
     "cluster_columns": "core.analysis.clusters",

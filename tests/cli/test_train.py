@@ -43,7 +43,7 @@ def test_a_model_trained_on_fields_serves_embed_whose_arcs_train_another(cli, fi
 
 def test_the_shipped_models_command_runs(cli, tmp_path):
     cli("train", "mix:40", "-o", tmp_path / "m.pt", "--resolution", 16, *QUICK)
-    assert metadata(tmp_path / "m.pt")["threshold"] == 0.04
+    assert metadata(tmp_path / "m.pt")["channels"] == 2
 
 
 def test_pvpython_trains_and_so_does_the_stack_that_it_saves(cli, pvpython, tmp_path):

@@ -7,7 +7,6 @@ MODEL.reconstructions.png. An interrupted run keeps its best model so far.
 
 import argparse
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +15,7 @@ from morse_atlas.cli.options import add_options, settings_in
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.settings import TrainingSettings
-from morse_atlas.core.parameters import AUTO, parameters_in
+from morse_atlas.core.parameters import parameters_in
 
 if TYPE_CHECKING:
     from morse_atlas.core.models.examples import Examples
@@ -31,29 +30,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from morse_atlas.core.models.training import prepared_run
+    from morse_atlas.api.training import prepared_run, train_and_plot
 
     training = prepared_run(arguments.output, settings_in(arguments, TrainingSettings))
-    training.train(_saved_stack(arguments) or _drawn(arguments))
+    train_and_plot(training, _saved_stack(arguments) or _drawn(arguments))
 
 
 def _drawn(arguments: argparse.Namespace) -> "Examples":
-    from morse_atlas.core.generators.training_mix import THRESHOLD, training_mix
     from morse_atlas.core.models.examples import Examples
+    from morse_atlas.core.models.mix_examples import mix_examples
 
     drawing = settings_in(arguments, ArcSettings)
     if mix := re.fullmatch(r"mix:(\d+)", " ".join(arguments.inputs)):
         _refuse_options(arguments, "mix:N", *INPUT_SETTINGS)
-        if drawing.threshold == AUTO:
-            drawing = replace(drawing, threshold=THRESHOLD)
-        seed = settings_in(arguments, TrainingSettings).seed
-        return Examples.drawn(training_mix(int(mix[1]), seed), drawing)
+        return mix_examples(int(mix[1]), settings_in(arguments, TrainingSettings).seed, drawing)
     return Examples.drawn(collection_in(arguments), drawing)
 
 
 def _saved_stack(arguments: argparse.Namespace) -> "Examples | None":
     from morse_atlas.core.models.examples import Examples
-    from morse_atlas.core.models.inputs import checked_images
     from morse_atlas.outputs.saved_stacks import read_arc_stack
 
     path = Path(arguments.inputs[0]).expanduser()
@@ -62,10 +57,8 @@ def _saved_stack(arguments: argparse.Namespace) -> "Examples | None":
     if len(arguments.inputs) > 1:
         raise AtlasError(f"{path} holds arc images, which are trained on alone. Give only it.")
     _refuse_options(arguments, "arc images that are already drawn", *INPUT_SETTINGS, ArcSettings)
-    rasterizer = stack.provenance.of("arcs")
-    drawing = {"arcs": rasterizer.get("arcs", "unknown"), "threshold": rasterizer.get("threshold")}
     crop = max((step.get("crop", 0) for step in stack.provenance.steps.values()), default=0)
-    return Examples(checked_images(stack.images), stack.columns, drawing, crop)
+    return Examples.of_pixels(stack.pixels, stack.columns, stack.provenance.of("arcs"), crop)
 
 
 def _refuse_options(arguments: argparse.Namespace, source: str, *groups: Any) -> None:

@@ -17,6 +17,14 @@ def images():
 
 
 @pytest.fixture(scope="session")
+def soft_images():
+    """The same fields' probability images."""
+    drawn = ma.arc_images(smooth_fields(40, 32, 32))
+    drawn.flags.writeable = False
+    return drawn
+
+
+@pytest.fixture(scope="session")
 def small_images():
     return ma.arc_images(smooth_fields(120, 16, 16), threshold=0.02, resolution=16)
 

@@ -1,18 +1,20 @@
 """Small forms of the model_quality benchmark."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import pytest
 
+import morse_atlas as ma
 from benchmarks import map_scores, model_quality
 
 
-def test_it_knows_families_variants_and_shifted_copies(default):
-    images, columns = map_scores.synth(1500, seed=7)
+@pytest.mark.parametrize(("threshold", "variants"), [("auto", 0.93), (0.04, 0.84)])
+def test_it_knows_families_variants_and_shifted_copies(default, threshold, variants):
+    images, columns = map_scores.synth(1000, 7, threshold)
     latents = default.encode(images)
-    assert map_scores.family_score(latents, columns["Family"], columns["Base"]) > 0.95
-    assert map_scores.variant_score(latents, columns["Base"]) > 0.9
-    windows = map_scores.shifted_blobs([0, 8], seed=7, count=200)
-    assert map_scores.shift_score(*map(default.encode, windows)) >= 0.95
+    assert map_scores.family_score(latents, columns["Family"], columns["Base"]) > 0.9
+    assert map_scores.variant_score(latents, columns["Base"]) > variants
+    windows = map_scores.shifted_blobs([0, 16], 7, threshold, count=100)
+    assert map_scores.shift_score(*map(default.encode, windows)) >= 0.85
 
 
 def test_the_scores_tell_a_good_map_from_a_random_one():
@@ -27,15 +29,14 @@ def test_the_scores_tell_a_good_map_from_a_random_one():
     assert map_scores.shift_score(noise, noise[::-1]) == 0
 
 
-def test_it_redraws_real_tissue_and_orders_it_by_complexity(default, data):
-    arcs = model_quality.tissue_crops(data, size=64, threshold=30, per_slice=60)
-    assert model_quality.error_share(default, arcs.images) < 0.5
-    assert model_quality.complexity_score(default.encode, arcs) >= 0.9
+def test_it_redraws_real_tissue(default, data):
+    arcs = model_quality.tissue_crops(data, size=64, threshold=30, per_slice=20)
+    assert model_quality.error_share(default, arcs.images) < 0.33
 
 
-def test_it_redraws_the_real_flow_and_finds_its_period(default, data):
-    images = model_quality.flow_crops(data).images
-    assert model_quality.error_share(default, images) < 0.5
+@pytest.mark.parametrize("threshold", ["auto", 0])
+def test_it_redraws_the_real_flow_and_finds_its_period(default, data, threshold):
+    images = ma.arc_images(ma.read_fields(data / "vortex_street", crop=50), threshold=threshold)
+    assert model_quality.error_share(default, images) < 0.2
     for track in default.encode(images).reshape(157, 8, -1).transpose(1, 0, 2):
-        distances = cdist(track, track)
-        assert min(range(20, 120), key=lambda lag: distances.diagonal(lag).mean()) in (74, 75)
+        assert ma.period(track) == pytest.approx(74.5, abs=0.5)

@@ -4,40 +4,87 @@ import sys
 import numpy as np
 import pytest
 import torch
+from scipy.special import rel_entr
 from torch import nn
 
 import morse_atlas as ma
 from benchmarks.map_scores import constant_error
+from morse_atlas.core.arcs.levels import as_pixels
+from morse_atlas.core.arcs.shapes import WIDE_SHAPES
+from morse_atlas.core.models import devices
 from morse_atlas.core.models.encoding import Encoder
 from morse_atlas.core.models.files import read_model
-from morse_atlas.core.models.inference import MANY_MEMBERS, same_neighbours
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.reporting import progress_to
-from tests.support import smooth_fields
+from tests.support import dice, smooth_fields
 
 
-def cross_entropy(redrawn, images):
-    right = np.where(images, redrawn, 1 - redrawn.astype(np.float64))
-    return -np.log(right).mean(axis=(1, 2))
-
-
-def test_encode_and_decode_redraw_the_images(images):
-    latents = ma.encode(images)
-    redrawn = ma.decode(latents)
-    assert latents.dtype == redrawn.dtype == np.float32 and redrawn.shape == images.shape
-    assert np.mean((redrawn > 0.5) == images) > 0.9
+def divergence(redrawn, images):
+    redrawn, images = redrawn.astype(float).clip(1e-12, 1 - 1e-7), images.astype(float)
+    errors = rel_entr(images, redrawn) + rel_entr(1 - images, 1 - redrawn)
+    return errors.reshape(len(images), -1).mean(axis=1)
 
 
 @pytest.mark.parametrize("model", ["default", "hrnet"])
-def test_shipped_models_take_every_size(model):
+def test_encode_and_decode_redraw_both_kinds_of_image(model, images, soft_images):
+    binary, soft = (
+        ma.decode(ma.encode(kind, model=model), model=model) for kind in (images, soft_images)
+    )
+    assert binary.dtype == soft.dtype == np.float32
+    assert (binary.shape, soft.shape) == (images.shape, soft_images.shape)
+    assert dice(binary > 0.5, images > 0) > 0.9
+    for channel in range(2):
+        assert np.corrcoef(soft[:, channel].ravel(), soft_images[:, channel].ravel())[0, 1] > 0.85
+
+
+def test_one_latent_tells_the_kind_and_the_automatic_size_of_its_image(default):
+    rng = np.random.default_rng(0)
+    for size in [*WIDE_SHAPES, *(shape[::-1] for shape in WIDE_SHAPES)]:
+        for shape in (size, (2, *size)):
+            latents = default.encode([np.zeros(shape), np.ones(shape), rng.random(shape)])
+            assert [default.shape_of(latent) for latent in latents] == [shape] * 3
+
+
+def test_a_size_given_to_decode_keeps_the_kind():
+    for shape in [(2, 30, 20), (30, 20)]:
+        assert ma.decode(ma.encode(np.zeros((1, *shape))), (30, 20)).shape == (1, *shape)
+
+
+def test_the_decoder_reads_every_latent_number(default, soft_images):
+    latents = default.encode(soft_images)
+    moved = latents[0] + np.diag(latents.std(axis=0))
+    change = np.abs(default.decode(moved) - default.decode(latents[0])).max(axis=(1, 2, 3))
+    assert change.min() > 1e-3
+
+
+def test_the_numbers_that_set_distances_matter_to_the_reconstruction(default, soft_images):
+    latents = default.encode(soft_images)
+    order = np.argsort(-latents.var(axis=0))
+    chief = order[np.cumsum(latents.var(axis=0)[order]) < 0.8 * latents.var(axis=0).sum()]
+    swapped = latents.copy()
+    swapped[:, chief] = np.roll(latents[:, chief], 1, axis=0)
+    own, other = (divergence(default.decode(z), soft_images).mean() for z in (latents, swapped))
+    assert other > 1.3 * own
+
+
+def test_pixels_are_encoded_as_their_images_are(default, soft_images):
+    encoded = default.encode_pixels(as_pixels(soft_images), with_errors=True)
+    latents, errors = default.encode_with_error(soft_images)
+    np.testing.assert_allclose(encoded["vectors"], latents, atol=1e-4)
+    np.testing.assert_allclose(encoded["ReconstructionError"], errors, rtol=1e-4)
+
+
+@pytest.mark.parametrize("model", ["default", "hrnet"])
+@pytest.mark.parametrize("threshold", [0.05, "auto"])
+def test_shipped_models_take_every_size(model, threshold):
     encoder = Encoder(EncoderSettings(model=model, device="cpu"))
-    for height, width in [(50, 50), (64, 64), (128, 128), (32, 256), (256, 32), (17, 99)]:
-        fields = smooth_fields(6, max(height // 4, 16), max(width // 4, 16))
-        images = ma.arc_images(fields, threshold=0.05, resolution=width, resolution_y=height)
+    for height, width in [(50, 50), (24, 168), (128, 128), (32, 256), (256, 32), (17, 99)]:
+        fields = smooth_fields(4, max(height // 4, 16), max(width // 4, 16))
+        images = ma.arc_images(fields, threshold=threshold, resolution=width, resolution_y=height)
         latents, errors = encoder.encode_with_error(images)
-        assert latents.shape == (6, encoder.description["metadata"]["latent_size"])
-        redrawn = encoder.decode(latents, (height, width))
-        np.testing.assert_allclose(errors, cross_entropy(redrawn, images), rtol=1e-3)
+        assert latents.shape == (4, encoder.description["metadata"]["latent_size"])
+        redrawn = encoder.decode(latents, images.shape[1:])
+        np.testing.assert_allclose(errors, divergence(redrawn, images), rtol=2e-3)
         assert errors.mean() < 0.65 * constant_error(images)
 
 
@@ -48,7 +95,7 @@ def test_shipped_models_need_no_batched_product(model, images):
     with torch.profiler.profile() as run:
         network.decode(network(torch.tensor(images[:4, np.newaxis]).float()))
     steps = {event.name for event in run.events()}
-    assert "aten::mm" in steps and "aten::bmm" not in steps
+    assert "aten::conv2d" in steps and "aten::bmm" not in steps
 
 
 def test_latents_do_not_depend_on_the_batch(default, images, relative_gap):
@@ -59,9 +106,12 @@ def test_latents_do_not_depend_on_the_batch(default, images, relative_gap):
     assert relative_gap(whole[3:4], default.encode(images[3])) < 1e-4
 
 
-def test_many_members_get_the_latents_that_a_few_get(default, images, relative_gap):
-    many = default.encode(np.resize(images, (MANY_MEMBERS, 64, 64)))
-    assert relative_gap(default.encode(images), many[: len(images)]) < 1e-4
+def test_a_bad_member_is_named_wherever_it_is(default, soft_images):
+    for value in (np.nan, -0.5, 1.5):
+        spoiled = soft_images.copy()
+        spoiled[-1, 1, 5, 5] = value
+        with pytest.raises(ma.AtlasError, match="values from 0 to 1"):
+            default.encode(spoiled)
 
 
 def test_any_array_of_zeros_and_ones_will_do(default, images):
@@ -83,7 +133,7 @@ def test_blank_and_full_images_have_equal_finite_latents(default, value):
         (np.zeros((0, 8, 8)), "at least one member"),
         (np.zeros((2, 1, 8, 8)), r"shaped \(member, y, x\)"),
         (np.full((2, 8, 8), 255), "arc_images"),
-        (np.full((2, 8, 8), np.nan), "hold 0 and 1"),
+        (np.full((2, 8, 8), np.nan), "values from 0 to 1"),
         ([np.zeros((8, 8)), np.zeros((9, 9))], "one size"),
         ("arcs.npy", "must be numbers"),
     ],
@@ -116,6 +166,8 @@ def test_a_bare_encoder_gives_its_own_latents_and_no_errors(saved, images):
     latents, errors = encoder.encode_with_error(images)
     expected = theirs.eval()(torch.tensor(images)[:, None].float()).flatten(1).detach()
     np.testing.assert_allclose(latents, expected, atol=1e-5)
+    soft = np.stack([images, 1 - images], axis=1)
+    np.testing.assert_array_equal(encoder.encode(soft), latents)  # The descending channel.
     assert errors is None and not encoder.can_decode
     with pytest.raises(ma.AtlasError, match="bare encoder"):
         encoder.decode(latents)
@@ -189,12 +241,33 @@ def test_cuda_without_a_gpu_is_an_error_and_auto_says_what_it_took(images, caplo
     assert "Device: cpu" in caplog.text
 
 
-def test_low_precision_is_refused_if_it_changes_a_neighbour():
-    exact = np.float32([[100, 0], [100, 0.1], [100, 0.4], [100, 9], [100, 9]])
-    assert same_neighbours(exact, exact + 0.01)
-    assert not same_neighbours(exact, exact[[0, 2, 1, 3, 4]])
-    assert not same_neighbours(exact, 1.1 * exact)
-    assert not same_neighbours(exact, exact * np.nan)
+@pytest.mark.parametrize(
+    "message",
+    [
+        "CUDA out of memory. Tried to allocate 2.00 GiB",
+        "CUDA error: out of memory",
+        "CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`",
+        "cuDNN error: CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED",
+        "cuDNN error: CUDNN_STATUS_NOT_INITIALIZED",
+        "GET was unable to find an engine to execute this computation",
+        "Unable to find a valid cuDNN algorithm to run convolution",
+        "cuFFT error: CUFFT_INTERNAL_ERROR",
+    ],
+)
+def test_each_cuda_librarys_lack_of_memory_halves_the_batch(message):
+    assert devices.halved(64, RuntimeError(message)) == 32
+
+
+def test_other_errors_do_not_shrink_the_batch():
+    with pytest.raises(RuntimeError, match="illegal"):
+        devices.halved(64, RuntimeError("CUDA error: an illegal memory access was encountered"))
+
+
+def test_the_programs_own_tf32_setting_comes_back():
+    assert torch.backends.cudnn.allow_tf32
+    with devices.without_tf32():
+        pass
+    assert torch.backends.cudnn.allow_tf32 and not torch.backends.cuda.matmul.allow_tf32
 
 
 def test_torch_is_imported_on_first_use_and_its_absence_is_named():

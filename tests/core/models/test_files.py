@@ -1,6 +1,7 @@
 import io
 import json
 import pickle
+import re
 import subprocess
 import sys
 import zipfile
@@ -15,7 +16,9 @@ import morse_atlas as ma
 from morse_atlas.core.files import shipped
 from morse_atlas.core.models.autoencoder import Autoencoder
 from morse_atlas.core.models.files import ModelWriter, read_model
+from tests.support import ROOT
 
+RELEASED = ROOT / "tests/data/format1/model.pt"
 DEFAULT = shipped("models") / "default.pt"
 
 
@@ -41,7 +44,7 @@ sys.stdout.buffer.write(extra["metadata.json"])
     out, latents = np.load(tmp_path / "out.npz"), default.encode(images[:4])
     np.testing.assert_allclose(out["latents"], latents, atol=1e-3)
     np.testing.assert_allclose(out["redrawn"][:, 0], default.decode(latents), atol=1e-3)
-    assert metadata["format_version"] == 1 and metadata["input_size"] == [64, 64]
+    assert metadata["format_version"] == 2 and metadata["input_size"] == [64, 64]
     assert metadata["arcs"] == "descending" and metadata["recipe"]["name"] == "fast"
 
 
@@ -106,15 +109,56 @@ def test_a_changed_byte_is_noticed(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_update(tmp_path):
-    network = Autoencoder("resnet", (8, 8), 4)
-    ModelWriter(network).write(tmp_path / "new.pt", network.state_dict(), {"format_version": 2})
+    network = Autoencoder("resnet", [(8, 8)], 1, 4)
+    ModelWriter(network).write(tmp_path / "new.pt", network.state_dict(), {"format_version": 3})
     assert "Update Morse Atlas" in refusal(tmp_path / "new.pt")
 
 
 def test_the_weights_need_only_numpy(default, images, relative_gap):
     with zipfile.ZipFile(DEFAULT) as archive:
         weights = np.load(io.BytesIO(archive.read("archive/extra/weights.npz")))
-    network = Autoencoder("resnet", (64, 64), 576).eval().requires_grad_(False)
+    network = (
+        Autoencoder("resnet", default.description["metadata"]["sizes"], 2, 576)
+        .eval()
+        .requires_grad_(False)
+    )
     network.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
     latents = network(torch.tensor(images[:, np.newaxis]).float()).numpy()
     assert relative_gap(default.encode(images), latents) < 1e-4
+
+
+def operators(path):
+    with zipfile.ZipFile(path) as archive:
+        code = b"".join(archive.read(name) for name in archive.namelist() if name.endswith(".py"))
+    return set(re.findall(r"torch\.(\w*upsample\w*)\(", code.decode()))
+
+
+@pytest.mark.parametrize("architecture", ["resnet", "hrnet", "paper-hrnet"])
+def test_a_file_names_only_the_interpolation_that_it_uses(architecture, tmp_path):
+    """`functional.interpolate` brings in every mode, and each torch adds some."""
+    network = Autoencoder(architecture, [(8, 8)], 2, 4)
+    ModelWriter(network).write(tmp_path / "m.pt", network.state_dict(), {})
+    assert "upsample_bilinear2d" in operators(tmp_path / "m.pt")
+    assert operators(tmp_path / "m.pt") <= {"upsample_bilinear2d", "_upsample_bilinear2d_aa"}
+
+
+def test_a_released_model_encodes_and_decodes_as_it_did():
+    assert "_upsample_lanczos2d_aa" in operators(RELEASED)  # Which older torch cannot load.
+    then = np.load(RELEASED.with_suffix(".npz"))
+    latents, errors = ma.encode_with_error(then["images"], model=RELEASED)
+    np.testing.assert_allclose(latents, then["latents"], atol=1e-3)
+    np.testing.assert_allclose(errors, then["errors"], atol=1e-4)
+    np.testing.assert_allclose(ma.decode(latents, model=RELEASED), then["redrawn"], atol=1e-3)
+
+
+def test_a_released_model_gets_the_descending_channel():
+    then = np.load(RELEASED.with_suffix(".npz"))
+    latents = ma.encode(np.stack([then["images"], 1 - then["images"]], axis=1), model=RELEASED)
+    redrawn = ma.decode(latents, (2, 16, 16), model=RELEASED)
+    np.testing.assert_allclose(redrawn[:, 0], then["redrawn"], atol=1e-3)
+    assert not redrawn[:, 1].any()
+
+
+def test_training_from_a_released_compact_model_is_refused_at_once(images, tmp_path):
+    with pytest.raises(ma.AtlasError, match=r"earlier release.*Start from default"):
+        ma.train(images, tmp_path / "m.pt", start_from=RELEASED)

@@ -7,7 +7,7 @@ import morse_atlas as ma
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.crops import cropped
 from morse_atlas.core.fields.settings import CropSettings
-from morse_atlas.core.models.relatives import split, twin_groups
+from morse_atlas.core.models.relatives import split
 
 seeds = st.integers(0, 1000)
 
@@ -43,12 +43,6 @@ def test_no_held_out_crop_overlaps_a_trained_one(fields, crop_count, seed):
 def test_members_without_a_base_are_not_related_by_that():
     bases = np.array([0, 0, 1, 1, *[np.nan] * 16])
     assert len(halves({"Base": bases}).held_out) in (3, 4)
-    assert len(set(twin_groups({"Base": bases}, 20))) == 18
-
-
-def test_twins_share_the_base_and_the_place():
-    columns = {"Base": np.array([0, 0, 0, 0, 1]), "CropX": np.array([0, 8, 0, 8, 0])}
-    assert twin_groups(columns, 5).tolist() == [0, 1, 0, 1, 2]
 
 
 def test_one_family_of_relatives_cannot_be_split():

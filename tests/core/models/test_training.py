@@ -4,11 +4,11 @@ import torch
 
 import morse_atlas as ma
 from benchmarks.map_scores import constant_error
+from morse_atlas.core.models.augmentation import blurred, nested_dropout_errors
 from morse_atlas.core.models.autoencoder import Autoencoder
-from morse_atlas.core.models.epochs import Budget, Trainer
+from morse_atlas.core.models.epochs import Trainer
 from morse_atlas.core.models.files import read_model
 from morse_atlas.core.models.recipes import PaperRecipe
-from morse_atlas.core.models.summary_fitting import fit_summary
 from morse_atlas.core.reporting import progress_to
 from tests.support import dice, smooth_fields
 
@@ -106,33 +106,43 @@ def test_a_step_in_parts_has_the_whole_batchs_gradient(small_images):
             torch.empty(2**60 if len(images) > self.most else 1)
             return super().redrawn(images)
 
-    network = Cramped("resnet", (16, 16), 16).eval()
+    network = Cramped("resnet", [(16, 16)], 1, 16).eval()
     gradients = []
     for network.most in (100, 5):
-        trainer = Trainer(network, PaperRecipe(network), torch.device("cpu"), batch_size=16)
+        trainer = Trainer(network, PaperRecipe(network), torch.device("cpu"), 16, seed=0)
         trainer.precision = torch.float32
-        trainer.gradients(torch.tensor(small_images[:16]).float())
+        trainer.gradients(torch.tensor(small_images[:16, None]).float())
         gradients.append(next(network.parameters()).grad)
     assert trainer.part_size == 4
     np.testing.assert_allclose(*gradients, atol=1e-6)
 
 
-def test_the_summary_learns_to_overlook_what_twins_differ_by():
-    plain = ma.arc_images(smooth_fields(300, 16, 16), threshold=0.05, resolution=16)
-    marked = plain.copy()
-    marked[:, :2, :2] = 1
-    encoder = Autoencoder("resnet", (16, 16), 280).encoder.eval()
+def test_probability_images_train_both_channels_and_binary_ones_still_encode(tmp_path):
+    soft = ma.arc_images(smooth_fields(120, 16, 16), resolution=16)
+    path = ma.train(soft[:100], tmp_path / "m.pt", latent_size=64, epochs=10, batch_size=8).path
+    redrawn = ma.decode(ma.encode(soft[100:], model=path), model=path)
+    for channel in range(2):
+        likeness = np.corrcoef(
+            *(kind[:, channel].reshape(20, -1) for kind in (redrawn, soft[100:]))
+        )
+        assert likeness[:20, 20:].diagonal().mean() > likeness[:20, 20:].mean() + 0.15
+    assert ma.decode(ma.encode(soft[:3, 0] > 0.5, model=path), model=path).shape == (3, 16, 16)
 
-    def gap():
-        """Between unseen twins, against that between strangers."""
-        pair = (encoder(torch.tensor(part[200:, None]).float())[:, :24] for part in (plain, marked))
-        distances = torch.cdist(*pair)
-        return distances.diagonal().mean() / distances.mean()
 
-    before, twins = gap(), np.tile(np.arange(200), 2)
-    images = np.concatenate([plain[:200], marked[:200]])
-    fit_summary(encoder, images, twins, Budget(150), np.random.default_rng(0))
-    assert gap() < 0.85 * before
+def test_a_quarter_of_a_batch_is_redrawn_without_its_fine_level(soft_images):
+    network = read_model("default").rebuilt().eval()
+    batch = torch.tensor(soft_images[:8])
+    errors = nested_dropout_errors(network, batch, torch.Generator().manual_seed(0))
+    fine = network.encoder.levels[-1].code.weight
+    used = [torch.autograd.grad(error, fine, retain_graph=True)[0].any() for error in errors]
+    assert used == [False] * 2 + [True] * 6
+
+
+def test_the_blur_is_two_pixels_wide():
+    dot = torch.zeros(1, 1, 21, 21)
+    dot[..., 10, 10] = 1
+    profile = blurred(dot)[0, 0].sum(dim=0)
+    assert profile @ (torch.arange(21.0) - 10) ** 2 == pytest.approx(4)
 
 
 def test_identical_members_still_give_a_working_model(tmp_path):

@@ -1,9 +1,10 @@
 """The generated fields that the shipped models learn from: sparse to dense, smooth to rough.
 
-Every field is scaled so that the one persistence threshold `THRESHOLD` suits it. Members come in
-pairs with one Base: the same scene through a slightly moved window, with fresh noise.
+Some have what real simulations have: a flat background, walls, or round-off. Every field is scaled
+so that the one persistence threshold `THRESHOLD` suits it.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -16,19 +17,19 @@ from morse_atlas.core.generators.synthetic import SyntheticStack
 from morse_atlas.core.parameters import MAX_SEED
 
 THRESHOLD = 0.04
-SYNTH_SHARE = 0.3
-VARIANTS = 2
+SYNTH_SHARE = 0.25
 
-# A scene is a square field in units of its persistence threshold.
-Scene = Callable[[np.random.Generator, int], np.ndarray]
+Shape = tuple[int, int]
+# A scene is a field in units of its persistence threshold.
+Scene = Callable[[np.random.Generator, Shape], np.ndarray]
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def _random(rng: np.random.Generator, size: int) -> np.ndarray:
-    shape = (size, size)
+def _random(rng: np.random.Generator, shape: Shape) -> np.ndarray:
+    size = math.sqrt(math.prod(shape))
     length, stretch = _log_uniform(rng, 3, size), max(_log_uniform(rng, 0.3, 4), 1)
     field = random_field(rng, shape, length, decay=_log_uniform(rng, 1.5, 12), stretch=stretch)
     if rng.random() < 0.3:  # Calm and busy regions.
@@ -38,22 +39,22 @@ def _random(rng: np.random.Generator, size: int) -> np.ndarray:
     return field * _log_uniform(rng, 0.8, 40)
 
 
-def _tissue(rng: np.random.Generator, size: int) -> np.ndarray:
-    image = membranes(rng, (size, size), _log_uniform(rng, 15, 100), grain=rng.uniform(8, 32))
+def _tissue(rng: np.random.Generator, shape: Shape) -> np.ndarray:
+    image = membranes(rng, shape, _log_uniform(rng, 15, 100), grain=rng.uniform(8, 32))
     return image / np.float32(rng.uniform(20, 70))
 
 
-def _wake(rng: np.random.Generator, size: int) -> np.ndarray:
+def _wake(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     """The speed or the vorticity magnitude of two rows of opposed, spreading vortices."""
-    spacing = size * _log_uniform(rng, 0.15, 1.2)
-    axis = (np.arange(size, dtype=np.float32) - size / 2) / spacing
-    heading = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15)
-    places = ((axis + 1j * axis[:, None]) * np.exp(1j * heading)).astype(np.complex64)
+    spacing = min(shape) * _log_uniform(rng, 0.15, 1.2)
+    y, x = ((np.arange(side, dtype=np.float32) - side / 2) / spacing for side in shape)
+    heading = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15) if len(x) == len(y) else 0
+    places = ((x + 1j * y[:, None]) * np.exp(1j * heading)).astype(np.complex64)
     phase, middle, gap = rng.uniform(-1, 1), rng.normal(0, 0.2), rng.uniform(0.1, 0.5)
     core, spreading = rng.uniform(0.2, 0.7), rng.uniform(0, 0.1)
     velocity = np.full(places.shape, rng.uniform(1, 6), np.complex64)
     vorticity = np.zeros(places.shape, np.float32)
-    reach = int(axis[-1]) + 3
+    reach = int(x[-1]) + 3
     for number in range(-reach, reach + 1):
         side = 1 if number % 2 else -1
         offsets = places - complex(number + phase, middle + side * gap)
@@ -65,65 +66,104 @@ def _wake(rng: np.random.Generator, size: int) -> np.ndarray:
     return field / field.std() * _log_uniform(rng, 10, 1000)
 
 
-def _waves(rng: np.random.Generator, size: int) -> np.ndarray:
+def _waves(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     """Two or three crossing waves, more or less bent."""
-    y, x = np.indices((size, size), np.float32) / size
-    bend = random_field(rng, (size, size), size / 2) * rng.uniform(0, 1.5)
-    field = np.zeros((size, size), np.float32)
+    size = math.sqrt(math.prod(shape))
+    y, x = np.indices(shape, np.float32) / size
+    bend = random_field(rng, shape, size / 2) * rng.uniform(0, 1.5)
+    field = np.zeros(shape, np.float32)
     for _ in range(rng.integers(2, 4)):
         along_x, along_y = (rng.normal(0, 1, 2) * _log_uniform(rng, 8, 40)).tolist()
         field += np.sin(along_x * x + along_y * y + bend + rng.uniform(0, 2 * np.pi))
     return field * _log_uniform(rng, 3, 100)
 
 
-# Family, scene, field size, and share of the members that are not SYNTH.
+def _on_flat_ground(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
+    """The field only in patches, as a plume or a front leaves most of its domain at rest."""
+    patches = random_field(rng, field.shape, math.sqrt(field.size) * rng.uniform(0.3, 1))
+    envelope = np.clip((patches - rng.uniform(-0.5, 1.3)) * rng.uniform(1, 4), 0, 1)
+    return (field - field.mean() + field.std() * rng.normal(0, 1.5)) * envelope**2
+
+
+def _with_walls(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
+    """One or two boxes or discs, as holes or as zeros."""
+    y, x = (np.linspace(0, side, side, dtype=np.float32) for side in field.shape)
+    field = field - field.min()
+    wall = rng.choice([0, np.nan])
+    for _ in range(rng.integers(1, 3)):
+        along = [
+            np.abs(v - rng.uniform(0, v[-1])) / (v[-1] * rng.uniform(0.04, 0.3)) for v in (y, x)
+        ]
+        reach = np.maximum if rng.random() < 0.6 else np.hypot
+        field[reach(along[0][:, None], along[1]) < 1] = wall
+    return field
+
+
+def _generated(rng: np.random.Generator, scene: Scene, shape: Shape) -> np.ndarray:
+    field = scene(rng, shape).astype(np.float32) * rng.choice([1, 1, -1])
+    if scene is not _tissue and rng.random() < 0.35:
+        field = _on_flat_ground(rng, field)
+    if rng.random() < 0.4:
+        field = field + rng.uniform(0, 1.2) * rng.random(shape, np.float32)
+    if rng.random() < 0.15:  # Round-off, as in a field saved in 6 to 12 bits.
+        step = np.ptp(field) / 2 ** rng.uniform(6, 12) + 1e-9
+        field = step * np.rint(field / step)
+    if rng.random() < 0.12:
+        field = _with_walls(rng, field)
+    return (THRESHOLD * field).astype(np.float32)
+
+
+# Family, scene, samples along each pixel, and share of the members that are not SYNTH.
 _PARTS: list[tuple[str, Scene, int, float]] = [
-    ("Random", _random, 64, 0.18),
-    ("Random", _random, 128, 0.12),
-    ("Random", _random, 256, 0.12),
-    ("Membranes", _tissue, 64, 0.22),
-    ("Membranes", _tissue, 128, 0.04),
-    ("Membranes", _tissue, 256, 0.05),
-    ("Wake", _wake, 64, 0.20),
-    ("Waves", _waves, 128, 0.07),
+    ("Random", _random, 1, 0.24),
+    ("Random", _random, 2, 0.18),
+    ("Random", _random, 4, 0.06),
+    ("Membranes", _tissue, 1, 0.18),
+    ("Membranes", _tissue, 2, 0.04),
+    ("Membranes", _tissue, 4, 0.03),
+    ("Wake", _wake, 1, 0.20),
+    ("Waves", _waves, 2, 0.07),
 ]
 
 
 class SceneStack(Stack):
     """Each field follows from the key and its own number, whatever the count or the order."""
 
-    def __init__(self, family: str, scene: Scene, size: int, count: int, key: tuple[int, ...]):
-        base, variant = np.divmod(np.arange(count), VARIANTS)
-        super().__init__((count, size, size), {"Family": family, "Base": base, "Variant": variant})
+    def __init__(self, family: str, scene: Scene, shape: tuple[int, ...], key: tuple[int, ...]):
+        super().__init__(shape, {"Family": family, "Variant": 0})
         self.scene, self.key = scene, key
 
     def read(self, indices: np.ndarray) -> np.ndarray:
-        bases, variants = np.divmod(indices, VARIANTS)
-        views = {base: self._views(base) for base in np.unique(bases)}
-        return np.stack([views[b][v] for b, v in zip(bases, variants, strict=True)])
+        streams = (np.random.default_rng((*self.key, index)) for index in indices)
+        return np.stack([_generated(rng, self.scene, self.shape[1:]) for rng in streams])
 
-    def _views(self, base: int) -> list[np.ndarray]:
-        rng = np.random.default_rng((*self.key, base))
-        size = self.shape[1]
-        margin = size // 8
-        scene = self.scene(rng, size + margin).astype(np.float32)
-        noise = rng.uniform(0, 1.2) * rng.integers(2)
-        corners = rng.binomial(margin, 0.5, (VARIANTS, 2))
-        views = (scene[y : y + size, x : x + size] for y, x in corners)
-        return [THRESHOLD * (view + noise * rng.random(view.shape, np.float32)) for view in views]
+
+def _scenes(count: int, seed: int, pixels: Shape) -> list[Stack]:
+    """`count` fields for images of this shape, of all the parts."""
+    ends = np.rint(count * np.cumsum([share for *_, share in _PARTS])).astype(int)
+    return [
+        SceneStack(family, scene, (size, *(fine * side for side in pixels)), (seed, part, *pixels))
+        for part, ((family, scene, fine, _), size) in enumerate(
+            zip(_PARTS, np.diff(ends, prepend=0), strict=True)
+        )
+        if size
+    ]
+
+
+def _with_bases(stacks: list[Stack]) -> Collection:
+    mix = Collection.of(stacks)
+    return mix.with_columns({"Base": np.cumsum(mix.columns["Variant"] == 0) - 1})
 
 
 def training_mix(count: int, seed: int = 0) -> Collection:
-    """`count` members, with the columns Family, Base and Variant."""
+    """`count` square fields, with the columns Family, Base and Variant."""
     check_member_count(count)
-    shares = np.array([share for *_, share in _PARTS]) * (1 - SYNTH_SHARE)
-    counts = (shares * count).astype(int).tolist()
-    stacks: list[Stack] = [
-        SceneStack(family, scene, size, counts[part], key=(seed, 2, part))
-        for part, (family, scene, size, _) in enumerate(_PARTS)
-        if counts[part]
-    ]
+    scenes = int((1 - SYNTH_SHARE) * count)
     # From the far end of the seeds, so that the SYNTH sets people try stay unseen.
-    synth = SyntheticSettings(count=count - sum(counts), seed=MAX_SEED - seed)
-    mix = Collection.of([*stacks, SyntheticStack(synth)])
-    return mix.with_columns({"Base": np.cumsum(mix.columns["Variant"] == 0) - 1})
+    synth = SyntheticSettings(count=count - scenes, variants=1, seed=MAX_SEED - seed)
+    return _with_bases([*_scenes(scenes, seed, (64, 64)), SyntheticStack(synth)])
+
+
+def long_mix(count: int, seed: int, pixels: Shape) -> Collection:
+    """`count` fields in the proportions of a wide image. SYNTH has none such."""
+    return _with_bases(_scenes(count, seed, pixels))

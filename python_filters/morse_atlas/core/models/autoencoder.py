@@ -1,6 +1,6 @@
 """An encoder and a decoder as one network, built from a few numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,9 +9,14 @@ from torch.nn import functional
 
 from morse_atlas.core.models import compact_networks, paper_networks
 
+Shape = tuple[int, int]
+
+# The distance of each form's origin from zero: far more than latents spread along one direction.
+ORIGIN_DISTANCE = 32.0
+
 
 class Architecture(NamedTuple):
-    halves: Callable[[tuple[int, int], int], tuple[nn.Module, nn.Module]]
+    halves: Callable[[Shape, int, int], tuple[nn.Module, nn.Module]]
     any_size: bool
     epochs: int = 200  # The paper's, and the most that the fast recipe takes unasked.
 
@@ -24,42 +29,90 @@ ARCHITECTURES = {
 }
 
 
+def with_channels(images: Tensor, channels: int) -> Tensor:
+    """Leave the ascending channel out, or add a blank one."""
+    if images.shape[1] < channels:
+        return torch.cat([images, torch.zeros_like(images)], dim=1)
+    return images[:, :channels]
+
+
 class Autoencoder(nn.Module):
-    """Calling it encodes. `decoder` gives logits, and `decode` probabilities."""
+    """Calling it encodes, and `decode` gives probabilities.
+
+    shapes: the image sizes that it is trained on. The first sets the room in the latent vector.
+    channels: 1 reads descending arcs only. With 2, a binary image has no ascending arcs.
+
+    A form is a number of channels with one of the shapes. Each form's latents lie around an origin
+    of their own, from which `decode` tells the form. That changes no distance within a collection.
+    """
 
     def __init__(
-        self, architecture: str, shape: tuple[int, int], latent_size: int, seed: int = 0
+        self,
+        architecture: str,
+        shapes: Sequence[Shape],
+        channels: int,
+        latent_size: int,
+        seed: int = 0,
     ) -> None:
         super().__init__()
-        self.architecture = architecture
-        self.height, self.width = shape
-        self.latent_size = latent_size
+        self.architecture, self.shapes = architecture, list(shapes)
+        self.channels, self.latent_size = channels, latent_size
+        self.forms = [(count + 1, *shape) for count in range(channels) for shape in shapes]
         with torch.random.fork_rng(devices=[]):  # The caller's random stream stays as it was.
             torch.default_generator.manual_seed(seed)
-            self.encoder, self.decoder = ARCHITECTURES[architecture].halves(shape, latent_size)
+            halves = ARCHITECTURES[architecture].halves
+            self.encoder, self.decoder = halves(shapes[0], channels, latent_size)
+            origins = ORIGIN_DISTANCE * functional.normalize(
+                torch.randn(len(self.forms), latent_size)
+            )
+        origins[0] = 0
+        self.register_buffer("origins", origins)
 
     def forward(self, images: Tensor) -> Tensor:
-        """(n, 1, height, width) of 0.0 and 1.0 to (n, latent size)."""
-        return self.encoder(images)
-
-    def redrawn(self, images: Tensor) -> Tensor:
-        """The logits of (n, height, width) images, after a pass through both halves."""
-        encoder, images = self.encoder, images.unsqueeze(1)
-        if isinstance(encoder, compact_networks.CompactEncoder):  # Its decoder reads no summary.
-            latents = encoder.detail_of(images, encoder.features(images))
-        else:
-            latents = encoder(images)
-        return self.decoder(latents, *images.shape[2:])[:, 0]
+        """(n, 1 or 2, height, width), from 0 to 1, to (n, latent size)."""
+        origin = self._origin(images.shape[1], images.shape[2], images.shape[3])
+        return self.encoder(with_channels(images, self.channels)) + origin
 
     @torch.jit.export
-    def decode(self, latents: Tensor, height: int = 0, width: int = 0) -> Tensor:
-        """(n, latent size) to (n, 1, height, width), by default the size trained on."""
-        if height == 0 or width == 0:
-            height, width = self.height, self.width
-        return torch.sigmoid(self.decoder(latents, height, width))
+    def decode(self, latents: Tensor, height: int = 0, width: int = 0, channels: int = 0) -> Tensor:
+        """(n, latent size) to (n, channels, height, width). What is 0 is told from the latents."""
+        if height == 0 or width == 0 or channels == 0:
+            form = self.form_of(latents)
+            channels = form[0] if channels == 0 else channels
+            if height == 0 or width == 0:
+                height, width = form[1], form[2]
+        return with_channels(torch.sigmoid(self.logits(latents, channels, height, width)), channels)
+
+    @torch.jit.export
+    def logits(self, latents: Tensor, channels: int, height: int, width: int) -> Tensor:
+        latents = latents - self._origin(channels, height, width)
+        return self.decoder(latents, height, width)[:, :channels]
+
+    @torch.jit.export
+    def form_of(self, latents: Tensor) -> tuple[int, int, int]:
+        """The channels, height and width of the form whose origin is nearest to these latents."""
+        return self.forms[int((self.origins - latents.mean(dim=0)).square().sum(dim=1).argmin())]
+
+    def _origin(self, channels: int, height: int, width: int) -> Tensor:
+        """Any size but those trained on counts as the first."""
+        first = (min(channels, self.channels) - 1) * len(self.shapes)
+        for number, shape in enumerate(self.shapes):
+            if shape[0] == height and shape[1] == width:
+                return self.origins[first + number]
+        return self.origins[first]
+
+    def redrawn(self, images: Tensor) -> Tensor:
+        """The logits of images with the network's own channels, after both halves."""
+        return self.decoder(self.encoder(images), *images.shape[2:])
 
 
 def reconstruction_errors(logits: Tensor, images: Tensor) -> Tensor:
-    """Each image's binary cross-entropy, in nats per pixel."""
-    errors = functional.binary_cross_entropy_with_logits(logits.float(), images, reduction="none")
-    return errors.flatten(1).mean(dim=1)
+    """Each image's binary cross-entropy beyond that of a perfect copy, in nats per pixel.
+
+    This is the Kullback-Leibler divergence. A perfect copy of a binary image has no cross-entropy.
+    """
+    logits, images = logits.float().contiguous(), images.contiguous()  # So that loops vectorize.
+    errors = functional.binary_cross_entropy_with_logits(logits, images, reduction="none")
+    for share in (images, 1 - images):  # torch's own entropy function is several times slower.
+        errors = errors.addcmul(share, share.clamp(min=1e-20).log_())
+    return errors.mean(dim=[1, 2, 3])

@@ -4,14 +4,13 @@ import copy
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 
 def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    """A batch-normalized convolution that divides the image size by its stride, rounding up."""
+    """A batch-normalized convolution that divides the image size by its stride."""
+    padding = kernel // 2 if kernel % 2 else (kernel - stride) // 2
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, padding=(kernel - 1) // 2, bias=False),
-        nn.BatchNorm2d(outputs),
+        nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs)
     )
 
 
@@ -31,7 +30,16 @@ def folded(network: nn.Module) -> nn.Module:
 
 
 def resized(features: Tensor, size: list[int]) -> Tensor:
-    return functional.interpolate(features, size=size, mode="bilinear", align_corners=False)
+    """Bilinear interpolation.
+
+    `functional.interpolate` would put all its modes in a model file, and older torch lacks some.
+    """
+    return torch.ops.aten.upsample_bilinear2d(features, size, False, None)
+
+
+def averaged(features: Tensor, size: list[int]) -> Tensor:
+    """Anti-aliased downsampling (Zhang 2019), which a small shift changes little."""
+    return torch.ops.aten._upsample_bilinear2d_aa(features.float(), size, False, None)
 
 
 class Residual(nn.Module):

@@ -7,7 +7,7 @@ import numpy as np
 
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.models.inputs import checked_images, checked_latents
+from morse_atlas.core.models.inputs import checked_images, checked_latents, checked_shape
 from morse_atlas.core.models.library import require_torch
 from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.parameters import takes
@@ -33,74 +33,104 @@ class Encoder:
 
     @property
     def description(self) -> dict[str, Any]:
-        """What a methods section needs. The precision is that of the latest encoding."""
+        """What a methods section needs."""
         return {
             "model": self._name,
             "sha256": self._runner.file.sha256,
             "device": self._runner.device.type,
-            "precision": str(self._runner.precision).removeprefix("torch."),
+            "precision": "float32",
+            "tf32": False,
             "metadata": self._metadata,
         }
 
     def encode(self, images: Any) -> np.ndarray:
-        """(member, y, x) of 0 and 1 to (member, latent size) float32."""
-        return self._runner.latents(self._taken(images))
+        """Binary or probability images to (member, latent size) float32."""
+        return self._encoded(checked_images(images), 1, with_errors=False)["vectors"]
 
     def encode_with_error(self, images: Any) -> tuple[np.ndarray, np.ndarray | None]:
-        """The latents, and each member's binary cross-entropy if the model has a decoder."""
-        if not self.can_decode:
-            return self.encode(images), None
-        return self._runner.latents_and_errors(self._taken(images))
+        """The latents, and each member's reconstruction error if the model has a decoder."""
+        encoded = self._encoded(checked_images(images), 1, with_errors=True)
+        return encoded["vectors"], encoded.get("ReconstructionError")
 
     def encode_pixels(self, pixels: np.ndarray, with_errors: bool) -> Columns:
         """For `ArcImages.pixels`: "vectors", and if asked and possible, ReconstructionError."""
-        self._runner.file.check_size(*pixels.shape[-2:])
-        pixels, top = (pixels[:, 0], CERTAIN) if pixels.ndim == 4 else (pixels, 1)
-        if not (with_errors and self.can_decode):
-            return {"vectors": self._runner.latents(pixels, top)}
-        vectors, errors = self._runner.latents_and_errors(pixels, top)
-        return {"vectors": vectors, "ReconstructionError": errors}
+        if pixels.ndim == 4:
+            return self._encoded(pixels, CERTAIN, with_errors)
+        return self._encoded(pixels[:, np.newaxis], 1, with_errors)
 
     def decode(self, latents: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
-        """Latents to (member, y, x) probabilities; `shape` is that of the images encoded."""
+        """Latents to probabilities, shaped (member, *shape).
+
+        shape: that of one encoded image, (y, x) or (2, y, x); by default `shape_of(latents)`.
+        """
+        latents = self._checked(latents)
+        *channels, height, width = self.shape_of(latents) if shape is None else checked_shape(shape)
+        self._runner.file.check_size(height, width)
+        redrawn = self._runner.decoded(latents, (2 if channels else 1, height, width))
+        return redrawn if channels else redrawn[:, 0]
+
+    def shape_of(self, latents: Any) -> tuple[int, ...]:
+        """The shape of one image behind these latents, if the model was trained on that size."""
+        form = self._runner.form_of(self._checked(latents))
+        return form if form[0] == 2 else form[1:]
+
+    def _checked(self, latents: Any) -> np.ndarray:
         if not self.can_decode:
             raise AtlasError(
                 f"The model {self._name} is a bare encoder and cannot decode. Use a shipped model,"
                 " or one that morse-atlas train wrote."
             )
-        if shape is not None and len(shape) == 3:
-            descending = self.decode(latents, shape[1:])
-            return np.stack([descending, np.zeros_like(descending)], axis=1)
-        sides = np.asarray(self._metadata["input_size"] if shape is None else shape)
-        if sides.shape != (2,) or sides.dtype.kind not in "iu" or sides.min() < 1:
-            raise AtlasError(f"shape must be (height, width) in whole pixels; got {shape!r:.60}.")
-        height, width = sides.tolist()
-        self._runner.file.check_size(height, width)
-        latents = checked_latents(latents, self._metadata["latent_size"])
-        return self._runner.probabilities(latents, height, width)
+        return checked_latents(latents, self._metadata["latent_size"])
 
-    def _taken(self, images: Any) -> np.ndarray:
-        stack = checked_images(images)
-        self._runner.file.check_size(*stack.shape[-2:])
-        return stack[:, 0] if stack.ndim == 4 else stack
+    def _encoded(self, images: np.ndarray, top: int, with_errors: bool) -> Columns:
+        self._runner.file.check_size(*images.shape[2:])
+        results = self._runner.encoded(images, top, with_errors and self.can_decode)
+        return dict(zip(("vectors", "ReconstructionError"), results, strict=False))
 
 
 @takes(EncoderSettings)
 def encode(images: Any, **options: Any) -> np.ndarray:
-    """Turn arc images, (member, y, x) of 0 and 1, into latent vectors, (member, size) float32."""
+    """Turn arc images into latent vectors, (member, latent size) float32.
+
+    images: probability images, (member, 2, y, x), or binary ones, (member, y, x).
+
+    >>> import morse_atlas as ma
+    >>> ma.encode(ma.arc_images(ma.read_fields("synth:3"))).shape
+    (3, 576)
+    """
     return Encoder(EncoderSettings(**options)).encode(images)
 
 
 @takes(EncoderSettings)
 def encode_with_error(images: Any, **options: Any) -> tuple[np.ndarray, np.ndarray | None]:
-    """The latents, and each member's ReconstructionError; None if the model has no decoder."""
+    """The latents, and each member's ReconstructionError; None if the model has no decoder.
+
+    The error is the binary cross-entropy of the decoded image less that of a perfect copy, which
+    is 0 for a binary image.
+
+    >>> import morse_atlas as ma
+    >>> latents, errors = ma.encode_with_error(ma.arc_images(ma.read_fields("synth:3")))
+    >>> bool(errors.max() < 0.1)
+    True
+    """
     return Encoder(EncoderSettings(**options)).encode_with_error(images)
 
 
 @takes(EncoderSettings)
-def decode(latents: Any, shape: tuple[int, int] | None = None, **options: Any) -> np.ndarray:
-    """Redraw latent vectors as (member, y, x) probabilities that a pixel is on an arc.
+def decode(latents: Any, shape: tuple[int, ...] | None = None, **options: Any) -> np.ndarray:
+    """Redraw latent vectors as the probability that a pixel is on an arc.
 
-    shape: (height, width) of the images that were encoded; by default the model's own.
+    The result is shaped like the images that were encoded: (member, 2, y, x) or (member, y, x).
+
+    shape: their (height, width). It is needed only for a size that the model was not trained on;
+    the shipped models know every automatic size.
+
+    >>> import morse_atlas as ma
+    >>> binary = ma.arc_images(ma.read_fields("synth:3"), threshold=0.04)
+    >>> ma.decode(ma.encode(binary)).shape
+    (3, 64, 64)
     """
-    return Encoder(EncoderSettings(**options)).decode(latents, shape)
+    encoder = Encoder(EncoderSettings(**options))
+    if shape is not None and len(shape := checked_shape(shape)) == 2:
+        shape = *encoder.shape_of(latents)[:-2], *shape
+    return encoder.decode(latents, shape)

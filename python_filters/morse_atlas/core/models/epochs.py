@@ -2,19 +2,20 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.models import devices
-from morse_atlas.core.models.autoencoder import ARCHITECTURES, Autoencoder, reconstruction_errors
+from morse_atlas.core.models.augmentation import nested_dropout_errors, trimmed, turned
+from morse_atlas.core.models.autoencoder import Autoencoder, reconstruction_errors, with_channels
 from morse_atlas.core.models.recipes import Recipe
 from morse_atlas.core.reporting import progress
 
-TRIMMED_SHARE = 0.1
 LONGEST_STAGE = 1000  # Steps.
 
 
@@ -34,50 +35,32 @@ class Budget:
         return min(max(rounds / self.rounds, self.elapsed / self.seconds), 1.0)
 
 
-def turned(images: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Half-turned and transposed at random. A mirror would flip the grid's diagonals too."""
-    halves = rng.random((2, len(images), 1, 1)) < 0.5
-    images = np.where(halves[0], images[:, ::-1, ::-1], images)
-    square = images.shape[1] == images.shape[2]
-    return np.where(halves[1], images.transpose(0, 2, 1), images) if square else images
-
-
-def trimmed(images: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Now and then a little smaller, so that the network meets cells that are partly empty."""
-    if rng.random() >= TRIMMED_SHARE:
-        return images
-    cut = rng.integers(min(*images.shape[1:], 64) // 4 + 1)
-    return images[:, cut:, cut:]
-
-
 class Trainer:
+    """Trains on stacks of pixels, (member, channel, y, x), which may differ in image size."""
+
     def __init__(
-        self, network: Autoencoder, recipe: Recipe, device: torch.device, batch_size: int
+        self, network: Autoencoder, recipe: Recipe, device: torch.device, batch_size: int, seed: int
     ) -> None:
-        self.network, self.recipe, self.device = network, recipe, device
+        self.network, self.recipe, self.device, self.seed = network, recipe, device, seed
         self.batch_size = self.part_size = batch_size
-        self.precision = devices.fast_precision(device)
-        self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
+        self.precision = devices.training_precision(device)
+        self.generator = torch.Generator(device).manual_seed(seed)
         self.steps, self.epochs = 0, 0.0
         self._losses: list[Tensor] = []
 
-    def stages(
-        self, images: np.ndarray, budget: Budget, rng: np.random.Generator, seed: int
-    ) -> Iterator[None]:
+    def stages(self, stacks: Sequence[Tensor], budget: Budget) -> Iterator[None]:
         """Train, pausing for a review after each epoch, within long ones, and at the end."""
-        per_epoch = max(len(images) // self.batch_size, 1)
+        per_epoch = sum(map(self._batch_count, stacks))
         per_stage = math.ceil(per_epoch / math.ceil(per_epoch / LONGEST_STAGE))
-        finished = 0.0
+        rng, finished = np.random.default_rng(self.seed), 0.0
         while finished < 1:
-            order = np.array_split(rng.permutation(len(images)), per_epoch)
-            batches = (self._varied(images[rows], rng) for rows in order)
             total = torch.zeros((), device=self.device)
-            for step, batch in enumerate(devices.sent(batches, self.device), start=1):
+            for step, batch in enumerate(self._batches(stacks, rng), start=1):
                 self.recipe.before_step(finished)
                 total += self._step(batch)
                 self.epochs = self.steps / per_epoch
                 finished = budget.finished(self.epochs)
-                progress(f"Training from seed {seed}", int(1000 * finished), 1000)
+                progress(f"Training from seed {self.seed}", int(1000 * finished), 1000)
                 if finished == 1 or step == per_epoch or step % per_stage == 0:
                     yield
                 if finished == 1:
@@ -89,19 +72,30 @@ class Trainer:
         losses, self._losses = self._losses, []
         return torch.stack(losses).mean().item() if losses else math.nan
 
-    def _varied(self, images: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        if not self.recipe.augments:
-            return images
-        images = turned(images, rng)
-        return trimmed(images, rng) if ARCHITECTURES[self.network.architecture].any_size else images
+    def _batch_count(self, stack: Tensor) -> int:
+        return max(len(stack) // self.batch_size, 1)
+
+    def _batches(self, stacks: Sequence[Tensor], rng: np.random.Generator) -> Iterator[Tensor]:
+        """One epoch. Batches keep one size, as cuDNN plans anew for each, so a few members wait."""
+        batches = []
+        for stack in stacks:
+            order = torch.from_numpy(rng.permutation(len(stack))).to(stack.device)
+            batches += [(stack, rows) for rows in order.split(self.batch_size)][
+                : self._batch_count(stack)
+            ]
+        for number in rng.permutation(len(batches)):
+            stack, rows = batches[number]
+            images = with_channels(stack[rows].to(self.device), self.network.channels) / CERTAIN
+            if self.recipe.augments:
+                images = trimmed(turned(images, self.generator), int(rng.integers(1, 8)))
+            yield images
 
     def _step(self, batch: Tensor) -> Tensor:
         if self.network.training != self.recipe.renews_statistics:
             self.network.train(self.recipe.renews_statistics)
         loss = self.gradients(batch)
         for optimizer in self.recipe.optimizers:
-            self.scaler.step(optimizer)
-        self.scaler.update()
+            optimizer.step()
         self.steps += 1
         self._losses.append(loss)
         return loss
@@ -119,8 +113,11 @@ class Trainer:
         total = batch.new_zeros(())
         for part in batch.tensor_split(max(len(batch) // self.part_size, 1)):
             with devices.computing_in(self.precision, self.device):
-                logits = self.network.redrawn(part)
-            loss = reconstruction_errors(logits, part).sum() / len(batch)
-            self.scaler.scale(loss).backward()
+                if self.recipe.augments:
+                    errors = nested_dropout_errors(self.network, part, self.generator)
+                else:
+                    errors = reconstruction_errors(self.network.redrawn(part), part)
+            loss = errors.sum() / len(batch)
+            loss.backward()
             total += loss.detach()
         return total

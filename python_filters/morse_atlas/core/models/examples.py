@@ -1,14 +1,16 @@
 """What a model is trained on."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.arcs.levels import CERTAIN, as_pixels
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.models.inputs import checked_images
+from morse_atlas.core.models.inputs import check_range, checked_images
 from morse_atlas.core.tables import Columns
 
 
@@ -16,39 +18,55 @@ from morse_atlas.core.tables import Columns
 class Examples:
     """Arc images and what is known of them.
 
+    pixels: (member, channel, y, x), in bytes from 0 to CERTAIN. Binary images have one channel.
     drawing: the arc family and the threshold, for the model's metadata.
     crop: the side of the crops in samples; 0 if they are no crops, or it is not known.
+    other_sizes: more such pixels, an array for each size. None of them is held out.
     """
 
-    images: np.ndarray
+    pixels: np.ndarray
     columns: Columns
     drawing: dict[str, Any]
     crop: int = 0
+    other_sizes: Sequence[np.ndarray] = ()
 
     @classmethod
     def drawn(cls, collection: Collection, settings: ArcSettings) -> "Examples":
         from morse_atlas.core.arcs.images import rasterize
 
         arcs = rasterize(collection, settings)
-        drawing = {name: arcs.provenance.of("arcs")[name] for name in ("arcs", "threshold")}
         crop = int(collection.windows["width"].max()) if "CropX" in collection.columns else 0
-        images = arcs.images
-        return cls(images[:, 0] if images.ndim == 4 else images, collection.columns, drawing, crop)
+        return cls.of_pixels(arcs.pixels, collection.columns, arcs.provenance.of("arcs"), crop)
+
+    @classmethod
+    def of_pixels(cls, pixels: np.ndarray, columns: Columns, used: Any, crop: int) -> "Examples":
+        """From `ArcImages.pixels`, and the settings that they were drawn with."""
+        drawing = {"arcs": used.get("arcs", "unknown"), "threshold": used.get("threshold")}
+        if pixels.ndim == 3:
+            pixels = (pixels != 0)[:, np.newaxis] * np.uint8(CERTAIN)
+        return cls(pixels, columns, drawing, crop)
 
     @classmethod
     def of(cls, members: Any, settings: ArcSettings) -> "Examples":
-        """Members that hold only 0 and 1 are arc images; all others are fields, and are drawn."""
-        if not isinstance(members, Collection):
-            parts = members if isinstance(members, list | tuple) else np.atleast_1d(members)
-            if all(((part == 0) | (part == 1)).all() for part in map(np.asarray, parts)):
-                return cls(checked_images(members), {}, {"arcs": settings.arcs, "threshold": None})
-        return cls.drawn(Collection.from_arrays(members), settings)
+        """Members with two channels, or of only 0 and 1, are arc images. Others are drawn."""
+        if isinstance(members, Collection) or not _are_arc_images(members):
+            return cls.drawn(Collection.from_arrays(members), settings)
+        images = checked_images(members)
+        check_range(images)
+        return cls(as_pixels(images), {}, {"arcs": settings.arcs, "threshold": None})
 
     def grouped(self, groups: Any) -> "Examples":
         """With these groups, in place of what the columns say of related members."""
-        if np.shape(groups) != (len(self.images),):
+        if np.shape(groups) != (len(self.pixels),):
             raise AtlasError(
-                f"groups needs one value for each of the {len(self.images):,} members;"
+                f"groups needs one value for each of the {len(self.pixels):,} members;"
                 f" got shape {np.shape(groups)}."
             )
-        return Examples(self.images, {"Field": np.asarray(groups)}, self.drawing)
+        return replace(self, columns={"Field": np.asarray(groups)}, crop=0)
+
+
+def _are_arc_images(members: Any) -> bool:
+    if isinstance(members, np.ndarray) and members.ndim == 4:
+        return True
+    parts = members if isinstance(members, list | tuple) else np.atleast_1d(members)
+    return all(((part == 0) | (part == 1)).all() for part in map(np.asarray, parts))

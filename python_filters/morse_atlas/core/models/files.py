@@ -4,6 +4,7 @@ A model is a TorchScript archive, which is a zip file. Beside the network it hol
 `extra/metadata.json` and `extra/weights.npz`, so the weights outlive TorchScript itself.
 """
 
+import copy
 import hashlib
 import io
 import json
@@ -27,7 +28,7 @@ from morse_atlas.core.models.blocks import folded
 from morse_atlas.core.version import __version__
 
 FORMAT = "morse-atlas-autoencoder"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA = "metadata.json"
 WEIGHTS = "weights.npz"
 
@@ -69,6 +70,16 @@ class ModelFile:
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
+    @property
+    def version(self) -> int:
+        """The format's version; 0 for a third party's encoder."""
+        return self.metadata.get("format_version", 0)
+
+    @property
+    def channels(self) -> int:
+        """Two if the model reads ascending arcs as well as descending ones."""
+        return self.metadata.get("channels", 1)
+
     def check_size(self, height: int, width: int) -> None:
         """Refuse an image size that the model says it cannot take."""
         if self.metadata.get("any_size", True) or [height, width] == self.metadata["input_size"]:
@@ -81,27 +92,50 @@ class ModelFile:
 
     def network(self, device: torch.device) -> Any:
         """The network as it was saved, ready to run."""
+        content = _portable(self.content) if self.version == 1 else self.content
         try:
             with torchscript():
-                return torch.jit.load(io.BytesIO(self.content), map_location=device).eval()
+                return torch.jit.load(io.BytesIO(content), map_location=device).eval()
         except RuntimeError as error:
             raise AtlasError(
                 f"torch {torch.__version__} cannot load the model {self.name} ({complaint(error)})."
                 " Use the torch that saved it, or a newer one."
             ) from error
 
-    def rebuilt(self) -> Autoencoder:
-        """The network as plain torch modules, from the weights alone."""
+    def check_trainable(self) -> None:
+        """Refuse a model whose network cannot be built again from its weights."""
         if not self.metadata:
             raise AtlasError(
                 f"The model {self.name} is a bare encoder and cannot be trained. Start from a"
                 " shipped model, or one that morse-atlas train wrote."
             )
-        shape = tuple(self.metadata["input_size"])
-        network = Autoencoder(self.metadata["architecture"], shape, self.metadata["latent_size"])
-        with np.load(io.BytesIO(_entry(self.content, f"extra/{WEIGHTS}") or b"")) as weights:
-            network.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
+        if self.version == 1 and self.metadata["any_size"]:
+            raise AtlasError(
+                f"The model {self.name} has the network of an earlier release, which still encodes"
+                " and decodes but cannot be trained further. Start from default instead."
+            )
+
+    def rebuilt(self) -> Autoencoder:
+        """The network as plain torch modules, from the weights alone."""
+        notes = self.metadata
+        shapes = [tuple(shape) for shape in notes.get("sizes", [notes["input_size"]])]
+        network = Autoencoder(notes["architecture"], shapes, self.channels, notes["latent_size"])
+        with np.load(io.BytesIO(_entry(self.content, f"extra/{WEIGHTS}") or b"")) as arrays:
+            weights = {name: torch.tensor(arrays[name]) for name in arrays}
+        network.load_state_dict({"origins": network.origins} | weights)  # Format 1 has none.
         return network
+
+
+def _portable(content: bytes) -> bytes:
+    """A format 1 file without the Lanczos operator, which it never calls and older torch lacks."""
+    mended = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(mended, "w") as new:
+        for name in old.namelist():
+            entry = old.read(name)
+            if name.endswith(".py"):
+                entry = entry.replace(b"_upsample_lanczos2d_aa", b"_upsample_bicubic2d_aa")
+            new.writestr(name, entry)
+    return mended.getvalue()
 
 
 def read_model(name: str) -> ModelFile:
@@ -166,19 +200,20 @@ class ModelWriter:
     """Saves one network's weights again and again; compiling it, the slow part, happens once."""
 
     def __init__(self, network: Autoencoder) -> None:
-        shape = (network.height, network.width)
         self._header = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             "architecture": network.architecture,
-            "input_size": shape,
+            "input_size": network.shapes[0],
+            "sizes": network.shapes,
+            "channels": network.channels,
             "any_size": ARCHITECTURES[network.architecture].any_size,
             "latent_size": network.latent_size,
             "morse_atlas": __version__,
             "torch": str(torch.__version__),
         }
         # A twin on the CPU, so that the file names no GPU.
-        self._twin = Autoencoder(network.architecture, shape, network.latent_size).eval()
+        self._twin = copy.deepcopy(network).to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
         with torchscript():
             self._scripted = torch.jit.script(folded(self._twin).requires_grad_(False))
 

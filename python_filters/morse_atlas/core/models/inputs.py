@@ -8,25 +8,31 @@ from morse_atlas.core.errors import AtlasError
 
 
 def checked_images(images: Any) -> np.ndarray:
-    """Arc images as (member, y, x) or (member, 2, y, x); one binary image counts as one member."""
-    if isinstance(images, np.ndarray) and images.ndim == 4 and images.shape[1] == 2:
-        stack = _stacked(images, 4, "Arc images", "(member, 2, y, x)")
-    else:
-        stack = _stacked(images, 3, "Arc images", "(member, y, x) or (member, 2, y, x)")
-    if stack.dtype.kind == "b":
-        return stack
-    least, most = stack.min(), stack.max()
-    if not 0 <= least <= most <= 1:
-        raise AtlasError(
-            f"Arc images hold 0 and 1, but these range from {least:g} to {most:g}. Draw scalar"
-            " fields with arc_images or Arc Rasterizer first."
-        )
+    """Binary or probability images as (member, channel, y, x). One binary image is one member.
+
+    Only the first members' values are looked at, which catches fields given by mistake.
+    """
+    layout = "(member, y, x) or (member, 2, y, x)"
+    stack = _numbers(images, (2, 3, 4), "Arc images", layout)
+    if stack.ndim == 4 and stack.shape[1] != 2:
+        raise AtlasError(f"Arc images must be shaped {layout}; got {stack.shape}.")
+    stack = stack if stack.ndim == 4 else stack.reshape(-1, 1, *stack.shape[-2:])
+    check_range(stack[:16])
     return stack
+
+
+def check_range(images: np.ndarray, top: int = 1) -> None:
+    least, most = float(images.min()), float(images.max())
+    if not 0 <= least <= most <= top:
+        raise AtlasError(
+            f"Arc images hold values from 0 to 1, but these range from {least:g} to {most:g}. Draw"
+            " scalar fields with arc_images or Arc Rasterizer first."
+        )
 
 
 def checked_latents(latents: Any, size: int) -> np.ndarray:
     """Latent vectors as (member, size); one vector alone counts as one member."""
-    rows = _stacked(latents, 2, "Latents", "(member, number)")
+    rows = np.atleast_2d(_numbers(latents, (1, 2), "Latents", "(member, number)"))
     if rows.shape[1] != size:
         raise AtlasError(
             f"This model's latents have {size} numbers, not {rows.shape[1]}. Decode with the model"
@@ -37,15 +43,26 @@ def checked_latents(latents: Any, size: int) -> np.ndarray:
     return rows
 
 
-def _stacked(values: Any, axes: int, noun: str, layout: str) -> np.ndarray:
+def checked_shape(shape: Any) -> tuple[int, ...]:
+    """The shape of one image: (height, width), or (2, height, width)."""
+    sides = np.asarray(shape)
+    is_whole = sides.ndim == 1 and sides.dtype.kind in "iu" and len(sides) > 1 and sides.min() > 0
+    if not (is_whole and sides[:-2].tolist() in ([], [2])):
+        raise AtlasError(
+            "shape must be (height, width) or (2, height, width), in whole pixels;"
+            f" got {shape!r:.60}."
+        )
+    return tuple(sides.tolist())
+
+
+def _numbers(values: Any, axes: tuple[int, ...], noun: str, layout: str) -> np.ndarray:
     try:
         array = np.asarray(values)
     except ValueError as error:
         raise AtlasError(f"{noun} must all have one size, and be shaped {layout}.") from error
-    if array.ndim not in (axes - 1, axes) or array.dtype.kind not in "biuf" or not array.size:
+    if array.ndim not in axes or array.dtype.kind not in "biuf" or not array.size:
         raise AtlasError(
             f"{noun} must be numbers shaped {layout}, with at least one member;"
             f" got {array.dtype} shaped {array.shape}."
         )
-    native = array.astype(array.dtype.newbyteorder("="), copy=False)
-    return native if array.ndim == axes else native[np.newaxis]
+    return array

@@ -28,13 +28,13 @@ class DenseDecoder(nn.Module):
         return self.layers(latents)
 
 
-def resnet18(shape: Shape, latent_size: int) -> tuple[nn.Module, nn.Module]:
+def resnet18(shape: Shape, channels: int, latent_size: int) -> tuple[nn.Module, nn.Module]:
     """ResNet-18 without its max pooling, and below 64 x 64 without its average pooling too."""
     sizes = [(-(-shape[0] // 2**level), -(-shape[1] // 2**level)) for level in range(5)]
     coarsest = FEATURES * sizes[-1][0] * sizes[-1][1]
     pooled = min(shape) >= 64
     encoder = nn.Sequential(
-        activated(1, RESNET_WIDTHS[0], kernel=7, stride=2),
+        activated(channels, RESNET_WIDTHS[0], kernel=7, stride=2),
         residuals(RESNET_WIDTHS[0], RESNET_WIDTHS[0], count=2),
         *(residuals(narrow, wide, count=2, stride=2) for narrow, wide in pairwise(RESNET_WIDTHS)),
         nn.AdaptiveAvgPool2d(1) if pooled else nn.Identity(),
@@ -43,17 +43,17 @@ def resnet18(shape: Shape, latent_size: int) -> tuple[nn.Module, nn.Module]:
     )
     layers = [nn.Linear(latent_size, coarsest), nn.Unflatten(1, (FEATURES, *sizes[-1]))]
     for size, (wide, narrow) in zip(
-        sizes[-2::-1], pairwise([*RESNET_WIDTHS[::-1], 1]), strict=True
+        sizes[-2::-1], pairwise([*RESNET_WIDTHS[::-1], channels]), strict=True
     ):
         layers += [nn.ReLU(), Enlarge(size), nn.Conv2d(wide, narrow, 3, padding=1)]
     return encoder, DenseDecoder(*layers)
 
 
-def hrnet(shape: Shape, latent_size: int) -> tuple[nn.Module, nn.Module]:
+def hrnet(shape: Shape, channels: int, latent_size: int) -> tuple[nn.Module, nn.Module]:
     """An HRNet to 512 features; and from 512 features a whole image, refined by a second HRNet."""
     finest = HRNET_WIDTHS[0]
     encoder = nn.Sequential(
-        activated(1, finest),
+        activated(channels, finest),
         residuals(finest, finest, count=2),
         HighResolution(HRNET_WIDTHS, blocks=2, level=len(HRNET_WIDTHS) - 1, outputs=FEATURES),
         nn.AdaptiveAvgPool2d(1),
@@ -63,11 +63,11 @@ def hrnet(shape: Shape, latent_size: int) -> tuple[nn.Module, nn.Module]:
     decoder = DenseDecoder(
         nn.Linear(latent_size, FEATURES),
         nn.ReLU(),
-        nn.Linear(FEATURES, shape[0] * shape[1]),
-        nn.Unflatten(1, (1, *shape)),
-        activated(1, finest),
+        nn.Linear(FEATURES, channels * shape[0] * shape[1]),
+        nn.Unflatten(1, (channels, *shape)),
+        activated(channels, finest),
         residuals(finest, finest, count=2),
         HighResolution(HRNET_WIDTHS, blocks=2, level=0, outputs=finest),
-        nn.Conv2d(finest, 1, 1),
+        nn.Conv2d(finest, channels, 1),
     )
     return encoder, decoder

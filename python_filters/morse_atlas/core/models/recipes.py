@@ -9,7 +9,7 @@ from morse_atlas.core.models.muon import Muon
 
 
 class Recipe:
-    """Optimizers and their schedule. With `augments`, images are turned and trimmed at random."""
+    """Optimizers and their schedule. With `augments`, images and latents are varied at random."""
 
     optimizers: list[torch.optim.Optimizer]
     augments: bool

@@ -34,15 +34,7 @@ def _origins(columns: Columns, count: int) -> np.ndarray:
     return origins
 
 
-def twin_groups(columns: Columns, count: int) -> np.ndarray:
-    """One number for the members that show the same place of the same base field."""
-    if "Base" not in columns:
-        return np.arange(count)
-    known = columns | {"Origin": _origins(columns, count)}
-    return _grouped(known, ["Origin", "Source", "CropX", "CropY"], count)
-
-
-def some_groups(groups: np.ndarray, members: float, rng: np.random.Generator) -> np.ndarray:
+def _some_groups(groups: np.ndarray, members: float, rng: np.random.Generator) -> np.ndarray:
     """A mask of whole groups, drawn at random: at least one, and about so many members."""
     _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     order = rng.permutation(len(sizes))
@@ -56,7 +48,7 @@ def split(columns: Columns, count: int, share: float, crop: int, rng: np.random.
     if np.ptp(origins) == 0 and {"CropX", "CropY"} <= columns.keys():
         training, held_out = _split_by_place(columns, wanted, crop)
     else:
-        held_out = some_groups(origins, wanted, rng)
+        held_out = _some_groups(origins, wanted, rng)
         training = ~held_out
     if training.sum() < 2:
         raise AtlasError(

@@ -69,4 +69,10 @@ class TrainingSettings(Settings):
     )
     seed: int = seed_parameter("the split, the first weights and the order of the images")
     device: DeviceName = parameter("auto", _DEVICE_HELP)
-    batch_size: int = parameter(32, "Images in one step of training.", minimum=2, advanced=True)
+    batch_size: int | Auto = parameter(
+        AUTO,
+        "Images in one step of training. auto: 32, or on a GPU an eighth of the images, up to"
+        " 1,024.",
+        minimum=2,
+        advanced=True,
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.files import staged
 from morse_atlas.core.models.examples import Examples
 from morse_atlas.core.models.library import require_torch
 from morse_atlas.core.models.settings import TrainingSettings
@@ -22,15 +23,34 @@ def prepared_run(output: str | os.PathLike, settings: TrainingSettings) -> "Trai
     return TrainingRun(Path(output).expanduser(), settings)
 
 
+def train_and_plot(run: "TrainingRun", examples: Examples) -> "Trained":
+    """Train, and write the plots of the losses and of some reconstructions beside the model."""
+    from morse_atlas.figures.training import plot_losses, plot_reconstructions
+
+    trained = run.train(examples)
+    with staged(trained.path.parent) as folder:
+        plot_losses(folder / f"{trained.path.stem}.loss.png", trained.history, run.best)
+        plot_reconstructions(folder / f"{trained.path.stem}.reconstructions.png", *run.samples())
+    return trained
+
+
 @takes(TrainingSettings, ArcSettings)
 def train(members: Any, output: str | os.PathLike, groups: Any = None, **options: Any) -> "Trained":
     """Train an autoencoder, and write it to `output` with two plots beside it.
 
     The result has the model's `path`, its `held_out_error` and the `history` of the run.
 
-    members: arc images, (member, y, x) of 0 and 1; or fields, as `arc_images` takes them.
+    members: arc images, as `arc_images` gives them; or fields, as it takes them.
     groups: a value for each member. Those that share one are held out together.
+
+    >>> import tempfile
+    >>> import morse_atlas as ma
+    >>> images = ma.arc_images(ma.read_fields("synth:20"), resolution=16)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     trained = ma.train(images, f"{folder}/own.pt", latent_size=16, epochs=1)
+    ...     ma.encode(images, model=trained.path).shape
+    (20, 16)
     """
     run = prepared_run(output, settings_from(TrainingSettings, options))
     examples = Examples.of(members, settings_from(ArcSettings, options))
-    return run.train(examples if groups is None else examples.grouped(groups))
+    return train_and_plot(run, examples if groups is None else examples.grouped(groups))

@@ -2,24 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
-
-class Review(NamedTuple):
-    """The mean binary cross-entropies at one point of a run."""
-
-    seed: int
-    epochs: float
-    seconds: float
-    training: float
-    held_out: float
+if TYPE_CHECKING:
+    from morse_atlas.core.models.training_run import Review
 
 
-def plot_losses(path: Path, history: Sequence[Review], best: Review) -> None:
+def plot_losses(path: Path, history: Sequence["Review"], best: "Review") -> None:
     figure = Figure((6.5, 4), dpi=110, layout="constrained")
     axes = figure.subplots()
     for seed in dict.fromkeys(review.seed for review in history):
@@ -28,7 +21,7 @@ def plot_losses(path: Path, history: Sequence[Review], best: Review) -> None:
             style = {"label": name} if seed == best.seed else {"alpha": 0.25}
             axes.plot(epochs, losses, ".-", color=colour, markersize=3, **style)
     axes.plot(best.epochs, best.held_out, "k*", markersize=10, label=f"kept: {best.held_out:.4f}")
-    axes.set(xlabel="Epoch", ylabel="Binary cross-entropy per pixel", yscale="log")
+    axes.set(xlabel="Epoch", ylabel="Reconstruction error, nats per pixel", yscale="log")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(_FewLabels(minor_thresholds=(2, 0.5)))
     axes.grid(alpha=0.3, which="both")
@@ -46,13 +39,20 @@ class _FewLabels(LogFormatter):
 def plot_reconstructions(
     path: Path, images: np.ndarray, redrawn: np.ndarray, errors: np.ndarray
 ) -> None:
-    count, height, width = images.shape
+    """images, redrawn: (member, channel, y, x) from 0 to 1."""
+    count, _, height, width = images.shape
     row_height = 1.4 * np.clip(height / width, 0.2, 2)
     figure = Figure((max(1.4 * count, 4), 2 * row_height + 0.7), dpi=110, layout="constrained")
     figure.suptitle("Held-out images, their reconstructions and errors", fontsize=10)
     grid = figure.subplots(2, count, squeeze=False, subplot_kw={"xticks": [], "yticks": []})
     for (above, below), image, again, error in zip(grid.T, images, redrawn, errors, strict=True):
         for axes, pixels in ((above, image), (below, again)):
-            axes.imshow(pixels, cmap="gray", vmin=0, vmax=1, origin="lower")
+            axes.imshow(_coloured(pixels), origin="lower")
         below.set_xlabel(f"{error:.3f}")
     figure.savefig(path)
+
+
+def _coloured(image: np.ndarray) -> np.ndarray:
+    """Descending arcs in blue and ascending ones in red, on white."""
+    absorbed = np.array([[0.9, 0.6, 0.2], [0.15, 0.8, 0.85]])[: len(image)]
+    return np.prod(1 - image[..., None] * absorbed[:, None, None], axis=0)

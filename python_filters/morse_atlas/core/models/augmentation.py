@@ -1,0 +1,55 @@
+"""What the fast recipe varies at random: the images, and the latents that the decoder gets."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from morse_atlas.core.models.autoencoder import Autoencoder, reconstruction_errors
+from morse_atlas.core.models.compact_networks import CompactEncoder
+
+TRIMMED_SHARE = 0.1
+DROPPED_SHARE = 0.25
+LATENT_NOISE = 0.5  # In standard deviations of each number.
+
+
+def turned(images: Tensor, generator: torch.Generator) -> Tensor:
+    """Half-turned and transposed at random. A mirror would flip the grid's diagonals too."""
+    halves = torch.rand(2, len(images), 1, 1, 1, generator=generator, device=images.device) < 0.5
+    images = torch.where(halves[0], images.flip(2, 3), images)
+    is_square = images.shape[2] == images.shape[3]
+    return torch.where(halves[1], images.mT, images) if is_square else images
+
+
+def trimmed(images: Tensor, margin: int) -> Tensor:
+    """The last few with blank margins, which an image has that does not fill its last cells."""
+    some = images[len(images) - int(TRIMMED_SHARE * len(images)) :]
+    some[:, :, -margin:] = some[:, :, :, -margin:] = 0
+    return images
+
+
+def blurred(images: Tensor) -> Tensor:
+    """Two box filters, which together have a standard deviation of 2 pixels."""
+    for _ in range(2):
+        padded = functional.pad(images, [2, 2, 2, 2], mode="replicate")
+        images = functional.avg_pool2d(padded, 5, stride=1)
+    return images.clamp(max=1)
+
+
+def nested_dropout_errors(
+    network: Autoencoder, images: Tensor, generator: torch.Generator
+) -> Tensor:
+    """Reconstruction errors, with the first few images redrawn without their fine level.
+
+    This is nested dropout (Rippel, Gelbart and Adams 2014). Those images are compared with blurred
+    copies, and their other levels get noise, so those levels learn roughly where arcs run.
+    """
+    encoder, count = network.encoder, int(DROPPED_SHARE * len(images))
+    latents = encoder(images)
+    if isinstance(encoder, CompactEncoder) and len(encoder.levels) > 1 and count:
+        deviations = encoder.get_buffer("coarse_deviations")
+        noise = torch.randn(count, len(deviations), generator=generator, device=images.device)
+        coarse = latents[:count, : len(deviations)] + LATENT_NOISE * deviations * noise
+        dropped = functional.pad(coarse, [0, network.latent_size - len(deviations)])
+        latents = torch.cat([dropped, latents[count:]])
+        images = torch.cat([blurred(images[:count]), images[count:]])
+    return reconstruction_errors(network.decoder(latents, *images.shape[2:]), images)
