@@ -7,7 +7,7 @@ import numpy as np
 from morse_atlas.core.analysis.blocks import USUAL_LEVEL, Blocks, blocks_of, order_in_time
 from morse_atlas.core.analysis.design import Design
 from morse_atlas.core.analysis.mean_fields import mean_fields
-from morse_atlas.core.analysis.permutations import adjusted_p_values
+from morse_atlas.core.analysis.permutations import adjusted_p_values, largest_differences
 from morse_atlas.core.analysis.settings import PermutationSettings
 from morse_atlas.core.analysis.sides import Sides
 from morse_atlas.core.arcs.images import ArcImages
@@ -67,11 +67,8 @@ class Comparison:
 
     @property
     def marked(self) -> np.ndarray:
-        """The significant pixels, or without a test, those of over half the largest difference."""
-        if self.level is not None:
-            return self.significant
-        sizes = np.nan_to_num(np.abs(self.difference), posinf=0)
-        return sizes > sizes.max() / 2
+        """The significant pixels, or without a test, those of the largest differences."""
+        return largest_differences(self.difference) if self.level is None else self.significant
 
     @property
     def summary(self) -> str:
@@ -83,8 +80,7 @@ class Comparison:
                 else "there are too few independent runs"
             )
             return (
-                f"There is no test, as {cause}. The {count:,} marked pixels have over half the"
-                " largest difference."
+                f"There is no test, as {cause}. The {count:,} pixels that differ most are marked."
             )
         few = {0: "No pixel differs", 1: "1 pixel differs"}
         test = f"p = {self.p_value:.2g}; level {self.level:.2g} for the whole image"

@@ -83,6 +83,16 @@ def _differences(images: np.ndarray, design: Design, signs: np.ndarray) -> np.nd
     return sums.reshape(len(signs), *images.shape[1:])
 
 
+def largest_differences(difference: np.ndarray) -> np.ndarray:
+    """Without a test: the pixels whose difference, plain or blurred, is over half the largest."""
+    blurred = _blurred(np.nan_to_num(difference, posinf=0, neginf=0))
+    sizes = np.abs(blurred)
+    of_channel = sizes.max(axis=(-2, -1), keepdims=True)
+    # A channel with next to no difference is not marked for its own sake.
+    halves = np.maximum(of_channel, of_channel.max(axis=1, keepdims=True) / 2) / 2
+    return np.any((sizes > halves) & (blurred[0] * np.sign(blurred) >= sizes / 2), axis=0)
+
+
 def _blurred(images: np.ndarray) -> np.ndarray:
     """(blur, ..., y, x)."""
     side, leading = np.sqrt(np.prod(images.shape[-2:])), [0] * (images.ndim - 2)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from morse_atlas.core.analysis.sides import Sides
     from morse_atlas.core.arcs.images import ArcImages
     from morse_atlas.core.members import MemberTable
+    from morse_atlas.filters.selections import HeldSelection
 
 
 class GroupComparison(AnalysisFilter):
@@ -63,8 +64,7 @@ class GroupComparison(AnalysisFilter):
     )
     settings = SideSettings, PermutationSettings
 
-    _selected_at: int | None = None
-    _selected_ids: "np.ndarray"
+    _held: "HeldSelection | None" = None
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.core.analysis.comparison import compare_members
@@ -123,20 +123,14 @@ class GroupComparison(AnalysisFilter):
         return members, sides_by(members, replace(choice, by=choice.by or "Cluster"))
 
     def _is_selected(self, rows: "MemberTable") -> "np.ndarray":
-        """A selection means the members that it first held, wherever a new map puts them."""
         import numpy as np
 
-        from morse_atlas.filters.selections import selected_ids
+        from morse_atlas.filters.selections import HeldSelection
 
-        selection = self.input(1)
-        if (made_at := 0 if selection is None else selection.GetMTime()) != self._selected_at:
-            if made_at and selection.GetNumberOfNodes() and self.input().IsA("vtkImageData"):
-                raise AtlasError("A selection needs a map or a table as the Input, not the images.")
-            zeros = np.zeros(len(rows["MemberId"]))
-            positions = np.column_stack([rows.get(axis, zeros) for axis in "XYZ"])
-            self._selected_ids = selected_ids(selection, positions, rows)
-            self._selected_at = made_at
-        return np.isin(rows["MemberId"], self._selected_ids)
+        selection, self._held = self.input(1), self._held or HeldSelection()
+        if selection and selection.GetNumberOfNodes() and self.input().IsA("vtkImageData"):
+            raise AtlasError("A selection needs a map or a table as the Input, not the images.")
+        return np.isin(np.arange(len(rows["MemberId"])), self._held.rows(selection, rows))
 
 
 def _on_the_data(
