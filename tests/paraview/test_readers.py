@@ -1,5 +1,7 @@
 """A file through ParaView's own reader, and through ours."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import tifffile
@@ -135,3 +137,22 @@ def test_the_tsunami_is_in_order_through_either_reader(pv, data):
     assert np.array_equal(stack(arcs)[0], ma.arc_images(ma.read_fields(path)))
     latents = table(pv.LatentEncoder(Input=arcs))["Latent"]
     assert order_score(cdist(latents, latents)) >= 0.9
+
+
+@pytest.mark.parametrize("name", ["float.tif", "a.vti", "uneven.npz"])
+def test_ttk_takes_crops_where_they_lie(pv, tmp_path, name):
+    from morse_atlas.views.scene import port
+    from morse_atlas.views.ttk import load_ttk
+
+    if not load_ttk():
+        pytest.skip("needs a ParaView with the TopologyToolKit plugin")
+    uneven = partial(np.savez, f=FIELDS[0], x=100 + np.arange(32) ** 1.02)
+    WRITERS.get(name, uneven)(path := tmp_path / name)
+    crops = pv.FieldCollection(Input=pv.OpenDataFile(str(path)), Crop=20, CropCount=3)
+    morse = pv.TTKMorseSmaleComplex(
+        Input=port(crops, "Fields"), ScalarField=["POINTS", "Field"], DebugLevel=0
+    )
+    theirs = stack(pv.ArcRasterizer(Input=port(morse, "1-Separatrices"), Resolution=20))[0]
+    ours = stack(pv.ArcRasterizer(Input=crops, Resolution=20, **EXACT))[0]
+    print(dice(theirs, ours), dice(theirs, ours[:, ::-1]))
+    assert dice(theirs, ours) > (0.999 if name == "a.vti" else 0.6)

@@ -226,7 +226,9 @@ class Collection:
         changes = np.flatnonzero(np.diff(windows["stack"])) + 1
         parts = []
         for group in np.split(windows, changes):
-            indices, places = np.unique(group["index"], return_inverse=True)
+            indices, places = group["index"], np.zeros(1, int)
+            if len(group) > 1:
+                indices, places = np.unique(indices, return_inverse=True)
             fields = self._whole_fields(int(group["stack"][0]), indices)
             if fields.shape[1:] != (height, width):
                 corners = zip(

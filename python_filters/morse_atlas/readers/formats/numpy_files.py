@@ -1,6 +1,7 @@
 """NumPy's .npy and .npz. Pickles are never loaded."""
 
 import threading
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -73,10 +74,12 @@ def npz_variables(path: Path) -> Variables:
                 name, start = part.filename.removesuffix(".npy"), raw.tell()
                 shape, is_fortran, dtype = _header(file)
                 if is_field(shape, dtype):
-                    read: Read = partial(_read, path, part.filename, part.CRC)
+                    order: Any = "F" if is_fortran else "C"
                     if part.compress_type == ZIP_STORED:
-                        order: Any = "F" if is_fortran else "C"
-                        read = RawArray(path, start + file.tell(), shape, dtype, order).read
+                        read: Read = RawArray(path, start + file.tell(), shape, dtype, order).read
+                    else:
+                        packed = path, start, part.compress_size, part.CRC
+                        read = partial(_read, packed, (shape, dtype, file.tell(), order))
                     fields[name] = shape, dtype, read
                 elif len(shape) <= 1 and dtype.kind in "iufM" and kind_named(name):
                     file.seek(0)
@@ -95,14 +98,18 @@ def _coordinate(name: str, values: np.ndarray) -> Axis:
     return Axis(len(values), name, kind_named(name), values, units_named(name))
 
 
-def _read(path: Path, part: str, checksum: int, keys: Sequence[Key]) -> list[np.ndarray]:
+def _read(packed: tuple, layout: tuple, keys: Sequence[Key]) -> list[np.ndarray]:
+    shape, dtype, offset, order = layout
     with _UNPACKING:
-        return blocks_of(_unpacked(path, part, checksum), keys)
+        data = _inflated(*packed)
+    return blocks_of(np.ndarray(shape, dtype, data, offset, order=order), keys)
 
 
 @lru_cache(2)  # A compressed array is unpacked whole, and a flow is two of them.
-def _unpacked(path: Path, part: str, checksum: int) -> np.ndarray:
-    with ZipFile(path) as archive, archive.open(part) as file:
-        array = np.lib.format.read_array(file)
-    array.flags.writeable = False
-    return array
+def _inflated(path: Path, start: int, size: int, checksum: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(start)
+        data = zlib.decompress(file.read(size), -zlib.MAX_WBITS)
+    if zlib.crc32(data) != checksum:
+        raise AtlasError("Its checksum is wrong. Copy it again.")
+    return data

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image
 
@@ -38,24 +39,24 @@ def picture_axes(
 
 
 def picture_variables(path: Path) -> Variables:
-    with Image.open(path) as picture:
+    with Image.open(str(path)) as picture:
         mode = "RGB" if picture.mode in ("P", "PA", "CMYK", "YCbCr") else picture.mode
-        is_deep = picture.format == "PNG" and ";16" in str(picture.tile[0][3])
+        stored = str(picture.tile[0][3]) if picture.format == "PNG" else ""
         tags = picture.getexif() if "exif" in picture.info else {}  # Else a PNG is read whole.
         axes = picture_axes(picture.height, picture.width, tags.get(ExifTags.Base.Orientation, 1))
+    # Pillow would keep only 8 bits of each colour, and is the slowest of the three.
+    codec = "png" if ";16" in stored else "spng" if stored in ("L", "RGB", "RGBA") else ""
     colours = 3 if mode.startswith("RGB") else 1
-    read = partial(_read, path, "" if is_deep else mode, colours)
+    read = partial(_read, path, codec, mode, colours)
     return {"picture": Variable((*axes, Axis(colours, kind="colour")), read)}
 
 
-def _read(path: Path, mode: str, colours: int, keys: Sequence[Key]) -> list[np.ndarray]:
-    if mode:
-        with Image.open(path) as picture:
+def _read(path: Path, codec: str, mode: str, colours: int, keys: Sequence[Key]) -> list[np.ndarray]:
+    if codec:
+        pixels = getattr(imagecodecs, f"{codec}_decode")(path.read_bytes())
+    else:
+        with Image.open(str(path)) as picture:
             pixels = np.asarray(picture if picture.mode == mode else picture.convert(mode))
-    else:  # Pillow would keep only 8 bits of each colour.
-        from imagecodecs import png_decode
-
-        pixels = png_decode(path.read_bytes())
     pixels = np.atleast_3d(pixels)
     if pixels.shape[2] < colours:  # Grey with alpha, which Pillow announces as colour.
         pixels = pixels[..., [0] * colours]
