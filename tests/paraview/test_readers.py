@@ -154,5 +154,4 @@ def test_ttk_takes_crops_where_they_lie(pv, tmp_path, name):
     )
     theirs = stack(pv.ArcRasterizer(Input=port(morse, "1-Separatrices"), Resolution=20))[0]
     ours = stack(pv.ArcRasterizer(Input=crops, Resolution=20, **EXACT))[0]
-    print(dice(theirs, ours), dice(theirs, ours[:, ::-1]))
-    assert dice(theirs, ours) > (0.999 if name == "a.vti" else 0.6)
+    assert dice(theirs, ours) > (0.85 if name == "uneven.npz" else 0.999)

@@ -249,11 +249,6 @@ def test_a_snapshots_own_time_counts_unless_it_is_a_placeholder():
     assert columns_of("*.nc")["Time"] == [1, 2]
 
 
-def test_drawing_from_netcdf_prints_nothing(capfd):
-    ma.arc_images(ma.read_fields(write("a.nc", f=("t y x", FIELDS))), threshold=0)
-    assert not capfd.readouterr().err
-
-
 @pytest.mark.parametrize("name", ["ostia_monthly.nc", "nemo_1m_20150101-20150201_grid-T.nc"])
 def test_the_ocean_has_no_seam_and_no_arcs_on_land(data, name):
     fields = ma.read_fields(data / "ocean" / name).take(np.arange(1))

@@ -109,12 +109,13 @@ def test_a_file_that_changes_after_opening_is_one_error(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", STACK_WRITERS)
-def test_pickled_copies_read_in_many_threads(tmp_path, name):
+def test_pickled_copies_read_in_many_threads(tmp_path, name, capfd):
     STACK_WRITERS[name](tmp_path / name, STACK)
     sent = pickle.dumps(ma.read_fields(tmp_path / name))
     with ThreadPoolExecutor(6) as pool:
         read = pool.map(lambda row: pickle.loads(sent).field(row), [*range(6)] * 4)
         assert np.array_equal(list(read), np.tile(STACK, (4, 1, 1)))
+    assert not capfd.readouterr().err
 
 
 def test_a_zip_under_another_name_is_called_one(tmp_path):

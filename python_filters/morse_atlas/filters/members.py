@@ -48,13 +48,13 @@ def on_member(
     if geometry.nodes is None and x is not None and y is not None and x < y:
         size, spacing = np.ones(3, int), np.ones(3)
         size[[x, y]] = width, height
-        spacing[[x, y]] = np.ptp(right[:, x]) / (width - 1), np.ptp(up[:, y]) / (height - 1)
+        steps = (right[-1, x] - right[0, x]) / (width - 1), (up[-1, y] - up[0, y]) / (height - 1)
+        spacing[[x, y]] = steps
         data = vtkImageData()
         data.SetDimensions(*size)
         data.SetSpacing(*spacing)
-        data.SetOrigin(*np.minimum(up.min(axis=0), right.min(axis=0)))
-        if up[0, y] > up[-1, y]:
-            arrays = {name: values[::-1] for name, values in arrays.items()}
+        data.SetOrigin(*up[0])
+        if spacing[y] < 0:
             add_columns(data.GetFieldData(), {UPSIDE_DOWN: np.ones(1, np.uint8)})
     else:
         data = to_geometry(geometry.points(rows[:, np.newaxis], columns).reshape(-1, 3))

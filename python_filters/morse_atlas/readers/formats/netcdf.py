@@ -1,11 +1,12 @@
 """netCDF variables of all groups."""
 
+import ctypes
 import math
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,21 @@ from morse_atlas.readers.formats.raw import CUT_SHORT
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    with LIBRARY_LOCK, require("netCDF4", "Reading netCDF").Dataset(str(path)) as file:
-        yield file
+    netcdf = require("netCDF4", "Reading netCDF")
+    with LIBRARY_LOCK:
+        _error_printing_of(netcdf._netCDF4.__file__)(ctypes.c_int64(0), None, None)
+        with netcdf.Dataset(str(path)) as file:
+            yield file
+
+
+@cache
+def _error_printing_of(extension: str) -> Any:
+    """HDF5's switch for it, where the system lets one find that.
+
+    netCDF turns it off on its first thread only. On a Dask worker's other threads, each healthy
+    file would print pages of diagnostics.
+    """
+    return getattr(ctypes.CDLL(extension), "H5Eset_auto2", lambda *_: None)
 
 
 def netcdf_variables(path: Path) -> Variables:
@@ -33,7 +47,7 @@ def netcdf_variables(path: Path) -> Variables:
         ):
             raise AtlasError(CUT_SHORT)
         variables = cf_variables(arrays)
-    # On any thread but its first, the library prints pages of harmless HDF5 diagnostics.
+    # Workers would only wait for the lock; the calling thread reads while they draw.
     return {name: replace(variable, threadsafe=False) for name, variable in variables.items()}
 
 
