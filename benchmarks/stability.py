@@ -2,12 +2,12 @@
 
 Order: how often step t is nearer to t ± k than to t ± 2k, for k = 1, 2, 4.
 Twins: every second step and an altered copy of it form one collection; how often is a member's
-nearest its own copy?
+nearest its own copy? Half is the same domain at half the resolution, and is left at that size.
 Groups: at how many of an ensemble's times two clusters of its runs are the two known groups.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 import morse_atlas as ma
 from benchmarks.measure import print_table, real_data
+from morse_atlas.core.reporting import muted
 
 Fields = Sequence[np.ndarray]
 Distances = Callable[[Fields], np.ndarray]  # From n fields to an n x n matrix.
@@ -37,8 +38,15 @@ def series(data: Path) -> dict[str, np.ndarray]:
     return found | {"Vortex street": ma.read_fields(data / "vortex_street").read(slice(None))}
 
 
+def other_series(data: Path) -> dict[str, np.ndarray]:
+    """Series of other kinds. The slices of tissue are a series in depth."""
+    paths = {"Ocean": "ocean/ostia_monthly.nc", "Tissue": "em_tissue/stack1", "Tsunami": "tsunami"}
+    return {name: ma.read_fields(data / path).read(slice(None)) for name, path in paths.items()}
+
+
 def alterations(fields: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     """Copies of (member, y, x) that should land on their originals."""
+    fields = fields.astype(np.result_type(fields.dtype, np.float32))
     low = np.nanmin(fields, axis=(1, 2), keepdims=True)
     span = np.nanmax(fields, axis=(1, 2), keepdims=True) - low
     unit = (fields - low) / span
@@ -143,23 +151,25 @@ METHODS: dict[str, Distances] = {
     "Latents of `default`": euclidean(latents),
     "Latents of `hrnet`": euclidean(partial(latents, model="hrnet")),
 }
+_BY_SERIES = "The fields, standardized", "Probability images, blurred", "Latents of `default`"
 
 
 def main() -> None:
-    if data := real_data():
-        flows = series(data)
-        header = [
-            "Order",
-            "Noise",
-            "8 bits",
-            "Units",
-            "Half",
-            "Every second sample",
-            "Contrast",
-            "Groups, of 10",
-        ]
-        rows = (
-            (name, *mean_scores(method, flows).values(), group_score(method, data))
-            for name, method in METHODS.items()
-        )
-        print_table(["Mean of three flows", *header], rows)
+    if not (data := real_data()):
+        return
+    flows = series(data)
+    every = flows | other_series(data)
+    header = ["Order", "Noise", "8 bits", "Units", "Half", "Every second sample", "Contrast"]
+
+    @cache
+    def scores(method: str, name: str) -> list[float]:
+        return [*series_scores(METHODS[method], every[name]).values()]
+
+    def mean_row(method: str) -> tuple[Any, ...]:
+        means = np.mean([scores(method, name) for name in flows], axis=0)
+        return method, *means, group_score(METHODS[method], data)
+
+    with muted():
+        print_table(["Mean of three flows", *header, "Groups, of 10"], map(mean_row, METHODS))
+        for method in _BY_SERIES:
+            print_table([method, *header], ((name, *scores(method, name)) for name in every))

@@ -22,6 +22,13 @@ class ArcSettings(Settings):
         minimum=0,
         manual_mode="Absolute",
     )
+    relative_threshold: float | Auto = parameter(
+        AUTO,
+        "The threshold of binary images as a share of each field's range, from 0 to 1. A crop"
+        " takes the range of its whole field.",
+        minimum=0,
+        maximum=1,
+    )
     resolution: int | Auto = parameter(
         AUTO,
         "Width of the arc images, in pixels. Auto is 64 x 64, but probability images of a long"
@@ -39,13 +46,6 @@ class ArcSettings(Settings):
         "descending",
         "Which arcs binary images show: from saddles to minima, to maxima, or both. Probability"
         " images have a channel for each.",
-    )
-    relative_threshold: float | Auto = parameter(
-        AUTO,
-        "The threshold of binary images as a share of each field's range, from 0 to 1. A crop"
-        " takes the range of its whole field.",
-        minimum=0,
-        maximum=1,
     )
     mask_value: float | Auto = parameter(
         AUTO,
