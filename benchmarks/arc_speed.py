@@ -33,12 +33,13 @@ def _scaling() -> Iterator[tuple[Any, ...]]:
     generated = _synth(min(500 * thread_count(), 4000))
     fields = generated.read(slice(None))
     binary = partial(ma.arc_images, threshold=_SYNTH_THRESHOLD)
-    for name, work in {
+    works: dict[str, Callable[[], Any]] = {
         "Generating": lambda: [*generated.map(lambda *_: None, "Generating")],
         "Binary images": partial(binary, fields),
         "Probability images": partial(ma.arc_images, fields),
         "Generating, and probability images": partial(ma.arc_images, generated),
-    }.items():
+    }
+    for name, work in works.items():
         several, _ = timed(work, _REPEATS)
         with patch.dict(os.environ, OMP_NUM_THREADS="1"):
             one, _ = timed(work, _REPEATS)

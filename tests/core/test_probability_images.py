@@ -189,7 +189,13 @@ def test_a_constant_region_at_a_cliff_is_a_hole_and_is_reported(caplog, value, m
         arcs = drawn(filled)
     assert likeness(arcs.images, ma.arc_images(holed)) > 0.99
     assert arcs.columns["MaskedValue"] == pytest.approx(value) and arcs.columns["Range"].max() < 9
-    assert f"In 4 members, a constant region of value {value:g}" in caplog.text
+    assert f"In 4 of 4 members, a constant region of value {value:g}" in caplog.text
+
+
+def test_a_cliff_that_averaging_has_split_leaves_no_false_valley():
+    field = 3 + smooth(1)[0]
+    split, holed = field * np.clip((X - 29) / 2, 0, 1), np.where(X <= 30, np.nan, field)
+    assert likeness(*ma.arc_images([split.astype("f4"), holed])) > 0.99
 
 
 def test_walls_and_a_fill_value_are_both_found():

@@ -108,10 +108,10 @@ def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
         )
         return np.column_stack([*along])
 
-    *steps, edges = analysed(field, tuple(batch.periodic[0]), threshold)
+    gradient, saddles, pairs, edges = analysed(field, tuple(batch.periodic[0]), threshold)
     values = field[np.isfinite(field)]
     relief = float(values.max()) - float(values.min()) if values.size else 0.0
-    vertices, types, persistence = _critical_points(*steps, threshold)
+    vertices, types, persistence = _critical_points(gradient, saddles, pairs, threshold)
     lines = [_polylines(family, *field.shape) for family in edges]
     if not settings.is_binary and relief < threshold:  # Flat ground, as in its image.
         lines, vertices, types, persistence = [[], []], vertices[:0], types[:0], persistence[:0]

@@ -74,7 +74,7 @@ def _lower(best: float, way: int, value: float, direction: int, wins_tie: bool) 
 
 
 @subroutine
-def _steepest(centre: float, later: tuple, earlier: tuple, ways: tuple) -> int:
+def _steepest(centre: float, later: tuple, earlier: tuple, ways: tuple) -> np.int32:
     """Towards the lowest neighbour. Both triples are ordered away from the centre by index."""
     best, way = centre, np.int32(NOWHERE)
     for k in range(3):

@@ -149,9 +149,9 @@ def _report_cliffs(measures: Columns) -> None:
         del measures["MaskedValue"]
         return
     log.warning(
-        f"In {found.size:,} members, a constant region of value {found[0]:g} meets the data at a"
-        " cliff, and is left out as a wall or a fill value. Set the mask value to say so outright,"
-        " or to a value that does not occur to keep the region."
+        f"In {found.size:,} of {len(measures['Cells']):,} members, a constant region of value"
+        f" {found[0]:g} meets the data at a cliff, and is left out as a wall or a fill value. Set"
+        " the mask value to say so outright, or to a value that does not occur to keep the region."
     )
 
 
