@@ -101,6 +101,10 @@ def test_file_open_offers_our_reader(pv, tmp_path):
         np.save(tmp_path / f"f_{step}.npy", FIELDS[0])
     reader = pv.OpenDataFile([str(path) for path in tmp_path.iterdir()])
     assert table(reader)["Time"].tolist() == [3, 20]
+    # With this hint, ParaView would drop it from the Sources menu.
+    assert (
+        not pv.FieldCollectionReader().SMProxy.GetHints().FindNestedElementByName("ReaderFactory")
+    )
 
 
 def test_ttks_arcs_on_a_periodic_grid_cross_the_seam_and_not_the_image(pv):

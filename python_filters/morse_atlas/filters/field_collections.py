@@ -92,8 +92,6 @@ class FieldCollectionReader(CollectionFilter):
 
     label = "Field Collection Reader"
     step = "fields"
-    # What File > Open offers it for: the formats that ParaView has no general reader of.
-    extensions = ("npy", "npz", "am", "h5", "hdf", "hdf5", "he5")
     settings = FileSettings, FieldSettings, CropSettings, LabelSettings, BlockSettings
 
     def collect(self) -> "Collection":
@@ -101,6 +99,14 @@ class FieldCollectionReader(CollectionFilter):
 
         names = self.settings_of(FileSettings).file_names
         return self.cut_and_labelled(open_inputs(names, self.settings_of(FieldSettings)))
+
+
+class FieldFileReader(FieldCollectionReader):
+    """Field Collection Reader, as File > Open offers it for NumPy, HDF5 and AmiraMesh files."""
+
+    # A class of its own, since ParaView leaves whatever File > Open offers out of its menus.
+    label = "Field File Reader"
+    extensions = ("npy", "npz", "am", "h5", "hdf", "hdf5", "he5")
 
 
 class SyntheticFields(CollectionFilter):

@@ -30,7 +30,7 @@ def _add_input(proxy: Element, port: int, declared: Input) -> None:
         element.attrib |= {"clean_command": "RemoveAllInputs", "multiple_input": "1"}
     hints = _add(element, "Hints")
     if declared.types == ("vtkSelection",):
-        element.set("panel_visibility", "default")
+        element.set("panel_visibility", "advanced")  # Selections arrive live.
         _add(hints, "SelectionInput")
     else:
         groups = _add(element, "ProxyGroupDomain", name="groups")
@@ -84,6 +84,8 @@ def _add_property(proxy: Element, shown: Parameter, has_input: bool) -> None:
         element.set("default_values_delimiter", ";")
     _add_domain(element, shown, has_input)
     hints = _add(element, "Hints")
+    if shown.length is None and shown.picks != "file":
+        _add(hints, "ShowLabel")
     if shown.picks == "new file":
         _add(hints, "AcceptAnyFile")
     if shown.only_if:

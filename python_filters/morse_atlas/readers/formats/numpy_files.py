@@ -78,7 +78,7 @@ def npz_variables(path: Path) -> Variables:
                     if part.compress_type == ZIP_STORED:
                         read: Read = RawArray(path, start + file.tell(), shape, dtype, order).read
                     else:
-                        packed = path, start, part.compress_size, part.CRC
+                        packed = path, start, part.compress_size, part.file_size, part.CRC
                         read = partial(_read, packed, (shape, dtype, file.tell(), order))
                     fields[name] = shape, dtype, read
                 elif len(shape) <= 1 and dtype.kind in "iufM" and kind_named(name):
@@ -106,10 +106,10 @@ def _read(packed: tuple, layout: tuple, keys: Sequence[Key]) -> list[np.ndarray]
 
 
 @lru_cache(2)  # A compressed array is unpacked whole, and a flow is two of them.
-def _inflated(path: Path, start: int, size: int, checksum: int) -> bytes:
+def _inflated(path: Path, start: int, size: int, full_size: int, checksum: int) -> bytes:
     with path.open("rb") as file:
         file.seek(start)
-        data = zlib.decompress(file.read(size), -zlib.MAX_WBITS)
+        data = zlib.decompress(file.read(size), -zlib.MAX_WBITS, full_size + 1)
     if zlib.crc32(data) != checksum:
         raise AtlasError("Its checksum is wrong. Copy it again.")
     return data
