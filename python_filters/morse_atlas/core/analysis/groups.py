@@ -77,7 +77,7 @@ class Groups:
         if not len(values):
             return ""
         if is_apart.all():
-            return f"The clusters are apart at every {name}, from {values[0]:g} on."
+            return f"The clusters are apart at every {name} from {values[0]:g} to {values[-1]:g}."
         if is_apart[-1]:
             since = values[np.flatnonzero(~is_apart)[-1] + 1]
             return f"The clusters are apart from {name} {since:g} on."

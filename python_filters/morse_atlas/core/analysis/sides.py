@@ -56,6 +56,8 @@ def is_usable(columns: MemberTable) -> np.ndarray:
 def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
     column = column_named(columns, by := settings.by)
     is_known = has_value(column) & is_usable(columns)
+    if by == "Cluster" and columns.roles[by] == "measure":
+        is_known &= column >= 0  # The others are in no group.
     values = np.unique(column[is_known])
     if len(values) < 2:
         cause = "no clusters were found" if by == "Cluster" else "it is the same for all members"
