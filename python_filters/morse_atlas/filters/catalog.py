@@ -18,6 +18,7 @@ from morse_atlas.filters.field_collections import (
     CylinderFlow,
     FieldCollection,
     FieldCollectionReader,
+    FieldFileReader,
     SyntheticFields,
 )
 from morse_atlas.filters.latent_encoder import LatentEncoder
@@ -30,6 +31,7 @@ from morse_atlas.filters.time_marker import TimeMarker
 FILTERS: tuple[type[Filter], ...] = (
     FieldCollection,
     FieldCollectionReader,
+    FieldFileReader,
     SyntheticFields,
     CylinderFlow,
     ArcRasterizer,

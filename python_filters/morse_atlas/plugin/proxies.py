@@ -6,7 +6,6 @@ from paraview.util.vtkAlgorithm import smproperty, smproxy
 
 from morse_atlas.filters.base import Filter
 from morse_atlas.filters.catalog import FILTERS
-from morse_atlas.filters.field_collections import FieldFileReader
 from morse_atlas.plugin.panels import proxy_xml
 from morse_atlas.plugin.session import proxy_name
 
@@ -22,6 +21,4 @@ def _decorated(declared: type[Filter], module: str) -> Any:
 
 
 def proxies(module: str) -> dict[str, Any]:
-    return {
-        declared.__name__: _decorated(declared, module) for declared in (*FILTERS, FieldFileReader)
-    }
+    return {declared.__name__: _decorated(declared, module) for declared in FILTERS}

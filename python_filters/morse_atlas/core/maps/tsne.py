@@ -17,6 +17,7 @@ _MANY_MEMBERS = 3000
 _ITERATIONS = 500
 _ANGLE = 0.8
 _EXAGGERATION = 12
+_KEPT_VARIANCE = 0.97
 
 
 def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray, str]:
@@ -78,12 +79,20 @@ def _by_scikit_learn(
     return layout.fit_transform(latents)
 
 
+def _on_main_axes(latents: np.ndarray) -> np.ndarray:
+    """Centred latents on the principal axes that hold nearly all their variance."""
+    if latents.shape[1] > len(latents) // 2:
+        return latents  # The axes would cost more than they save.
+    variances, axes = np.linalg.eigh(latents.T @ latents)
+    return latents @ axes[:, np.cumsum(variances) > (1 - _KEPT_VARIANCE) * variances.sum()]
+
+
 def _by_scranpy(latents: np.ndarray, perplexity: float, seed: int) -> np.ndarray:
     """Barnes-Hut with a tree of limited depth, whose leaves share their repulsion."""
     from morse_atlas.core.maps.neighbour_graph import nearest_others
 
     scranpy, knncolle = require("scranpy", "t-SNE"), require("knncolle", "t-SNE")
-    distances, rows = nearest_others(latents, round(2 * perplexity))
+    distances, rows = nearest_others(_on_main_axes(latents), int(1.5 * perplexity) + 1)
     progress("Laying out", 0, 1)
     return scranpy.run_tsne(
         knncolle.FindKnnResults(rows, distances.astype(np.float64)),
@@ -91,9 +100,9 @@ def _by_scranpy(latents: np.ndarray, perplexity: float, seed: int) -> np.ndarray
         num_neighbors=rows.shape[1],
         # It starts at random, so it takes long steps and many of them to gather each cluster.
         eta=2 * len(latents) / _EXAGGERATION,
-        max_iterations=750,
-        early_exaggeration_iterations=300,
-        momentum_switch_iterations=300,
+        max_iterations=600,
+        early_exaggeration_iterations=250,
+        momentum_switch_iterations=250,
         max_depth=round(np.log2(len(latents)) / 2 + 1),  # About a member to a leaf.
         leaf_approximation=True,
         seed=seed,
