@@ -192,6 +192,21 @@ def test_a_constant_region_at_a_cliff_is_a_hole_and_is_reported(caplog, value, m
     assert f"In 4 of 4 members, a constant region of value {value:g}" in caplog.text
 
 
+def test_scattered_missing_samples_add_no_arcs():
+    field, is_missing = smooth(1, (64, 64), 4)[0], np.random.default_rng(0).random((64, 64)) < 0.05
+    whole, holed = ma.arc_images([field, np.where(is_missing, np.float32(np.nan), field)])
+    assert not holed[:, is_missing].any() and likeness(whole * ~is_missing, holed) > 0.85
+
+
+@pytest.mark.parametrize("is_wall", [X == 0, X < 9, smooth(1, length=3)[0] > 1])
+def test_thin_walls_and_small_patches_of_a_value_apart_are_found(is_wall):
+    field = 6 + smooth(1)[0]
+    is_wall = is_wall | (Y == 0)
+    assert drawn(np.where(is_wall, 0, field)).columns["Range"] == np.ptp(
+        field[~is_wall].astype(float)
+    )
+
+
 def test_a_cliff_that_averaging_has_split_leaves_no_false_valley():
     field = 3 + smooth(1)[0]
     split, holed = field * np.clip((X - 29) / 2, 0, 1), np.where(X <= 30, np.nan, field)
@@ -227,6 +242,7 @@ def test_a_wall_stays_one_under_faint_noise():
         np.rint(255 * bump(40, 40, 8)),
         np.tanh(30 * smooth(9)),
         smooth(9) > 0,
+        np.digitize(smooth(9), [-1, 0, 1, 2]),
         np.maximum(smooth(9, length=0) - 1.5, 0),
         smooth(9) * np.where(X < 48, np.float32(1), np.float32(1e-3)),
     ],
@@ -237,6 +253,7 @@ def test_a_wall_stays_one_under_faint_noise():
         "8 bits",
         "two phases",
         "black and white",
+        "terraces",
         "specks",
         "weak half",
     ],

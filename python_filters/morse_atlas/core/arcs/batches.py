@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 _CROP_SAMPLES = 2**19  # In one batch.
 _MOST_CROPS = 64
+_HUGE = 2**40
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,9 @@ def _prepared(settings: ArcSettings, _: slice, given: np.ndarray) -> Batch:
         if settings.relative_threshold != AUTO:
             scale = full_ranges(fields)
         return Batch(given, fields, low, scale, cliffs)
-    fields = exact_floats(fields.astype(np.result_type(fields.dtype, np.float32), copy=False))
+    if fields.dtype.kind in "iu" and fields.itemsize == 8 and np.abs(fields).min() < _HUGE:
+        fields = fields.astype(float)  # `exact_floats` would shift them, and refuse a fill value.
+    fields = exact_floats(fields)
     if settings.mask_value == AUTO:
         fields, samples, cliffs = without_cliffs(fields)
     else:

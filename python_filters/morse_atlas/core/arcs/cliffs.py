@@ -11,12 +11,14 @@ from morse_atlas.core.arcs.ranges import extremes_of, sorted_samples
 from morse_atlas.core.kernels import kernel, subroutine
 
 _FAR = 2  # A value this many ranges away from all others is a fill value, however rare.
+_APART = 0.25  # From this far on, no sample has the value by chance.
 _LEAST_AREA = 0.02
 _LEAST_PATCH = 0.005  # Smaller ones do not set the scale, and come and go with the resolution.
 _LEAST_HEIGHT = 0.05
 _LEAST_STEEPNESS = 2.5  # The step at a cliff, over the steps of the data behind it.
 _NEAR = 0.02  # The values around a level from which its noise is estimated.
 _MOST_TOLERANCE = 0.015  # A wall stays one under faint white noise, or its image would jump.
+_FEWEST_VALUES = 16
 _MOST_REGIONS = 3
 
 
@@ -112,12 +114,15 @@ def _without(
     low, high = extremes_of(rest[np.newaxis], False)[0]
     if not high - low > 4 * tolerance:
         return None
-    if not tolerance and max(low - level, level - high) > _FAR * (high - low):
+    gap = max(low - level, level - high) / (high - low)
+    if not tolerance and gap > _FAR:
         return rest
     others = sample[np.abs(sample - level) > tolerance]
-    if not others.size or others[others.size * 3 // 4] - others[others.size // 4] <= 2 * tolerance:
+    if np.count_nonzero(np.diff(others)) < _FEWEST_VALUES:
+        return None  # Terraces or labels.
+    if others[others.size * 3 // 4] - others[others.size // 4] <= 2 * tolerance:
         return None  # Two phases, of which neither is a wall.
-    region = _patches(is_near)
+    region = is_near if gap > _APART else _patches(is_near)
     if np.count_nonzero(region) < _LEAST_AREA * np.count_nonzero(field == field):
         return None
     edge, behind = _border_steps(field, region, grown := region.copy())

@@ -98,7 +98,7 @@ def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
         field, unit, threshold = batch.fields[0], 1.0, scale * settings.set_threshold
         axes = [np.arange(side) for side in field.shape]
     else:
-        field, unit = working_fields(batch, settings.image_shape)[0], scale
+        field, unit = working_fields(batch, settings.image_shape)[0][0], scale
         threshold, axes = MIDDLE_THRESHOLD, [*geometry.pixel_centres(field.shape)]
 
     def in_samples(positions: np.ndarray) -> np.ndarray:
@@ -153,7 +153,9 @@ def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
     sample = collection.take(np.sort(np.random.default_rng(0).permutation(len(collection))[:count]))
 
     def lifetimes(batch: Batch) -> np.ndarray:
-        fields = batch.fields if settings.is_binary else working_fields(batch, settings.image_shape)
+        fields = (
+            batch.fields if settings.is_binary else working_fields(batch, settings.image_shape)[0]
+        )
         parts = []
         for field, periodic, scale in zip(fields, batch.periodic, batch.scale, strict=True):
             pairs = analysed(field, tuple(periodic), np.inf)[2]

@@ -40,12 +40,11 @@ def _working_shape(shape: tuple[int, int]) -> tuple[int, int]:
     return max(factor * shape[0], 2), max(factor * shape[1], 2)
 
 
-def working_fields(batch: Batch, shape: tuple[int, int]) -> np.ndarray:
-    """The fields in units of their range, on the grid on which an image's arcs are found."""
+def working_fields(batch: Batch, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The fields in units of their range, on the grid on which arcs are found, and its holes."""
     grids = np.empty((len(batch.fields), *_working_shape(shape)), np.float32)
     y, x = (np.array([getattr(g, axis) for g in batch.geometries], float) for axis in "yx")
-    resample(batch.fields, batch.low, batch.scale, (y, x), batch.periodic, grids)
-    return grids
+    return grids, resample(batch.fields, batch.low, batch.scale, (y, x), batch.periodic, grids)
 
 
 @lru_cache(2)
@@ -116,11 +115,17 @@ def _draw_batch(
 
 def draw_probabilities(batch: Batch, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     """Pixels (member, family, y, x), and the numbers of cells at the middle threshold."""
-    fields = working_fields(batch, shape)
+    fields, is_hole = working_fields(batch, shape)
     # Rings around the last cell and around holes stay at any threshold, but not on flat ground.
     draws = np.searchsorted(THRESHOLDS, np.nan_to_num(full_ranges(fields)), "right")
     pixels = np.empty((len(fields), 2, shape[0] * shape[1]), np.uint8)
     pixel_of = _pixel_numbers(fields.shape[1:], shape)
     cells = _draw_batch(fields, draws, batch.periodic, noise_for(shape), pixel_of, pixels)
     cells = np.maximum(np.rint(cells / np.maximum(draws, 1)), 1).astype(np.int32)
-    return pixels.reshape(-1, 2, *shape), cells
+    pixels = pixels.reshape(-1, 2, *shape)
+    if is_hole.any():
+        by_pixel = is_hole.reshape(
+            len(fields), 1, shape[0], fields.shape[1] // shape[0], shape[1], -1
+        )
+        pixels *= ~by_pixel.all(axis=(3, 5))
+    return pixels, cells

@@ -8,6 +8,7 @@ from morse_atlas.core.kernels import kernel, subroutine
 # the field happened to be sampled.
 SMOOTHING = 0.85
 
+_MOSTLY = 0.49  # Just under a half, which is common, so that round-off does not decide.
 _FARTHEST = 1e3  # In ranges. A stray value beyond this would drown its neighbours.
 
 
@@ -83,13 +84,14 @@ def resample(
     axes: tuple,
     periodic: np.ndarray,
     grids: np.ndarray,
-) -> None:
-    """Fills `grids` with each (field - low) / scale. A new cell that is mostly hole is NaN.
+) -> np.ndarray:
+    """Fills `grids` with each (field - low) / scale. Returns which new cells are mostly hole.
 
+    Those are NaN, unless the smoothing bridges the hole. Arcs would ring every missing sample.
     axes, periodic: along y and x, each member's coordinates, and whether it wraps around.
     """
     (count, height, width), shape = fields.shape, grids.shape[1:]
-    scaled = np.empty((height, width), np.float32)
+    scaled, is_hole = np.empty((height, width), np.float32), np.empty(grids.shape, np.bool_)
     for member in range(count):
         given, values = fields[member].reshape(scaled.size), scaled.reshape(scaled.size)
         low, factor, holes = lows[member], 1 / scales[member], 0
@@ -104,6 +106,9 @@ def resample(
                 values[i] = abs(given[i]) < np.inf
             weight = _on_grid(scaled, y, x, shape, wraps, np.bool_(True))
             cover = _on_grid(scaled, y, x, shape, wraps, np.bool_(False))
-        grid = grids[member].reshape(sums.size)
+        grid, empty = grids[member].reshape(sums.size), is_hole[member].reshape(sums.size)
         for i in range(sums.size):
-            grid[i] = sums[i] if not holes else sums[i] / weight[i] if cover[i] > 0.49 else np.nan
+            empty[i] = holes > 0 and cover[i] < _MOSTLY
+            mean = sums[i] / weight[i] if holes else sums[i]
+            grid[i] = np.nan if empty[i] and weight[i] < _MOSTLY else mean
+    return is_hole
