@@ -1,9 +1,12 @@
 """Point clouds of known shape, and the paper's formulas as plainly as they can be written."""
 
 from collections.abc import Callable
+from itertools import combinations
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
+from sklearn.datasets import make_moons, make_s_curve, make_swiss_roll
 
 from morse_atlas.core.clouds.barcode import Barcode
 from morse_atlas.core.clouds.settings import ShapeSettings
@@ -48,6 +51,88 @@ HOLE_FREE: dict[str, Maker] = {
     "Filled square": lambda seed: np.random.default_rng(seed).random((COUNT, 2)),
     "Filled ball": _ball,
 }
+
+
+def drawn(make: Callable[[np.random.Generator], np.ndarray], noise: float = 0) -> Maker:
+    def with_noise(seed: int) -> np.ndarray:
+        random = np.random.default_rng(seed)
+        points = make(random)
+        return random.normal(points, noise) if noise else points
+
+    return with_noise
+
+
+def sphere(random: np.random.Generator, count: int, dimension: int = 3) -> np.ndarray:
+    directions = random.normal(size=(count, dimension))
+    return directions / np.linalg.norm(directions, axis=1, keepdims=True)
+
+
+def circle(random: np.random.Generator, count: int) -> np.ndarray:
+    return sphere(random, count, 2)
+
+
+def trefoil(angles: np.ndarray) -> np.ndarray:
+    return np.column_stack([on_circle(angles) + 2 * on_circle(-2 * angles), np.sin(3 * angles)])
+
+
+def _complete_graph(random: np.random.Generator) -> np.ndarray:
+    starts, ends = np.eye(5)[random.choice([*combinations(range(5), 2)], COUNT).T]
+    return starts + random.random((COUNT, 1)) * (ends - starts)
+
+
+def _spiral(random: np.random.Generator) -> np.ndarray:
+    turns = random.uniform(0.5, 3, COUNT)
+    return turns[:, None] / 3 * on_circle(2 * np.pi * turns)
+
+
+_IN_A_ROW = np.arange(1500)[:, None] % 5 * [3, 0]
+
+FINE_SHAPES: dict[str, tuple[Maker, tuple[int, ...]]] = {
+    "Torus, noise 0.05": (shape("torus", 0.05), (1, 2, 1)),
+    "Flat torus in 20 dimensions, noise 0.05": (
+        drawn(lambda r: np.c_[circle(r, COUNT), circle(r, COUNT), np.zeros((COUNT, 16))], 0.05),
+        (1, 2, 1),
+    ),
+    "Spheres of radius 1 and 0.4, noise 0.02": (
+        drawn(lambda r: np.r_[sphere(r, 600), 0.4 * sphere(r, 400) + [2.2, 0, 0]], 0.02),
+        (2, 0, 2),
+    ),
+    "Circles of radius 1 and 0.2, noise 0.03": (
+        drawn(lambda r: np.r_[circle(r, 830), 0.2 * circle(r, 170) + [1.6, 0]], 0.03),
+        (2, 2),
+    ),
+    "Five circles of 300 points, noise 0.08": (
+        drawn(lambda r: circle(r, 1500) + _IN_A_ROW, 0.08),
+        (5, 5),
+    ),
+    "Complete graph on five points, noise 0.02": (drawn(_complete_graph, 0.02), (1, 6)),
+    "Circle with 30% outliers, noise 0.05": (
+        drawn(lambda r: np.r_[circle(r, 700), r.uniform(-1.5, 1.5, (300, 2))], 0.05),
+        (1, 1),
+    ),
+}
+
+NO_BLOBS: dict[str, Maker] = {
+    "Two moons, noise 0.08": lambda seed: make_moons(COUNT, noise=0.08, random_state=seed)[0],
+    "Swiss roll, noise 0.2": lambda seed: make_swiss_roll(COUNT, noise=0.2, random_state=seed)[0],
+    "S-curve, noise 0.05": lambda seed: make_s_curve(COUNT, noise=0.05, random_state=seed)[0],
+    "Spiral, noise 0.03": drawn(_spiral, 0.03),
+    "C, noise 0.1": drawn(lambda r: on_circle(r.uniform(0, 5.3, COUNT)), 0.1),
+    "Student's t, 2 degrees of freedom": drawn(lambda r: r.standard_t(2, (COUNT, 2))),
+    "Poisson counts, mean 3": drawn(lambda r: r.poisson(3, (COUNT, 2))),
+}
+
+
+def aperiodic_path(seed: int) -> np.ndarray:
+    """157 steps of 2 or 3 numbers that are smooth over 4, 8 or 16 steps."""
+    noise = np.random.default_rng(seed).normal(size=(357, 2 + seed % 2))
+    return gaussian_filter(noise, (4 * 2 ** (seed % 3), 0))[100:257]
+
+
+def agreement(turns: ArrayLike, radians: np.ndarray) -> float:
+    """The mean resultant length of the difference of two angles, in the better direction."""
+    found = np.exp(2j * np.pi * np.ravel(turns))
+    return max(abs(np.mean(found * np.exp(sense * 1j * radians))) for sense in (1, -1))
 
 
 def random_fields(smoothness: float, seed: int, modes: int = 0) -> np.ndarray:

@@ -1,4 +1,6 @@
-"""The default verdict on real patches. 2 minutes."""
+"""The default verdict on real clouds of known shape. 4 minutes."""
+
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,25 +13,34 @@ from morse_atlas.core.clouds.settings import DensitySettings
 from morse_atlas.core.clouds.verdict import barcode_of_points
 from morse_atlas.readers.points import read_points
 
-RUNS = 4
+RUNS = 10
+
+# The file, its columns and the known Betti numbers.
+CLOUDS: dict[str, tuple[str, list[str], tuple[int, ...]]] = {
+    "Cyclo-octane": ("clouds/pointsCycloOctane.csv", [], (1, 1, 2)),
+    "Torus grid": ("clouds/pointsTorusGrid.mat", [], (1, 2, 1)),
+    "Cell cycle": ("clouds/pallium_scVI_IPC.h5", ["scVI"], (1, 1)),
+    "Natural patches": ("patches/n50000Dct.mat", [], (1, 1)),
+    "Range patches": ("patches/pointsRange.mat", [], (1, 1)),
+}
 
 
-def verdicts(name: str, points: np.ndarray) -> tuple[object, ...]:
-    barcodes = [barcode_of_points(points, seed=seed) for seed in seeds(RUNS)]
-    right = sum(barcode.betti_numbers == (1, 1) for barcode in barcodes)
-    return name, right, min(map(loop_margin, barcodes))
+def verdicts(name: str, data: Path) -> tuple[object, ...]:
+    file, columns, betti = CLOUDS[name]
+    points, top = read_points(data / file, columns)[0], len(betti) - 1
+    barcodes = [barcode_of_points(points, max_dimension=top, seed=seed) for seed in seeds(RUNS)]
+    right = sum(barcode.betti_numbers == betti for barcode in barcodes)
+    sources = ", ".join(sorted({barcode.sources[1] for barcode in barcodes}))
+    return name, betti, right, sources, min(map(loop_margin, barcodes))
 
 
 def main() -> None:
     if not (data := real_data()):
         return
-    natural, published, ranges = (
-        read_points(data / "patches" / f"{name}.mat")[0]
-        for name in ("n50000Dct", "nk300c30Dct", "pointsRange")
-    )
-    print_table(
-        [f"Of {RUNS} seeds", "Betti numbers (1, 1)", "Least length over the null's"],
-        [verdicts("50,000 natural patches", natural), verdicts("15,000 range patches", ranges)],
+    header = [f"Of {RUNS} seeds", "Betti numbers", "Right", "Loops seen in", "Least margin"]
+    print_table(header, (verdicts(name, data) for name in CLOUDS))
+    natural, published = (
+        read_points(data / "patches" / f"{name}.mat")[0] for name in ("n50000Dct", "nk300c30Dct")
     )
     kept = thresholded(Data.of(natural), DensitySettings(300, 30)).points
     found = np.sum(KDTree(kept).query(published)[0] < 1e-6)

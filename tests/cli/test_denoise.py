@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.denoise_cases import shape
+from benchmarks.denoise_cases import agreement, shape
 
 
 def read(path):
@@ -54,3 +54,25 @@ def test_one_point_or_identical_points_are_one_component(cli, tmp_path, rows):
 def test_bad_options_give_one_line_and_no_files(cli, circle, tmp_path, options, cause):
     assert cause in cli("denoise", circle, "-o", tmp_path / "out", *options, fails=True)
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_every_row_gets_its_angle_and_the_loop_a_closed_line(cli, circle, tmp_path):
+    cli("denoise", circle, "-o", tmp_path, "--format", "pdf", "--width", 3.5)
+    gap, *rows = read(tmp_path / "angles.csv")
+    assert (gap["name"], gap["Loop"]) == ("gap", "0")
+    x, y = shape("circle", 0.2)(0)[:500].T
+    assert agreement([float(row["Angle"]) for row in rows], np.arctan2(y, x)) > 0.95
+    line = np.array([[float(row["x"]), float(row["y"])] for row in read(tmp_path / "loops.csv")])
+    assert np.array_equal(line[0], line[-1])
+    assert np.allclose(np.hypot(*line.T), 1, atol=0.3)
+    assert (tmp_path / "barcode.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_groups_with_the_same_verdict_are_each_named(cli, tmp_path):
+    points = shape("circle", 0.02)(0)[:100]
+    lines = [f"{kind},{x},{y}" for kind in ("a", "50%") for x, y in points]
+    (tmp_path / "two.csv").write_text("\n".join(["kind,x,y", *lines]))
+    printed = cli("denoise", tmp_path / "two.csv", "--group-by", "kind", "-o", tmp_path / "out")
+    for kind in ("a", "50%"):
+        assert f"kind {kind}: Significant at 5%: 1 component, 1 loop" in printed
+    assert {row["kind"] for row in read(tmp_path / "out" / "loops.csv")} == {"a", "50%"}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import morse_atlas as ma
-from benchmarks.denoise_cases import shape
+from benchmarks.denoise_cases import agreement, shape
 
 QUICK = {"Level": 0.1}
 
@@ -148,3 +148,28 @@ def test_the_reader_reads_any_dimension(pv, rows, tmp_path):
 def test_bad_settings_give_one_line(pv, rows, table, one_error, properties, cause):
     assert not rows(pv.PersistenceBarcode(Input=pv.TopologicalDenoise(Input=table, **properties)))
     assert cause in one_error()
+
+
+def test_each_group_gets_its_angles_and_lines(pv, rows, table):
+    moved = pv.TopologicalDenoise(Input=table, Columns=["a", "b"], GroupBy="kind")
+    barcode = pv.PersistenceBarcode(Input=moved)
+    found = rows(barcode, 4)
+    ring = found["kind"] == "circle"
+    assert agreement(found["Angle"][ring], np.arctan2(found["b"], found["a"])[ring]) > 0.95
+    assert np.isnan(found["Angle"][~ring]).all()
+    assert np.array_equal(np.isfinite(rows(barcode, 5)["LoopAngle"]), found["Loop"] > 0)
+    assert barcode.GetClientSideObject().GetOutputDataObject(6).GetNumberOfLines() == 1
+
+
+def test_the_angle_of_a_camera_reaches_the_map_and_its_gallery(pv, rows, data):
+    from morse_atlas.figures.colours import telling_column
+    from morse_atlas.filters.results import map_from
+    from morse_atlas.views.scene import port
+
+    pictures = pv.FieldCollectionReader(FileNames=[str(data / "periodicPicture.cdb")])
+    moved = pv.TopologicalDenoise(Input=pv.LatentEncoder(Input=pv.ArcRasterizer(Input=pictures)))
+    projector = pv.LatentProjector(Input=port(pv.PersistenceBarcode(Input=moved), "Angles"))
+    assert agreement(rows(projector)["Angle"], np.linspace(0, 2 * np.pi, 100)) > 0.9
+    scatter = map_from(projector.GetClientSideObject().GetOutputDataObject(1))
+    assert len(scatter.arcs.images) == 100
+    assert telling_column(scatter.columns) == "Angle"

@@ -13,6 +13,7 @@ def write_cloud_view(path: Path, saved: SavedCloud) -> None:
     state = StateTemplate("cloud")
     state.set("Cloud", {"Stored": saved.stored()})
     state.set("De-noised view", cloud_camera(saved.data_positions))
+    state.set("De-noised legend", {"Visibility": int(bool(saved.lines))})
     state.write(path)
 
 

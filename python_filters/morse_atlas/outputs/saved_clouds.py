@@ -1,9 +1,8 @@
-"""The results of morse-atlas denoise, as files and as text inside a state."""
+"""The results of morse-atlas denoise, as text inside a state."""
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,15 +12,16 @@ from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.tables import Columns
 from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
-from morse_atlas.outputs.csv_tables import write_table
 
 KIND = "Morse Atlas de-noising"
-DATA_FILES = ("points.csv", "barcode.csv", "barcode.png")
 
 
 @dataclass(frozen=True)
 class SavedCloud:
-    """positions, data_positions: where the moved points and the input are drawn."""
+    """positions, data_positions: where the moved points and the input are drawn.
+
+    data_columns: the angles of the input's drawn points; lines: where the loops are drawn.
+    """
 
     columns: Columns
     positions: np.ndarray
@@ -29,6 +29,8 @@ class SavedCloud:
     bars: Columns
     picture: np.ndarray
     provenance: Provenance
+    data_columns: Columns = field(default_factory=dict)
+    lines: Sequence[np.ndarray] = ()
 
     @classmethod
     def from_stored(cls, lines: Sequence[str]) -> "SavedCloud":
@@ -40,17 +42,13 @@ class SavedCloud:
             table_from(arrays, "bars"),
             np.array(Image.open(io.BytesIO(arrays["picture"].tobytes()))),
             from_record(record)[0],
+            table_from(arrays, "data") if "data" in arrays else {},
+            [arrays[f"line{number}"] for number in range(record.get("lines", 0))],
         )
 
     @property
     def record(self) -> dict[str, Any]:
         return {"format": KIND} | to_record(self.provenance, {})
-
-    def write(self, folder: Path) -> None:
-        points, bars, picture = (folder / name for name in DATA_FILES)
-        write_table(points, self.columns)
-        write_table(bars, self.bars)
-        picture.write_bytes(self._png())
 
     def stored(self) -> list[str]:
         arrays = {
@@ -58,9 +56,10 @@ class SavedCloud:
             "data_positions": self.data_positions,
             "picture": np.frombuffer(self._png(), np.uint8),
         }
-        return pack(
-            self.record, arrays | table_arrays(self.columns) | table_arrays(self.bars, "bars")
-        )
+        arrays |= {f"line{number}": line for number, line in enumerate(self.lines)}
+        arrays |= table_arrays(self.columns) | table_arrays(self.bars, "bars")
+        arrays |= table_arrays(self.data_columns, "data")
+        return pack(self.record | {"lines": len(self.lines)}, arrays)
 
     def _png(self) -> bytes:
         file = io.BytesIO()

@@ -1,14 +1,18 @@
 """What the point-cloud states share: their data, and points beside their barcodes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from paraview import simple
 
+from morse_atlas.core.clouds.angles import OWN_ANGLE
 from morse_atlas.core.clouds.point_tables import SOURCE_ROW
 from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
+from morse_atlas.core.members import MemberTable
+from morse_atlas.figures.colours import colouring
 from morse_atlas.outputs.cloud_view import cloud_camera
 from morse_atlas.readers import points as point_files
 from morse_atlas.readers.vtk_data import points_of
@@ -16,6 +20,7 @@ from morse_atlas.views import scene
 from morse_atlas.views.explorer import picture_view
 
 _BEHIND, _RAW, _KEPT = [0.8, 0.82, 0.85], [0.3, 0.35, 0.4], [0, 0.45, 0.7]
+_LINE = [0.1, 0.1, 0.1]
 _BARCODE_WIDTH, _ROW_HEIGHT = PICTURE_WIDTH // 2, PICTURE_HEIGHT // 2
 
 
@@ -56,17 +61,29 @@ def compare(name: str, comparisons: Sequence[Comparison], note: str = "", **barc
 
 
 def explore_barcode(bars: Any) -> None:
-    """A Persistence Barcode's picture, beside its points over those that they were made from."""
-    views, widths = [[barcode_view("Points", bars)]], [PICTURE_WIDTH]
-    if judged := _as_points(bars.Input):
-        is_treated = judged.PointData[SOURCE_ROW] and judged.GetProperty("Input")
-        data = _as_points(judged.Input) if is_treated else None
-        title = f"{judged.GetDataInformation().GetNumberOfPoints():,} points"
-        points = points_view("Points", title, *filter(None, [data, judged]))
-        views, widths = [[points], *views], [PICTURE_HEIGHT, *widths]
-    scene.arrange("Barcode", views, widths, PICTURE_HEIGHT)
-    simple.SetActiveView(views[0][0])
+    """A Persistence Barcode's picture, beside its points with their loops and angles."""
+    data, judged = scene.port(bars, "Points"), _as_points(bars.Input)
+    data.UpdatePipeline()
+    is_treated = judged and judged.PointData[SOURCE_ROW]
+    title = f"{data.GetDataInformation().GetNumberOfPoints():,} points"
+    points = points_view("Points", title, data, judged if is_treated else None)
+    if (loops := scene.port(bars, "Loops")).GetDataInformation().GetNumberOfPoints():
+        show_loops("Points", points, loops, data)
+    views = [[points], [barcode_view("Points", bars)]]
+    scene.arrange("Barcode", views, [PICTURE_HEIGHT, PICTURE_WIDTH], PICTURE_HEIGHT)
+    simple.SetActiveView(points)
     simple.SetActiveSource(bars)
+
+
+def show_loops(name: str, view: Any, loops: Any, data: Any = None) -> None:
+    """The loops' lines, and the data that the view shows coloured by the angle around them."""
+    scene.show_plain(loops, view, _LINE, LineWidth=3.0)
+    if data is not None:
+        scale = colouring(MemberTable({"Angle": np.zeros(1)}, {"Angle": "measure"}), "Angle")
+        display = simple.GetDisplayProperties(data, view)
+        scene.colour_by(display, view, replace(scale, column=OWN_ANGLE), name)
+        display.LookupTable.NanColor, display.Opacity = _BEHIND, 0.8
+        simple.GetScalarBar(display.LookupTable, view).Title = "Angle around the loop, in turns"
 
 
 def _as_points(source: Any) -> Any:
@@ -113,7 +130,9 @@ def _pairs(comparison: Comparison, barcode: dict[str, Any]) -> list[tuple[Any, A
         source.UpdatePipeline()
         kept = None if source is comparison.data else scene.port(source, "Points")
         data = scene.port(comparison.data, "Points")
-        pairs.append((points_view(name, name, data, kept), barcode_view(name, bars)))
+        pairs.append((view := points_view(name, name, data, kept), barcode_view(name, bars)))
+        if source is comparison.denoised:
+            show_loops(name, view, scene.port(bars, "Loops"))
     return pairs
 
 

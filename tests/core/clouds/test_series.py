@@ -3,11 +3,13 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 
 import morse_atlas as ma
-from benchmarks.denoise_cases import on_circle, random_fields
+from benchmarks.denoise_cases import agreement, on_circle, random_fields
 from morse_atlas.core.clouds.cloud import Data
+from morse_atlas.core.clouds.cyclic_maps import with_angles
 from morse_atlas.core.clouds.nulls import hole_free_kinds
 from morse_atlas.core.clouds.series import memory_of, smoothed
-from morse_atlas.core.clouds.settings import DenoiseSettings
+from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
+from morse_atlas.figures.colours import telling_column
 
 TIMES = np.arange(157)
 
@@ -57,3 +59,23 @@ def test_repeated_times_are_no_series(caplog):
 def test_the_latents_of_aperiodic_fields_have_no_loop(smoothness):
     latents = ma.encode(ma.arc_images(random_fields(smoothness, seed=5), threshold=0))
     assert ma.betti_numbers(latents, times=TIMES)[1] == 0
+
+
+def test_a_path_that_crosses_itself_once_is_no_cycle():
+    steps = np.linspace(-2, 2, 300)
+    bow = np.c_[steps**2, steps**3 - steps]
+    assert ma.betti_numbers(bow, times=steps) == (1, 0)
+
+
+def test_a_random_walk_on_a_ring_is_a_loop():
+    angles = np.random.default_rng(6).normal(0, 0.4, 1000).cumsum()
+    found = ma.circular_coordinates(on_circle(angles), times=range(1000), level=0.2)
+    assert agreement(found, angles) > 0.95
+
+
+def test_the_angle_colours_the_map_of_a_travelling_wave():
+    x, phases = np.linspace(0, 2 * np.pi, 32), np.linspace(0, 2 * np.pi, 80, endpoint=False)
+    fields = np.cos(x[:, None] * 1.5) * np.cos(x + x[:, None] / 3 + phases[:, None, None])
+    scatter = with_angles(ma.embed(fields, method="pca").map, "", BarcodeSettings(level=0.2))
+    assert agreement(scatter.columns["Angle"], phases) > 0.9
+    assert telling_column(scatter.columns) == "Angle"

@@ -42,6 +42,10 @@ def denoise(points: Any, *, times: Any = None, **options: Any) -> np.ndarray:
 
     `subset` is a count, or the rows of the starting points. With `times`, one for each point,
     the rows are a series. Automatic choices go to the "morse_atlas" logger.
+
+    >>> points = np.random.default_rng(0).normal(size=(500, 2))
+    >>> denoise(points, sigma=0.6, omega=0.1, step=0.05, iterations=20, subset=100).shape
+    (100, 2)
     """
     return denoised(Data.given(points, times), DenoiseSettings(**with_start_rows(options))).points
 

@@ -1,6 +1,7 @@
 """A table's groups, taken together through a treatment and into barcodes."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from morse_atlas.core.clouds.angles import LOOP, Angles
 from morse_atlas.core.clouds.barcode import Barcodes
 from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.denoising import denoising_film
@@ -16,6 +18,7 @@ from morse_atlas.core.clouds.point_tables import PointTable
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, PointSettings
 from morse_atlas.core.clouds.verdict import barcode_of
 from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import Columns, beside
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -23,11 +26,15 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Study:
-    """clouds: by the value of the grouping column, or under None."""
+    """clouds: by the value of the grouping column, or under None.
+
+    made_from: the result that the source table shows, such as a collection's latents.
+    """
 
     source: PointTable
     settings: PointSettings
     clouds: Mapping[Any, Cloud]
+    made_from: object = None
 
     @classmethod
     def of(
@@ -55,6 +62,39 @@ class Study:
             self.clouds.items(), self.settings, partial(barcode_of, settings=settings)
         )
         return Barcodes(self.settings.group_by, found)
+
+    def angles(self, barcodes: Barcodes) -> Angles:
+        """Of every row of the source."""
+        groups = [
+            (self.clouds[value].data, found.loops) for value, found in barcodes.groups.items()
+        ]
+        return Angles.of(len(self.source.points), groups)
+
+    def line_columns(self, barcodes: Barcodes) -> Columns:
+        """The points of each significant loop's closed line, under its group and number."""
+        found = [
+            (value, number, loop.line)
+            for value, barcode in barcodes.groups.items()
+            for number, loop in enumerate(barcode.loops, 1)
+        ]
+        lengths = [len(line) for *_, line in found]
+        labels = {LOOP: np.repeat(np.array([number for _, number, _ in found], int), lengths)}
+        if barcodes.group_by:
+            groups = np.repeat([value for value, *_ in found], lengths)
+            labels = beside(labels, {barcodes.group_by: groups})
+        points = np.vstack([self.source.points[:0], *(line for *_, line in found)])
+        columns, start = {}, 0
+        for name in self.source.names:
+            shape = self.source.columns[name].shape[1:]
+            columns[name] = points[:, start : (start := start + math.prod(shape))].reshape(
+                -1, *shape
+            )
+        return beside(labels, columns)
+
+    def drawn_lines(self, barcodes: Barcodes) -> list[np.ndarray]:
+        """The same lines, to be drawn over the source's points."""
+        loops = (loop for barcode in barcodes.groups.values() for loop in barcode.loops)
+        return [self.source.in_space(loop.line) for loop in loops]
 
 
 def film_of(source: PointTable, points: PointSettings, settings: DenoiseSettings) -> list[Study]:

@@ -1,6 +1,7 @@
 """Persistence Barcode."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
@@ -10,7 +11,15 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import parameters_of
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Output
-from morse_atlas.filters.clouds.ports import PICTURE, POINTS_IN, made_by, to_picture
+from morse_atlas.filters.clouds.ports import (
+    DRAWN,
+    LOOPS,
+    PICTURE,
+    POINTS_IN,
+    made_by,
+    to_loops,
+    to_picture,
+)
 
 if TYPE_CHECKING:
     from morse_atlas.core.clouds.barcode import Barcodes
@@ -21,23 +30,38 @@ class PersistenceBarcode(Filter):
     """Finds the components, loops and voids of points, and says which of them to believe.
 
     After Topological Denoise or Density Threshold it takes over their columns and groups, and
-    replays them on hole-free data.
+    judges both their points and the raw ones. Each significant loop gets a line, and each point
+    an angle around it.
     """
 
     label = "Persistence Barcode"
     inputs = (POINTS_IN,)
     outputs = (
         Output(
-            "Bars", "vtkTable", "Dimension, Birth, Death, Significant and the Finding behind it."
+            "Bars", "vtkTable", "Dimension, Birth, Death, Significant, its PValue and the Finding."
         ),
         Output("Geometry", "vtkPolyData", "A line for each bar, with x as the scale.", shown=False),
         Output(
             "Betti",
             "vtkTable",
-            "The numbers of significant bars: Betti0, Betti1, Betti2.",
+            "The numbers of significant bars: Betti0, Betti1, Betti2, and the Verdict in words.",
             shown=False,
         ),
         PICTURE,
+        Output(
+            "Angles",
+            "vtkTable",
+            "The raw rows, with the Loop that each lies on, or 0, and its Angle, Angle2... around"
+            " each loop, in turns. Latent Projector colours a map by it.",
+            shown=False,
+        ),
+        Output(
+            "Points",
+            "vtkPolyData",
+            f"The same as points, with LoopAngle around a point's own loop. {DRAWN}",
+            shown=False,
+        ),
+        LOOPS,
     )
     settings = PointSettings, BarcodeSettings
     explorer = "barcode"
@@ -46,8 +70,9 @@ class PersistenceBarcode(Filter):
         from morse_atlas.core.clouds.cloud import Cloud
         from morse_atlas.core.clouds.point_tables import SOURCE_ROW
         from morse_atlas.core.clouds.studies import Study
-        from morse_atlas.figures.barcode import picture_of
-        from morse_atlas.filters.convert import to_table
+        from morse_atlas.core.tables import beside
+        from morse_atlas.figures.barcode import barcode_figure, picture_of
+        from morse_atlas.filters.convert import to_points, to_table
         from morse_atlas.filters.records import attached
         from morse_atlas.readers.points import vtk_point_table
 
@@ -66,11 +91,17 @@ class PersistenceBarcode(Filter):
                 settings = replace(settings, significance=False)
         barcodes = study.barcodes(settings)
         self.chosen |= barcodes.findings
+        angles, source = study.angles(barcodes), study.source
+        self.record.roles |= dict.fromkeys(angles.drawn_columns, "measure")
+        self.record.figure = partial(barcode_figure, barcodes)
         return [
             to_table(barcodes.bar_columns()),
             _to_geometry(barcodes),
             to_table(barcodes.betti_columns()),
             to_picture(picture_of(barcodes)),
+            to_table(beside(angles.columns, source.columns)),
+            to_points(source.in_space(source.points), beside(angles.drawn_columns, source.columns)),
+            to_loops(study.drawn_lines(barcodes)),
         ]
 
 

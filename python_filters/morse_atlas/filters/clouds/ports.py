@@ -1,5 +1,6 @@
 """What the filters for point clouds take in and give out."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
@@ -22,6 +23,9 @@ PICTURE = Output(
     coloured_by="Colours",
     picture_size=(PICTURE_WIDTH, PICTURE_HEIGHT),
 )
+LOOPS = Output(
+    "Loops", "vtkPolyData", f"A closed line for each significant loop. {DRAWN}", shown=False
+)
 
 
 def made_by(study: "Study", data: vtkDataObject) -> bool:
@@ -40,3 +44,13 @@ def to_picture(rows_from_the_top: "np.ndarray") -> vtkDataObject:
     from morse_atlas.filters.convert import to_image
 
     return to_image("Colours", rows_from_the_top[None, ::-1])
+
+
+def to_loops(lines: "Sequence[np.ndarray]") -> vtkDataObject:
+    import numpy as np
+
+    from morse_atlas.filters.convert import to_lines
+
+    positions = np.vstack(lines) if lines else np.empty((0, 3))
+    ends = np.cumsum([len(line) for line in lines], dtype=int)
+    return to_lines(positions, np.split(np.arange(len(positions)), ends)[:-1])

@@ -4,7 +4,7 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.filters.base import Filter, Output
-from morse_atlas.filters.clouds.ports import PICTURE, to_picture
+from morse_atlas.filters.clouds.ports import LOOPS, PICTURE, to_loops, to_picture
 from morse_atlas.outputs.settings import StoredSettings
 
 
@@ -14,9 +14,10 @@ class SavedCloud(Filter):
     label = "Saved Cloud"
     outputs = (
         Output("Points", "vtkPolyData", "The de-noised points."),
-        Output("Data", "vtkPolyData", "The points before, or a sample of them."),
+        Output("Data", "vtkPolyData", "The points before, or a sample of them, with their angles."),
         Output("Bars", "vtkTable", "The rows of barcode.csv."),
         PICTURE,
+        LOOPS,
     )
     settings = (StoredSettings,)
 
@@ -30,7 +31,8 @@ class SavedCloud(Filter):
         self.record.provenance = saved.provenance
         return [
             to_points(saved.positions, saved.columns),
-            to_points(saved.data_positions),
+            to_points(saved.data_positions, saved.data_columns),
             to_table(saved.bars),
             to_picture(saved.picture),
+            to_loops(saved.lines),
         ]

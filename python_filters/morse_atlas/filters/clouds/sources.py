@@ -56,7 +56,7 @@ class NoisyShape(CloudSource):
 
 
 class PointCloudReader(CloudSource):
-    """Reads points of any dimension from a CSV, TSV, NumPy, MATLAB or VTK file."""
+    """Reads points, or their distances, from a CSV, TSV, NumPy, MATLAB, HDF5 or VTK file."""
 
     label = "Point Cloud Reader"
     settings = (PointFileSettings,)

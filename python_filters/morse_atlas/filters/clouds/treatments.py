@@ -51,6 +51,7 @@ class Treatment(Filter):
         if earlier and not points.columns and made_by(earlier, self.input()):
             points = replace(points, columns=earlier.settings.columns)
         study = self.study(vtk_point_table(self.input(), points), points)
+        study = replace(study, made_from=self.record.attachment)
         # Replaying only the last step would take what an earlier de-noising drew for data.
         self.record.attachment = None if self.record.provenance.of("topological_denoise") else study
         self.chosen |= study.chosen
