@@ -1,4 +1,4 @@
-"""Whether collections of fields are found cyclic, from their latents and times. 2 minutes."""
+"""Whether collections of fields are found cyclic, from their latents and times. 5 minutes."""
 
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 
 import morse_atlas as ma
-from benchmarks.denoise_cases import loop_margin, random_fields, seeds
+from benchmarks.denoise_cases import aperiodic_path, loop_margin, random_fields, seeds
 from benchmarks.measure import print_table, real_data
 from morse_atlas.core.clouds.verdict import barcode_of_points
 from morse_atlas.readers.fields import read_fields
 
 
 def verdicts(name: str, sequences: Iterable[Any]) -> tuple[object, ...]:
-    latents = [ma.encode(ma.arc_images(fields, threshold=0)) for fields in sequences]
+    return judged(name, (ma.encode(ma.arc_images(fields)) for fields in sequences))
+
+
+def judged(name: str, latents: Iterable[np.ndarray]) -> tuple[object, ...]:
     barcodes = [barcode_of_points(rows, times=np.arange(len(rows))) for rows in latents]
     margins = [loop_margin(barcode) for barcode in barcodes if barcode.betti_numbers[1]]
     return name, len(barcodes), len(margins), min(margins, default="")
@@ -32,6 +35,7 @@ def rows() -> Iterator[tuple[object, ...]]:
     yield verdicts(
         "Smooth mixes of 2 to 5 patterns", (random_fields(t, seed, m) for seed, (m, t) in mixes)
     )
+    yield judged("Smooth paths of 2 or 3 numbers", map(aperiodic_path, seeds(100)))
 
 
 def main() -> None:

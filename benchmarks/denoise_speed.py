@@ -1,13 +1,14 @@
 """Time for one gradient and for a verdict, and memory for a million points. 1 minute."""
 
 import sys
+from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 import morse_atlas as ma
 from benchmarks.denoise_cases import shape
-from benchmarks.measure import measured, print_table, timed
+from benchmarks.measure import measured, print_table, real_data, timed
 from morse_atlas.core.clouds.gaussians import Gaussians
 
 PROBES, SOURCES = 500, 50_000
@@ -19,7 +20,12 @@ _MILLION = (
 )
 _VERDICT = (
     "import morse_atlas; from benchmarks.denoise_cases import shape;"
-    "assert morse_atlas.betti_numbers(shape('circle', 0.35)(0)) == (1, 1)"
+    "assert morse_atlas.betti_numbers(shape('circle', {})(0)) == (1, 1)"
+)
+_OCTANE = (
+    "import numpy, morse_atlas;"
+    "points = numpy.loadtxt({!r}, delimiter=',');"
+    "assert morse_atlas.betti_numbers(points, max_dimension=2) == (1, 1, 2)"
 )
 
 
@@ -61,11 +67,20 @@ def main() -> None:
     print_table([*header, "float64 cdist, ms", "Times as fast"], map(gradient_row, DIMENSIONS))
 
     ma.betti_numbers(shape("circle", 0.1)(0), level=0.2)  # So that compiling is not timed.
+    circles = {noise: partial(ma.betti_numbers, shape("circle", noise)(0)) for noise in (0.1, 0.35)}
+    print_table(
+        ["Loops of a circle of 1,000 points, noise", "Seconds"],
+        ((noise, timed(call, 3)[0]) for noise, call in circles.items()),
+    )
     jobs = {
-        "Verdict on a circle of 1,000 points": _VERDICT,
+        "Verdict on a circle of 1,000 points, noise 0.1": _VERDICT.format(0.1),
+        "The same at noise 0.35": _VERDICT.format(0.35),
         "De-noise 1,000,000 points in 8 dimensions": _MILLION.format(""),
         "The same, moving 2,000 of them once": _MILLION.format("subset=2000, iterations=1"),
     }
+    if data := real_data():
+        path = data / "clouds" / "pointsCycloOctane.csv"
+        jobs["Cyclo-octane with voids"] = _OCTANE.format(str(path))
     print_table(
         ["Whole process", "Seconds", "Peak MB"],
         ((name, *measured(sys.executable, "-c", code)[:2]) for name, code in jobs.items()),

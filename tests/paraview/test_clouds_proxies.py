@@ -162,7 +162,7 @@ def test_each_group_gets_its_angles_and_lines(pv, rows, table):
 
 
 def test_the_angle_of_a_camera_reaches_the_map_and_its_gallery(pv, rows, data):
-    from morse_atlas.figures.colours import telling_column
+    from morse_atlas.figures.colours import cyclic_columns
     from morse_atlas.filters.results import map_from
     from morse_atlas.views.scene import port
 
@@ -172,4 +172,4 @@ def test_the_angle_of_a_camera_reaches_the_map_and_its_gallery(pv, rows, data):
     assert agreement(rows(projector)["Angle"], np.linspace(0, 2 * np.pi, 100)) > 0.9
     scatter = map_from(projector.GetClientSideObject().GetOutputDataObject(1))
     assert len(scatter.arcs.images) == 100
-    assert telling_column(scatter.columns) == "Angle"
+    assert cyclic_columns(scatter.columns) == ["Angle"]

@@ -74,7 +74,9 @@ def test_rounding_neither_makes_nor_hides_a_shape():
 
 
 def test_dithering_fills_the_steps_but_not_a_real_gap():
-    counts = np.random.default_rng(0).integers(5, size=(2000, 2)) + np.arange(2000)[:, None] % 2 * 50
+    counts = (
+        np.random.default_rng(0).integers(5, size=(2000, 2)) + np.arange(2000)[:, None] % 2 * 50
+    )
     spread = np.sort(untied(Data.of(counts), np.random.default_rng(0)).points[:, 0])
     *_, second, widest = np.sort(np.diff(spread))
     assert second < 0.2 and widest > 40

@@ -2,8 +2,7 @@
 
 Distances run along the neighbour graph and are counted in neighbourhood radii. By chance, a sample
 of n points with k neighbours each leaves a hole of length L about n exp(-c k L) times, whatever its
-density. That is a concentration band as in Fasy et al. (2014), with c measured on hole-free data
-by benchmarks/denoise_band.py.
+density. That is a concentration band as in Fasy et al. (2014), with c fitted to hole-free data.
 """
 
 from dataclasses import dataclass
@@ -38,7 +37,7 @@ class Band:
 
 
 RAW = Band("raw points", 0.4, {1: 0.45, 2: 0.6})
-SPECTRAL = Band("spectral embedding", 0.2, {1: 0.22})
+SPECTRAL = Band("spectral embedding", 0.2, {1: 0.15})
 
 
 def geodesic_diagrams(walks: Walks, settings: BarcodeSettings) -> list[Diagram]:

@@ -15,9 +15,9 @@ from sklearn.neighbors import NearestNeighbors
 
 from morse_atlas.core.reporting import progress
 
-_CLOSE, _CLOSE_ON_A_CURVE = 1.05, 1.2  # Of the geometric mean of an edge's two radii.
+_CLOSE, _CLOSE_ON_A_CURVE = 1.05, 1.15  # Of the geometric mean of an edge's two radii.
 _SHARED = 0.2  # Of k.
-_CURVE_GROWTH = 1.9
+_CURVE_GROWTH = 2.1
 _FINEST_COVER = 0.3
 _OUTLIER_FACTOR = 1.5
 _MOST_STRAYS = 0.2
@@ -33,7 +33,8 @@ class NeighbourGraph:
         self._index = NearestNeighbors(n_neighbors=self.k).fit(points)
         self._distances, self.neighbours = self._index.kneighbors()
         # Points that differ by rounding alone must not get a radius of 0.
-        self._distances += 1e-12 * np.ptp(points)
+        self._tiny = 1e-12 * np.ptp(points)
+        self._distances += self._tiny
         self.radii = self._distances[:, -1]
 
     @cached_property
@@ -55,13 +56,22 @@ class NeighbourGraph:
         near = self.neighbours
         lengths = self._distances / np.sqrt(self.radii[:, None] * self.radii[near])
         shared = (near[:, None, :, None] == near[near][:, :, None]).sum(axis=(2, 3))
-        # Three times as many points reach three times as far on a curve, and √3 times on a sheet.
-        wide = self._index.kneighbors(n_neighbors=min(6 * self.k, len(near) // 2))[0] + 1e-300
-        growth = np.log(wide[:, -1] / wide[:, (wide.shape[1] - 1) // 3])
-        on_a_curve = growth[:, None] + growth[near] >= 2 * np.log(_CURVE_GROWTH)
+        on_a_curve = (curved := self._near_a_curve())[:, None] & curved[near]
         is_close = (lengths <= _CLOSE) & (shared >= _SHARED * self.k)
         rows, ranks = np.nonzero(is_close | (on_a_curve & (lengths <= _CLOSE_ON_A_CURVE)))
         return np.column_stack([rows, near[rows, ranks]])
+
+    def _near_a_curve(self) -> np.ndarray:
+        """Three times as many points reach three times as far on a curve, and √3 times on a sheet.
+
+        A junction looks like a sheet, so it is enough that a quarter of the cloud is curves.
+        """
+        distances, near = self._index.kneighbors(n_neighbors=min(3 * self.k, len(self.points) // 2))
+        distances += self._tiny
+        growth = np.median(
+            (distances[:, -1] / distances[:, (near.shape[1] - 1) // 3])[near], axis=1
+        )
+        return np.maximum(growth, np.quantile(growth, 0.75)) >= _CURVE_GROWTH
 
     @cached_property
     def components(self) -> list[np.ndarray]:

@@ -29,7 +29,7 @@ def untied(data: Data, random: np.random.Generator) -> Data:
         and not _is_path(data)
         and not (by_rounding and _fills_its_lattice(data.points, rows))
     ):
-        log.info(f"The verdict leaves out {copies:,} rows that repeat others.")
+        log.info(f"The verdict counts equal rows once, which leaves {len(rows):,}.")
         data = Data(distinct, data.rows[rows], None if data.times is None else data.times[rows])
     if not discrete:
         return data

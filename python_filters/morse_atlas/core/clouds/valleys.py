@@ -11,7 +11,7 @@ _DEPTH = 0.25  # Empty space has less than this share of the density on each sid
 VALLEY_AXES = 3  # In more, the count in a ball says more about its offset than about density.
 _MOST_IN_A_VALLEY, _MOST_COUNTED = 6, 200
 _MOST_STATIONS = 1000
-_VALLEY_LEVEL = 0.005  # Shared among the steps of the cycle.
+_VALLEY_LEVEL = 0.025  # Shared among the points, beside each of which chance may leave a gap.
 
 
 def valleys(points: np.ndarray, cycle: np.ndarray) -> np.ndarray:
@@ -38,4 +38,4 @@ def valleys(points: np.ndarray, cycle: np.ndarray) -> np.ndarray:
     chances = np.where(inside < _DEPTH * sides / 2, bdtr(inside, inside + sides, 1 / 3), 1)
     chances = chances.reshape(len(cycle), -1).min(axis=1)
     is_lowest = (chances <= np.roll(chances, 1)) & (chances <= np.roll(chances, -1))
-    return cycle[is_lowest & (chances <= _VALLEY_LEVEL / len(cycle))]
+    return cycle[is_lowest & (chances <= _VALLEY_LEVEL / len(points))]

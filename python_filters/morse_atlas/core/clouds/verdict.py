@@ -87,9 +87,9 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
         raise AtlasError(
             "Restarts need de-noised points. De-noise them first, or set restarts to 0."
         )
-    random = np.random.default_rng(settings.seed)
     if settings.significance:
-        cloud = _without_ties(cloud, random)
+        cloud = _without_ties(cloud, settings.seed)
+    random = np.random.default_rng(settings.seed)
     vertices = vertex_count(len(cloud.points), settings)
     if vertices < len(cloud.points):
         log.info(f"The complex is built on {vertices:,} of the {len(cloud.points):,} points.")
@@ -122,7 +122,9 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
     return barcode
 
 
-def _without_ties(cloud: Cloud, random: np.random.Generator) -> Cloud:
+def _without_ties(cloud: Cloud, seed: int) -> Cloud:
+    # Its own stream: data made with the same seed must not reappear in the dithering.
+    random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[0, 0]))
     if (data := untied(cloud.data, random)) is cloud.data:
         return cloud
     with muted():
