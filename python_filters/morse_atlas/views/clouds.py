@@ -45,6 +45,8 @@ def users_patches(size: int, kind: str) -> Any:
 
 def compare(name: str, comparisons: Sequence[Comparison], note: str = "", **barcode: Any) -> None:
     """Input, thresholded and de-noised points, each with a Persistence Barcode."""
+    # With a given number of vertices, each barcode shows its own points unless the raw show more.
+    barcode.setdefault("Vertices", 100 if barcode.get("MaxDimension") == 2 else 200)
     pairs = [_pairs(comparison, barcode) for comparison in comparisons]
     if note:
         first = pairs[0][0][0]
@@ -82,7 +84,8 @@ def show_loops(name: str, view: Any, loops: Any, data: Any = None) -> None:
         scale = colouring(MemberTable({"Angle": np.zeros(1)}, {"Angle": "measure"}), "Angle")
         display = simple.GetDisplayProperties(data, view)
         scene.colour_by(display, view, replace(scale, column=OWN_ANGLE), name)
-        display.LookupTable.NanColor, display.Opacity = _BEHIND, 0.8
+        display.LookupTable.NanColor, display.Opacity = _BEHIND, 1.0
+        display.PointSize *= 1.5
         simple.GetScalarBar(display.LookupTable, view).Title = "Angle around the loop, in turns"
 
 

@@ -188,11 +188,11 @@ def _too_few(barcode: Barcode, cloud: Cloud, sample: np.ndarray) -> dict[int, st
 
 
 def _report(barcode: Barcode, settings: BarcodeSettings) -> None:
-    seen = {
-        f"{FEATURES[dimension]} in the {barcode.sources[dimension]}": None
+    seen = [
+        f"{FEATURES[dimension]} in the {barcode.sources[dimension]}"
         for dimension, count in enumerate(barcode.betti_numbers)
         if count > (dimension == 0)
-    }
+    ]
     log.info(
         f"Significant at {100 * settings.level:g}%: {barcode.summary()}"
         + (f" ({', '.join(seen)})." if seen else ".")
