@@ -20,7 +20,7 @@ from morse_atlas.core.models.settings import EncoderSettings
 MODELS = ("default", "hrnet")
 SEEDS = range(301, 306)  # Neither trained nor tuned on. Without a GPU, only the first is run.
 KINDS = {"Probability": "auto", "Binary": map_scores.SYNTH_THRESHOLD}
-BLUR = 3  # In pixels: of 1, 2, 3 and 5, the best on SYNTH's probability images.
+BLUR = 3  # In pixels. Wider helps SYNTH little, and loses the real series' twins.
 
 Encode = Callable[[np.ndarray], np.ndarray]
 

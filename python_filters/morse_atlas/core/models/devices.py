@@ -150,17 +150,24 @@ def _room_for(part: Tensor, count: int) -> np.ndarray:
 def _mapping_on(device: torch.device, batch_count: int) -> Iterator[Callable[..., Iterator]]:
     """A `map` that keeps the device busy."""
     if device.type == "cuda":
-        with without_tf32():
+        # A copy on all cores would wait for any core that another program is using.
+        with without_tf32(), _torch_threads(max(thread_count() // 2, 1)):
             yield _overlapped_map
     elif batch_count < thread_count():
         yield map
     else:  # Each core gets its own batch, as cores that share one wait at every layer.
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
+        with _torch_threads(1):
             yield threaded_map
-        finally:
-            torch.set_num_threads(threads)
+
+
+@contextmanager
+def _torch_threads(most: int) -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(min(threads, most))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _overlapped_map(function: BatchFunction, batches: Iterable[Tensor]) -> Iterator[list[Tensor]]:
