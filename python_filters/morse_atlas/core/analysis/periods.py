@@ -16,6 +16,7 @@ _FEWEST_PAIRS = 3
 _AXES = 32
 _AXES_SAMPLE = 1000
 _LEVEL = 0.004
+_POOLED_TURNS = (2, 3)
 _LEAST_VARIANCE = 0.25  # Of the whole series', in the stretches that repeat.
 _CLOSEST_CORRELATION = 0.9999
 _LONGEST_GAP = 1000  # In steps.
@@ -133,9 +134,8 @@ def _period(
     ]
     if not len(dips):
         return np.nan
-    fisher = np.arctanh(np.clip(agreement, 0, _CLOSEST_CORRELATION))
-    rises = (fisher - np.minimum.accumulate(fisher))[dips]
-    scores = rises * np.sqrt(np.maximum(freedom[dips] - 2, 0))
+    bottoms = np.array([_bottom(lags, squared, dip) for dip in dips])
+    scores = _scores(lags, agreement, freedom, dips, bottoms)
     is_significant = scores > NormalDist().inv_cdf(1 - _LEVEL / len(dips))
     if not is_significant.any():
         return np.nan
@@ -147,11 +147,27 @@ def _period(
     for rivals, factor in (is_significant & (2 * lags[dips] <= lags[-1]), 1.4), (is_significant, 2):
         best = min(tips[rivals].max(initial=0), 1)
         is_deep &= (1 - tips <= factor * (1 - best) + 0.12) & (tips >= best / factor**2)
-    first, *later = (_bottom(lags, squared, dip) for dip in dips[is_deep])
+    first, *later = bottoms[is_deep].tolist()
     for bottom in later:  # The dips at its multiples sharpen it.
         if (turns := round(bottom / first)) > 1 and abs(bottom / first - turns) < 0.15:
             first += (bottom / turns - first) * 0.75
     return first
+
+
+def _scores(
+    lags: np.ndarray,
+    agreement: np.ndarray,
+    freedom: np.ndarray,
+    dips: np.ndarray,
+    bottoms: np.ndarray,
+) -> np.ndarray:
+    """For each dip, Fisher's z of the rise in agreement, pooled over its first multiples."""
+    fisher = np.arctanh(np.clip(agreement, -_CLOSEST_CORRELATION, _CLOSEST_CORRELATION))
+    rises = fisher - np.maximum(np.minimum.accumulate(fisher), 0)
+    repeats = np.column_stack([lags[dips], *(turns * bottoms for turns in _POOLED_TURNS)])
+    weights = np.interp(repeats, lags, np.maximum(freedom - 2, 0), right=0)
+    pooled = np.sum(weights * np.interp(repeats, lags, rises), axis=1)
+    return pooled / np.sqrt(np.maximum(weights.sum(axis=1), 1e-9))
 
 
 def _bottom(lags: np.ndarray, squared: np.ndarray, dip: int) -> float:
