@@ -57,6 +57,7 @@ UNCLUSTERED: dict[str, Maker] = {
     "Random points on a circle": lambda r, n: circle(r.uniform(0, 2 * np.pi, n)),
     "Random points on a curve": lambda r, n: curved(r, r.random((n, 1))),
     "Even steps on a curve": lambda r, n: curved(r, np.linspace(0, 1, n)[:, np.newaxis], 10),
+    "Random points in a curved box": lambda r, n: curved(r, r.random((n, 6)) / np.arange(1, 7)),
     "Random points on a curved sheet": lambda r, n: curved(r, r.random((n, 2))),
     "Lattice on a curved sheet": lambda r, n: curved(r, lattice(n), 1),
 }

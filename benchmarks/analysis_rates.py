@@ -76,10 +76,13 @@ def periods() -> None:
 
 
 def clusters() -> None:
-    counts, gaps = (8, 30, 100), (6, 8, 12, 20)
+    counts, gaps = (8, 30, 200), (6, 8, 12, 20)
     print_table(
         ["Given clusters", *(f"{n} members" for n in counts)],
-        ([name, *(rate(is_cut, f, n) for n in counts)] for name, f in cases.UNCLUSTERED.items()),
+        (
+            [name, *(rate(is_cut, f, n, trials=100 if n > 99 else TRIALS) for n in counts)]
+            for name, f in cases.UNCLUSTERED.items()
+        ),
     )
     print_table(
         ["Blobs found, in members", *(f"{gap} deviations apart" for gap in gaps)],

@@ -13,9 +13,9 @@ def same_partition(found, labels):
     return np.array_equal(np.equal.outer(found, found), np.equal.outer(labels, labels))
 
 
-@pytest.mark.parametrize("count", [8, 30, 150])
+@pytest.mark.parametrize("count", [8, 30, 220])
 def test_blobs_and_even_continua_seldom_get_clusters(count):
-    random, trials = np.random.default_rng(0), range(20 if count < 100 else 4)
+    random, trials = np.random.default_rng(0), range(20 if count < 100 else 3)
     shapes = [make(random, count) for make in cases.UNCLUSTERED.values() for _ in trials]
     assert np.mean([ma.cluster_columns(shape)["Cluster"].any() for shape in shapes]) <= 0.05
 
@@ -31,6 +31,14 @@ def test_separate_blobs_are_found_in_any_units(seed, number, size, exponent):
 def test_clusters_are_found_among_a_few_runs(count, number):
     points, labels = cases.blobs(np.random.default_rng(0), count, number, 15)
     assert same_partition(ma.cluster_columns(points)["Cluster"], labels)
+
+
+def test_synths_families_are_told_apart_although_they_are_wide():
+    fields = ma.read_fields("synth:3000").take(np.arange(0, 3000, 5))
+    found = ma.cluster_columns(ma.encode(ma.arc_images(fields)))["Cluster"]
+    families = np.unique(fields.columns["Family"], return_inverse=True)[1]
+    purity = sum(np.bincount(families[found == k]).max() for k in {*found}) / len(found)
+    assert 3 <= found.max() + 1 <= 6 and purity > 0.95
 
 
 def test_a_ring_around_a_blob_is_two_clusters():

@@ -6,12 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from morse_atlas.core.analysis.clusters import (
-    cluster_measures,
-    distances_between,
-    silhouettes,
-    typical_members,
-)
+from morse_atlas.core.analysis.clusters import cluster_measures, typical_members
+from morse_atlas.core.analysis.distances import distances_between, silhouettes
 from morse_atlas.core.analysis.matching import Matching, matching_of
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.analysis.sides import column_named, has_value, is_usable

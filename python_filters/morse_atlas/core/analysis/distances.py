@@ -1,0 +1,25 @@
+"""Distances among a few thousand points at most, and how well they separate clusters."""
+
+import numpy as np
+
+from morse_atlas.core.maps.neighbours import squared_distances
+
+ROUND_OFF = 1e-3  # What rounding leaves between equal members, as a share of the spread.
+
+
+def distances_between(points: np.ndarray) -> np.ndarray:
+    """The square matrix of Euclidean distances."""
+    centred = points - points.mean(axis=0, dtype=np.float64)
+    distances = np.sqrt(np.concatenate([part for _, part in squared_distances(centred, centred)]))
+    np.fill_diagonal(distances, 0)
+    return np.minimum(distances, distances.T)
+
+
+def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Rousseeuw's silhouette of each point, from -1 to 1, for two or more clusters."""
+    own = labels[:, np.newaxis] == np.unique(labels)
+    sizes = own.sum(axis=0)
+    means = distances @ own / np.maximum(sizes - own, 1)
+    within, between = means[own], np.where(own, np.inf, means).min(axis=1)
+    scores = (between - within) / np.maximum(np.maximum(between, within), 1e-30)
+    return np.where(own @ sizes > 1, scores, 0)
