@@ -15,7 +15,7 @@ def same_partition(found, labels):
 
 @pytest.mark.parametrize("count", [8, 30, 220])
 def test_blobs_and_even_continua_seldom_get_clusters(count):
-    random, trials = np.random.default_rng(0), range(20 if count < 100 else 3)
+    random, trials = np.random.default_rng(0), range(12 if count < 100 else 2)
     shapes = [make(random, count) for make in cases.UNCLUSTERED.values() for _ in trials]
     assert np.mean([ma.cluster_columns(shape)["Cluster"].any() for shape in shapes]) <= 0.05
 

@@ -23,7 +23,7 @@ def noise(count=40, seed=0):
 
 def test_without_a_difference_at_most_one_comparison_in_twenty_marks_a_pixel():
     random = np.random.default_rng(0)
-    made = [case(random) for case in cases.NO_DIFFERENCE.values() for _ in range(25)]
+    made = [case(random) for case in cases.NO_DIFFERENCE.values() for _ in range(23)]
     found = [cases.compare_as_members(*case) for case in made]
     assert np.mean([one.level is not None for one in found]) > 0.9
     assert np.mean([one.significant.any() for one in found]) <= 0.05

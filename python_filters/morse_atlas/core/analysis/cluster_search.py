@@ -67,7 +67,8 @@ def _eigenmap(distances: np.ndarray) -> np.ndarray | None:
     if np.median(far) >= 2 ** (1 / _LEAST_GRAPH_DIMENSION) * np.median(near):
         return None
     links = (distances <= near[:, np.newaxis]).astype(np.float32)
-    links = links + links.T
+    # One-way links, such as an outlier's into another family, count little.
+    links = links * links.T + 0.1 * (links + links.T)
     scales = links.sum(axis=1, keepdims=True) ** -0.5
     return (np.linalg.eigh(links * scales * scales.T)[1] * scales)[:, -_GRAPH_AXES - 1 :]
 
