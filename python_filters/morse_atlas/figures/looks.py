@@ -73,7 +73,8 @@ def lookup_table(scale: Colouring) -> Properties:
 
 
 def legend(scale: Colouring) -> Properties:
-    return {"Title": literal(scale.title), "DrawTickLabels": int(not scale.ticks)}
+    numbers = dict.fromkeys(("DrawTickLabels", "DrawTickMarks"), int(not scale.ticks))
+    return {"Title": literal(scale.title), **numbers}
 
 
 def time_note(columns: Columns) -> str:

@@ -18,7 +18,7 @@ from morse_atlas.figures.colours import (
     telling_column,
 )
 from morse_atlas.figures.style import styled
-from morse_atlas.figures.titles import map_title
+from morse_atlas.figures.titles import title_of
 
 _MOST_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
 _KEYS_PER_COLUMN = 22
@@ -32,7 +32,7 @@ def map_figure(scatter: Map, behind: Map | None = None, colour_by: str = "") -> 
     """
     figure = Figure((8, 6.5), dpi=150, layout="constrained")
     axes = figure.add_subplot(xlabel="X", ylabel="Y")
-    axes.set_title(map_title(len(scatter), scatter.provenance.of("map")), wrap=True)
+    axes.set_title(title_of(len(scatter), scatter.provenance), wrap=True)
     axes.set_aspect("equal", "datalim")
     if behind:
         x, y = behind.positions.T[:2]

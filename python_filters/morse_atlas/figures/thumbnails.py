@@ -42,7 +42,7 @@ def placed(positions: np.ndarray, aspect: float, most: int) -> Placement:
     """Up to `most` thumbnails of this width over height. A member with no room nearby gets none."""
     flat, cell = positions[:, :2], reach_of(positions) / _CELLS
     side = _CELLS / max(9, 1.8 * most**0.5)  # In cells, as all lengths below.
-    size = side * aspect ** np.array([0.5, -0.5]) / max(max(aspect, 1 / aspect) / 4, 1) ** 0.5
+    size = side * aspect ** np.array([0.5, -0.5]) / max(max(aspect, 1 / aspect) / 12, 1) ** 0.5
     corner = flat.min(axis=0) - RIM * _CELLS * cell
     points = (flat - corner) / cell
     shape = (points.max(axis=0) + RIM * _CELLS).astype(int)

@@ -4,14 +4,20 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from morse_atlas.core.provenance import Provenance
+
 _METHODS = {"tsne": "t-SNE", "pca": "PCA", "umap": "UMAP"}
 
 
-def map_title(count: int, report: Mapping[str, Any]) -> str:
-    """report: the map's step in the provenance."""
-    title = f"{_counted(count)}, by {_METHODS[report['method']]}"
+def map_title(count: int, report: Mapping[str, Any], group_by: str = "") -> str:
+    """report: the map's step in the provenance. group_by: the column, if its points are groups."""
+    title = f"{f'{count:,} groups of one {group_by}' if group_by else _counted(count)}, by {_METHODS[report['method']]}"
     trust = report.get("trustworthiness")
     return title if trust is None else f"{title} (trustworthiness {trust:.2f})"
+
+
+def title_of(count: int, provenance: Provenance) -> str:
+    return map_title(count, provenance.of("map"), provenance.of("groups").get("group_by", ""))
 
 
 def corrected(title: str, count: int, report: Mapping[str, Any]) -> str:

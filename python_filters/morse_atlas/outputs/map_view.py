@@ -12,7 +12,7 @@ from morse_atlas.figures.looks import (
     time_note,
     times_of,
 )
-from morse_atlas.figures.titles import map_title
+from morse_atlas.figures.titles import title_of
 from morse_atlas.outputs.state_template import StateTemplate
 
 _TEMPLATE_COLUMN = "MemberId"
@@ -25,7 +25,7 @@ def write_map_view(path: Path, scatter: Map, stored: list[str]) -> None:
     state.set("Map", {"Stored": stored})
     state.set("Map view", map_framing(scatter.positions))
     state.set("Inspector", lens_on(scatter.positions))
-    state.set("Map title", {"Text": map_title(len(scatter.latents), scatter.provenance.of("map"))})
+    state.set("Map title", {"Text": title_of(len(scatter), scatter.provenance)})
     state.set("Map legend", legend(scale))
     state.set("Map time note", {"Text": time_note(scatter.columns)})
     if len(times := times_of(scatter.columns)):

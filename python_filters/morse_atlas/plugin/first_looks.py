@@ -7,11 +7,13 @@ from paraview.modules.vtkRemotingViews import vtkSMTransferFunctionManager
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.plugin.session import (
+    displays_in,
     input_of,
     once_for_each,
     output_shown_by,
     proxies_in,
     set_values,
+    values_of,
 )
 
 _AS_THEY_ARE = "Colours"
@@ -34,20 +36,35 @@ def _colour(display: Any) -> None:
         return
     if is_geometry := output.type == "vtkPolyData":
         set_values(display, _ON_A_FIELD.get(output.name, {}))
-    if array := output.coloured_by:
-        association = vtkDataObject.CELL if is_geometry else vtkDataObject.POINT
-        table = vtkSMTransferFunctionManager().GetColorTransferFunction(array, manager)
-        display.GetProperty("LookupTable").SetProxy(0, table)
-        name = ["", "", "", str(association), array]
-        set_values(display, {"ColorArrayName": name, "MapScalars": int(array != _AS_THEY_ARE)})
-        if array.endswith("Difference"):
-            _centre(table, display, array)
+    if not (array := output.coloured_by):
+        return
+    # Arcs in two colours need a grey field, and other outputs with this array keep their own look.
+    is_backdrop = output.name == "Picked Fields"
+    key = f"Separate_{display.GetGlobalIDAsString()}_{array}" if is_backdrop else array
+    table = vtkSMTransferFunctionManager().GetColorTransferFunction(key, manager)
+    display.GetProperty("LookupTable").SetProxy(0, table)
+    association = vtkDataObject.CELL if is_geometry else vtkDataObject.POINT
+    name = ["", "", "", str(association), array]
+    set_values(display, {"ColorArrayName": name, "MapScalars": int(array != _AS_THEY_ARE)})
+    low, high = _range_of(display, array)
+    if is_backdrop:
+        set_values(display, _UNLIT | {"UseSeparateColorMap": 1})
+        table.GetProperty("RGBPoints").SetNumberOfElements(8)
+        set_values(table, {"RGBPoints": [low, *[0.45] * 3, high, *[0.98] * 3]})
+    elif array.endswith("Difference"):  # The middle colour then means no difference.
+        table.RescaleTransferFunction(-max(-low, high), max(-low, high), False)
 
 
-def _centre(table: Any, display: Any, array: str) -> None:
-    """On zero, so that the middle colour means no difference."""
+def _range_of(display: Any, array: str) -> tuple[float, float]:
     source, port = input_of(display)
     found = source.GetDataInformation(port).GetArrayInformation(array, vtkDataObject.POINT)
-    if found and found.GetNumberOfComponents() == 1:
-        reach = max(map(abs, found.GetComponentFiniteRange(0))) or 1.0
-        table.RescaleTransferFunction(-reach, reach, False)
+    low, high = found.GetComponentFiniteRange(0) if found else (0.0, 0.0)
+    return (low, high) if low < high else (0.0, 1.0)
+
+
+def hide_idle_legends(view: Any) -> None:
+    """ParaView gives a legend to an array of colours too, although they are shown as they are."""
+    for display in displays_in(view):
+        is_legend = display.GetXMLName() == "ScalarBarWidgetRepresentation"
+        if is_legend and values_of(display, "Title") == [_AS_THEY_ARE]:
+            set_values(display, {"Visibility": 0})

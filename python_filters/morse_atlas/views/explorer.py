@@ -11,7 +11,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import is_text
 from morse_atlas.figures.colours import Colouring, colouring, point_size, telling_column
 from morse_atlas.figures.looks import framing, lens_on, map_framing, time_note, times_of
-from morse_atlas.figures.titles import map_title
+from morse_atlas.figures.titles import title_of
 from morse_atlas.readers.vtk_data import points_of, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.views import scene
@@ -46,8 +46,13 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
 def explore_map(projector: Any) -> None:
     """The explorer of any Latent Projector or Saved Map, unless that has failed."""
     points = scene.fetch(scene.port(projector, "Points"))
-    if report := recorded_in(points)[0].of("map"):
-        explore("Map", [Panel("Map", projector, map_title(points.GetNumberOfPoints(), report))])
+    if not (made := recorded_in(points)[0]).of("map"):
+        return
+    panel = Panel("Map", projector, title_of(points.GetNumberOfPoints(), made))
+    if made.of("arcs"):
+        explore("Map", [panel])
+    else:  # Of a plain table, whose rows have no images.
+        scene.arrange("Map", [[map_view(panel, 1.3)]], [2 * WIDTH], HEIGHT)
 
 
 def explore_picture(source: Any, name: str = "") -> None:
