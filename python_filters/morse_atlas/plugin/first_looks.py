@@ -38,17 +38,14 @@ def _colour(display: Any) -> None:
         set_values(display, _ON_A_FIELD.get(output.name, {}))
     if not (array := output.coloured_by):
         return
-    # Arcs in two colours need a grey field, and other outputs with this array keep their own look.
-    is_backdrop = output.name == "Picked Fields"
-    key = f"Separate_{display.GetGlobalIDAsString()}_{array}" if is_backdrop else array
-    table = vtkSMTransferFunctionManager().GetColorTransferFunction(key, manager)
+    is_new = not manager.GetProxy("lookup_tables", f"{array}.PVLookupTable")
+    table = vtkSMTransferFunctionManager().GetColorTransferFunction(array, manager)
     display.GetProperty("LookupTable").SetProxy(0, table)
     association = vtkDataObject.CELL if is_geometry else vtkDataObject.POINT
     name = ["", "", "", str(association), array]
     set_values(display, {"ColorArrayName": name, "MapScalars": int(array != _AS_THEY_ARE)})
     low, high = _range_of(display, array)
-    if is_backdrop:
-        set_values(display, _UNLIT | {"UseSeparateColorMap": 1})
+    if array == "Field" and is_new:  # Grey, as in the gallery, so that arcs show on it.
         table.GetProperty("RGBPoints").SetNumberOfElements(8)
         set_values(table, {"RGBPoints": [low, *[0.45] * 3, high, *[0.98] * 3]})
     elif array.endswith("Difference"):  # The middle colour then means no difference.
