@@ -4,9 +4,9 @@ from paraview.simple import ArcRasterizer, FieldCollection, LatentEncoder, Laten
 
 from morse_atlas.views.flows import phase_and_position, wake
 
-crops = FieldCollection(Input=wake(steps=300), Crop=50)
+crops = FieldCollection(Input=wake(steps=300, quantity="magnitude"), Crop=50)
 arcs = ArcRasterizer(Input=crops)
 latents = LatentEncoder(Input=arcs)
-scatter = LatentProjector(Input=latents, Method="tsne", Perplexity=60)
+scatter = LatentProjector(Input=latents, Method="pca")
 
-phase_and_position("flow", scatter, "FLOW: t-SNE of a vortex street's crops")
+phase_and_position("flow", scatter, "FLOW: PCA of a vortex street's crops")

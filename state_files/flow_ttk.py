@@ -7,7 +7,8 @@ from morse_atlas.views.scene import port
 from morse_atlas.views.ttk import require_ttk
 
 require_ttk()
-crops = simple.FieldCollection(Input=wake(steps=150), Crop=50, BlockCount=10_000)
+speed = wake(steps=150, quantity="magnitude")
+crops = simple.FieldCollection(Input=speed, Crop=50, BlockCount=10_000)
 simplified = simple.TTKTopologicalSimplificationByPersistence(
     Input=port(crops, "Fields"),
     InputArray=["POINTS", "Field"],
@@ -17,7 +18,7 @@ simplified = simple.TTKTopologicalSimplificationByPersistence(
 )
 morse = simple.TTKMorseSmaleComplex(Input=simplified, ScalarField=["POINTS", "Field"], DebugLevel=0)
 arcs = simple.ArcRasterizer(Input=port(morse, "1-Separatrices"), Resolution=50)
-scatter = simple.LatentProjector(Input=simple.LatentEncoder(Input=arcs), Perplexity=60)
+scatter = simple.LatentProjector(Input=simple.LatentEncoder(Input=arcs), Method="pca")
 
 note = "Needs TTK: load the TopologyToolKit plugin.\nThe downloads at paraview.org have it."
-phase_and_position("flow_ttk", scatter, "FLOW through TTK: t-SNE of the crops", note)
+phase_and_position("flow_ttk", scatter, "FLOW through TTK: PCA of the crops", note)

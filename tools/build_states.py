@@ -1,10 +1,20 @@
 """Make each state's .pvsm and .png from its script: build_states.py [NAME...]. Needs a display."""
 
 import sys
+from pathlib import Path
+
+from PIL import Image
 
 from morse_atlas.cli.launch import in_pvpython
 from morse_atlas.core.files import shipped
 from morse_atlas.views import TTK_ADVICE
+
+
+def shrink(path: Path) -> None:
+    """To 256 colours, a third of the bytes that every remake adds to the history."""
+    picture = Image.open(path).convert("RGB")
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=20_000).save(path, optimize=True)
+
 
 folder = shipped("state_files")
 for script in sorted(folder.rglob("*.py")):
@@ -18,4 +28,6 @@ for script in sorted(folder.rglob("*.py")):
     elif done.returncode:
         sys.exit(f"{script.stem}: {done.stderr}")
     else:
+        if ".png" in suffixes:
+            shrink(script.with_suffix(".png"))
         print(f"{script.stem}: made", flush=True)

@@ -10,7 +10,9 @@ from morse_atlas.figures.thumbnails import RIM, reach_of
 
 Properties = dict[str, Any]
 
-_TITLE_HEIGHT, _LEGEND_HEIGHT, _LEGEND_WIDTH = 0.07, 0.12, 0.16  # Shares of a view.
+WIDE = 1.2  # Width over height, from which a view of a map is laid out as a wide one.
+
+_TITLE_HEIGHT, _LEGEND_HEIGHT, _LEGEND_WIDTH = 0.07, 0.13, 0.16  # Shares of a view.
 
 
 def literal(text: str) -> str:
@@ -30,6 +32,7 @@ def map_framing(positions: np.ndarray, aspect: float = 0.8, at_side: bool = Fals
     low, high = positions[:, :2].min(axis=0), positions[:, :2].max(axis=0)
     width, height = high - low + 2 * RIM * reach_of(positions)
     below, beside = (0.02, _LEGEND_WIDTH) if at_side else (_LEGEND_HEIGHT, 0)
+    below *= 1.6 if aspect > WIDE else 1  # Such a view is low, and letters keep their size.
     scale = max(height / (1 - _TITLE_HEIGHT - below), width / aspect / (1 - beside)) / 2
     x, y = (low + high) / 2
     return _camera(x + scale * aspect * beside, y - scale * (below - _TITLE_HEIGHT), scale)

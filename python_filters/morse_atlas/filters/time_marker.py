@@ -44,6 +44,6 @@ class TimeMarker(Filter):
         now = self.GetOutputInformation(0).Get(Pipeline.UPDATE_TIME_STEP())
         self.chosen["time"] = time = times[0 if now is None else np.argmin(np.abs(times - now))]
         positions, rows = scatter.positions, np.flatnonzero(scatter.columns["Time"] == time)
-        radii = np.full(len(rows), ring_radius(positions, 2.5))
+        radii = np.full(len(rows), ring_radius(positions, 4))
         lifts = np.full(len(rows), reach_of(positions) / 15)
         return [to_rings(positions[rows], radii, lifts, scatter.columns["MemberId"][rows])]

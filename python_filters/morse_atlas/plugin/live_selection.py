@@ -12,7 +12,6 @@ from morse_atlas.filters.properties import BLANK_ENTRY
 from morse_atlas.plugin.session import filter_behind, input_of, once_for_each, proxies_in, values_of
 
 _SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a state.
-_POINTS = 1  # As a selection's field type.
 
 
 def follow_selections() -> None:
@@ -51,12 +50,9 @@ def _selected_ids(source: Any) -> list[int]:
     ports = range(source.GetNumberOfOutputPorts())
     if (port := next((port for port in ports if source.GetSelectionInput(port)), None)) is None:
         return []
-    from paraview import servermanager
+    from morse_atlas.views.selections import ids_selected_in
 
-    from morse_atlas.readers.vtk_data import leaves, rows_of
-
-    chosen = servermanager.Fetch(servermanager._getPyProxy(source.GetSelectionOutput(port)))
-    return sorted({int(n) for _, part in leaves(chosen) for n in rows_of(part).get("MemberId", ())})
+    return ids_selected_in(source, port)
 
 
 def _goes_by_selection(follower: Any) -> bool:
@@ -73,7 +69,9 @@ def _select(follower: Any, ids: list[int]) -> bool:
     earlier = _parts(slot.GetProxy(0)) if slot.GetNumberOfProxies() else []
     if earlier and getattr(earlier[-1], "member_ids", None) == ids:
         return False  # The GUI announces each selection twice.
-    selection = _selection_of(ids)
+    from morse_atlas.views.selections import selection_of
+
+    selection = selection_of(ids)
     selection.member_ids = ids
     slot.RemoveAllProxies()
     slot.AddInputConnection(selection, 0)
@@ -84,17 +82,6 @@ def _select(follower: Any, ids: list[int]) -> bool:
     for proxy in _parts(selection):
         manager.RegisterProxy(_SELECTIONS, f"members_{proxy.GetGlobalIDAsString()}", proxy)
     return True
-
-
-def _selection_of(ids: list[int]) -> Any:
-    """Since ParaView 5.11, panels expect a selection to be a filter that joins its parts."""
-    from paraview import servermanager
-
-    values = servermanager.sources.ValueSelectionSource(ArrayName="MemberId", FieldType=_POINTS)
-    values.Values = [number for member in ids for number in (-1, member)]  # On any process.
-    joined = servermanager.filters.AppendSelections(Input=[values], SelectionNames=["s0"])
-    joined.Expression = "s0"
-    return joined.SMProxy
 
 
 def _parts(selection: Any) -> list[Any]:

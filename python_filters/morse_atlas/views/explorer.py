@@ -10,7 +10,7 @@ from paraview import servermanager, simple
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import is_text
 from morse_atlas.figures.colours import Colouring, colouring, point_size, telling_column
-from morse_atlas.figures.looks import framing, lens_on, map_framing, time_note, times_of
+from morse_atlas.figures.looks import WIDE, framing, lens_on, map_framing, time_note, times_of
 from morse_atlas.figures.titles import title_of
 from morse_atlas.readers.vtk_data import points_of, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
@@ -36,7 +36,7 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     views = [map_view(panel, 0.9 * WIDTH / HEIGHT * len(panels)) for panel in panels]
     inspector, gallery = inspect(panels[0], views[0], **inspection)
     if note:
-        scene.title(views[-1], "Note", note, "Lower Right Corner", size=13)
+        scene.title(views[-1], "Note", note, "Upper Right Corner", size=13)
     scene.arrange(name, [views, [gallery]], [WIDTH, WIDTH], HEIGHT)
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)
@@ -76,7 +76,7 @@ def members_in(points: Any) -> MemberTable:
 
 def has_side_legend(scale: Colouring, aspect: float) -> bool:
     """Names there would cover the map."""
-    return aspect > 1.2 and not is_text(scale.values) and not scale.ticks
+    return aspect > WIDE and not is_text(scale.values) and not scale.ticks
 
 
 def map_view(panel: Panel, aspect: float) -> Any:

@@ -10,14 +10,13 @@ from morse_atlas.views.explorer import Panel, explore
 from morse_atlas.views.scene import user_files
 
 
-def wake(steps: int) -> Any:
-    """The vorticity of the user's flow, or its one scalar; without files, the simulation's."""
+def wake(steps: int, quantity: str = "vorticity") -> Any:
+    """That quantity of the user's flow, or its one scalar; without files, the simulation's."""
     files = user_files()
     if not files:
-        return simple.CylinderFlow(Count=steps, Quantity="vorticity")
+        return simple.CylinderFlow(Count=steps, Quantity=quantity)
     try:
-        read_fields(*files, quantity="vorticity")
-        quantity = "vorticity"
+        read_fields(*files, quantity=quantity)
     except AtlasError:
         quantity = "scalar"
     return simple.FieldCollectionReader(FileNames=files, Quantity=quantity, SlicesAreTime=1)

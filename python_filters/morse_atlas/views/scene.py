@@ -94,7 +94,7 @@ def colour_by(display: Any, view: Any, scale: Colouring, name: str, at_side: boo
     bar = simple.GetScalarBar(table, view)
     assign(bar, legend(scale))
     bar.AutoOrient, bar.Orientation, bar.WindowLocation = 0, "Horizontal", "Any Location"
-    bar.Position, bar.ScalarBarLength, bar.ScalarBarThickness = [0.2, 0.06], 0.6, 12
+    bar.Position, bar.ScalarBarLength, bar.ScalarBarThickness = [0.2, 0.075], 0.6, 12
     if at_side:
         bar.Orientation, bar.Position, bar.HorizontalTitle = "Vertical", [0.86, 0.15], 1
     bar.TitleColor = bar.LabelColor = INK
