@@ -8,7 +8,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.settings import ColourSettings, FigureSettings, PickSettings
 
-_OWN_SETTINGS = {"map": [ColourSettings], "gallery": [PickSettings], "curve": []}
+_OWN_SETTINGS: dict[str, list] = {"map": [ColourSettings], "gallery": [PickSettings], "curve": []}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,14 +4,13 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from matplotlib import font_manager, ft2font, get_data_path
+from matplotlib import ft2font, get_data_path
+from matplotlib.font_manager import FontEntry, fontManager
 
 from morse_atlas.core.cache import cache_folder
 from morse_atlas.core.files import staged
 
-Font = font_manager.FontEntry
-
-_USUAL = Font(str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")), "DejaVu Sans")
+_USUAL = FontEntry(str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")), "DejaVu Sans")
 _UNITS_PER_EM = 2048
 _ASCII = "".join(map(chr, range(32, 127)))
 
@@ -24,7 +23,7 @@ def _characters(path: str) -> frozenset[str]:
         return frozenset()
 
 
-def fonts_for(text: str) -> list[Font]:
+def fonts_for(text: str) -> list[FontEntry]:
     """The usual font, then others for the characters that it lacks, in the order to try them."""
     fonts = [_USUAL]
     missing = {*filter(str.isprintable, text)} - _characters(_USUAL.fname)
@@ -37,9 +36,9 @@ def fonts_for(text: str) -> list[Font]:
     return fonts
 
 
-def _candidates() -> list[Font]:
+def _candidates() -> list[FontEntry]:
     """Upright sans-serif fonts first. A last-resort font has a box for every character."""
-    installed = [font for font in font_manager.fontManager.ttflist if "Resort" not in font.name]
+    installed = [font for font in fontManager.ttflist if "Resort" not in font.name]
     return sorted(installed, key=lambda f: (f.style != "normal", "Sans" not in f.name, f.name))
 
 
@@ -57,7 +56,7 @@ def font_file_for(text: str) -> Path:
     return path
 
 
-def _write_font(path: Path, characters: str, fonts: list[Font]) -> None:
+def _write_font(path: Path, characters: str, fonts: list[FontEntry]) -> None:
     """A TrueType font that has each character from the first font with a glyph for it."""
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.cu2quPen import Cu2QuPen

@@ -21,7 +21,7 @@ SEPARATOR = " · "
 
 # In inches.
 _MARGIN, _GAP, _LINE, _KEY_WIDTH = 0.1, 0.04, 0.2, 0.45
-_INK_NAMES = {VALLEY: "Valleys", RIDGE: "Ridges", EITHER: "Valleys and ridges"}
+_INK_NAMES: dict[tuple, str] = {VALLEY: "Valleys", RIDGE: "Ridges", EITHER: "Valleys and ridges"}
 _PIXELS_ON_SHEET = 2**20  # Of all the members' fields together.
 
 
@@ -116,7 +116,9 @@ class _Sheet(LayoutEngine):
         side = min(math.isqrt(_PIXELS_ON_SHEET // max(len(portraits), 1)), 640)
         pictures = [_pictures(portrait, side) for portrait in portraits]
         self._heading = _Label(figure, heading, 13)
-        self._order = _Label(figure, ", ".join(*pictures[:1] or [[]]).capitalize(), 9, "0.4")
+        self._order = _Label(
+            figure, ", ".join(pictures[0] if pictures else "").capitalize(), 9, "0.4"
+        )
         self._keys = [
             (_Label(figure, before, 9, "0.4"), _Panel(figure, bar), _Label(figure, after, 9, "0.4"))
             for before, bar, after in (_keys(portraits[0]) if portraits else ())

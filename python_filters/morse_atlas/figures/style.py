@@ -30,7 +30,7 @@ _STYLE = {
     "pdf.fonttype": 42,  # Journals refuse Matplotlib's default, Type 3.
     "svg.hashsalt": "morse-atlas",  # With no date either, equal figures give equal files.
 }
-_SAVING = {
+_SAVING: dict[str, dict] = {
     ".pdf": {"metadata": {"CreationDate": None}},
     ".svg": {"metadata": {"Date": None}},
     ".png": {"pil_kwargs": {"compress_level": 3}},

@@ -11,7 +11,8 @@ _METHODS = {"tsne": "t-SNE", "pca": "PCA", "umap": "UMAP"}
 
 def map_title(count: int, report: Mapping[str, Any], group_by: str = "") -> str:
     """report: the map's step in the provenance. group_by: the column, if its points are groups."""
-    title = f"{f'{count:,} groups of one {group_by}' if group_by else _counted(count)}, by {_METHODS[report['method']]}"
+    points = f"{count:,} groups of one {group_by}" if group_by else _counted(count)
+    title = f"{points}, by {_METHODS[report['method']]}"
     trust = report.get("trustworthiness")
     return title if trust is None else f"{title} (trustworthiness {trust:.2f})"
 

@@ -80,7 +80,7 @@ class Inspection:
         """Wide rings lie over the points. Those of many members lie under them, to hide none."""
         is_shown, lift = np.isin(pick.rows, pick.shown), reach_of(self.positions) / 200
         centres, ids = self.positions[pick.rows], self.columns["MemberId"][pick.rows]
-        radii = np.where(is_shown, *(ring_radius(self.positions, gap) for gap in (6.5, 1)))
+        radii = np.where(is_shown, ring_radius(self.positions, 6.5), ring_radius(self.positions, 1))
         lifts = np.where(is_shown, 10 * lift, -lift)
         if settings.pick == "lens":  # Its widget has the palette's colour, which may be white.
             centres = np.vstack([centres, settings.lens_center[: centres.shape[1]]])

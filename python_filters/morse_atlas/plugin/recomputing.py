@@ -32,11 +32,11 @@ def recompute_folder(folder: str) -> None:
 def _explore_anew(provenance: Provenance) -> None:
     if "file_names" not in provenance.of("fields"):
         raise AtlasError("This map was not made from files. Run embed again to change a setting.")
-    last = None
+    inputs: dict[str, Any] = {}
     for declared in _STEPS:
         properties = _properties(declared, provenance.of(declared.step))
-        inputs = {"Input": last} if last else {}
         last = getattr(simple, declared.__name__)(**inputs, **properties)
+        inputs = {"Input": last}
     explore_map(last)
     simple.SetActiveSource(last)
 
