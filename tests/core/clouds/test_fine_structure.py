@@ -35,7 +35,7 @@ OTHERS = np.random.default_rng(1).uniform(0, 2 * np.pi, 800)
 @pytest.mark.parametrize("name", FINE_SHAPES)
 def test_fine_shapes(name):
     make, expected = FINE_SHAPES[name]
-    assert ma.betti_numbers(make(0), max_dimension=len(expected) - 1) == expected
+    assert ma.betti_numbers(make(1), max_dimension=len(expected) - 1) == expected
 
 
 @pytest.mark.parametrize("name", NO_BLOBS)

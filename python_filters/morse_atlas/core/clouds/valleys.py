@@ -11,7 +11,10 @@ _DEPTH = 0.25  # Empty space has less than this share of the density on each sid
 VALLEY_AXES = 3  # In more, the count in a ball says more about its offset than about density.
 _MOST_IN_A_VALLEY, _MOST_COUNTED = 6, 200
 _MOST_STATIONS = 1000
-_VALLEY_LEVEL = 0.025  # Shared among the points, beside each of which chance may leave a gap.
+# Shared among the points, beside each of which chance may leave a gap. Two valleys, as between two
+# arcs that face each other, need not be as clear as one.
+_LEVEL_OF_ONE, _LEVEL_OF_TWO = 0.005, 0.3
+_APART = 0.15  # Of the cycle.
 
 
 def valleys(points: np.ndarray, cycle: np.ndarray) -> np.ndarray:
@@ -37,5 +40,9 @@ def valleys(points: np.ndarray, cycle: np.ndarray) -> np.ndarray:
     sides = np.minimum(count_beside(-5) + count_beside(-3), count_beside(3) + count_beside(5))
     chances = np.where(inside < _DEPTH * sides / 2, bdtr(inside, inside + sides, 1 / 3), 1)
     chances = chances.reshape(len(cycle), -1).min(axis=1)
-    is_lowest = (chances <= np.roll(chances, 1)) & (chances <= np.roll(chances, -1))
-    return cycle[is_lowest & (chances <= _VALLEY_LEVEL / len(points))]
+    lowest = chances.argmin()
+    far = np.abs((np.arange(len(cycle)) - lowest) / len(cycle) % 1 - 0.5) < 0.5 - _APART
+    second = np.where(far, chances, 1).argmin()
+    if far[second] and chances[second] <= _LEVEL_OF_TWO / len(points):
+        return cycle[[lowest, second]]
+    return cycle[[lowest] if chances[lowest] <= _LEVEL_OF_ONE / len(points) else []]
