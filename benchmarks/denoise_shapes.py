@@ -46,7 +46,7 @@ def agreements(points: np.ndarray, true: np.ndarray) -> tuple[float, float]:
     """Of our angle, and of the angle in the plane of the first two principal axes."""
     x, y = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[0].T[:2]
     ours = ma.circular_coordinates(points)
-    return agreement(ours, true) if ours.size else 0, agreement(
+    return agreement(ours, true) if ours.shape[1] == 1 else 0, agreement(
         np.arctan2(y, x) / (2 * np.pi), true
     )
 

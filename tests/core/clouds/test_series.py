@@ -79,3 +79,10 @@ def test_the_angle_colours_the_map_of_a_travelling_wave():
     scatter = with_angles(ma.embed(fields, method="pca").map, "", BarcodeSettings(level=0.2))
     assert agreement(scatter.columns["Angle"], phases) > 0.9
     assert telling_column(scatter.columns) == "Angle"
+
+
+def test_a_series_that_repeats_exactly_keeps_its_loop():
+    steps = np.arange(600)
+    angles = 2 * np.pi * (steps % 24) / 24
+    found = ma.circular_coordinates(on_circle(angles), times=steps, level=0.2)
+    assert agreement(found, angles) > 0.95

@@ -1,7 +1,7 @@
 """A barcode, and what was concluded about each of its bars."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +57,7 @@ class Bar:
     finding: Finding = Finding.NOT_JUDGED
     restarts: int | None = None
     p_value: float = np.nan
+    source: str = ""  # If it is not that of the other bars of its dimension.
     loop: "Loop | None" = field(default=None, repr=False, compare=False)
 
     @property
@@ -92,6 +93,9 @@ class Diagram:
     def strength(self) -> tuple[int, int]:
         """How much the test found, to compare it with another."""
         return self.count(), self.count(Finding.SUGGESTIVE)
+
+    def with_bars(self, more: list[Bar]) -> "Diagram":
+        return replace(self, bars=sorted(self.bars + more, key=lambda bar: -bar.length))
 
     def count(self, *findings: Finding) -> int:
         return sum(bar.finding in (findings or [Finding.SIGNIFICANT]) for bar in self.bars)
@@ -151,7 +155,7 @@ class Barcode:
             "Significant": np.array([bar.significant for bar in self.bars], np.uint8),
             "Finding": np.array([bar.finding.value for bar in self.bars]),
             "PValue": np.array([bar.p_value for bar in self.bars]),
-            "Source": np.array([self.sources[bar.dimension] for bar in self.bars]),
+            "Source": np.array([bar.source or self.sources[bar.dimension] for bar in self.bars]),
         }
         if self.restarts:
             columns["Restarts"] = np.array([bar.restarts for bar in self.bars], float)

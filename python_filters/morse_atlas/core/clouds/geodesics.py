@@ -24,7 +24,6 @@ from morse_atlas.core.clouds.ties import distinct_rows
 _FEWEST_POINTS, _FEWEST_TO_EMBED = 20, 50
 _PLAIN_AXES = 3  # In more, noise can hide a loop from the plain graph.
 _LANDMARKS = {1: 300, 2: 220}  # By dimension.
-_MOST_COMPONENTS = 200
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class GeodesicTest:
 
     def components(self) -> Diagram:
         """The graph's components, each dying at its distance from the next."""
-        parts = [self.graph.points[rows] for rows in self.graph.components[:_MOST_COMPONENTS]]
+        parts = [self.graph.points[rows] for rows in self.graph.components]
         widths, ends = np.zeros((len(parts), len(parts))), {}
         for later, part in enumerate(parts[1:], 1):
             index = NearestNeighbors(n_neighbors=1).fit(part)

@@ -22,6 +22,7 @@ _FINEST_COVER = 0.3
 _OUTLIER_FACTOR = 1.5
 _MOST_STRAYS = 0.2
 _EIGENVECTORS = 6
+_MOST_COMPONENTS = 200  # Each needs a landmark.
 
 
 class NeighbourGraph:
@@ -74,12 +75,18 @@ class NeighbourGraph:
         return np.maximum(growth, np.quantile(growth, 0.75)) >= _CURVE_GROWTH
 
     @cached_property
+    def labels(self) -> np.ndarray:
+        """The number of each point's connected component."""
+        return connected_components(self.edges)[1]
+
+    @cached_property
     def components(self) -> list[np.ndarray]:
         """The rows of each connected component of more than k points, largest first."""
-        labels = connected_components(self.edges)[1]
-        sizes = np.bincount(labels)
-        large = np.argsort(-sizes, kind="stable")[: max(np.sum(sizes > self.k), 1)]
-        return [np.flatnonzero(labels == label) for label in large]
+        sizes = np.bincount(self.labels)
+        large = np.argsort(-sizes, kind="stable")[
+            : np.sum(sizes > self.k).clip(1, _MOST_COMPONENTS)
+        ]
+        return [np.flatnonzero(self.labels == label) for label in large]
 
     @property
     def inliers(self) -> np.ndarray:
@@ -87,7 +94,7 @@ class NeighbourGraph:
         typical = np.median(self.radii[self.neighbours], axis=1)
         return np.flatnonzero(self.radii < _OUTLIER_FACTOR * typical)
 
-    @property
+    @cached_property
     def is_thin(self) -> bool:
         """Whether most points lie on curves or sheets, by Levina and Bickel's local dimension."""
         inverses = np.log(self.radii[:, None] / self._distances[:, :-1]).mean(axis=1)
@@ -98,7 +105,8 @@ class NeighbourGraph:
         """Rows picked farthest first, their geodesic distances, and the covering radius so far."""
         nearest = np.zeros(len(self.points))
         nearest[np.concatenate(self.components)] = np.inf
-        rows, reached, covers = [], [], []  # type: ignore[var-annotated]
+        rows: list[np.intp] = []
+        reached, covers = [], []
         while len(rows) < count and nearest.max() > _FINEST_COVER:
             progress("Measuring distances along the data", len(rows), count)
             rows.append(nearest.argmax())

@@ -1,6 +1,6 @@
 """Which bars of treated points to believe: those that beat hole-free data, and lie in the data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -79,18 +79,22 @@ class Evidence:
 
 
 def replay_test(
-    bars: list[Bar], replay: Replay, evidence: Evidence, sigma: float, known: Sequence[float]
+    bars: list[Bar],
+    replay: Replay,
+    evidence: Evidence,
+    sigma: float,
+    is_settled: Callable[[list[Bar], list[Bar]], bool],
 ) -> tuple[list[float], int]:
     """Give each bar a Monte Carlo p-value. Returns the null's longest bars, and its runs.
 
-    The replay ends early (Besag and Clifford, 1991) once, in each dimension, no more bars can stand
-    than are `known` from another test.
+    The replay ends early (Besag and Clifford, 1991) once `is_settled` says so of the finite bars
+    that still stand, and of those that no run has beaten.
     """
     bars[0].finding, bars[0].p_value = Finding.SIGNIFICANT, 0.0  # The component that never dies.
     finite, kinds, level = bars[1:], len(replay.kinds), replay.settings.level
     dimensions = np.array([bar.dimension for bar in finite])
     lengths = np.array([bar.length for bar in finite])
-    beaten, longest = np.zeros((kinds, len(finite))), np.zeros(len(known))
+    beaten, longest = np.zeros((kinds, len(finite))), np.zeros(replay.settings.max_dimension + 1)
     most_beaten = suggestive_up_to(level) * SHARE * (len(replay) / kinds + 1) - 1 + 1e-9
     for bar in finite:
         bar.finding = Finding.SUGGESTIVE
@@ -105,14 +109,9 @@ def replay_test(
                 finite[row].finding = Finding.TOO_SHORT
         if runs == _FEWEST_ROUNDS * kinds:
             evidence.dismiss(finite)
-        # Beside holes that are known, only a bar that can still be significant is worth the time.
-        standing = [0] + [
-            bar.dimension
-            for bar, times in zip(finite, beaten.max(axis=0), strict=True)
-            if bar.finding in STANDING
-            and not (times and known[bar.dimension] > (not bar.dimension))
-        ]
-        if all(standing.count(dimension) <= count for dimension, count in enumerate(known)):
+        standing = [row for row, bar in enumerate(finite) if bar.finding in STANDING]
+        unbeaten = [finite[row] for row in standing if not beaten[:, row].any()]
+        if is_settled([finite[row] for row in standing], unbeaten):
             break
     p_values = (beaten.max(axis=0) + 1) / (runs / kinds + 1) / SHARE
     for bar, p_value in zip(finite, p_values.tolist(), strict=True):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.clouds.angles import angles_of
-from morse_atlas.core.clouds.barcode import FEATURES, Bar, Barcode, Diagram
+from morse_atlas.core.clouds.barcode import FEATURES, Bar, Barcode
 from morse_atlas.core.clouds.choices import bandwidth, would_collapse
 from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.complexes import complex_on, persistence, vertex_count
@@ -14,6 +14,7 @@ from morse_atlas.core.clouds.denoising import denoised, with_start_rows
 from morse_atlas.core.clouds.density import thresholded
 from morse_atlas.core.clouds.frames import frame_for, principal_axes, without_noise_floor
 from morse_atlas.core.clouds.geodesics import geodesic_diagrams
+from morse_atlas.core.clouds.merging import RawFindings
 from morse_atlas.core.clouds.replay import Replay
 from morse_atlas.core.clouds.restarts import count_restarts, restarted
 from morse_atlas.core.clouds.sampling import sample_of
@@ -21,7 +22,7 @@ from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, D
 from morse_atlas.core.clouds.significance import Evidence, replay_test
 from morse_atlas.core.clouds.ties import untied
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.parameters import AUTO, settings_from, takes
+from morse_atlas.core.parameters import settings_from, takes
 from morse_atlas.core.reporting import log, muted
 
 _SOURCES = {
@@ -110,10 +111,12 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
     elif settings.significance:
         whole = without_noise_floor(cloud.data.points, cloud.treatment)
         walks = Walks.through(cloud.data, whole, random)
-        raw = geodesic_diagrams(walks, settings)
+        raw = RawFindings(geodesic_diagrams(walks, settings), walks, settings)
         replay = Replay.of(cloud, frame, settings, vertices)
         evidence = Evidence(walks, frame, sample, built, sigma)
-        _judge(barcode, raw, walks.graph.is_thin, replay, evidence, sigma)
+        tested = replay_test(bars, replay, evidence, sigma, raw.settle)
+        barcode.null_lengths, barcode.null_runs = tested
+        raw.merge_into(barcode)
         barcode.advice = _too_few(barcode, cloud, sample) | barcode.advice
         _report(barcode, settings)
     if settings.restarts and restartable:
@@ -131,40 +134,6 @@ def _without_ties(cloud: Cloud, seed: int) -> Cloud:
         if isinstance(cloud.treatment, DenoiseSettings):
             return denoised(data, cloud.treatment.with_drawn_subset())
         return thresholded(data, cloud.treatment) if cloud.treatment else Cloud.untreated(data)
-
-
-def _judge(
-    barcode: Barcode,
-    raw: list[Diagram],
-    is_thin: bool,
-    replay: Replay,
-    evidence: Evidence,
-    sigma: float,
-) -> None:
-    """Each test gives a lower bound on a Betti number, so the one that finds more is kept."""
-    settings, least = replay.settings, [1, 0, 0][: barcode.max_dimension + 1]
-    # Whoever describes a complex, or follows its bars through restarts, wants to see its bars.
-    described = settings.complex != "rips" or settings.vertices != AUTO or settings.restarts
-    known: list[float] = [*least] if described or not raw else [diagram.count() for diagram in raw]
-    if is_thin and any(known[1:]):
-        # The raw points show the shape, and blobs are no null for what de-noising makes of sheets.
-        known[1:] = [np.inf] * barcode.max_dimension
-    null_lengths, barcode.null_runs = replay_test(barcode.bars, replay, evidence, sigma, known)
-    kept = []
-    for dimension, source in enumerate(barcode.sources):
-        treated = Diagram(source, barcode.of_dimension(dimension), null_lengths[dimension])
-        rivals = [treated, *raw[dimension : dimension + 1]]
-        if known[dimension] > least[dimension]:
-            rivals = [raw[dimension]] + [treated] * bool(np.isfinite(known[dimension]))
-        kept.append(best := max(rivals, key=lambda diagram: diagram.strength))
-        if max(sum(diagram.strength) for diagram in rivals) > best.count():
-            barcode.advice[dimension] = (
-                "A bar is long, but hole-free data too often make one as long. More points, or less"
-                " noise, would settle it."
-            )
-    barcode.bars = [bar for diagram in kept for bar in diagram.bars]
-    barcode.sources = [diagram.source for diagram in kept]
-    barcode.null_lengths = [diagram.null_length for diagram in kept]
 
 
 def _too_few(barcode: Barcode, cloud: Cloud, sample: np.ndarray) -> dict[int, str]:
