@@ -34,7 +34,7 @@ def test_clusters_are_found_among_a_few_runs(count, number):
 
 
 def test_synths_families_are_told_apart_although_they_are_wide():
-    fields = ma.read_fields("synth:3000").take(np.arange(0, 3000, 5))
+    fields = ma.read_fields("synth:5000").take(np.arange(0, 5000, 5))
     found = ma.cluster_columns(ma.encode(ma.arc_images(fields)))["Cluster"]
     families = np.unique(fields.columns["Family"], return_inverse=True)[1]
     purity = sum(np.bincount(families[found == k]).max() for k in {*found}) / len(found)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_LEVEL = 0.015
+_LEVEL = 0.005  # Strict, since several projections are tried, which may bend a continuum.
 _POINTS_PER_NEIGHBOUR = 20
 _MOST_NEIGHBOURS = 5
 
