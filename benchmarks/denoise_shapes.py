@@ -53,6 +53,7 @@ def agreements(points: np.ndarray, true: np.ndarray) -> tuple[float, float]:
 
 def angle_rows() -> Iterator[tuple[object, ...]]:
     curves = {
+        "Trefoil knot, noise 0.15": (trefoil, 0.15),
         "Trefoil knot, noise 0.2": (trefoil, 0.2),
         "Circle in 50 dimensions, noise 0.3": (
             lambda t: np.pad(on_circle(t), [(0, 0), (0, 48)]),

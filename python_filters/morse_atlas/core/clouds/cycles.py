@@ -16,6 +16,7 @@ from morse_atlas.core.clouds.valleys import VALLEY_AXES, valleys
 
 _MOST_POINTS = 8000
 _STARTS = 6
+_MOST_VALLEYS = 6
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,19 @@ class Walks:
         None if every such walk leaps over empty space, or hangs on a few strays in a valley.
         detours: a length to add to each step; infinity forbids it.
         """
-        cycle = self._shortest_odd_cycle(detours, odd)
-        # A series is sparse where it is fast, which is no gap.
-        if cycle is None or self.in_time_order or not len(low := valleys(self.graph.points, cycle)):
-            return cycle
-        if self.graph.points.shape[1] <= VALLEY_AXES:
-            return None
-        # In more axes a bridge can be wide and sparse. Then it outlasts losing a neighbourhood.
-        lost = np.isin(self.steps, [*low, *self.graph.neighbours[low].flat]).any(axis=1)
-        return (
-            None
-            if self._shortest_odd_cycle(np.where(lost, np.inf, detours), odd) is None
-            else cycle
-        )
+        for attempt in range(_MOST_VALLEYS):
+            cycle = self._shortest_odd_cycle(detours, odd)
+            # A series is sparse where it is fast, which is no gap.
+            if cycle is None or self.in_time_order:
+                return cycle
+            if not len(low := valleys(self.graph.points, cycle)):
+                return cycle
+            lost = np.isin(self.steps, [*low, *self.graph.neighbours[low].flat]).any(axis=1)
+            detours = np.where(lost, np.inf, detours)
+            # In many axes a bridge can be wide and sparse. Then it outlasts losing a neighbourhood.
+            if attempt and self.graph.points.shape[1] > VALLEY_AXES:
+                return cycle
+        return None
 
     def _shortest_odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         count, (first, second) = len(self.points), self.steps.T
