@@ -23,11 +23,14 @@ def weight_count(network: Autoencoder) -> int:
     return sum(weight.numel() for weight in network.encoder.parameters())
 
 
-def paper_row(images: np.ndarray, device: DeviceName) -> list[Any]:
+def paper_network() -> Autoencoder:
+    return Autoencoder("paper-resnet18", [(64, 64)], 1, 256).eval()
+
+
+def paper_rate(images: np.ndarray, device: DeviceName) -> float:
     """Plain TorchScript with torch's defaults, warmed up. Its weights do not matter to speed."""
-    network = Autoencoder("paper-resnet18", [(64, 64)], 1, 256).eval()
     with torchscript():
-        encoder = torch.jit.script(network.encoder).to(device)
+        encoder = torch.jit.script(paper_network().encoder).to(device)
     size, count = (64, 2) if device == "cpu" else (1024, 20)
     batches = torch.from_numpy(images[: size * count]).split(size)
 
@@ -36,13 +39,14 @@ def paper_row(images: np.ndarray, device: DeviceName) -> list[Any]:
         return sum(len(encoder(batch[:, None].to(device).float()).cpu()) for batch in batches)
 
     seconds, encoded = timed(encode, repeats=4)
-    return [device, "The paper's ResNet-18", weight_count(network), "Binary", encoded / seconds]
+    return encoded / seconds
 
 
 def _rows(binary: np.ndarray, soft: np.ndarray, device: DeviceName) -> Iterator[list[Any]]:
     binary, soft = (np.resize(kind, (COUNTS[device], *kind.shape[1:])) for kind in (binary, soft))
     pixels = as_pixels(soft)
-    yield paper_row(binary, device)
+    weights = weight_count(paper_network())
+    yield [device, "The paper's ResNet-18", weights, "Binary", paper_rate(binary, device)]
     for name in ("default", "hrnet"):
         encoder = Encoder(EncoderSettings(name, device))
         weights = weight_count(read_model(name).rebuilt())

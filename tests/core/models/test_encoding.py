@@ -118,6 +118,7 @@ def test_any_array_of_zeros_and_ones_will_do(default, images):
     few = images[:3]
     for form in (few.astype(bool), few.astype(">f8"), few.tolist(), np.asfortranarray(few)):
         np.testing.assert_array_equal(default.encode(form), default.encode(few))
+    np.testing.assert_array_equal(default.encode(few.copy()[::-1][:1]), default.encode(few[2]))
 
 
 @pytest.mark.parametrize("value", [0, 1])

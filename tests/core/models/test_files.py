@@ -58,7 +58,7 @@ def test_the_weights_alone_rebuild_the_model(name, images):
 def test_the_shipped_models_are_small_and_their_cards_describe_them():
     assert sum(path.stat().st_size for path in DEFAULT.parent.iterdir()) < 25e6
     for path in DEFAULT.parent.glob("*.pt"):
-        assert read_model(path.stem).sha256 in path.with_suffix(".md").read_text()
+        assert read_model(path.stem).sha256 in path.with_suffix(".md").read_text(encoding="utf-8")
 
 
 def test_a_missing_model_lists_the_shipped_ones(tmp_path):

@@ -80,7 +80,8 @@ def _waves(rng: np.random.Generator, shape: Shape) -> np.ndarray:
 
 def _on_flat_ground(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
     """The field only in patches, as a plume or a front leaves most of its domain at rest."""
-    patches = random_field(rng, field.shape, math.sqrt(field.size) * rng.uniform(0.3, 1))
+    rows, columns = field.shape
+    patches = random_field(rng, (rows, columns), math.sqrt(field.size) * rng.uniform(0.3, 1))
     envelope = np.clip((patches - rng.uniform(-0.5, 1.3)) * rng.uniform(1, 4), 0, 1)
     return (field - field.mean() + field.std() * rng.normal(0, 1.5)) * envelope**2
 
@@ -134,8 +135,9 @@ class SceneStack(Stack):
         self.scene, self.key = scene, key
 
     def read(self, indices: np.ndarray) -> np.ndarray:
+        _, rows, columns = self.shape
         streams = (np.random.default_rng((*self.key, index)) for index in indices)
-        return np.stack([_generated(rng, self.scene, self.shape[1:]) for rng in streams])
+        return np.stack([_generated(rng, self.scene, (rows, columns)) for rng in streams])
 
 
 def _scenes(count: int, seed: int, pixels: Shape) -> list[Stack]:

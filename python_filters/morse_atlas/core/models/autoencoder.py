@@ -46,6 +46,8 @@ class Autoencoder(nn.Module):
     of their own, from which `decode` tells the form. That changes no distance within a collection.
     """
 
+    origins: Tensor
+
     def __init__(
         self,
         architecture: str,

@@ -36,7 +36,7 @@ def fitted(images: Tensor, cells: int) -> Tensor:
     """Images on the canvas, with blank pixels added up to whole cells."""
     height, width = drawn_size(cells, images.shape[2], images.shape[3])
     if height < images.shape[2] or width < images.shape[3]:
-        images = functional.adaptive_avg_pool2d(images, [height, width])
+        images = functional.adaptive_avg_pool2d(images, (height, width))
     if height % 8 or width % 8:
         images = functional.pad(images, [0, -width % 8, 0, -height % 8])
     return images

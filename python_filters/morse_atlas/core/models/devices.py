@@ -138,8 +138,8 @@ def map_batches(
 
 def _as_tensor(batch: np.ndarray) -> Tensor:
     """Bytes stay bytes until they are on the device. torch takes no read-only or reversed array."""
-    kind = batch.dtype if batch.itemsize == 1 else np.float32
-    return torch.from_numpy(np.require(batch, kind, "CW"))
+    kind = batch.dtype if batch.itemsize == 1 else np.dtype(np.float32)
+    return torch.from_numpy(np.require(batch, kind, ["C", "W"]).ravel()).view(batch.shape)
 
 
 def _room_for(part: Tensor, count: int) -> np.ndarray:

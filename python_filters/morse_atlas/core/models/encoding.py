@@ -131,6 +131,6 @@ def decode(latents: Any, shape: tuple[int, ...] | None = None, **options: Any) -
     (3, 64, 64)
     """
     encoder = Encoder(EncoderSettings(**options))
-    if shape is not None and len(shape := checked_shape(shape)) == 2:
-        shape = *encoder.shape_of(latents)[:-2], *shape
+    if shape is not None and len(size := checked_shape(shape)) == 2:
+        shape = encoder.shape_of(latents)[:-2] + size
     return encoder.decode(latents, shape)

@@ -55,7 +55,8 @@ class Runner:
     def form_of(self, latents: np.ndarray) -> Form:
         """That of the images behind these latents, if the model was trained on their size."""
         if self.file.version == 1:
-            return 1, *self.file.metadata["input_size"]
+            height, width = self.file.metadata["input_size"]
+            return 1, height, width
         centre = latents.mean(axis=0, keepdims=True, dtype=np.float64)
         return self._network.form_of(torch.from_numpy(centre).float().to(self.device))
 
