@@ -15,6 +15,8 @@ def test_values_become_plain_python():
         "resolution": 9,
         "resolution_y": 0,
         "arcs": "both",
+        "relative_threshold": "auto",
+        "mask_value": "auto",
     }
     assert type(settings.resolution) is int
 
@@ -29,7 +31,7 @@ def test_an_error_says_what_is_allowed():
 
 
 def test_functions_show_the_declared_parameters():
-    assert inspect.signature(ma.arc_images).parameters["resolution"].default == 64
+    assert inspect.signature(ma.arc_images).parameters["arcs"].default == "descending"
     assert "perplexity: About how many" in ma.project.__doc__
     with pytest.raises(TypeError, match=r"arc_images\(\) has no option 'treshold'"):
         ma.arc_images(np.zeros((4, 4)), treshold=1)

@@ -17,6 +17,7 @@ from morse_atlas.core.analysis.groups import check_groups, with_group_clusters
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.arcs.images import persistence_curve
 from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.clouds.settings import BarcodeSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.projection import Map
@@ -109,6 +110,13 @@ class Atlas:
         if (figure := self._curve()) is None:
             raise AtlasError("The curve needs fields that vary, and this atlas has none at hand.")
         return saved(figure, path, options)
+
+    @takes(BarcodeSettings)
+    def with_angles(self, group_by: str = "", **options: Any) -> "Atlas":
+        """With each member's angle around the latents' significant loops, which colours the map."""
+        from morse_atlas.core.clouds.cyclic_maps import with_angles
+
+        return replace(self, map=with_angles(self.map, group_by, BarcodeSettings(**options)))
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()

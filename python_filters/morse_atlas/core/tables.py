@@ -30,7 +30,7 @@ def join_rows(tables: Sequence[Mapping[str, np.ndarray]], lengths: Sequence[int]
     return joined
 
 
-def gathered(parts: Iterable[tuple[slice, Columns]], count: int) -> Columns:
+def gathered(parts: Iterable[tuple[slice | np.ndarray, Columns]], count: int) -> Columns:
     """One table of `count` rows, filled from parts that say which rows they are."""
     whole: Columns = {}
     for rows, part in parts:
