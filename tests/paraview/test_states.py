@@ -67,7 +67,7 @@ def test_each_state_is_complete_and_names_no_folder(script):
 
 @pytest.mark.parametrize(
     ("name", "members"),
-    [("synth", 10_000), ("flow", 2400), ("cremi64", 10_000), ("cremi512", 1008)],
+    [("synth", 10_000), ("flow", 2400), ("cremi64", 10_000), ("cremi512", 1008), ("ensemble", 144)],
 )
 def test_a_state_loads(look, name, members):
     seen = look(STATES / f"{name}.pvsm")
@@ -108,7 +108,7 @@ def test_the_cremi_states_open_cremis_layout(look, data, tmp_path, name, thresho
             file.create_dataset("volumes/labels/neuron_ids", (8, 1024, 1024), "u8")
     seen = look(STATES / f"{name}.py", *sorted(tmp_path.glob("*.hdf")))
     assert {*seen["columns"]["Source"]} == {"sample_A.hdf", "sample_B.hdf"}
-    assert seen["steps"]["Arc Rasterizer"]["threshold"] == threshold
+    assert seen["steps"]["arcs"]["threshold"] == threshold
 
 
 def test_a_saved_view_opens_after_its_folder_moved_and_its_input_went(look, cli, tmp_path):
