@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import morse_atlas as ma
-from benchmarks.measure import measured, print_table
+from benchmarks.measure import Process, measured, print_table
 
 RELEASE, COUNT, REPEATS = "9c9db2d", 10_000, 2
 
@@ -31,7 +31,7 @@ def _write_inputs(folder: Path) -> None:
 
 def _rows(folder: Path) -> Iterator[tuple[Any, ...]]:
     for name, options in ("Threshold 0.04", ["--threshold", 0.04]), ("Defaults", []):
-        runs = []
+        runs: list[Process] = []
         for side in {"PYTHONPATH": str(folder / "python_filters")}, {}:
             embed = "morse-atlas", "embed", *options, "-o", folder / f"map{len(runs)}"
             measured(*embed, folder / "few.npy", **side)  # Compiles the kernels.

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
 import morse_atlas as ma
@@ -35,6 +36,13 @@ def test_small_maps_without_clusters_do_not_collapse(count):
     for seed in range(4):
         latents = np.random.default_rng(seed).normal(size=(count, 8))
         assert trust_in(ma.project(latents), latents)["trustworthiness"] > 0.7
+
+
+@given(st.integers(0, 99), st.integers(4, 30), st.integers(3, 30))
+def test_pca_is_scikit_learns(seed, count, size):
+    latents = np.random.default_rng(seed).normal(size=(count, size)) + 1e3
+    expected = PCA(2, svd_solver="full").fit_transform(latents)
+    assert np.allclose(ma.project(latents, method="pca"), expected, atol=1e-6)
 
 
 def test_seed_and_perplexity_reach_tsne():

@@ -13,6 +13,7 @@ from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.analysis.sides import column_named, has_value, is_usable
 from morse_atlas.core.analysis.tracks import numbers_of, rows_by
 from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.maps.scaling import principal_coordinates
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from morse_atlas.core.maps.projection import Map
 
 MAX_GROUPS = 2000
-_MOST_AXES = 256
 _MOST_LISTED = 24
 _OWN_COLUMNS = ("Members", "Cluster", "Typical", "Novelty", "Latent", "X", "Y", "Z")
 
@@ -204,12 +204,8 @@ class _Cells:
 
 def _classical_scaling(distances: np.ndarray) -> np.ndarray:
     """Torgerson's coordinates, on at least two axes."""
-    gram = -0.5 * distances**2
-    gram -= gram.mean(axis=0)
-    gram -= gram.mean(axis=1, keepdims=True)
-    values, vectors = np.linalg.eigh(gram)
-    axes = np.clip(np.count_nonzero(values > 1e-10 * values[-1]), 2, _MOST_AXES)
-    points = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, :axes]
+    values, coordinates = principal_coordinates(distances)
+    points = coordinates[:, : max(np.count_nonzero(values > 1e-10 * values[0]), 2)]
     return points * np.where(points[0] > 0, -1, 1)  # An eigenvector's sign is arbitrary.
 
 

@@ -1,11 +1,11 @@
-"""Points from their distances, by classical multidimensional scaling (Torgerson, 1952)."""
+"""Matrices of distances, told from matrices of points and turned into them."""
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.maps.scaling import MOST_AXES, principal_coordinates
 from morse_atlas.core.reporting import log
 
-_MOST_AXES = 256
 _CHECKED_POINTS = 1000
 _ROUNDING = 1e-3  # Of the largest entry: distances are often saved with few digits.
 
@@ -43,35 +43,23 @@ def distances_in(matrix: np.ndarray) -> np.ndarray | None:
 
 def classical_scaling(distances: np.ndarray) -> np.ndarray:
     """Points shaped (point, axis). How well they keep the distances is reported."""
-    gram = -0.5 * distances**2
-    gram -= gram.mean(axis=0)
-    gram -= gram.mean(axis=1, keepdims=True)
-    values, vectors = _leading_eigenpairs(gram)
+    values, coordinates = principal_coordinates(distances)
     # Rounding gives eigenvalues of both signs, so those below the most negative one are noise.
     negative = max(-values[-1] / values[0], 0)
     kept = values > values[0] * np.clip(2 * negative, 1e-12, _ROUNDING)
-    points = vectors[:, kept] * np.sqrt(values[kept])
+    points = coordinates[:, kept]
     error = _stress(distances, points)
     found = f"{len(points):,} points in {points.shape[1]} dimensions"
     log.info(
         f"This is a distance matrix. It gives {found}, whose distances are off by {error:.1%}."
     )
     if error > 0.01:
-        cause = "are not Euclidean" if negative > _ROUNDING else f"need over {_MOST_AXES} axes"
+        cause = "are not Euclidean" if negative > _ROUNDING else f"need over {MOST_AXES} axes"
         log.warning(
             f"The distances {cause}, so no points here have them exactly. The results are those of"
             f" points whose distances are off by {error:.0%}."
         )
     return points
-
-
-def _leading_eigenpairs(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """In falling order, by subspace iteration (Halko et al., 2011), which is exact at low rank."""
-    basis = np.random.default_rng(0).normal(size=(len(gram), min(len(gram), _MOST_AXES)))
-    for _ in range(3):
-        basis = np.linalg.qr(gram @ basis)[0]
-    values, vectors = np.linalg.eigh(basis.T @ gram @ basis)
-    return values[::-1], basis @ vectors[:, ::-1]
 
 
 def _stress(distances: np.ndarray, points: np.ndarray) -> float:
