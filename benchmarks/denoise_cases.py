@@ -18,8 +18,8 @@ FIRST_SEED = 100_000  # The defaults were developed on seeds below 2,000.
 Maker = Callable[[int], np.ndarray]
 
 
-def seeds(count: int) -> range:
-    return range(FIRST_SEED, FIRST_SEED + count)
+def seeds(count: int, first: int = FIRST_SEED) -> range:
+    return range(first, first + count)
 
 
 def shape(name: str, noise: float, dimension: int = 0) -> Maker:

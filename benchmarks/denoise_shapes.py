@@ -19,7 +19,8 @@ from morse_atlas.core.clouds.barcode import Unresolved
 from morse_atlas.core.clouds.complexes import persistence, rips_complex
 from morse_atlas.core.clouds.sampling import even_rows
 
-SHAPE_RUNS, HOLE_FREE_RUNS, ANGLE_RUNS = 10, 60, 3
+SHAPE_RUNS, HOLE_FREE_RUNS, ANGLE_RUNS = 10, 60, 5
+FIRST_SEED = 200_000  # No rule was developed on these.
 
 
 def widest_gap(points: np.ndarray) -> int:
@@ -30,7 +31,7 @@ def widest_gap(points: np.ndarray) -> int:
 
 def right_answers(name: str) -> tuple[object, ...]:
     make, betti = FINE_SHAPES[name]
-    top, clouds = len(betti) - 1, {seed: make(seed) for seed in seeds(SHAPE_RUNS)}
+    top, clouds = len(betti) - 1, {seed: make(seed) for seed in seeds(SHAPE_RUNS, FIRST_SEED)}
     found = [
         ma.betti_numbers(cloud, max_dimension=top, seed=seed) for seed, cloud in clouds.items()
     ]
@@ -38,7 +39,10 @@ def right_answers(name: str) -> tuple[object, ...]:
 
 
 def false_loops(name: str) -> tuple[object, ...]:
-    loops = [ma.betti_numbers(NO_BLOBS[name](seed), seed=seed)[1] for seed in seeds(HOLE_FREE_RUNS)]
+    loops = [
+        ma.betti_numbers(NO_BLOBS[name](seed), seed=seed)[1]
+        for seed in seeds(HOLE_FREE_RUNS, FIRST_SEED)
+    ]
     return name, sum(map(bool, loops)), sum(isinstance(count, Unresolved) for count in loops)
 
 
@@ -62,7 +66,7 @@ def angle_rows() -> Iterator[tuple[object, ...]]:
     }
     for name, (curve, noise) in curves.items():
         scores = []
-        for random in map(np.random.default_rng, seeds(ANGLE_RUNS)):
+        for random in map(np.random.default_rng, seeds(ANGLE_RUNS, FIRST_SEED)):
             true = random.uniform(0, 2 * np.pi, COUNT)
             scores.append(agreements(random.normal(curve(true), noise), true))
         yield name, *np.min(scores, axis=0)

@@ -16,7 +16,7 @@ from morse_atlas.core.clouds.valleys import VALLEY_AXES, valleys
 
 _MOST_POINTS = 8000
 _STARTS = 6
-_MOST_VALLEYS = 6
+_MOST_VALLEYS = 8
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,23 @@ class Walks:
         None if every such walk leaps over empty space, or hangs on a few strays in a valley.
         detours: a length to add to each step; infinity forbids it.
         """
-        for attempt in range(_MOST_VALLEYS):
+        for _ in range(_MOST_VALLEYS):
             cycle = self._shortest_odd_cycle(detours, odd)
             # A series is sparse where it is fast, which is no gap.
             if cycle is None or self.in_time_order:
                 return cycle
             if not len(low := valleys(self.graph.points, cycle)):
                 return cycle
-            lost = np.isin(self.steps, [*low, *self.graph.neighbours[low].flat]).any(axis=1)
-            detours = np.where(lost, np.inf, detours)
-            # In many axes a bridge can be wide and sparse. Then it outlasts losing a neighbourhood.
-            if attempt and self.graph.points.shape[1] > VALLEY_AXES:
-                return cycle
+            if self.graph.points.shape[1] > VALLEY_AXES:
+                # There a bridge can be wide and sparse. Then it outlasts losing a neighbourhood.
+                around = self._avoiding(detours, [*low, *self.graph.neighbours[low].flat])
+                if (other := self._shortest_odd_cycle(around, odd)) is not None:
+                    return cycle if len(valleys(self.graph.points, other)) else other
+            detours = self._avoiding(detours, [*low, *np.roll(cycle, -1)[np.isin(cycle, low)]])
         return None
+
+    def _avoiding(self, detours: np.ndarray, rows: list[int]) -> np.ndarray:
+        return np.where(np.isin(self.steps, rows).any(axis=1), np.inf, detours)
 
     def _shortest_odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         count, (first, second) = len(self.points), self.steps.T

@@ -15,8 +15,9 @@ from sklearn.neighbors import NearestNeighbors
 
 from morse_atlas.core.reporting import progress
 
-_CLOSE, _CLOSE_ON_A_CURVE = 1.05, 1.15  # Of the geometric mean of an edge's two radii.
+_CLOSE, _CLOSE_ALONG_A_CURVE = 1.05, 1.2  # Of the geometric mean of an edge's two radii.
 _SHARED = 0.2  # Of k.
+_ALIGNED = 0.6
 _CURVE_GROWTH = 2.1
 _FINEST_COVER = 0.3
 _OUTLIER_FACTOR = 1.5
@@ -52,15 +53,29 @@ class NeighbourGraph:
         """The edges that stay within the data, as (edge, end).
 
         They are short as seen from both ends (Berry and Sauer, 2019), and their ends share
-        neighbours (Jarvis and Patrick, 1973) or lie on a curve, where chance leaves wider gaps.
+        neighbours (Jarvis and Patrick, 1973) or lie on a curve. There chance leaves wider gaps, so
+        an edge that continues the curve may be longer.
         """
         near = self.neighbours
         lengths = self._distances / np.sqrt(self.radii[:, None] * self.radii[near])
         shared = (near[:, None, :, None] == near[near][:, :, None]).sum(axis=(2, 3))
         on_a_curve = (curved := self._near_a_curve())[:, None] & curved[near]
-        is_close = (lengths <= _CLOSE) & (shared >= _SHARED * self.k)
-        rows, ranks = np.nonzero(is_close | (on_a_curve & (lengths <= _CLOSE_ON_A_CURVE)))
-        return np.column_stack([rows, near[rows, ranks]])
+        is_close = (lengths <= _CLOSE) & (on_a_curve | (shared >= _SHARED * self.k))
+        pairs = np.stack(np.broadcast_arrays(np.arange(len(near))[:, None], near), axis=2)
+        longer = pairs[on_a_curve & ~is_close & (lengths <= _CLOSE_ALONG_A_CURVE)]
+        return np.concatenate([pairs[is_close], longer[self._alignment(longer) >= _ALIGNED]])
+
+    def _alignment(self, pairs: np.ndarray) -> np.ndarray:
+        """The share of a neighbourhood's squared extent that lies along an edge, at its best end."""
+        steps = np.diff(self.points[pairs], axis=1)
+        offsets = (
+            self.points[near] - self.points[pairs]
+            for near in np.moveaxis(self.neighbours[pairs], 2, 0)
+        )
+        along = sum((offset * steps).sum(axis=2) ** 2 for offset in offsets)
+        return (along / (self._distances[pairs] ** 2).sum(axis=2) / (steps**2).sum(axis=2)).max(
+            axis=1
+        )
 
     def _near_a_curve(self) -> np.ndarray:
         """Three times as many points reach three times as far on a curve, and √3 times on a sheet.

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
 from morse_atlas.core.clouds.barcode import Bar, Finding, suggestive_up_to
-from morse_atlas.core.clouds.choices import EMPTY, bandwidth
+from morse_atlas.core.clouds.choices import bandwidth
 from morse_atlas.core.clouds.complexes import Complex
 from morse_atlas.core.clouds.cycles import Walks
 from morse_atlas.core.clouds.frames import Frame
@@ -21,7 +23,9 @@ STANDING = (Finding.SIGNIFICANT, Finding.SUGGESTIVE)
 
 _FEWEST_ROUNDS = 3  # A round is one run of each kind.
 _HOPELESS = 0.4  # A bar is given up once this share of the runs has beaten it.
-_STRAY = EMPTY / 2
+# Of the median density. Outliers that lie across a real hole would split it in two.
+_STRAY, _STRAY_CHORD = 0.05, 0.2
+_PEAK = 2.0
 
 
 def follow_loops(bars: list[Bar], built: Complex, frame: Frame, walks: Walks) -> None:
@@ -48,34 +52,48 @@ class Evidence:
     def dismiss(self, bars: list[Bar]) -> None:
         """Change the finding of each standing bar that the data do not bear out."""
         follow_loops(bars, self._complex, self._frame, self._walks)
+        found = set()
         for bar in bars:
             if bar.finding in STANDING:
-                bar.finding = self._objection(bar) or bar.finding
+                stray = _STRAY_CHORD if bar.dimension in found else _STRAY
+                bar.finding = self._objection(bar, stray) or bar.finding
+            if bar.finding in STANDING:
+                found.add(bar.dimension)
 
-    def _objection(self, bar: Bar) -> Finding | None:
+    def _objection(self, bar: Bar, stray: float) -> Finding | None:
         if bar.dimension == 0:
             valley = valley_at(bar.death, self._complex, self._sample, self._own_sigma)
-            return None if valley.is_gap else Finding.NO_GAP
+            return None if valley.is_gap and self._parts_two_peaks(bar.death) else Finding.NO_GAP
         if (
             bar.dimension == 2
             and valley_at(bar.birth, self._complex, self._sample, self._loop_sigma).is_gap
         ):
             return Finding.SPANS_A_GAP
         closing = edges_at(bar.birth, self._complex)
-        if all(self._density.at(ends)[0].min() < self._stray_density for ends in closing):
+        if all(self._density.at(ends)[0].min() < stray * self._typical for ends in closing):
             return Finding.AMONG_STRAYS
         walks = self._walks
         if bar.loop and walks.in_time_order and not goes_round(bar.loop.locate(walks.points)[0]):
             return Finding.NO_RETURN
         return None
 
+    def _parts_two_peaks(self, scale: float) -> bool:
+        """Whether both parts that join at this scale are denser than the space between them."""
+        vertices, edges = self._complex.vertices, self._complex.edges
+        ends = edges_at(scale, self._complex)[0]
+        labels = connected_components(edges < (1 - 1e-6) * scale)[1]
+        parts = labels[cdist(ends, vertices).argmin(axis=1)]
+        density = Gaussians(self._sample, self._own_sigma)
+        peaks = [density.at(vertices[labels == part])[0].max() for part in parts]
+        return bool(min(peaks) > _PEAK * density.at(ends.mean(axis=0, keepdims=True))[0][0])
+
     @cached_property
     def _density(self) -> Gaussians:
         return Gaussians(self._sample, self._loop_sigma)
 
     @cached_property
-    def _stray_density(self) -> float:
-        return _STRAY * float(np.median(self._density.at(self._sample)[0]))
+    def _typical(self) -> float:
+        return float(np.median(self._density.at(self._sample)[0]))
 
 
 def replay_test(
