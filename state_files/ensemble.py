@@ -6,7 +6,7 @@ from morse_atlas.views.ensembles import answers, runs
 
 fields, run = runs()
 latents = simple.LatentEncoder(Input=simple.ArcRasterizer(Input=fields))
-scatter = simple.LatentProjector(Input=latents)
+scatter = simple.LatentProjector(Input=latents, Method="pca")
 groups = simple.GroupMembers(Input=latents, GroupBy=run)
 comparison = simple.GroupComparison(Input=groups)
 

@@ -25,6 +25,12 @@ scatter.SMProxy.InvokeCommand("Explore")
 SaveState("explored.pvsm")
 ResetSession()
 LoadState("explored.pvsm")
+view = FindView("Map view")
+view.ViewSize = [200, 800]
+Render(view)
+half_width = view.CameraParallelScale / 4
+low, high = FindSource("LatentProjector1").SMProxy.GetDataInformation(1).GetBounds()[:2]
+assert (high - low) / 2 < half_width, "A narrow view cuts the map off."
 views = sorted(name for name, _ in servermanager.ProxyManager().GetProxiesInGroup("views"))
 print(json.dumps([FindSource("Map title").Text, views]))
 """

@@ -7,15 +7,22 @@ from morse_atlas.plugin.session import displays_in, filter_behind, input_of, val
 
 def follow_maps(view: Any) -> None:
     for display in displays_in(view):
-        source, port = input_of(display)
-        if not ((declared := filter_behind(source)) and declared.explorer == "map"):
+        if not ((declared := filter_behind(input_of(display)[0])) and declared.explorer == "map"):
             continue
         name = display.GetSessionProxyManager().GetProxyName("representations", display) or ""
         if name.endswith(" points"):  # As the explorer names it. Other views are the user's own.
-            view.Update()
-            seen = source.GetDataInformation(port).GetMTime(), values_of(display, "ColorArrayName")
-            if seen != getattr(display, "followed", None):
-                from morse_atlas.views.following import follow
+            _follow(view, display, name.removesuffix(" points"))
 
-                display.followed = seen
-                follow(view, display, name.removesuffix(" points"))
+
+def _follow(view: Any, display: Any, name: str) -> None:
+    from morse_atlas.views.following import follow, keep_whole
+
+    view.Update()
+    source, port = input_of(display)
+    seen = source.GetDataInformation(port).GetMTime(), values_of(display, "ColorArrayName")
+    if seen != getattr(display, "followed", None):
+        display.followed = seen
+        follow(view, display, name)
+    if (size := values_of(view, "ViewSize")) != getattr(display, "fitted_to", None):
+        display.fitted_to = size
+        keep_whole(view, display)

@@ -26,7 +26,7 @@ def runs() -> tuple[Any, str]:
 
 def answers(scatter: Any, run: str, groups: Any, comparison: Any) -> None:
     """Three tabs: where the groups of runs differ, when they part, and their members."""
-    title = f"Each time step of each {run}, by t-SNE"
+    title = f"Each time step of each {run}, by PCA"
     view = map_view(Panel("Runs", scatter, title, [run]), _MAP_WIDTH / _HEIGHT)
     if not scene.user_files():
         scene.title(view, "Note", _STAND_IN, "Lower Right Corner", size=13)

@@ -8,6 +8,7 @@ from paraview import servermanager, simple
 from morse_atlas.core.members import MemberTable
 from morse_atlas.figures.colours import colouring, point_size, telling_column
 from morse_atlas.figures.looks import legend, lens_on, lookup_table, map_framing, time_note
+from morse_atlas.figures.thumbnails import reach_of
 from morse_atlas.figures.titles import corrected
 from morse_atlas.readers.vtk_data import points_of
 from morse_atlas.readers.vtk_records import recorded_in
@@ -41,6 +42,23 @@ def follow(view_proxy: Any, display_proxy: Any, name: str) -> None:
         display.Input.SMProxy.CleanSelectionInputs(display.Input.Port)
         for inspector in _inputs_shown(view, "MorseAtlasLatentInspector"):
             scene.assign(inspector, lens_on(positions))
+
+
+def keep_whole(view_proxy: Any, display_proxy: Any) -> None:
+    """Fit the map to a view of a new shape, unless the user has moved the camera or zoomed in."""
+    view, positions = (
+        servermanager._getPyProxy(view_proxy),
+        getattr(display_proxy, "positions", None),
+    )
+    if positions is None:
+        return
+    fitted = map_framing(positions, max(view.ViewSize[0], 1) / max(view.ViewSize[1], 1))
+    offsets = np.subtract(
+        [view.CameraFocalPoint[0], view.CameraPosition[0]], fitted["CameraPosition"][0]
+    )
+    is_centred = np.abs(offsets).max() < reach_of(positions) / 1000
+    if is_centred and 2 * view.CameraParallelScale > np.ptp(positions[:, 1]):
+        scene.assign(view, fitted)
 
 
 def _inputs_shown(view: Any, kind: str) -> list[Any]:
