@@ -66,7 +66,7 @@ class NeighbourGraph:
         return np.concatenate([pairs[is_close], longer[self._alignment(longer) >= _ALIGNED]])
 
     def _alignment(self, pairs: np.ndarray) -> np.ndarray:
-        """The share of a neighbourhood's squared extent that lies along an edge, at its best end."""
+        """The share of a neighbourhood's squared extent along an edge, at its better end."""
         steps = np.diff(self.points[pairs], axis=1)
         offsets = (
             self.points[near] - self.points[pairs]
