@@ -43,11 +43,12 @@ def experiments() -> Iterator[tuple[object, ...]]:
         for label, treat in treatments.items():
             clouds = [treat(Data.of(shape(name, noise)(seed))) for seed in seeds(RUNS)]
             barcodes = [barcode_of(cloud, BarcodeSettings(top)) for cloud in clouds]
+            own = [barcode_of(cloud, BarcodeSettings(top, significance=False)) for cloud in clouds]
             yield (
                 f"{name.title()}, noise {noise}",
                 label,
                 float(np.median([np.sqrt(cloud.points.var(axis=0).sum()) for cloud in clouds])),
-                sum(stands_out(barcode, noise) for barcode in barcodes),
+                sum(stands_out(barcode, noise) for barcode in own),
                 sum(barcode.betti_numbers[top] == 1 for barcode in barcodes),
             )
 
