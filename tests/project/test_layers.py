@@ -16,7 +16,7 @@ MAY_IMPORT = {
     "api": {"core", "readers", "figures", "outputs"},
     "filters": {"core", "readers", "figures", "outputs", "vtkmodules"},
     "views": {"core", "readers", "figures", "outputs", "vtkmodules", "paraview"},
-    "plugin": {"core", "figures", "filters", "views", "vtkmodules", "paraview"},
+    "plugin": {"core", "readers", "figures", "filters", "views", "vtkmodules", "paraview"},
     "cli": {"core", "readers", "figures", "outputs", "api", "views"},
 }
 

@@ -21,7 +21,7 @@ MAX_MEMBERS = 10_000_000
 MAX_SAMPLES = 2**28  # Of one field: 16,384 squared.
 MAX_STACK_SAMPLES = 2**36  # Of one array: a million fields of 256 squared.
 
-_BATCH_SAMPLES = 2**20
+_BATCH_SAMPLES = 2**22  # With smaller batches, 16 threads queue for the interpreter.
 _BATCH_MEMBERS = 256
 
 WINDOW = np.dtype([(name, np.int32) for name in ("stack", "index", "y", "x", "height", "width")])
