@@ -19,7 +19,6 @@ def curve_figure(curve: Columns, is_relative: bool = True) -> Figure:
     unit = "share of the range" if is_relative else "in the field's units"
     axes = figure.add_subplot(xlabel=f"Persistence threshold ({unit})", title="Persistence curve")
     axes.set(xscale="log", ylabel="Pairs kept, mean of a member")
-    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
     axes.plot(curve["Threshold"], curve["Pairs"], color=CATEGORIES[0])
     if len(used := curve["Threshold"][np.isfinite(curve["InUse"])]):
         low, high, colour = used.min(), used.max(), CATEGORIES[1]
@@ -28,8 +27,9 @@ def curve_figure(curve: Columns, is_relative: bool = True) -> Figure:
             axes.axvspan(low, high, color=colour, alpha=0.25, linewidth=0, label=label)
         else:
             axes.axvline(low, color=colour, label=f"In use: {low:g}")
-        axes.legend(loc="upper right")
-    axes.set_ylim(bottom=0)
+        axes.legend(loc="lower left")
+    axes.set_ylim(0, max(1.5 * curve["Pairs"].max(), 2))
+    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
     # The usual labels of a logarithmic axis are formulas, which are typeset slowly.
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_formatter(StrMethodFormatter("{x:g}"))
