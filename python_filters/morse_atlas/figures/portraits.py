@@ -53,7 +53,7 @@ class Portrait:
         shades = _shades(self.field)
         known = _resized(np.isfinite(shades), size)
         shade = _resized(np.nan_to_num(shades), size) / np.maximum(known, 1e-6)
-        picture = np.float32(LOWEST) + shade[..., np.newaxis] * np.subtract(HIGHEST, LOWEST)
+        picture = np.array(LOWEST) + shade[..., np.newaxis] * np.subtract(HIGHEST, LOWEST)
         picture[known < 0.5] = HOLE
         return picture.astype(np.float32)
 
@@ -68,7 +68,7 @@ class Portrait:
     def _inked(self, picture: np.ndarray, image: np.ndarray) -> np.ndarray:
         cover = image.reshape(-1, *image.shape[-2:], 1).astype(np.float32)
         total = cover.sum(axis=0)
-        ink = sum(part * np.float32(ink) for part, ink in zip(cover, self.inks, strict=True))
+        ink = sum(part * ink for part, ink in zip(cover, np.array(self.inks, "f4"), strict=True))
         mixed = picture + np.minimum(total, 1) * (ink / np.maximum(total, 1e-6) - picture)
         return mixed.clip(0, 1)
 

@@ -47,7 +47,8 @@ def placed(positions: np.ndarray, aspect: float, most: int) -> Placement:
     points = (flat - corner) / cell
     shape = (points.max(axis=0) + RIM * _CELLS).astype(int)
     centres = _free_centres(points, shape, size)
-    rows, taken = [], []
+    rows: list[int] = []
+    taken = []
     for row in spaced_rows(flat, min(_TRIES_EACH * most, 2000)):
         if len(rows) == most or not len(centres):
             break
