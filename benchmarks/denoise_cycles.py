@@ -1,7 +1,6 @@
 """Whether collections of fields are found cyclic, from their latents and times. 5 minutes."""
 
 from collections.abc import Iterable, Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -31,10 +30,8 @@ def rows() -> Iterator[tuple[object, ...]]:
     yield verdicts("Independent random fields", (random_fields(0, seed) for seed in seeds(20)))
     smooth = zip(seeds(30), [2, 4, 8, 16, 30] * 6, strict=True)
     yield verdicts("Smooth over 2 to 30 steps", (random_fields(t, seed) for seed, t in smooth))
-    mixes = enumerate(product([2, 3, 5], [4, 8] * 5), seeds(1)[0])
-    yield verdicts(
-        "Smooth mixes of 2 to 5 patterns", (random_fields(t, seed, m) for seed, (m, t) in mixes)
-    )
+    mixes = (random_fields((4, 8)[k % 2], s, (2, 3, 5)[k % 3]) for k, s in enumerate(seeds(45)))
+    yield verdicts("Smooth mixes of 2 to 5 patterns", mixes)
     yield judged("Smooth paths of 2 or 3 numbers", map(aperiodic_path, seeds(100)))
 
 
