@@ -87,13 +87,14 @@ def test_an_unknown_member_is_named(inspector, one_error):
 
 
 def test_a_selection_keeps_its_members_when_the_map_changes_and_all_are_marked(pv, inspector):
+    middle = float(np.quantile(table(inspector, CLUSTERS)["X"], 0.3))
     inspector.Selection = pv.ThresholdSelectionSource(
-        ArrayName="X", Thresholds=[0, 1e9], FieldType="POINT"
+        ArrayName="X", Thresholds=[middle, 1e9], FieldType="POINT"
     )
     before = picked(inspector)
     inspector.Input.Method = "tsne"
     members = table(inspector, CLUSTERS)
-    assert picked(inspector) == before != members["MemberId"][members["X"] > 0].tolist()
+    assert picked(inspector) == before != members["MemberId"][members["X"] >= middle].tolist()
     assert output(inspector, MARKS).GetNumberOfCells() == len(before) > 12
 
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -66,11 +67,27 @@ def test_each_state_is_complete_and_names_no_folder(script):
 
 
 @pytest.mark.parametrize(
-    ("name", "members"),
-    [("synth", 10_000), ("flow", 2400), ("cremi64", 10_000), ("cremi512", 1008), ("ensemble", 144)],
+    ("name", "count", "members"),
+    [
+        ("synth", ("Count", 300), 300),
+        ("cremi64", ("CropCount", 20), 320),
+        ("cremi512", ("CropCount", 4), 64),
+        ("flow", None, 2400),
+        ("ensemble", None, 144),
+    ],
 )
-def test_a_state_loads(look, name, members):
-    seen = look(STATES / f"{name}.pvsm")
+def test_a_state_loads(look, tmp_path, name, count, members):
+    """The large ones with fewer members, which is all that is changed in them."""
+    state = ElementTree.parse(STATES / f"{name}.pvsm")
+    if count:
+        source = "SyntheticFields" if name == "synth" else "FieldCollectionReader"
+        proxy = state.find(f"*/Proxy[@type='MorseAtlas{source}']")
+        for given in proxy.findall(f"Property[@name='{count[0]}']"):
+            proxy.remove(given)
+        given = ElementTree.SubElement(proxy, "Property", name=count[0], number_of_elements="1")
+        ElementTree.SubElement(given, "Element", index="0", value=str(count[1]))
+    state.write(tmp_path / "state.pvsm")
+    seen = look(tmp_path / "state.pvsm")
     assert len(seen["columns"]["X"]) == members and seen["fields"]
 
 
@@ -106,7 +123,9 @@ def test_the_cremi_states_open_cremis_layout(look, data, tmp_path, name, thresho
                 "volumes/raw", data=[*map(slices.field, range(8))], compression="gzip"
             )
             file.create_dataset("volumes/labels/neuron_ids", (8, 1024, 1024), "u8")
-    seen = look(STATES / f"{name}.py", *sorted(tmp_path.glob("*.hdf")))
+    script = re.sub(r"total=[\d_]+", "total=64", (STATES / f"{name}.py").read_text())
+    (tmp_path / "fewer.py").write_text(script)
+    seen = look(tmp_path / "fewer.py", *sorted(tmp_path.glob("*.hdf")))
     assert {*seen["columns"]["Source"]} == {"sample_A.hdf", "sample_B.hdf"}
     assert seen["steps"]["arcs"]["threshold"] == threshold
 

@@ -11,13 +11,19 @@ from pickle import UnpicklingError
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from morse_atlas.core.cache import cache_folder, trim
 
 
 class _OptionalCache(FunctionCache):
     """A full disk or a damaged entry only costs time. Numba's own cache would end the run."""
+
+    def __init__(self, function: Callable[..., Any], folder: str) -> None:
+        super().__init__(function)
+        # The folder is named after the sources' content, so all copies of the package share it.
+        self._cache_file = IndexDataCacheFile(folder, self._impl.filename_base, source_stamp=0)
 
     def load_overload(self, *arguments: Any) -> Any:
         with suppress(OSError, EOFError, UnpicklingError):
@@ -36,7 +42,9 @@ def _cache_for(sources: Path) -> str | None:
 
     Numba notices only changes to a kernel's own file, not to the neighbours that it calls.
     """
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(sources.glob("*.py")))))
+    files = [Path(__file__), *sorted(sources.glob("*.py"))]
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, files)))
+    digest.update(f"{numba.__version__} {np.__version__}".encode())
     folder = cache_folder() / "kernels" / digest.hexdigest()[:16]
     if not folder.exists():
         with suppress(OSError):
@@ -55,7 +63,7 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         if folder := _cache_for(Path(inspect.getfile(function)).parent):
             others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
             with suppress(RuntimeError):  # The disk has no room for Numba's own subfolder.
-                dispatcher._cache = _OptionalCache(function)
+                dispatcher._cache = _OptionalCache(function, folder)
             numba.config.CACHE_DIR = others
         return dispatcher
 

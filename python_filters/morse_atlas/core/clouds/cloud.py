@@ -24,7 +24,8 @@ class Data:
     @classmethod
     def given(cls, points: Any, times: Any = None) -> "Data":
         """From a user's array of points, or of their distances."""
-        return cls.of(as_points(_as_matrix(points)), times)
+        # A program says that its array holds points. Only a file leaves that in doubt.
+        return cls.of(as_points(_as_matrix(points), refuse_similarities=False), times)
 
     @classmethod
     def of(cls, points: Any, times: Any = None, rows: np.ndarray | None = None) -> "Data":

@@ -10,18 +10,18 @@ _CHECKED_POINTS = 1000
 _ROUNDING = 1e-3  # Of the largest entry: distances are often saved with few digits.
 
 
-def as_points(matrix: np.ndarray) -> np.ndarray:
+def as_points(matrix: np.ndarray, refuse_similarities: bool = True) -> np.ndarray:
     """Coordinates that keep the distances if this is a distance matrix, and else the matrix.
 
     >>> points = as_points(np.array([[0, 3, 4], [3, 0, 5], [4, 5, 0]]))
     >>> points.shape, round(float(np.linalg.norm(points[1] - points[2])), 6)
     ((3, 2), 5.0)
     """
-    distances = distances_in(matrix)
+    distances = distances_in(matrix, refuse_similarities)
     return matrix if distances is None else classical_scaling(distances)
 
 
-def distances_in(matrix: np.ndarray) -> np.ndarray | None:
+def distances_in(matrix: np.ndarray, refuse_similarities: bool = True) -> np.ndarray | None:
     """The full distance matrix, if this is one or one triangle of it."""
     if matrix.ndim != 2 or not 2 < len(matrix) == matrix.shape[1]:
         return None
@@ -32,6 +32,8 @@ def distances_in(matrix: np.ndarray) -> np.ndarray | None:
     if not tolerance or np.abs(known - known.T).max() > tolerance:
         return None
     if np.abs(known.diagonal()).max() > tolerance or known.min() < -tolerance:
+        if not refuse_similarities:
+            return None
         raise AtlasError(
             "The matrix is symmetric, but has negative entries or a diagonal that is not zero, so"
             " it may hold similarities. Turn them into distances, such as sqrt(2 - 2 r)."

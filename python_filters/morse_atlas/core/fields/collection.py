@@ -15,13 +15,13 @@ from morse_atlas.core.members import MemberTable, Role
 from morse_atlas.core.provenance import Provenance, fingerprint_of
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, beside, join_rows, numbered
-from morse_atlas.core.threads import threaded_map
+from morse_atlas.core.threads import thread_count, threaded_map
 
 MAX_MEMBERS = 10_000_000
 MAX_SAMPLES = 2**28  # Of one field: 16,384 squared.
 MAX_STACK_SAMPLES = 2**36  # Of one array: a million fields of 256 squared.
 
-_BATCH_SAMPLES = 2**22  # With smaller batches, 16 threads queue for the interpreter.
+_BATCH_SAMPLES = 2**20, 2**22  # The least and the most.
 _BATCH_MEMBERS = 256
 
 WINDOW = np.dtype([(name, np.int32) for name in ("stack", "index", "y", "x", "height", "width")])
@@ -259,7 +259,10 @@ class Collection:
         numbers: dict[tuple, int] = {}
         kinds = np.array([numbers.setdefault(grid.kind, len(numbers)) for grid in grids])
         is_even = np.array([grid.is_even for grid in grids])
-        start = 0
+        # Large, or many threads queue for the interpreter; but enough for each to get several.
+        samples = np.sum(self.windows["height"].astype(np.int64) * self.windows["width"])
+        most = np.clip(samples // (4 * thread_count()), *_BATCH_SAMPLES)
+        start, is_mid_field = 0, False
         while start < len(self):
             ahead = self.windows[start : start + _BATCH_MEMBERS]
             alike = (ahead["height"] == ahead["height"][0]) & (ahead["width"] == ahead["width"][0])
@@ -270,8 +273,15 @@ class Collection:
             new_field |= np.diff(ahead["index"], prepend=ahead["index"][0]) != 0
             read = np.cumsum(new_field * sizes[ahead["stack"]]) + sizes[ahead["stack"][0]]
             kept = np.cumsum(ahead["height"].astype(np.int64) * ahead["width"])
-            fits = alike & (kept <= _BATCH_SAMPLES) & (~new_field | (read <= _BATCH_SAMPLES))
+            fits = alike & (kept <= most) & (~new_field | (read <= most))
             length = max(int(np.logical_and.accumulate(fits).sum()), 1)
+            # A field whose crops span batches has those to itself, so that it is read once.
+            firsts, end = np.flatnonzero(new_field[:length]), start + length
+            keys = self.windows[["stack", "index"]][end - 1 : end + 1].tolist()
+            is_cut = len(keys) == 2 and keys[0] == keys[1]
+            if len(firsts) and (is_mid_field or is_cut):
+                length, is_cut = int(firsts[0 if is_mid_field else -1]), False
+            is_mid_field = is_cut
             yield slice(start, start + length)
             start += length
 
