@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from filelock import FileLock
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from morse_atlas.core.cache import cache_folder, trim
@@ -24,6 +25,7 @@ class _OptionalCache(FunctionCache):
         super().__init__(function)
         # The folder is named after the sources' content, so all copies of the package share it.
         self._cache_file = IndexDataCacheFile(folder, self._impl.filename_base, source_stamp=0)
+        self._lock = Path(folder, "lock")
 
     def load_overload(self, *arguments: Any) -> Any:
         with suppress(OSError, EOFError, UnpicklingError):
@@ -32,7 +34,8 @@ class _OptionalCache(FunctionCache):
             self.flush()
 
     def save_overload(self, *arguments: Any) -> None:
-        with suppress(OSError, EOFError, UnpicklingError):
+        # Unlocked, two processes could give two signatures the same file.
+        with suppress(OSError, EOFError, UnpicklingError), FileLock(self._lock, timeout=10):
             super().save_overload(*arguments)
 
 
