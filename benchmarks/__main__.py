@@ -9,7 +9,9 @@ names = sorted(
     for path in Path(__file__).parent.glob("[a-z]*.py")
     if "\ndef main(" in path.read_text()
 )
-TIMINGS = "arc_speed model_speed denoise_speed paper_route whole_job interfaces scale"
+TIMINGS = (
+    "arc_speed model_speed denoise_speed analysis_speed paper_route whole_job interfaces scale"
+)
 asked = sys.argv[1:] or TIMINGS.split()
 if not set(asked) <= set(names):
     sys.exit(f"The benchmarks are: {' '.join(names)}")
