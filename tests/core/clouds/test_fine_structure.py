@@ -68,6 +68,7 @@ def test_units_position_and_copies_change_nothing(power, dimension, copies):
 def test_rounding_neither_makes_nor_hides_a_shape():
     random = np.random.default_rng(0)
     assert ma.betti_numbers(np.repeat(random.normal(size=(100, 2)), 10, axis=0)) == (1, 0)
+    assert ma.betti_numbers(np.random.default_rng(0).poisson(2, (2000, 2))) == (1, 0)
     assert ma.betti_numbers(np.log1p(random.poisson(3, (1000, 2)))) == (1, 0)
     assert ma.betti_numbers(np.c_[random.integers(6, size=800), ANGLES / 3]) == (1, 0)
     assert ma.betti_numbers(np.rint(random.normal(6 * on_circle(ANGLES), 0.7))) == (1, 1)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.spatial import KDTree
 
 from morse_atlas.core.clouds.cloud import Data
@@ -35,8 +36,8 @@ def untied(data: Data, random: np.random.Generator) -> Data:
         return data
     log.info(f"The verdict spreads out the tied values of {len(discrete)} discrete coordinates.")
     points = data.points.copy()
-    for axis in discrete:
-        points[:, axis] = _dithered(points[:, axis], random)
+    for axis, shares in zip(discrete, _even_shares(points[:, discrete], random).T, strict=True):
+        points[:, axis] = _dithered(points[:, axis], shares)
     return replace(data, points=points)
 
 
@@ -64,10 +65,24 @@ def _fills_its_lattice(points: np.ndarray, distinct: np.ndarray) -> bool:
     return bool(np.median(KDTree(cells[distinct]).query(probes, k=[2], p=1)[0]) <= 1)
 
 
-def _dithered(column: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _even_shares(tied: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Where in its cell each row goes, from 0 to 1 along each axis.
+
+    Random places would leave chance holes that the data never had. So the rows of a cell follow a
+    Kronecker sequence of the generalized golden ratio, from a random start.
+    """
+    _, cells, counts = np.unique(tied, axis=0, return_inverse=True, return_counts=True)
+    cells, axes = cells.ravel(), tied.shape[1]
+    ranks = np.argsort(np.argsort(cells, kind="stable"))
+    ratio = brentq(lambda x: x - (1 + x) ** (1 / (axes + 1)), 1, 2)
+    steps = ratio ** -np.arange(1.0, axes + 1)
+    return (random.random((len(counts), axes))[cells] + np.outer(ranks, steps)) % 1
+
+
+def _dithered(column: np.ndarray, shares: np.ndarray) -> np.ndarray:
     levels, numbers = np.unique(column, return_inverse=True)
     steps = np.pad(np.diff(levels), 1, "reflect")
     # A step far longer than both of its neighbours is a real gap, and stays open.
     beside = np.pad(steps, 1)
     steps = np.minimum(steps, 2 * np.maximum(beside[:-2], beside[2:]))
-    return random.uniform(column - steps[numbers] / 2, column + steps[numbers + 1] / 2)
+    return column + (shares * steps[numbers + 1] - (1 - shares) * steps[numbers]) / 2
