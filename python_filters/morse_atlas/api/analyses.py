@@ -1,12 +1,11 @@
 """Questions to a map: which groups are alike, where two sides differ, what happens in time."""
 
-import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from morse_atlas.api.plots import saved
+from morse_atlas.api.plots import PathLike, saved
 from morse_atlas.core.analysis import comparison, groups, time_series
 from morse_atlas.core.analysis.blocks import Blocks
 from morse_atlas.core.analysis.settings import (
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from morse_atlas.api.atlas import Atlas
-
-PathLike = str | os.PathLike
 
 
 class Groups(groups.Groups):

@@ -1,7 +1,6 @@
 """`embed`, which does the whole job in one call, and the atlas that it returns."""
 
 import io
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from morse_atlas.api.analyses import Groups, group_members
-from morse_atlas.api.plots import saved
+from morse_atlas.api.plots import PathLike, saved
 from morse_atlas.core.analysis.groups import check_groups, with_group_clusters
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.arcs.images import persistence_curve
@@ -33,8 +32,6 @@ from morse_atlas.figures.titles import map_title
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
 from morse_atlas.outputs.saved_maps import read_folder, with_fields
 from morse_atlas.readers import fields as reading
-
-PathLike = str | os.PathLike
 
 # New members are read with the map's values of these, unless others are given.
 _INHERITED_READING = ("quantity", "crop", "periodic")

@@ -9,8 +9,10 @@ from morse_atlas.figures.settings import FigureSettings
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+PathLike = str | os.PathLike
 
-def saved(figure: "Figure", path: str | os.PathLike | None, options: dict[str, Any]) -> "Figure":
+
+def saved(figure: "Figure", path: PathLike | None, options: dict[str, Any]) -> "Figure":
     """The figure at the size that the options give. With a path, it is saved too."""
     from morse_atlas.figures.style import save_figure
 

@@ -8,10 +8,6 @@ from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSett
 _NAME = re.compile(r"(synth|flow|tissue|ensemble):(\d+)")
 
 
-def is_generated(name: str) -> bool:
-    return bool(_NAME.fullmatch(name))
-
-
 def generated(name: str) -> Stack | None:
     if not (match := _NAME.fullmatch(name)):
         return None
