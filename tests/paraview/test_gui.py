@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -69,6 +69,13 @@ def xdotool(words):
     return subprocess.check_output(["xdotool", *words.split()], text=True, timeout=120).split()
 
 
+def main_windows():
+    """Empty too if a window, such as the splash screen, closes while xdotool lists them."""
+    with suppress(subprocess.CalledProcessError):
+        return xdotool("search --onlyvisible --name ParaView.[0-9]")
+    return []
+
+
 def until(condition):
     deadline = time.monotonic() + 120
     while not (result := condition()):
@@ -122,7 +129,7 @@ def test_a_box_straight_after_explore_picks_its_members_and_keeps_them(display, 
 
     with paraview(tmp_path, BUILD) as window:
         palette = window.seen()["palette"]
-        frame = xdotool("search --sync --onlyvisible --name ParaView.[0-9]")[-1]
+        frame = until(main_windows)[-1]
         xdotool(f"windowmove {frame} 0 0 windowsize --sync {frame} 1700 1050")
         xdotool(f"windowfocus {frame} sleep 1")
         window.run("scatter.SMProxy.InvokeCommand('Explore'); watch_explorer()")
