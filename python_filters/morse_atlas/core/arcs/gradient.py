@@ -32,6 +32,8 @@ from morse_atlas.core.arcs.links import (
 )
 from morse_atlas.core.kernels import subroutine
 
+_UNLESS = np.array([np.inf, 0])  # Added to a value, it rules that out unless its index is 1.
+
 
 class Gradient(NamedTuple):
     values: np.ndarray
@@ -62,7 +64,7 @@ def framed(field: np.ndarray) -> np.ndarray:
     for y in range(height):
         source, target = field[y], frame[y + 1, 1:]
         for x in range(width):
-            target[x] = source[x] if abs(source[x]) < np.inf else np.nan
+            target[x] = source[x] + (source[x] - source[x])  # Infinity becomes NaN.
         frame[y + 1, 0] = target[width] = np.nan
     return frame
 
@@ -144,10 +146,10 @@ def is_on_boundary(link: int) -> bool:
 
 
 @subroutine
-def _has_several_runs(ring: int) -> bool:
-    """Of set bits, among six that close a circle."""
+def _later_runs(ring: int) -> np.uint16:
+    """Of the runs of set bits among six that close a circle, the starts of all but the first."""
     starts = np.uint16(ring & ~(ring << 1 | ring >> 5))
-    return np.uint16(starts & (starts - 1)) != 0
+    return np.uint16(starts & (starts - 1))
 
 
 @subroutine
@@ -156,7 +158,7 @@ def _candidates(links: np.ndarray) -> np.ndarray:
     flags, found = np.empty((links.size + 7) // 8 * 8, np.uint8), 0
     for i in range(links.size):
         lower, higher = np.uint16(links[i] & ALL_SIX), np.uint16(links[i] >> 6)
-        flags[i] = _has_several_runs(lower) | _has_several_runs(higher)
+        flags[i] = (_later_runs(lower) | _later_runs(higher)) != 0
     for i in range(links.size, flags.size):
         flags[i] = 0
     words, vertices = flags.view(np.uint64), np.empty(flags.size, np.uint32)
@@ -190,11 +192,11 @@ def saddles_of(gradient: Gradient) -> Saddles:
             up[count, 0], up[count, 1] = PASSES[link, k, 1], PASSES[link, k, 2]
             count += not runs[count] >> descent[vertex] & 1
     for saddle in range(count):
-        lowest, way = np.inf, NOWHERE
-        for k in range(6):
+        lowest, way, vertex, run = np.inf, NOWHERE, vertices[saddle], runs[saddle]
+        for k in range(6):  # By arithmetic, since no branch here can be predicted.
             direction = BY_INDEX[k]
-            value = values[np.uint64(vertices[saddle] + steps[direction])]
-            better = (runs[saddle] >> direction & 1 != 0) & (value < lowest)
-            lowest, way = (value if better else lowest), (direction if better else way)
+            value = values[np.uint64(vertex + steps[direction])] + _UNLESS[run >> direction & 1]
+            way += (direction - way) * (value < lowest)
+            lowest = value if value < lowest else lowest
         down[saddle, 0], down[saddle, 1] = NOWHERE, way
     return Saddles(vertices[:count], down[:count], up[:count])

@@ -13,6 +13,7 @@ from morse_atlas.core.arcs.sorting import stable_order
 from morse_atlas.core.kernels import inlined, subroutine
 
 NONE = -1
+_STEPS_A_TURN = 3  # A step costs far less than looking for other legs.
 
 
 class Family(NamedTuple):
@@ -36,23 +37,27 @@ class Pairs(NamedTuple):
 
 @subroutine
 def _follow(flow: np.ndarray, steps: np.ndarray, legs: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Moves these legs' ends along the flow until they meet a line, and says whose that is.
+    """Moves these legs' ends along the flow until they meet another leg, and says which.
 
-    A leg that reaches an extremum stands still, and so meets itself. All legs take turns, since
-    one alone would wait for each step's result.
+    One that is the first to reach an extremum meets itself. All legs take turns, since one alone
+    would wait for each step's result.
     """
-    first_leg = np.zeros(flow.size, np.uint32)  # Per vertex, 1 + the leg that passed it first.
+    first_leg = np.zeros(flow.size, np.uint32)  # Per vertex, 1 + the leg that halted there first.
     met, moving = np.empty(ends.size, np.uint32), legs.size
     while moving:
         count, moving = moving, 0
         for k in range(count):
+            vertex = ends[legs[k]]
+            for _ in range(_STEPS_A_TURN):
+                vertex = np.uint32(vertex + steps[flow[vertex]])
+            ends[legs[k]] = vertex
+        for k in range(count):
             leg = legs[k]
             vertex = ends[leg]
             earlier = first_leg[vertex]
-            first_leg[vertex] = earlier + (leg + 1) * (earlier == 0)
-            met[leg], ends[leg] = earlier - 1, vertex + steps[flow[vertex]]
-            legs[np.uint64(moving)] = leg
-            moving += earlier == 0
+            first_leg[vertex] = first = earlier + (leg + 1) * (earlier == 0)
+            met[leg], legs[np.uint64(moving)] = first - 1, leg
+            moving += (earlier == 0) & (flow[vertex] != NOWHERE)
     return met
 
 
@@ -109,10 +114,11 @@ def _singletons(values: np.ndarray, extrema: np.ndarray) -> tuple[np.ndarray, np
 
 @inlined
 def _root(parent: np.ndarray, node: int) -> Any:
-    root = np.uint32(node)
+    root = parent[parent[np.uint32(node)]]  # Two steps nearly always do, so the loop is predicted.
     while parent[root] != root:
         parent[root] = parent[parent[root]]
         root = parent[root]
+    parent[np.uint32(node)] = root
     return root
 
 

@@ -14,21 +14,15 @@ _ROUND_OFF = 256  # Units in the last place.
 
 
 @subroutine
-def _lesser(value: float, other: float) -> float:
-    """The other one, if the value is NaN or infinite. Unlike `min`, this is vectorized."""
-    return value if (value < other) & (value > -np.inf) else other
-
-
-@subroutine
-def _widen(lows: np.ndarray, negated_highs: np.ndarray, row: np.ndarray, other: np.ndarray) -> None:
+def _widen(lows: np.ndarray, highs: np.ndarray, row: np.ndarray, other: np.ndarray) -> None:
     """To the values that a sample of the row and that of the other both reach."""
     for x in range(other.size):
         a, b = row[x], other[x]
-        is_pair = (a == a) & (b == b)
-        lows[x] = _lesser(a if a > b else b, lows[x]) if is_pair else lows[x]
-        negated_highs[x] = (
-            _lesser(-a if a < b else -b, negated_highs[x]) if is_pair else negated_highs[x]
-        )
+        hole = (a - a) + (b - b)  # NaN, which loses every comparison, unless both are finite.
+        upper, lower = (a if a > b else b) + hole, (a if a < b else b) + hole
+        # Adding zero keeps the compiler from masking the stores, which is slow.
+        lows[x] = (upper if upper < lows[x] else lows[x]) + np.float32(0)
+        highs[x] = (lower if lower > highs[x] else highs[x]) + np.float32(0)
 
 
 @kernel
@@ -39,20 +33,20 @@ def extremes_of(fields: np.ndarray, in_pairs: bool) -> np.ndarray:
     """
     count, height, width = fields.shape
     extremes = np.empty((count, 2))
-    lows, negated_highs = np.empty(width, fields.dtype), np.empty(width, fields.dtype)
+    lows, highs = np.empty(width, fields.dtype), np.empty(width, fields.dtype)
     for member in range(count):
         for x in range(width):
-            lows[x] = negated_highs[x] = np.inf
+            lows[x], highs[x] = np.inf, -np.inf
         for y in range(height):
             row = fields[member, y]
-            _widen(lows, negated_highs, row, row[1:] if in_pairs else row)
+            _widen(lows, highs, row, row[1:] if in_pairs else row)
             if in_pairs and y:
-                _widen(lows, negated_highs, row, fields[member, y - 1])
-        low = high = np.inf
+                _widen(lows, highs, row, fields[member, y - 1])
+        low, high = np.inf, -np.inf
         for x in range(width):
-            low, high = min(lows[x], low), min(negated_highs[x], high)
+            low, high = min(lows[x], low), max(highs[x], high)
         extremes[member, 0] = low if low < np.inf else np.nan
-        extremes[member, 1] = -high if high < np.inf else np.nan
+        extremes[member, 1] = high if high > -np.inf else np.nan
     return extremes
 
 

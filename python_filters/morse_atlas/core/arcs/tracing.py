@@ -20,12 +20,14 @@ def _outlets(family: Family, threshold: float) -> np.ndarray:
     outlets = np.empty(family.extrema.size, np.int32)
     for basin in range(outlets.size):
         outlets[basin] = NONE
+    dying, count = np.empty(lifetime.size + 1, np.int32), 0
     for saddle in family.order:
-        if lifetime[saddle] < threshold:
-            leg = 2 * saddle + dying_leg[saddle]
-            # The basins between this saddle and the dying extremum now drain the other way.
-            while leg >= 0:
-                outlets[basins[leg]], leg = leg, outlets[basins[leg]] ^ 1
+        dying[np.uint64(count)] = 2 * saddle + dying_leg[saddle]
+        count += lifetime[saddle] < threshold
+    for leg in dying[:count]:
+        # The basins between this saddle and the dying extremum now drain the other way.
+        while leg >= 0:
+            outlets[basins[leg]], leg = leg, outlets[basins[leg]] ^ 1
     return outlets
 
 

@@ -21,7 +21,7 @@ MAX_MEMBERS = 10_000_000
 MAX_SAMPLES = 2**28  # Of one field: 16,384 squared.
 MAX_STACK_SAMPLES = 2**36  # Of one array: a million fields of 256 squared.
 
-_BATCH_SAMPLES = 2**20, 2**22  # The least and the most.
+_LEAST_SAMPLES_A_THREAD, _MOST_BATCH_SAMPLES = 2**17, 2**22
 _BATCH_MEMBERS = 256
 
 WINDOW = np.dtype([(name, np.int32) for name in ("stack", "index", "y", "x", "height", "width")])
@@ -259,11 +259,14 @@ class Collection:
         numbers: dict[tuple, int] = {}
         kinds = np.array([numbers.setdefault(grid.kind, len(numbers)) for grid in grids])
         is_even = np.array([grid.is_even for grid in grids])
-        # Large, or many threads queue for the interpreter; but enough for each to get several.
-        samples = np.sum(self.windows["height"].astype(np.int64) * self.windows["width"])
-        most = np.clip(samples // (4 * thread_count()), *_BATCH_SAMPLES)
+        # Batches start large, or threads queue for the interpreter. They shrink towards the end,
+        # so that all threads finish together.
+        samples = self.windows["height"].astype(np.int64) * self.windows["width"]
+        left, threads = np.cumsum(samples[::-1])[::-1], thread_count()
+        least = min(_LEAST_SAMPLES_A_THREAD * threads, _MOST_BATCH_SAMPLES // 4)
         start, is_mid_field = 0, False
         while start < len(self):
+            most = min(max(left[start] // (2 * threads), least), _MOST_BATCH_SAMPLES)
             ahead = self.windows[start : start + _BATCH_MEMBERS]
             alike = (ahead["height"] == ahead["height"][0]) & (ahead["width"] == ahead["width"][0])
             alike &= kinds[ahead["stack"]] == kinds[ahead["stack"][0]]
@@ -272,7 +275,7 @@ class Collection:
             new_field = np.diff(ahead["stack"], prepend=ahead["stack"][0]) != 0
             new_field |= np.diff(ahead["index"], prepend=ahead["index"][0]) != 0
             read = np.cumsum(new_field * sizes[ahead["stack"]]) + sizes[ahead["stack"][0]]
-            kept = np.cumsum(ahead["height"].astype(np.int64) * ahead["width"])
+            kept = np.cumsum(samples[start : start + _BATCH_MEMBERS])
             fits = alike & (kept <= most) & (~new_field | (read <= most))
             length = max(int(np.logical_and.accumulate(fits).sum()), 1)
             # A field whose crops span batches has those to itself, so that it is read once.

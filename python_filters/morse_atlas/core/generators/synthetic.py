@@ -1,7 +1,5 @@
 """SYNTH (Li, Van Boxel and Levine, section 4.1): blobs, sines and rotated sines, with noise."""
 
-import itertools
-
 import numpy as np
 
 from morse_atlas.core.fields.collection import Collection, Stack, check_member_count
@@ -17,13 +15,14 @@ _TAIL = 42  # A blob ends where it has fallen by this power of e.
 # BLAS would start threads of its own within ours, and round differently on each machine.
 
 
-@kernel
-def _gaussians(centres: np.ndarray, sigmas: np.ndarray, size: int) -> np.ndarray:
+@subroutine
+def _gaussians(blobs: np.ndarray, size: int) -> np.ndarray:
     """Profiles (axis, blob, sample). Far tails are cut, as subnormal numbers are slow."""
+    sigmas = blobs[2]
     profiles = np.zeros((2, sigmas.size, size), np.float32)
     for axis in range(2):
         for blob in range(sigmas.size):
-            centre, rate = centres[axis, blob], 0.5 / sigmas[blob] ** 2
+            centre, rate = blobs[axis, blob], 0.5 / sigmas[blob] ** 2
             reach = np.sqrt(_TAIL / rate)
             first = max(int(np.ceil(centre - reach)), 0)
             # The ratio of neighbouring samples changes by a constant factor.
@@ -35,8 +34,8 @@ def _gaussians(centres: np.ndarray, sigmas: np.ndarray, size: int) -> np.ndarray
     return profiles
 
 
-@kernel
-def _waves(along_y: tuple[float, float], along_x: tuple[float, float], size: int) -> np.ndarray:
+@subroutine
+def _waves(along_y: np.ndarray, along_x: np.ndarray, size: int) -> np.ndarray:
     """The profiles of sin(y / along_y + x / along_x), for two such waves."""
     profiles = np.empty((2, 4, size), np.float32)
     for wave in range(2):
@@ -48,17 +47,17 @@ def _waves(along_y: tuple[float, float], along_x: tuple[float, float], size: int
 
 
 def _blobs(rng: np.random.Generator, size: int) -> np.ndarray:
+    """All centres' y, then their x, and then their standard deviations."""
     count = rng.integers(2, 512, endpoint=True)
-    return np.asarray(_gaussians(rng.uniform(0, size, (2, count)), rng.uniform(4, 32, count), size))
+    return np.concatenate([rng.uniform(0, size, 2 * count), rng.uniform(4, 32, count)])
 
 
-def _sines(rng: np.random.Generator, size: int, rotated: bool) -> np.ndarray:
+def _sines(rng: np.random.Generator, rotated: bool) -> list[float]:
+    """Both waves' lengths along y, and then along x."""
     alpha, beta = (float(rng.integers(*ends, endpoint=True)) for ends in [(5, 20), (10, 40)])
     tilts = [float(rng.integers(10, 80, endpoint=True)) for _ in range(2)]
     gamma, delta = (tilt * (1 if rng.integers(2) else -1) for tilt in tilts)
-    if not rotated:
-        gamma = delta = np.inf
-    return np.asarray(_waves((gamma, beta), (alpha, delta), size))
+    return [gamma, beta, alpha, delta] if rotated else [np.inf, beta, alpha, np.inf]
 
 
 @subroutine
@@ -84,21 +83,39 @@ def _sum_of_products(profiles: np.ndarray) -> np.ndarray:
     return field.reshape(field.size)
 
 
-@kernel
-def _fill_variants(
-    profiles: np.ndarray, amplitudes: np.ndarray, keys: np.ndarray, fields: np.ndarray
-) -> None:
+@subroutine
+def _add_noise(clean: np.ndarray, amplitude: float, key: np.uint32, noisy: np.ndarray) -> None:
     """Uniform noise from a hash of the sample's number, which vectorizes where a stream cannot."""
-    clean = _sum_of_products(profiles)
-    for variant in range(len(fields)):
-        key, noisy, scale = keys[variant], fields[variant], np.float32(amplitudes[variant] / 2**24)
-        step = np.uint32(key * np.uint32(0x2545F491)) | 1
-        for i in range(clean.size):
-            bits = np.uint32(np.uint32(i) * np.uint32(step) + key)
-            bits = np.uint32((bits ^ (bits >> np.uint32(16))) * np.uint32(0x85EBCA6B))
-            bits = np.uint32((bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
-            bits = np.uint32((bits ^ (bits >> np.uint32(16)) ^ key) * np.uint32(0x9E3779B1))
-            noisy[i] = clean[i] + np.float32(np.int32(bits >> np.uint32(8))) * scale
+    step, scale = np.uint32(key * np.uint32(0x2545F491)) | 1, np.float32(amplitude / 2**24)
+    for i in range(clean.size):
+        bits = np.uint32(np.uint32(i) * np.uint32(step) + key)
+        bits = np.uint32((bits ^ (bits >> np.uint32(16))) * np.uint32(0x85EBCA6B))
+        bits = np.uint32((bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
+        bits = np.uint32((bits ^ (bits >> np.uint32(16)) ^ key) * np.uint32(0x9E3779B1))
+        noisy[i] = clean[i] + np.float32(np.int32(bits >> np.uint32(8))) * scale
+
+
+@kernel
+def _generate(
+    shapes: np.ndarray,
+    bounds: np.ndarray,
+    amplitudes: np.ndarray,
+    keys: np.ndarray,
+    fields: np.ndarray,
+) -> None:
+    """A whole batch in one call, or threads would queue for the interpreter between fields.
+
+    bounds: where each base's numbers start in `shapes`, and its members among the fields.
+    """
+    size = fields.shape[1]
+    for base in range(len(bounds) - 1):
+        shape = shapes[bounds[base, 0] : bounds[base + 1, 0]]
+        if shape.size == 4:
+            clean = _sum_of_products(_waves(shape[:2], shape[2:], size))
+        else:
+            clean = _sum_of_products(_gaussians(shape.reshape(3, shape.size // 3), size))
+        for row in range(bounds[base, 1], bounds[base + 1, 1]):
+            _add_noise(clean, amplitudes[row], keys[row], fields[row].reshape(clean.size))
 
 
 class SyntheticStack(Stack):
@@ -114,16 +131,18 @@ class SyntheticStack(Stack):
 
     def read(self, indices: np.ndarray) -> np.ndarray:
         settings, size = self.settings, self.settings.size
-        fields = np.empty((len(indices), size * size), np.float32)
         bases, variants = np.divmod(indices, settings.variants + 1)
-        amplitudes, stop = np.where(variants, float(settings.noise), 0.0), 0
-        for base, members in itertools.groupby(bases.tolist()):
-            rows = slice(stop, stop := stop + len([*members]))
+        distinct, firsts, numbers = np.unique(bases, return_index=True, return_inverse=True)
+        shapes, keys = [], np.empty((len(distinct), settings.variants + 1), np.uint32)
+        for number, base in enumerate(distinct.tolist()):
             rng, family = np.random.default_rng((settings.seed, 1, base)), self.families[base]
-            profiles = _sines(rng, size, rotated=family == 2) if family else _blobs(rng, size)
-            keys = rng.integers(2**32, size=settings.variants + 1, dtype=np.uint32)
-            _fill_variants(profiles, amplitudes[rows], keys[variants[rows]], fields[rows])
-        return fields.reshape(-1, size, size)
+            shapes.append(_sines(rng, rotated=family == 2) if family else _blobs(rng, size))
+            keys[number] = rng.integers(2**32, size=settings.variants + 1, dtype=np.uint32)
+        bounds = np.column_stack([np.cumsum([0, *map(len, shapes)]), [*firsts, len(indices)]])
+        amplitudes = np.where(variants, float(settings.noise), 0.0)
+        fields = np.empty((len(indices), size, size), np.float32)
+        _generate(np.concatenate(shapes), bounds, amplitudes, keys[numbers, variants], fields)
+        return fields
 
 
 def synthetic_fields(settings: SyntheticSettings) -> Collection:
