@@ -3,12 +3,11 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from morse_atlas.api.analyses import Groups, group_members
 from morse_atlas.api.plots import PathLike, saved
@@ -21,17 +20,19 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.parameters import AUTO, settings_from, takes
+from morse_atlas.core.parameters import settings_from, takes
 from morse_atlas.core.pipeline import steps
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, muted, recorded
-from morse_atlas.figures.curves import curve_figure
-from morse_atlas.figures.maps import map_figure
+from morse_atlas.core.tables import Columns
 from morse_atlas.figures.settings import FigureSettings, PickSettings
 from morse_atlas.figures.titles import map_title
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
 from morse_atlas.outputs.saved_maps import read_folder, with_fields
 from morse_atlas.readers import fields as reading
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # New members are read with the map's values of these, unless others are given.
 _INHERITED_READING = ("quantity", "crop", "periodic")
@@ -90,23 +91,27 @@ class Atlas:
         return folder
 
     @takes(FigureSettings)
-    def plot(self, path: PathLike | None = None, colour_by: str = "", **options: Any) -> Figure:
+    def plot(self, path: PathLike | None = None, colour_by: str = "", **options: Any) -> "Figure":
         """The map as a Matplotlib figure. With a path, it is saved too: PDF, SVG or PNG."""
+        from morse_atlas.figures.maps import map_figure
+
         return saved(map_figure(self.map, self.behind, colour_by), path, options)
 
     @takes(PickSettings, FigureSettings)
-    def gallery(self, path: PathLike | None = None, **options: Any) -> Figure:
+    def gallery(self, path: PathLike | None = None, **options: Any) -> "Figure":
         """Some members' arcs over their fields, as a figure that is saved like `plot`'s."""
         from morse_atlas.figures.members import members_figure
 
         return saved(members_figure(self.map, settings_from(PickSettings, options)), path, options)
 
     @takes(FigureSettings)
-    def plot_curve(self, path: PathLike | None = None, **options: Any) -> Figure:
+    def plot_curve(self, path: PathLike | None = None, **options: Any) -> "Figure":
         """The fields' persistence curve, as a figure that is saved like `plot`'s."""
-        if (figure := self._curve()) is None:
+        from morse_atlas.figures.curves import curve_figure
+
+        if not (curve := self._curve()):
             raise AtlasError("The curve needs fields that vary, and this atlas has none at hand.")
-        return saved(figure, path, options)
+        return saved(curve_figure(curve, self.provenance), path, options)
 
     @takes(BarcodeSettings)
     def with_angles(self, group_by: str = "", **options: Any) -> "Atlas":
@@ -120,17 +125,16 @@ class Atlas:
         self.plot().savefig(picture, format="png", dpi=96)
         return picture.getvalue()
 
-    def _curve(self) -> Figure | None:
+    def _curve(self) -> Columns:
         if (fields := self.map.arcs.fields) is None:
-            return None
+            return {}
         drawing = settings_from(ArcSettings, {**self.provenance.of("arcs")})
         try:
             with muted():
-                curve = persistence_curve(fields, drawing)
+                return persistence_curve(fields, drawing)
         except AtlasError as error:  # The map itself is whole without its inputs.
             log.info(f"There is no persistence curve. {error}")
-            return None
-        return curve_figure(curve, drawing.threshold == AUTO) if "Pairs" in curve else None
+            return {}
 
 
 @takes(*reading.SETTINGS, *steps.SETTINGS, GroupSettings)
@@ -163,9 +167,9 @@ def embed(
         collection = reading.collection_of(fields, options)
         if (grouping := settings_from(GroupSettings, options)).group_by:
             check_groups(collection.columns, grouping.group_by)
-        inputs, has_groups = _files_behind(collection), bool(grouping.group_by)
-        check = partial(check_map_folder, folder, inputs, has_groups) if folder else None
-        scatter = steps.run_pipeline(collection, options, existing, scheduler, check)
+        if folder:
+            check_map_folder(folder, _files_behind(collection), bool(grouping.group_by))
+        scatter = steps.run_pipeline(collection, options, existing, scheduler)
         atlas = _grouped(Atlas(scatter, existing, messages), grouping)
     if folder:
         atlas.save(folder)

@@ -26,6 +26,10 @@ def shipped(folder: str) -> Path:
     return (installed if installed.is_dir() else PACKAGE.parents[1]) / folder
 
 
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("models").glob("*.pt"))}
+
+
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files move into `folder` only once all are whole and on disk."""
@@ -45,6 +49,12 @@ def staged(folder: Path) -> Iterator[Path]:
             _move_up(staging)
     finally:
         _clear(staging)
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now if `staged` would after the work. A folder that is not there is not made."""
+    with staged(next(filter(os.path.lexists, (folder, *folder.absolute().parents)))):
+        pass
 
 
 def files_in(staging: Path) -> list[Path]:

@@ -7,7 +7,7 @@ Each interface decides how these and the progress are shown.
 import logging
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 log = logging.getLogger("morse_atlas")
@@ -15,6 +15,13 @@ log = logging.getLogger("morse_atlas")
 ProgressListener = Callable[[str, int, int], None]
 
 _listener: ContextVar[ProgressListener | None] = ContextVar("progress", default=None)
+_is_muted = ContextVar("muted", default=False)
+log.addFilter(lambda _: not _is_muted.get())
+
+
+def is_watched() -> bool:
+    """Whether progress reaches anybody."""
+    return _listener.get() is not None
 
 
 def progress(task: str, done: int, total: int) -> None:
@@ -40,7 +47,8 @@ def messages_to(handler: logging.Handler) -> Iterator[None]:
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     try:
-        yield
+        with muted(False):
+            yield
     finally:
         log.handlers, level, log.propagate = before
         log.setLevel(level)
@@ -55,9 +63,14 @@ def library_warnings_as_ours() -> Iterator[None]:
         yield
 
 
-def muted() -> AbstractContextManager[None]:
-    """For work that is done a second time, whose messages were shown at the first."""
-    return messages_to(logging.NullHandler())
+@contextmanager
+def muted(is_muted: bool = True) -> Iterator[None]:
+    """For work that this thread does a second time, whose messages were shown at the first."""
+    token = _is_muted.set(is_muted)
+    try:
+        yield
+    finally:
+        _is_muted.reset(token)
 
 
 @contextmanager

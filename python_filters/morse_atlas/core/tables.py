@@ -34,11 +34,16 @@ def gathered(parts: Iterable[tuple[slice | np.ndarray, Columns]], count: int) ->
     """One table of `count` rows, filled from parts that say which rows they are."""
     whole: Columns = {}
     for rows, part in parts:
-        for name, values in part.items():
-            if name not in whole:
-                whole[name] = np.empty((count, *values.shape[1:]), values.dtype)
-            whole[name][rows] = values
+        fill_rows(whole, rows, part, count)
     return whole
+
+
+def fill_rows(whole: Columns, rows: slice | np.ndarray, part: Columns, count: int) -> None:
+    """Columns that `whole` lacks are made first, with `count` rows."""
+    for name, values in part.items():
+        if name not in whole:
+            whole[name] = np.empty((count, *values.shape[1:]), values.dtype)
+        whole[name][rows] = values
 
 
 def numbered(columns: Columns, count: int) -> Columns:

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -29,3 +30,23 @@ def threaded_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def running_ahead(items: Generator[Item, None, None], most: int) -> Iterator[Iterator[Item]]:
+    """The same items, made from now on in a thread of their own, up to `most` before their use."""
+    pool = ThreadPoolExecutor(1)
+    pending = deque(pool.submit(next, items, None) for _ in range(most))
+
+    def results() -> Iterator[Item]:
+        while (item := pending.popleft().result()) is not None:
+            pending.append(pool.submit(next, items, None))
+            yield item
+
+    try:
+        yield results()
+    finally:
+        for future in pending:
+            future.cancel()
+        pool.submit(items.close)
+        pool.shutdown()

@@ -4,18 +4,21 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
+from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.colours import CATEGORIES
 from morse_atlas.figures.style import styled
 
 
 @styled
-def curve_figure(curve: Columns, is_relative: bool = True) -> Figure:
+def curve_figure(curve: Columns, provenance: Provenance) -> Figure:
     """How many persistence pairs outlast each threshold, with the thresholds in use marked.
 
-    is_relative: whether the thresholds are shares of the range, and not in the field's units.
+    provenance: that of the arc images, which tells the thresholds' unit.
     """
     figure = Figure((6, 4), dpi=120, layout="constrained")
+    is_relative = provenance.of("arcs")["threshold"] == AUTO
     unit = "share of the range" if is_relative else "in the field's units"
     axes = figure.add_subplot(xlabel=f"Persistence threshold ({unit})", title="Persistence curve")
     axes.set(xscale="log", ylabel="Pairs kept, mean of a member")

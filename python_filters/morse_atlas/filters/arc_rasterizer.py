@@ -10,7 +10,6 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 from morse_atlas.core.arcs.settings import USUAL_SHARE, ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Input, Output, set_extent
 
@@ -19,13 +18,14 @@ if TYPE_CHECKING:
 
     from morse_atlas.core.arcs.images import ArcImages
     from morse_atlas.core.fields.collection import Collection
+    from morse_atlas.core.provenance import Provenance
     from morse_atlas.core.tables import Columns
 
 
-def _figure_of(curve: "Columns", is_relative: bool) -> "Figure":
+def _figure_of(curve: "Columns", provenance: "Provenance") -> "Figure":
     from morse_atlas.figures.curves import curve_figure
 
-    return curve_figure(curve, is_relative)
+    return curve_figure(curve, provenance)
 
 
 class ArcRasterizer(Filter):
@@ -106,9 +106,7 @@ class ArcRasterizer(Filter):
                 "Time steps differ in their number of members. Use Field Collection first."
             )
         self.attach(arcs)
-        self.record.figure = (
-            partial(_figure_of, curve, self._drawing.threshold == AUTO) if curve else None
-        )
+        self.record.figure = partial(_figure_of, curve, arcs.provenance) if curve else None
         return [to_stack(arcs.images, arcs.columns), to_table(curve)]
 
     def usual_threshold(self) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.files import clear_leftovers, files_in, staged
+from morse_atlas.core.files import check_writable, clear_leftovers, files_in, staged
 from morse_atlas.core.records import from_record, to_json
 from morse_atlas.readers.blame import blaming
 
@@ -64,8 +64,7 @@ def check_folder(
                 f"{path} has been changed since it was written, and would be replaced. Move or"
                 " delete it, or choose another folder."
             )
-    with staged(folder):
-        pass
+    check_writable(folder)
 
 
 @contextmanager

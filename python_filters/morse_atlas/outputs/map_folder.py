@@ -4,12 +4,9 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from morse_atlas.core.analysis.groups import Groups
 from morse_atlas.core.maps.projection import Map
-from morse_atlas.figures.maps import map_figure
-from morse_atlas.figures.style import save_figure
+from morse_atlas.core.tables import Columns
 from morse_atlas.outputs.folders import check_folder, results_folder
 from morse_atlas.outputs.groups import GROUP_FILES, write_groups
 from morse_atlas.outputs.map_view import write_map_view
@@ -26,7 +23,7 @@ def write_map_folder(
     folder: Path,
     scatter: Map,
     behind: Map | None,
-    curve: Figure | None,
+    curve: Columns,
     groups: Groups | None,
     messages: Sequence[str],
 ) -> None:
@@ -36,10 +33,19 @@ def write_map_folder(
         # Writing and compressing release the interpreter, so they go on beside the drawing.
         data = pool.submit(write_data, scratch, scatter)
         stored = pool.submit(to_stored, scatter, folder)
-        save_figure(map_figure(scatter, behind), scratch / "scatter.png")
-        if curve:
-            save_figure(curve, scratch / "threshold.png")
+        _write_figures(scratch, scatter, behind, curve)
         if groups:
             write_groups(scratch, groups)
         write_map_view(scratch / "view.pvsm", scatter, stored.result())
         data.result()
+
+
+def _write_figures(folder: Path, scatter: Map, behind: Map | None, curve: Columns) -> None:
+    # Matplotlib is slow to import, which here delays nothing else.
+    from morse_atlas.figures.curves import curve_figure
+    from morse_atlas.figures.maps import map_figure
+    from morse_atlas.figures.style import save_figure
+
+    save_figure(map_figure(scatter, behind), folder / "scatter.png")
+    if curve:
+        save_figure(curve_figure(curve, scatter.provenance), folder / "threshold.png")

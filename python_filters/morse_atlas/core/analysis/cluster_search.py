@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.linalg import eigh
 
-from morse_atlas.core.analysis.axes import principal_components
 from morse_atlas.core.analysis.cluster_tree import significant_splits
 from morse_atlas.core.analysis.distances import ROUND_OFF, distances_between, silhouettes
 from morse_atlas.core.analysis.tracks import numbers_of, rows_by
+from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.maps.neighbours import sample_rows, squared_distances
 
 AXES = 32
@@ -63,14 +64,16 @@ def _eigenmap(distances: np.ndarray) -> np.ndarray | None:
     """
     if len(distances) < _FEWEST_FOR_A_GRAPH:
         return None
-    near, far = np.sort(distances, axis=1)[:, [_GRAPH_NEIGHBOURS, 2 * _GRAPH_NEIGHBOURS]].T
+    ranks = [_GRAPH_NEIGHBOURS, 2 * _GRAPH_NEIGHBOURS]
+    near, far = np.partition(distances, ranks, axis=1)[:, ranks].T
     if np.median(far) >= 2 ** (1 / _LEAST_GRAPH_DIMENSION) * np.median(near):
         return None
     links = (distances <= near[:, np.newaxis]).astype(np.float32)
     # One-way links, such as an outlier's into another family, count little.
     links = links * links.T + 0.1 * (links + links.T)
     scales = links.sum(axis=1, keepdims=True) ** -0.5
-    return (np.linalg.eigh(links * scales * scales.T)[1] * scales)[:, -_GRAPH_AXES - 1 :]
+    leading = len(links) - _GRAPH_AXES - 1, len(links) - 1
+    return eigh(links * scales * scales.T, subset_by_index=leading)[1] * scales
 
 
 def _best_partition(
@@ -108,7 +111,7 @@ def _joined_repeats(latents: np.ndarray, clumps: np.ndarray, fewest: int) -> np.
 def found_clusters(latents: np.ndarray) -> tuple[np.ndarray, float]:
     """Labels, and their silhouette. Without a significant gap, all labels are 0."""
     rows = sample_rows(len(latents), SAMPLE)
-    axes, squares = principal_components(sample := latents[rows], AXES)
+    axes, squares = principal_components(sample := latents[rows].astype(np.float64), AXES)
     if not len(squares):
         return np.zeros(len(latents), int), 0.0
     points, used = latents @ axes.astype(np.float32), axes.shape[1]

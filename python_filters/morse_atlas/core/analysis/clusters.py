@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.analysis.axes import principal_components
 from morse_atlas.core.analysis.cluster_search import AXES, SAMPLE, found_clusters
 from morse_atlas.core.analysis.distances import ROUND_OFF
 from morse_atlas.core.analysis.tracks import rows_by
+from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.maps.neighbours import sample_rows, squared_distances, standardized
 from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.reporting import log
@@ -22,7 +22,7 @@ def _k_means(latents: np.ndarray, count: int) -> np.ndarray:
     from sklearn.cluster import KMeans
 
     rows = sample_rows(len(latents), 2 * SAMPLE)
-    points = latents @ principal_components(latents[rows], AXES)[0]
+    points = latents @ principal_components(latents[rows].astype(np.float64), AXES)[0]
     if (count := min(count, len(np.unique(points[rows].round(4), axis=0)))) < 2:
         return np.zeros(len(latents), int)
     return KMeans(count, n_init=10, random_state=0).fit(points[rows]).predict(points)

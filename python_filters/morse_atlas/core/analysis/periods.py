@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.analysis.axes import principal_components
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.maps.neighbours import sample_rows
 
 _FEWEST_STEPS = 8
@@ -81,7 +81,8 @@ class _Pairs:
 def lag_curve(latents: np.ndarray, times: np.ndarray) -> LagCurve:
     """From (step, latent) vectors at distinct, ascending times."""
     step = usual_step(times)
-    axes, _ = principal_components(latents[sample_rows(len(latents), _AXES_SAMPLE)], _AXES)
+    sample = latents[sample_rows(len(latents), _AXES_SAMPLE)].astype(np.float64)
+    axes, _ = principal_components(sample, _AXES)
     scores = (latents - latents.mean(axis=0, dtype=np.float64)) @ axes
     pairs, squares = _Pairs(times, step), np.sum(scores**2, axis=1, keepdims=True)
     of_scores, of_squares = pairs.spectrum(scores), pairs.spectrum(squares)

@@ -1,5 +1,6 @@
 """Arc images of a whole collection."""
 
+from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -98,6 +99,13 @@ def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
 
     A member's rows do not depend on the other members, so parts can be drawn anywhere.
     """
+    return gathered(drawn_batches(collection, settings), len(collection))
+
+
+def drawn_batches(
+    collection: Collection, settings: ArcSettings
+) -> Generator[tuple[np.ndarray, Columns], None, None]:
+    """The same in parts, each with its rows."""
 
     def draw(batch: Batch) -> Columns:
         if settings.is_binary:
@@ -114,7 +122,7 @@ def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
 
     if not settings.is_binary:
         noise_for(settings.image_shape)  # Now, or each thread would make its own.
-    return gathered(map_batches(collection, settings, draw, "Drawing arcs"), len(collection))
+    yield from map_batches(collection, settings, draw, "Drawing arcs")
 
 
 def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> ArcImages:

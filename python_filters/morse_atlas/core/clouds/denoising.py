@@ -1,7 +1,6 @@
 """Topological de-noising, with every parameter that is not given chosen from the data."""
 
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
@@ -17,7 +16,7 @@ from morse_atlas.core.clouds.series import smoothed
 from morse_atlas.core.clouds.settings import DenoiseSettings
 from morse_atlas.core.clouds.stopping import LoopWatch, Stop, stop_in_time
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.models.library import require_torch
+from morse_atlas.core.models.library import gpu_for
 from morse_atlas.core.parameters import AUTO, takes
 from morse_atlas.core.reporting import log, progress
 
@@ -161,15 +160,7 @@ def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic
     exact = settings.sigma != AUTO and pairs <= _SMALL_JOB_PAIRS
     double = exact if settings.precision == "auto" else settings.precision == "double"
     large = pairs * max(dimension, 8) >= _GPU_JOB_PRODUCTS
-    if settings.device == "cpu" or (
-        settings.device == "auto" and not (large and find_spec("torch"))
-    ):
-        return Arithmetic(double)
-    require_torch("A GPU")
-    from morse_atlas.core.models.devices import choose_device
-
-    device = choose_device(settings.device)
-    return Arithmetic(double, device if device.type == "cuda" else None)
+    return Arithmetic(double, gpu_for(settings.device, large))
 
 
 def _positions(start_rows: tuple[int, ...], data: Data) -> tuple[int, ...]:

@@ -64,7 +64,10 @@ def without_noise_floor(points: np.ndarray, treatment: Treatment) -> Frame:
 
 
 def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The variances that are more than rounding, largest first, and their axes as rows."""
+    """The variances that are more than rounding, largest first, and their axes as rows.
+
+    By SVD, since the covariance would lose the thin axes of a clean shape.
+    """
     _, singular, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     real = singular > 1e-7 * singular[0]
     return singular[real] ** 2 / len(points), axes[real]

@@ -85,26 +85,31 @@ def _distinct(latents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.unique(which, return_index=True)[1], which
 
 
+def _by_neighbours(
+    latents: np.ndarray, settings: ProjectionSettings
+) -> tuple[np.ndarray, dict[str, Any]] | None:
+    """t-SNE or UMAP, with its report; None if there are too few members for them."""
+    # Equal members share one point. Left in, they can crash t-SNE's tree.
+    firsts, which = _distinct(latents)
+    report: dict[str, Any] = {"method": (method := settings.method)}
+    if len(firsts) < _FEWEST_FOR_NEIGHBOURS:
+        log.info(f"PCA is used, as {method} needs {_FEWEST_FOR_NEIGHBOURS} distinct members.")
+        return None
+    distinct = latents if len(firsts) == len(latents) else latents[firsts]
+    if method == "tsne":
+        positions, report["computed_by"] = tsne(distinct, settings)
+    else:
+        positions = umap(distinct, settings)
+    return positions[which].astype(np.float64), report
+
+
 def lay_out(latents: Any, settings: ProjectionSettings) -> tuple[np.ndarray, dict[str, Any]]:
     """The positions, and a report: the method really used, and how far to trust the picture."""
     latents = checked_latents(latents)
     progress("Projecting", 0, 1)
-    scaled, method = standardized(latents), settings.method
-    if method != "pca":
-        # Equal members share one point. Left in, they can crash t-SNE's tree.
-        firsts, which = _distinct(scaled)
-        if len(firsts) < _FEWEST_FOR_NEIGHBOURS:
-            log.info(f"PCA is used, as {method} needs {_FEWEST_FOR_NEIGHBOURS} distinct members.")
-            method = "pca"
-    report: dict[str, Any] = {"method": method}
-    if method == "pca":
-        positions = pca(latents, latents, settings.dimensions)
-    elif method == "tsne":
-        positions, report["computed_by"] = tsne(scaled[firsts], settings)
-    else:
-        positions = umap(scaled[firsts], settings)
-    if method != "pca":
-        positions = positions[which].astype(np.float64)
+    scaled = standardized(latents)
+    found = None if settings.method == "pca" else _by_neighbours(scaled, settings)
+    positions, report = found or (pca(latents, latents, settings.dimensions), {"method": "pca"})
     trust = trust_in(standardized(positions), scaled)
     log.info(
         f"The map's trustworthiness is {trust['trustworthiness']:.3f}. Of a member's {NEIGHBOURS}"

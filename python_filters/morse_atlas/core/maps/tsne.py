@@ -1,14 +1,16 @@
 """t-SNE (van der Maaten and Hinton 2008), by the quickest means that keep the map's quality."""
 
-from importlib.util import find_spec
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from morse_atlas.core.errors import require
+from morse_atlas.core.forking import with_estimated_progress
+from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.maps.layouts import pca
 from morse_atlas.core.maps.settings import ProjectionSettings
-from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.models.library import gpu_for
+from morse_atlas.core.reporting import log
 from morse_atlas.core.threads import thread_count
 
 # Below this, a start from the principal axes matters more than speed: it keeps loops whole.
@@ -18,6 +20,7 @@ _ITERATIONS = 500
 _ANGLE = 0.8
 _EXAGGERATION = 12
 _KEPT_VARIANCE = 0.97
+_SECONDS_A_MEMBER = 2.5e-4  # Roughly, for the progress bar.
 
 
 def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray, str]:
@@ -28,28 +31,15 @@ def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray,
             f"The perplexity is lowered from {settings.perplexity:g} to {perplexity:.3g},"
             f" as there are only {len(latents)} distinct members."
         )
-    if gpu := _gpu_for(len(latents), settings):
-        from morse_atlas.core.maps.exact_tsne import exact_tsne
+    if gpu := gpu_for(settings.device, len(latents) >= _MANY_MEMBERS):
+        from morse_atlas.core.maps.exact_tsne import exact_tsne, fits
 
-        start = _start(latents, settings)
-        return exact_tsne(latents, start, perplexity, gpu), "torch, exact, on cuda"
+        if fits(len(latents), gpu):
+            start = _start(latents, settings)
+            return exact_tsne(latents, start, perplexity, gpu), "torch, exact, on cuda"
     if len(latents) >= _MANY_MEMBERS and settings.dimensions == 2:
         return _by_scranpy(latents, perplexity, settings.seed), "scranpy"
     return _by_scikit_learn(latents, perplexity, settings), "scikit-learn"
-
-
-def _gpu_for(count: int, settings: ProjectionSettings) -> Any:
-    is_worth_it = count >= _MANY_MEMBERS and find_spec("torch")
-    if settings.device == "cpu" or (settings.device == "auto" and not is_worth_it):
-        return None
-    from morse_atlas.core.models.library import require_torch
-
-    require_torch("A GPU")
-    from morse_atlas.core.maps.exact_tsne import fits
-    from morse_atlas.core.models.devices import choose_device
-
-    device = choose_device(settings.device)
-    return device if device.type == "cuda" and fits(count, device) else None
 
 
 def _start(latents: np.ndarray, settings: ProjectionSettings) -> np.ndarray:
@@ -83,8 +73,9 @@ def _on_main_axes(latents: np.ndarray) -> np.ndarray:
     """Centred latents on the principal axes that hold nearly all their variance."""
     if latents.shape[1] > len(latents) // 2:
         return latents  # The axes would cost more than they save.
-    variances, axes = np.linalg.eigh(latents.T @ latents)
-    return latents @ axes[:, np.cumsum(variances) > (1 - _KEPT_VARIANCE) * variances.sum()]
+    axes, squares = principal_components(latents, latents.shape[1])
+    count = np.searchsorted(np.cumsum(squares), _KEPT_VARIANCE * squares.sum()) + 1
+    return latents @ axes[:, :count]
 
 
 def _by_scranpy(latents: np.ndarray, perplexity: float, seed: int) -> np.ndarray:
@@ -93,18 +84,19 @@ def _by_scranpy(latents: np.ndarray, perplexity: float, seed: int) -> np.ndarray
 
     scranpy, knncolle = require("scranpy", "t-SNE"), require("knncolle", "t-SNE")
     distances, rows = nearest_others(_on_main_axes(latents), int(1.5 * perplexity) + 1)
-    progress("Laying out", 0, 1)
-    return scranpy.run_tsne(
+    layout = partial(
+        scranpy.run_tsne,
         knncolle.FindKnnResults(rows, distances.astype(np.float64)),
         perplexity=perplexity,
         num_neighbors=rows.shape[1],
-        # It starts at random, so it takes long steps and many of them to gather each cluster.
+        # It starts at random, so it takes long steps with full momentum to gather each cluster.
         eta=2 * len(latents) / _EXAGGERATION,
-        max_iterations=600,
-        early_exaggeration_iterations=250,
-        momentum_switch_iterations=250,
+        max_iterations=400,
+        early_exaggeration_iterations=150,
+        momentum_switch_iterations=0,
         max_depth=round(np.log2(len(latents)) / 2 + 1),  # About a member to a leaf.
         leaf_approximation=True,
         seed=seed,
         num_threads=thread_count(),
     )
+    return with_estimated_progress(layout, "Laying out", _SECONDS_A_MEMBER * len(latents))

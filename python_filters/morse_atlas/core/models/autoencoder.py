@@ -13,6 +13,7 @@ Shape = tuple[int, int]
 
 # The distance of each form's origin from zero: far more than latents spread along one direction.
 ORIGIN_DISTANCE = 32.0
+_SUREST = 80  # The exponential of a larger logit would soon overflow.
 
 
 class Architecture(NamedTuple):
@@ -113,8 +114,9 @@ def reconstruction_errors(logits: Tensor, images: Tensor) -> Tensor:
 
     This is the Kullback-Leibler divergence. A perfect copy of a binary image has no cross-entropy.
     """
-    logits, images = logits.float().contiguous(), images.contiguous()  # So that loops vectorize.
-    errors = functional.binary_cross_entropy_with_logits(logits, images, reduction="none")
-    for share in (images, 1 - images):  # torch's own entropy function is several times slower.
-        errors = errors.addcmul(share, share.clamp(min=1e-20).log_())
+    # Contiguous, so that loops vectorize. torch's softplus and entropy are several times slower.
+    logits, images = logits.float().contiguous().clamp(max=_SUREST), images.contiguous()
+    errors = (logits.exp() + 1).log().addcmul(images, logits, value=-1)
+    for share in (images, 1 - images):
+        errors.addcmul_(share, share.clamp(min=1e-20).log_())
     return errors.mean(dim=[1, 2, 3])

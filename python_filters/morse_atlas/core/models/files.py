@@ -22,7 +22,7 @@ import torch
 from torch import Tensor
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.files import shipped, staged
+from morse_atlas.core.files import shipped_models, staged
 from morse_atlas.core.models.autoencoder import ARCHITECTURES, Autoencoder
 from morse_atlas.core.models.blocks import folded
 from morse_atlas.core.version import __version__
@@ -140,7 +140,7 @@ def _portable(content: bytes) -> bytes:
 
 def read_model(name: str) -> ModelFile:
     """A shipped model by its name, or any TorchScript file by its path."""
-    known = {path.stem: path for path in sorted(shipped("models").glob("*.pt"))}
+    known = shipped_models()
     path = known.get(name) or Path(name).expanduser()
     if not path.is_file():
         raise AtlasError(

@@ -1,9 +1,15 @@
-"""The first import of torch."""
+"""The first import of torch, which is put off until something needs it."""
 
 import ctypes
 from contextlib import suppress
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from morse_atlas.core.errors import require
+from morse_atlas.core.models.settings import DeviceName
+
+if TYPE_CHECKING:
+    import torch
 
 
 def require_torch(purpose: str) -> None:
@@ -12,3 +18,13 @@ def require_torch(purpose: str) -> None:
     with suppress(OSError):
         ctypes.CDLL("libstdc++.so.6")
     require("torch", purpose)
+
+
+def gpu_for(name: DeviceName, is_large: bool) -> "torch.device | None":
+    """For work that needs no torch on a CPU. Auto looks for a GPU only if the work is large."""
+    if name == "cpu" or (name == "auto" and not (is_large and find_spec("torch"))):
+        return None
+    require_torch("A GPU")
+    from morse_atlas.core.models.devices import choose_device
+
+    return device if (device := choose_device(name)).type == "cuda" else None

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.files import staged
+from morse_atlas.core.files import check_writable
 from morse_atlas.core.models import devices, relatives
 from morse_atlas.core.models.autoencoder import (
     ARCHITECTURES,
@@ -62,8 +62,7 @@ class TrainingRun:
         self.start = read_model(settings.start_from) if settings.start_from else None
         if self.start:
             self.start.check_trainable()
-        with staged(output.parent):
-            pass  # A folder that cannot be written fails now, not after the training.
+        check_writable(output.parent)
         # An earlier model stays until this run is complete.
         self.checkpoint = output.with_suffix(".unfinished.pt") if output.exists() else output
         self.history: list[Review] = []

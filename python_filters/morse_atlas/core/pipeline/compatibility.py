@@ -4,7 +4,7 @@ from typing import Any
 
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.files import shipped
+from morse_atlas.core.files import shipped_models
 from morse_atlas.core.parameters import parameters_of, settings_from
 from morse_atlas.core.provenance import Provenance
 
@@ -23,7 +23,7 @@ def inherited(existing: Provenance) -> dict[str, Any]:
 def is_upgraded(new: Provenance, existing: Provenance) -> bool:
     """Whether both name one shipped model, which a release has replaced in between."""
     ours, theirs = new.of("latents"), existing.of("latents")
-    is_shipped = ours.get("model") in [path.stem for path in shipped("models").glob("*.pt")]
+    is_shipped = ours.get("model") in shipped_models()
     return is_shipped and ours["model"] == theirs.get("model") and _differ(ours, theirs, "sha256")
 
 

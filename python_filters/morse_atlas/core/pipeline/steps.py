@@ -1,11 +1,11 @@
 """The steps after the arc images, and all of them in one run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.images import ArcImages, assembled, draw_members, resolved
+from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, resolved
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
@@ -18,46 +18,48 @@ from morse_atlas.core.models.settings import EncoderSettings, ErrorSettings
 from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.pipeline.cluster import draw_and_encode_on
 from morse_atlas.core.pipeline.compatibility import check_comparable, inherited, is_upgraded
+from morse_atlas.core.pipeline.overlap import encode_as_drawn
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns
+from morse_atlas.core.threads import running_ahead
 
 SETTINGS = ArcSettings, EncoderSettings, ErrorSettings, ProjectionSettings
+_BATCHES_AHEAD = 200  # Enough to keep many cores drawing while torch and a GPU start.
 
 
 def run_pipeline(
-    collection: Collection,
-    options: Mapping[str, Any],
-    into: Map | None = None,
-    scheduler: str = "",
-    before_work: Callable[[], None] | None = None,
+    collection: Collection, options: Mapping[str, Any], into: Map | None = None, scheduler: str = ""
 ) -> Map:
-    """Draw, encode and project. Whatever can be refused is refused before the work starts.
+    """Draw, encode and project. Whatever can be refused is refused at the start.
 
     options: values for the parameters of `SETTINGS`; the others keep their defaults.
     into: a map to place the members in. Its settings then take the place of the defaults.
     scheduler: the address of a Dask cluster to draw and encode on.
-    before_work: the caller's own last check, such as that of an output folder.
     """
     given = {**inherited(into.provenance), **options} if into else dict(options)
     projection = settings_from(ProjectionSettings, given)
     drawing = resolved(collection, settings_from(ArcSettings, given))
     encoding = settings_from(EncoderSettings, given)
     with_errors = settings_from(ErrorSettings, given).reconstruction_error
-    encoder = Encoder(encoding)
-    if into:
-        planned = {"arcs": drawing.as_dict(), "latents": encoder.description}
-        check_comparable(Provenance(planned), into.provenance)
-    if before_work:
-        before_work()
+
+    def checked_encoder() -> Encoder:
+        encoder = Encoder(encoding)
+        if into:
+            planned = {"arcs": drawing.as_dict(), "latents": encoder.description}
+            check_comparable(Provenance(planned), into.provenance)
+        return encoder
+
     if scheduler:
+        encoder = checked_encoder()
         drawn, encoded = draw_and_encode_on(
             scheduler, collection, drawing, encoding, encoder.description["sha256"], with_errors
         )
-        latents = _as_latents(encoded, assembled(drawn, collection, drawing), encoder)
     else:
-        arcs = assembled(draw_members(collection, drawing), collection, drawing)
-        latents = encode_arcs(arcs, encoder, with_errors)
+        with running_ahead(drawn_batches(collection, drawing), _BATCHES_AHEAD) as batches:
+            encoder = checked_encoder()
+            drawn, encoded = encode_as_drawn(batches, len(collection), encoder, with_errors)
+    latents = _as_latents(encoded, assembled(drawn, collection, drawing), encoder)
     return place_in_map(latents, into) if into else make_map(latents, projection)
 
 
