@@ -74,3 +74,9 @@ def test_a_large_view_takes_its_images_from_its_folder_or_shows_smaller_ones(
     ma.embed(FIELDS[::-1], method="pca", output=tmp_path / "map")
     halved = atlas.images.reshape(12, 2, 32, 2, 32, 2).mean(axis=(3, 5))
     assert np.allclose(saved_maps.from_stored(stored).arcs.images, halved, atol=0.005)
+
+
+def test_a_refused_run_makes_no_folder(tmp_path):
+    with pytest.raises(ma.AtlasError, match="no model file"):
+        ma.embed(FIELDS, model="absent.pt", output=tmp_path / "new/map")
+    assert not [*tmp_path.iterdir()]

@@ -11,17 +11,23 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import NoReturn, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.reporting import is_watched, progress
+from morse_atlas.core.reporting import is_watched, progress, progress_to
 
 Result = TypeVar("Result")
+Meanwhile = Callable[[], object] | None
 _SECONDS_A_TICK, _TICKS = 0.2, 1000
 
 
-def with_estimated_progress(work: Callable[[], Result], task: str, usual_seconds: float) -> Result:
+def with_estimated_progress(
+    work: Callable[[], Result], task: str, usual_seconds: float, meanwhile: Meanwhile = None
+) -> Result:
     """Where a bar is shown, the work is done in a fork, so that the bar moves and Ctrl-C ends it.
 
     It must import nothing and take no lock, since a fork has none of the other threads.
+    meanwhile: other work to start on, if this process would only wait.
     """
     if not (is_watched() and hasattr(os, "fork")):
         return work()
@@ -34,6 +40,9 @@ def with_estimated_progress(work: Callable[[], Result], task: str, usual_seconds
     try:
         sending.close()
         start = time.monotonic()
+        if meanwhile:
+            with threadpool_limits(1, "blas"), progress_to(None):
+                meanwhile()
         while not receiving.poll(_SECONDS_A_TICK):
             share = math.tanh(1.5 * (time.monotonic() - start) / usual_seconds)
             progress(task, int(share * _TICKS), _TICKS)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from morse_atlas.core.analysis.measures import latent_measures
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.forking import Meanwhile
 from morse_atlas.core.maps.layouts import pca, umap
 from morse_atlas.core.maps.neighbours import standardized
 from morse_atlas.core.maps.settings import ProjectionSettings
@@ -17,6 +17,7 @@ from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.tables import Columns
 
 if TYPE_CHECKING:
     from morse_atlas.core.arcs.images import ArcImages
@@ -36,9 +37,11 @@ class Map:
     provenance: Provenance
 
     @classmethod
-    def of(cls, source: Latents, positions: np.ndarray, used: dict[str, Any]) -> "Map":
-        """used: the settings of the layout, and what it reported."""
-        measures = latent_measures(source) | dict(zip("XYZ", positions.T, strict=False))
+    def of(
+        cls, source: Latents, positions: np.ndarray, used: dict[str, Any], measures: Columns
+    ) -> "Map":
+        """used: the settings of the layout, and what it reported. measures: of the latents."""
+        measures = measures | dict(zip("XYZ", positions.T, strict=False))
         # A third coordinate from elsewhere must not pass for this map's.
         known = source.columns.with_measures({"Z": positions[:, 0]}).without("Z")
         return cls(known.with_measures(measures), source, source.provenance.after("map", used))
@@ -86,7 +89,7 @@ def _distinct(latents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _by_neighbours(
-    latents: np.ndarray, settings: ProjectionSettings
+    latents: np.ndarray, settings: ProjectionSettings, meanwhile: Meanwhile
 ) -> tuple[np.ndarray, dict[str, Any]] | None:
     """t-SNE or UMAP, with its report; None if there are too few members for them."""
     # Equal members share one point. Left in, they can crash t-SNE's tree.
@@ -97,18 +100,23 @@ def _by_neighbours(
         return None
     distinct = latents if len(firsts) == len(latents) else latents[firsts]
     if method == "tsne":
-        positions, report["computed_by"] = tsne(distinct, settings)
+        positions, report["computed_by"] = tsne(distinct, settings, meanwhile)
     else:
         positions = umap(distinct, settings)
     return positions[which].astype(np.float64), report
 
 
-def lay_out(latents: Any, settings: ProjectionSettings) -> tuple[np.ndarray, dict[str, Any]]:
-    """The positions, and a report: the method really used, and how far to trust the picture."""
+def lay_out(
+    latents: Any, settings: ProjectionSettings, meanwhile: Meanwhile = None
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """The positions, and a report: the method really used, and how far to trust the picture.
+
+    meanwhile: other work, which is started if the layout leaves this process idle.
+    """
     latents = checked_latents(latents)
     progress("Projecting", 0, 1)
     scaled = standardized(latents)
-    found = None if settings.method == "pca" else _by_neighbours(scaled, settings)
+    found = None if settings.method == "pca" else _by_neighbours(scaled, settings, meanwhile)
     positions, report = found or (pca(latents, latents, settings.dimensions), {"method": "pca"})
     trust = trust_in(standardized(positions), scaled)
     log.info(

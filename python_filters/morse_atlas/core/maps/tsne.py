@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from morse_atlas.core.errors import require
-from morse_atlas.core.forking import with_estimated_progress
+from morse_atlas.core.forking import Meanwhile, with_estimated_progress
 from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.maps.layouts import pca
 from morse_atlas.core.maps.settings import ProjectionSettings
@@ -23,7 +23,9 @@ _KEPT_VARIANCE = 0.97
 _SECONDS_A_MEMBER = 2.5e-4  # Roughly, for the progress bar.
 
 
-def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray, str]:
+def tsne(
+    latents: np.ndarray, settings: ProjectionSettings, meanwhile: Meanwhile
+) -> tuple[np.ndarray, str]:
     """Positions for distinct latents, and the name of what computed them."""
     perplexity = min(settings.perplexity, (len(latents) - 1) / 3)
     if perplexity < settings.perplexity:
@@ -38,7 +40,7 @@ def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray,
             start = _start(latents, settings)
             return exact_tsne(latents, start, perplexity, gpu), "torch, exact, on cuda"
     if len(latents) >= _MANY_MEMBERS and settings.dimensions == 2:
-        return _by_scranpy(latents, perplexity, settings.seed), "scranpy"
+        return _by_scranpy(latents, perplexity, settings.seed, meanwhile), "scranpy"
     return _by_scikit_learn(latents, perplexity, settings), "scikit-learn"
 
 
@@ -78,7 +80,9 @@ def _on_main_axes(latents: np.ndarray) -> np.ndarray:
     return latents @ axes[:, :count]
 
 
-def _by_scranpy(latents: np.ndarray, perplexity: float, seed: int) -> np.ndarray:
+def _by_scranpy(
+    latents: np.ndarray, perplexity: float, seed: int, meanwhile: Meanwhile
+) -> np.ndarray:
     """Barnes-Hut with a tree of limited depth, whose leaves share their repulsion."""
     from morse_atlas.core.maps.neighbour_graph import nearest_others
 
@@ -99,4 +103,6 @@ def _by_scranpy(latents: np.ndarray, perplexity: float, seed: int) -> np.ndarray
         seed=seed,
         num_threads=thread_count(),
     )
-    return with_estimated_progress(layout, "Laying out", _SECONDS_A_MEMBER * len(latents))
+    return with_estimated_progress(
+        layout, "Laying out", _SECONDS_A_MEMBER * len(latents), meanwhile
+    )

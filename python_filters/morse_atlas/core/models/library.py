@@ -25,6 +25,8 @@ def gpu_for(name: DeviceName, is_large: bool) -> "torch.device | None":
     if name == "cpu" or (name == "auto" and not (is_large and find_spec("torch"))):
         return None
     require_torch("A GPU")
+    import torch
+
     from morse_atlas.core.models.devices import choose_device
 
-    return device if (device := choose_device(name)).type == "cuda" else None
+    return choose_device(name) if name == "cuda" or torch.cuda.is_available() else None

@@ -1,10 +1,12 @@
 """The steps after the arc images, and all of them in one run."""
 
 from collections.abc import Mapping
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.analysis.measures import latent_measures
 from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, resolved
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
@@ -74,8 +76,9 @@ def _as_latents(encoded: Columns, arcs: ArcImages, encoder: Encoder) -> Latents:
 
 
 def make_map(latents: Latents, settings: ProjectionSettings) -> Map:
-    positions, report = lay_out(latents.vectors, settings)
-    return Map.of(latents, positions, settings.as_dict() | report)
+    measures = cache(partial(latent_measures, latents))
+    positions, report = lay_out(latents.vectors, settings, meanwhile=measures)
+    return Map.of(latents, positions, settings.as_dict() | report, measures())
 
 
 def place_in_map(latents: Latents, existing: Map) -> Map:
@@ -91,7 +94,8 @@ def place_in_map(latents: Latents, existing: Map) -> Map:
         existing.positions,
         method if theirs is existing.latents else "tsne",
     )
-    return Map.of(latents, positions, {"method": method, "placed_among": len(theirs)})
+    used = {"method": method, "placed_among": len(theirs)}
+    return Map.of(latents, positions, used, latent_measures(latents))
 
 
 def _encoded_again(existing: Map, model: str) -> np.ndarray:
