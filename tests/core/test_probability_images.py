@@ -227,6 +227,16 @@ def test_a_crop_within_a_wall_is_flat():
     assert arcs.columns["Range"][0] == 0
 
 
+@pytest.mark.parametrize("front", [np.hypot(X - 47, Y - 45) - 30, X - 40.3])
+def test_a_shock_into_still_gas_is_no_wall_in_any_copy(front):
+    shocked = np.clip(0.5 - np.tanh(front / 0.8) / 1.98, 0, 1)
+    blast = shocked * (3 + np.exp(np.minimum(front, 0) / 12) + 0.3 * smooth(1)[0])
+    states = shocked * (2 + 4 * bump(40, 40, 6))
+    for fields in np.stack([blast, states])[:, np.newaxis]:
+        for copy in fields, *dict(stability.alterations(fields)).values():
+            assert "MaskedValue" not in drawn(copy).columns
+
+
 def test_a_wall_stays_one_under_faint_noise():
     walled = np.where(X < 30, 0, 3 + smooth(1)[0])
     noisy = walled + np.random.default_rng(0).normal(0, 0.01, walled.shape)

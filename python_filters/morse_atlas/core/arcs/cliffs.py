@@ -1,7 +1,8 @@
 """Constant regions that meet the data at a cliff: walls of zeros, and undeclared fill values.
 
 They are no part of the field, and become holes. A flat background or a saturated plateau, from
-which the data rises gradually, is. Limits are shares of the field's range or of its area.
+which the data rises gradually, is, and so is still gas before a shock.
+Limits are shares of the field's range or of its area.
 """
 
 import numpy as np
@@ -16,6 +17,8 @@ _LEAST_AREA = 0.02
 _LEAST_PATCH = 0.005  # Smaller ones do not set the scale, and come and go with the resolution.
 _LEAST_HEIGHT = 0.05
 _LEAST_STEEPNESS = 2.5  # The step at a cliff, over the steps of the data behind it.
+_MOST_FOOT = 0.6  # The first step out of a region, over the second.
+_STATE_WIDTH = 0.01
 _NEAR = 0.02  # The values around a level from which its noise is estimated.
 _MOST_TOLERANCE = 0.015  # A wall stays one under faint white noise, or its image would jump.
 _FEWEST_VALUES = 16
@@ -74,33 +77,43 @@ def _patches(is_near: np.ndarray) -> np.ndarray:
     return np.asarray(is_kept.take(numbers))
 
 
-@kernel
-def _border_steps(field: np.ndarray, region: np.ndarray, grown: np.ndarray) -> tuple[float, float]:
-    """The mean step out of the region, and the mean step of the data behind that.
+def _crossings(region: np.ndarray) -> np.ndarray:
+    """Rows of five flat indices: a sample of the region, and the next four straight out of it."""
+    (height, width), found = region.shape, []
+    for dy, dx in (0, 1), (0, -1), (1, 0), (-1, 0):
+        y, x = np.divmod(np.flatnonzero(region & ~np.roll(region, (-dy, -dx), (0, 1))), width)
+        fits = (y + 4 * dy >= 0) & (y + 4 * dy < height) & (x + 4 * dx >= 0) & (x + 4 * dx < width)
+        found.append(np.add.outer((y * width + x)[fits], (dy * width + dx) * np.arange(5)))
+    return np.concatenate(found)
 
-    Averaging splits a cliff into two steps. The sample between them is marked in `grown`.
-    """
-    height, width = field.shape
-    edges, behinds, count = 0.0, 0.0, 0
-    for y in range(height):
-        for x in range(width):
-            if not region[y, x]:
-                continue
-            for dy, dx in (0, 1), (0, -1), (1, 0), (-1, 0):
-                is_inside = 0 <= y + 4 * dy < height and 0 <= x + 4 * dx < width
-                if not is_inside or region[y + dy, x + dx]:
-                    continue
-                a, b, c = field[y, x], field[y + dy, x + dx], field[y + 2 * dy, x + 2 * dx]
-                d, e = field[y + 3 * dy, x + 3 * dx], field[y + 4 * dy, x + 4 * dx]
-                edge, behind = max(abs(b - a), abs(c - b)), (abs(d - c) + abs(e - d)) / 2
-                if not behind + abs(b) < np.inf:
-                    continue
-                if region[y + 3 * dy, x + 3 * dx]:  # A speck, with no data behind it.
-                    behind = edge
-                edges, behinds, count = edges + edge, behinds + behind, count + 1
-                if abs(c - b) > _LEAST_STEEPNESS * behind and 0 < (b - a) / (c - a) < 0.9:
-                    grown[y + dy, x + dx] = True
-    return edges / max(count, 1), behinds / max(count, 1)
+
+def _is_front(profiles: np.ndarray, span: float) -> bool:
+    """Whether steep profiles are a shock's, which has a foot or leads to another constant state."""
+    first, second = np.abs(np.diff(profiles[:, :3])).mean(axis=0)
+    _, counts = np.unique(np.rint(profiles[:, -1] / (_STATE_WIDTH * span)), return_counts=True)
+    return bool(first < _MOST_FOOT * second or np.sort(counts)[-2:].sum() > len(profiles) / 2)
+
+
+def _up_to_cliff(
+    field: np.ndarray, region: np.ndarray, span: float, is_apart: bool
+) -> np.ndarray | None:
+    """The region, if it ends in a cliff, with the samples that averaging has put halfway up."""
+    rows = _crossings(region)
+    rows = rows[np.isfinite(field.take(rows)).all(axis=1)]
+    if not len(rows):
+        return None
+    profiles = field.take(rows).astype(float)
+    steps = np.abs(rises := np.diff(profiles))
+    edge = steps[:, :2].max(axis=1)
+    behind = np.where(region.take(rows[:, 3]), edge, steps[:, 2:].mean(axis=1))  # Or a speck.
+    if edge.mean() <= max(_LEAST_STEEPNESS * behind.mean(), _LEAST_HEIGHT * span):
+        return None
+    if not is_apart and _is_front(profiles, span):
+        return None
+    is_split = (steps[:, 1] > _LEAST_STEEPNESS * behind) & (rises[:, 0] * rises[:, 1] > 0)
+    grown = region.copy()
+    grown.put(rows[is_split & (steps[:, 0] < 9 * steps[:, 1]), 1], True)
+    return grown
 
 
 def _without(
@@ -125,9 +138,8 @@ def _without(
     region = is_near if gap > _APART else _patches(is_near)
     if np.count_nonzero(region) < _LEAST_AREA * np.count_nonzero(field == field):
         return None
-    edge, behind = _border_steps(field, region, grown := region.copy())
-    is_cliff = edge > max(_LEAST_STEEPNESS * behind, _LEAST_HEIGHT * (high - low))
-    return np.where(grown, np.nan, field) if is_cliff else None
+    wall = _up_to_cliff(field, region, high - low, gap > _APART)
+    return None if wall is None else np.where(wall, np.nan, field)
 
 
 def without_cliffs(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
