@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 import morse_atlas as ma
 from benchmarks.denoise_cases import HOLE_FREE, Maker, ring_of_clusters, seeds, shape
 from benchmarks.measure import print_table
+from morse_atlas.core.clouds.barcode import Unresolved
 from morse_atlas.core.clouds.nulls import hole_free_kinds
 from morse_atlas.core.clouds.sampling import even_rows
 
@@ -51,27 +52,38 @@ def dtm_holes(make: Maker, top: int, runs: int) -> list[tuple[int, ...]]:
     return [tuple(int(np.sum(bars[d] > limits[d])) for d in range(top)) for bars in found]
 
 
+def unresolved(verdicts: list[tuple[int, ...]]) -> int:
+    return sum(any(isinstance(count, Unresolved) for count in betti) for betti in verdicts)
+
+
 def false_holes(name: str) -> tuple[object, ...]:
     make = HOLE_FREE[name]
     top = make(0).shape[1] - 1
     found = [ma.betti_numbers(make(s), max_dimension=top, seed=s) for s in seeds(HOLE_FREE_RUNS)]
     holes, parts = sum(any(b[1:]) for b in found), sum(b[0] > 1 for b in found)
-    return name, holes, parts, sum(map(any, dtm_holes(make, top, HOLE_FREE_RUNS)))
+    return (
+        name,
+        holes,
+        unresolved(found),
+        parts,
+        sum(map(any, dtm_holes(make, top, HOLE_FREE_RUNS))),
+    )
 
 
 def right_answers(name: str) -> tuple[object, ...]:
     make, betti = SHAPES[name]
     top = len(betti) - 1
     found = [ma.betti_numbers(make(s), max_dimension=top, seed=s) for s in seeds(SHAPE_RUNS)]
-    return name, betti, found.count(betti), dtm_holes(make, top, SHAPE_RUNS).count(betti[1:])
+    by_dtm = dtm_holes(make, top, SHAPE_RUNS).count(betti[1:])
+    return name, betti, found.count(betti), unresolved(found), by_dtm
 
 
 def main() -> None:
     print_table(
-        [f"Of {SHAPE_RUNS} runs", "Betti numbers", "Right", "DTM: loops and voids right"],
+        [f"Of {SHAPE_RUNS} runs", "Betti numbers", "Right", "Unresolved", "DTM: holes right"],
         map(right_answers, SHAPES),
     )
     print_table(
-        [f"Of {HOLE_FREE_RUNS} runs", "False loop or void", "False component", "DTM: false"],
+        [f"Of {HOLE_FREE_RUNS} runs", "False hole", "Unresolved", "False component", "DTM: false"],
         map(false_holes, HOLE_FREE),
     )
