@@ -12,7 +12,7 @@ from PIL import Image, ImageFont
 import morse_atlas as ma
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.members import MemberTable
-from morse_atlas.figures.colours import category_colours, colouring, telling_column
+from morse_atlas.figures.colours import category_colours, colouring, default_colour_column
 from morse_atlas.figures.fonts import font_file_for, fonts_for
 from morse_atlas.figures.gallery import gallery_figure
 from morse_atlas.figures.picking import picked
@@ -126,21 +126,24 @@ def test_runs_are_categories_and_quantities_are_not():
     table = table.with_measures({"Cells": np.arange(200) % 3, "Cluster": np.arange(200) % 3})
     kinds = {name: colouring(table, name).kind for name in ("Run", "Cluster", "dose", "Cells")}
     assert [*kinds.values()] == ["categorical", "categorical", "sequential", "sequential"]
-    assert telling_column(table) == "dose" and telling_column(table.without("dose")) == "Run"
+    assert (
+        default_colour_column(table) == "dose"
+        and default_colour_column(table.without("dose")) == "Run"
+    )
 
 
 def test_a_time_scale_shows_dates():
     dates = np.array([f"2006-{month:02}-30" for month in range(1, 11)])
     table = members(10, Time=30.0 * np.arange(10), Date=dates)
-    assert [*colouring(table, telling_column(table)).ticks.values()] == [*dates[::3]]
+    assert [*colouring(table, default_colour_column(table)).ticks.values()] == [*dates[::3]]
     periodic = table.with_measures({"Phase": np.arange(10) / 8 % 1})
-    assert [*colouring(periodic, telling_column(periodic)).ticks.values()] == [*dates[:8:2]]
+    assert [*colouring(periodic, default_colour_column(periodic)).ticks.values()] == [*dates[:8:2]]
 
 
 def test_an_angle_colours_cyclically_and_orders_the_gallery():
     angles, flat = np.random.default_rng(0).random(50), np.zeros((50, 2))
     table = members(50, Time=np.arange(50.0)).with_measures({"Angle": angles})
-    assert colouring(table, telling_column(table)).kind == "cyclic"
+    assert colouring(table, default_colour_column(table)).kind == "cyclic"
     for selected in None, np.arange(30):
         shown = picked(table, flat, flat, PickSettings(), selected).shown
         assert len(shown) > 9 and np.all(np.diff(angles[shown]) > 0)

@@ -61,7 +61,7 @@ def varies(column: np.ndarray) -> bool:
     return column.ndim == 1 and len(np.unique(column)) > 1
 
 
-def telling_column(columns: Columns) -> str:
+def default_colour_column(columns: Columns) -> str:
     """The user's own labels if there are any, else what best tells the members apart."""
     table = MemberTable(columns)
     places, turns = table.named("place"), cyclic_columns(table)

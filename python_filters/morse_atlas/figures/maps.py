@@ -14,8 +14,8 @@ from morse_atlas.figures.colours import (
     NO_VALUE,
     Colouring,
     colouring,
+    default_colour_column,
     point_size,
-    telling_column,
 )
 from morse_atlas.figures.style import styled
 from morse_atlas.figures.titles import title_of
@@ -38,7 +38,7 @@ def map_figure(scatter: Map, behind: Map | None = None, colour_by: str = "") -> 
         x, y = behind.positions.T[:2]
         is_many = len(x) > _MOST_VECTOR_POINTS
         axes.scatter(x, y, point_size(len(x)), "0.85", linewidths=0, rasterized=is_many)
-    scale = colouring(scatter.columns, colour_by or telling_column(scatter.columns))
+    scale = colouring(scatter.columns, colour_by or default_colour_column(scatter.columns))
     draw_points(axes, scatter.positions, scatter.columns[scale.column], scale)
     return figure
 

@@ -18,7 +18,7 @@ def write_cloud_view(path: Path, saved: SavedCloud) -> None:
 
 
 def cloud_camera(positions: np.ndarray) -> Properties:
-    """From above, with room for a title and a legend, and not thrown by a few strays."""
+    """From above, with room for a title and a legend, and not thrown by a few outliers."""
     plane = np.pad(positions, ((0, 0), (0, 2)))[:, :3]
     camera = framing(np.nanpercentile(plane, (0.2, 99.8), axis=0), aspect=1, margin=1.5)
     depth = float(np.nanmax(np.abs(plane[:, 2])))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from morse_atlas.core.maps.projection import Map
-from morse_atlas.figures.colours import colouring, point_size, telling_column
+from morse_atlas.figures.colours import colouring, default_colour_column, point_size
 from morse_atlas.figures.looks import (
     legend,
     lens_on,
@@ -20,7 +20,7 @@ _TEMPLATE_COLUMN = "MemberId"
 
 def write_map_view(path: Path, scatter: Map, stored: list[str]) -> None:
     state = StateTemplate("map")
-    column = telling_column(scatter.columns)
+    column = default_colour_column(scatter.columns)
     scale = colouring(scatter.columns, column)
     state.set("Map", {"Stored": stored})
     state.set("Map view", map_framing(scatter.positions))

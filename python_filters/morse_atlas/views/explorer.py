@@ -9,7 +9,7 @@ from paraview import servermanager, simple
 
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import is_text
-from morse_atlas.figures.colours import Colouring, colouring, point_size, telling_column
+from morse_atlas.figures.colours import Colouring, colouring, default_colour_column, point_size
 from morse_atlas.figures.looks import WIDE, framing, lens_on, map_framing, time_note, times_of
 from morse_atlas.figures.titles import title_of
 from morse_atlas.readers.vtk_data import points_of, rows_of
@@ -88,7 +88,9 @@ def map_view(panel: Panel, aspect: float) -> Any:
     scene.register_as(display, "representations", f"{panel.name} points")
     if not (columns := members_in(data := scene.fetch(points))):
         return view
-    column = next((name for name in panel.colours if name in columns), telling_column(columns))
+    column = next(
+        (name for name in panel.colours if name in columns), default_colour_column(columns)
+    )
     at_side = has_side_legend(scale := colouring(columns, column), aspect)
     scene.colour_by(display, view, scale, panel.name, at_side)
     display.PointSize = point_size(len(columns["X"]))

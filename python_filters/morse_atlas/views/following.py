@@ -6,7 +6,7 @@ import numpy as np
 from paraview import servermanager, simple
 
 from morse_atlas.core.members import MemberTable
-from morse_atlas.figures.colours import colouring, point_size, telling_column
+from morse_atlas.figures.colours import colouring, default_colour_column, point_size
 from morse_atlas.figures.looks import legend, lens_on, lookup_table, map_framing, time_note
 from morse_atlas.figures.thumbnails import reach_of
 from morse_atlas.figures.titles import corrected
@@ -71,7 +71,7 @@ def _recolour(view: Any, display: Any, columns: MemberTable, name: str, aspect: 
     if not (column := display.ColorArrayName[1]) or not (table := display.LookupTable):
         return False
     is_gone = column not in columns or columns[column].ndim > 1
-    scale = colouring(columns, telling_column(columns) if is_gone else column)
+    scale = colouring(columns, default_colour_column(columns) if is_gone else column)
     is_ours, wanted = table.AutomaticRescaleRangeMode == "Never", lookup_table(scale)
     if is_gone or (not is_ours and scene.in_gui()):  # A script sets its own colours.
         display.SetScalarBarVisibility(view, False)

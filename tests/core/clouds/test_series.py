@@ -9,7 +9,7 @@ from morse_atlas.core.clouds.cyclic_maps import with_angles
 from morse_atlas.core.clouds.nulls import hole_free_kinds
 from morse_atlas.core.clouds.series import memory_of, smoothed
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
-from morse_atlas.figures.colours import telling_column
+from morse_atlas.figures.colours import default_colour_column
 
 TIMES = np.arange(157)
 
@@ -78,7 +78,7 @@ def test_the_angle_colours_the_map_of_a_travelling_wave():
     fields = np.cos(x[:, None] * 1.5) * np.cos(x + x[:, None] / 3 + phases[:, None, None])
     scatter = with_angles(ma.embed(fields, method="pca").map, "", BarcodeSettings(level=0.2))
     assert agreement(scatter.columns["Angle"], phases) > 0.9
-    assert telling_column(scatter.columns) == "Angle"
+    assert default_colour_column(scatter.columns) == "Angle"
 
 
 def test_a_series_that_repeats_exactly_keeps_its_loop():

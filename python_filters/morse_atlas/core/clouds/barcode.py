@@ -45,7 +45,7 @@ class Finding(Enum):
     SUGGESTIVE = "unresolved"
     NO_GAP = "no gap in the data"
     SPANS_A_GAP = "closes across a gap"
-    AMONG_STRAYS = "closes among strays"
+    AMONG_OUTLIERS = "closes among strays"
     NO_RETURN = "the series only crosses itself"
 
 

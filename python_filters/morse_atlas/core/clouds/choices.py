@@ -66,7 +66,7 @@ def local_dimension(sample: np.ndarray) -> float:
 
 
 def even_start(points: np.ndarray, data: Gaussians, random: np.random.Generator) -> np.ndarray:
-    """Rows spread evenly over the data, without the strays that would lag behind the rest."""
+    """Rows spread evenly over the data, without the outliers that would lag behind the rest."""
     rows = random_rows(len(points), SAMPLE_SIZE, random)
     sample, count = points[rows], max(len(rows) // _SUBSET_SHARE, _FEWEST_MOVED)
     density, _ = data.at(sample)
@@ -85,7 +85,7 @@ def even_start(points: np.ndarray, data: Gaussians, random: np.random.Generator)
 
 
 def _is_ring_of_clusters(points: np.ndarray, census: np.ndarray, sigma: float) -> bool:
-    """Whether a real gap opened where the fringe was, so that only strays had closed the loop."""
+    """Whether a real gap opened where the fringe was, so that only outliers had closed the loop."""
     rips = rips_complex(points)
     births = persistence(rips, 1)[1][:1, 0]
     valleys = [valley_at(birth, rips, census, sigma) for birth in births]

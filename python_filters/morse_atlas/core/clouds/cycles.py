@@ -58,7 +58,7 @@ class Walks:
     def odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         """The rows of a short closed walk that takes an odd number of the `odd` steps.
 
-        None if every such walk leaps over empty space, or hangs on a few strays in a valley.
+        None if every such walk leaps over empty space, or hangs on a few outliers in a valley.
         detours: a length to add to each step; infinity forbids it.
         """
         for _ in range(_MOST_VALLEYS):
@@ -91,14 +91,14 @@ class Walks:
             csr_matrix((costs[kept] + 1e-30, (first[kept], second[kept])), (count, count))
             for kept in np.isfinite(costs) & [~odd, odd]
         )
-        # In two copies of the graph, between which odd steps cross, it leads to its start's twin.
+        # In two copies of the graph, between which odd steps cross, it leads to its start's copy.
         cover = bmat([[staying, crossing], [crossing, staying]], "csr")
         labels = connected_components(cover, directed=False)[1]
         starts = np.unique(first[odd & np.isfinite(costs)])
         starts = starts[labels[starts] == labels[starts + count]]
         if not len(starts):
             return None
-        return _path_to_twin(cover, _path_to_twin(cover, starts))
+        return _path_to_other_copy(cover, _path_to_other_copy(cover, starts))
 
     def line_of(self, cycle: np.ndarray) -> np.ndarray:
         """A cycle without the scatter of its points. Its end repeats its start."""
@@ -109,7 +109,7 @@ class Walks:
         return np.vstack([line, line[:1]])
 
 
-def _path_to_twin(cover: csr_matrix, rows: np.ndarray) -> np.ndarray:
+def _path_to_other_copy(cover: csr_matrix, rows: np.ndarray) -> np.ndarray:
     """The shortest path to the other copy, from a few of these rows."""
     count, starts = cover.shape[0] // 2, rows[:: -(-len(rows) // _STARTS)]
     distances, previous = dijkstra(cover, directed=False, indices=starts, return_predecessors=True)

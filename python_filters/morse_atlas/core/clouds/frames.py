@@ -46,7 +46,9 @@ def frame_for(points: np.ndarray, treatment: Treatment) -> Frame:
         return whole
     sample = whole.enter(sample_of(points, np.random.default_rng(treatment.seed)))
     variances, axes = principal_axes(sample)
-    count = _telling_axes(variances, sample.shape) if treatment.axes == AUTO else treatment.axes
+    count = (
+        _signal_axis_count(variances, sample.shape) if treatment.axes == AUTO else treatment.axes
+    )
     return Frame(centre, scales, axes[:count]) if count < points.shape[1] and len(axes) else whole
 
 
@@ -73,7 +75,7 @@ def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return singular[real] ** 2 / len(points), axes[real]
 
 
-def _telling_axes(variances: np.ndarray, shape: tuple[int, ...]) -> int:
+def _signal_axis_count(variances: np.ndarray, shape: tuple[int, ...]) -> int:
     """How many axes stand above the noise floor and are needed for most of the variance."""
     signal = variances[: _floor_start(variances, max(shape))]
     most = np.searchsorted(np.cumsum(signal), _KEPT_VARIANCE * signal.sum()) + 1

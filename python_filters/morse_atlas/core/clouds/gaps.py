@@ -17,7 +17,7 @@ _OVERHANG = 3.0  # How far past an edge's ends the peaks are sought.
 _BLUR = 0.5
 
 _VALLEY = 0.15  # Of the lower peak. Two Gaussian clusters reach it about 5 deviations apart.
-_BRIDGE_POINTS, _BRIDGE_SHARE = 12, 0.03  # Fewer points than both of these are strays.
+_BRIDGE_POINTS, _BRIDGE_SHARE = 12, 0.03  # Fewer points than both of these are outliers.
 
 _CLIMBS = 6
 _STATIONS = 96

@@ -118,7 +118,7 @@ class GeodesicTest:
         return diagrams
 
     def spectral_loops(self, random: np.random.Generator) -> Diagram:
-        """The loops of the graph's spectral embedding, without the strays that lie in holes."""
+        """The loops of the graph's spectral embedding, without the outliers that lie in holes."""
         rows, embedded = self.graph.spectral_embedding(random)
         kept = NeighbourGraph(embedded).inliers
         kept = kept[random_rows(len(kept), SAMPLE_SIZE, random)]

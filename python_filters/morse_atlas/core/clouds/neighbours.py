@@ -21,7 +21,7 @@ _ALIGNED = 0.6
 _CURVE_GROWTH = 2.1
 _FINEST_COVER = 0.3
 _OUTLIER_FACTOR = 1.5
-_MOST_STRAYS = 0.2
+_MOST_OUTLIERS = 0.2
 _EIGENVECTORS = 6
 _MOST_COMPONENTS = 200  # Each needs a landmark.
 
@@ -113,7 +113,7 @@ class NeighbourGraph:
     def is_thin(self) -> bool:
         """Whether most points lie on curves or sheets, by Levina and Bickel's local dimension."""
         inverses = np.log(self.radii[:, None] / self._distances[:, :-1]).mean(axis=1)
-        lowest = np.quantile(inverses[self.neighbours].mean(axis=1), _MOST_STRAYS)
+        lowest = np.quantile(inverses[self.neighbours].mean(axis=1), _MOST_OUTLIERS)
         return bool(lowest * (self.points.shape[1] - 0.5) > 1)
 
     def landmarks(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -57,7 +57,7 @@ class Replay:
         cloud, sigma = self._treated(points, random)
         built = complex_on(cloud / sigma, self.vertices, self.settings, random)
         joins, *holes = persistence(built, self.settings.max_dimension)
-        # Strays never count as components, here or in the real data.
+        # Outliers never count as components, here or in the real data.
         gaps = (
             width
             for width in joins[1:, 1]

@@ -62,7 +62,7 @@ class DenoiseSettings(Settings):
     subset: int | Auto = parameter(
         AUTO,
         "How many points are moved. A given number is drawn at random, as in the paper; auto"
-        " spreads them evenly and leaves strays out.",
+        " spreads them evenly and leaves outliers out.",
         minimum=1,
     )
     start_rows: tuple[int, ...] = parameter(

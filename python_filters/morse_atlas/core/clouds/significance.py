@@ -24,7 +24,7 @@ STANDING = (Finding.SIGNIFICANT, Finding.SUGGESTIVE)
 _FEWEST_ROUNDS = 3  # A round is one run of each kind.
 _HOPELESS = 0.4  # A bar is given up once this share of the runs has beaten it.
 # Of the median density. Outliers that lie across a real hole would split it in two.
-_STRAY, _STRAY_CHORD = 0.05, 0.2
+_SPARSE, _SPARSE_CHORD = 0.05, 0.2
 _PEAK = 2.0
 
 
@@ -55,12 +55,12 @@ class Evidence:
         found = set()
         for bar in bars:
             if bar.finding in STANDING:
-                stray = _STRAY_CHORD if bar.dimension in found else _STRAY
-                bar.finding = self._objection(bar, stray) or bar.finding
+                sparse = _SPARSE_CHORD if bar.dimension in found else _SPARSE
+                bar.finding = self._objection(bar, sparse) or bar.finding
             if bar.finding in STANDING:
                 found.add(bar.dimension)
 
-    def _objection(self, bar: Bar, stray: float) -> Finding | None:
+    def _objection(self, bar: Bar, sparse: float) -> Finding | None:
         if bar.dimension == 0:
             valley = valley_at(bar.death, self._complex, self._sample, self._own_sigma)
             return None if valley.is_gap and self._parts_two_peaks(bar.death) else Finding.NO_GAP
@@ -70,8 +70,8 @@ class Evidence:
         ):
             return Finding.SPANS_A_GAP
         closing = edges_at(bar.birth, self._complex)
-        if all(self._density.at(ends)[0].min() < stray * self._typical for ends in closing):
-            return Finding.AMONG_STRAYS
+        if all(self._density.at(ends)[0].min() < sparse * self._typical for ends in closing):
+            return Finding.AMONG_OUTLIERS
         walks = self._walks
         if bar.loop and walks.in_time_order and not goes_round(bar.loop.locate(walks.points)[0]):
             return Finding.NO_RETURN
