@@ -11,10 +11,9 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import NoReturn, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import is_watched, progress, progress_to
+from morse_atlas.core.threads import one_blas_thread
 
 Result = TypeVar("Result")
 Meanwhile = Callable[[], object] | None
@@ -41,7 +40,7 @@ def with_estimated_progress(
         sending.close()
         start = time.monotonic()
         if meanwhile:
-            with threadpool_limits(1, "blas"), progress_to(None):
+            with one_blas_thread(), progress_to(None):
                 meanwhile()
         while not receiving.poll(_SECONDS_A_TICK):
             share = math.tanh(1.5 * (time.monotonic() - start) / usual_seconds)

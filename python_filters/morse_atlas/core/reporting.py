@@ -74,6 +74,16 @@ def muted(is_muted: bool = True) -> Iterator[None]:
 
 
 @contextmanager
+def filtered_by(passes: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
+    """Show messages to a function that may change or drop them, before the earlier such ones."""
+    log.filters.insert(1, passes)  # What is muted does not reach it.
+    try:
+        yield
+    finally:
+        log.removeFilter(passes)
+
+
+@contextmanager
 def recorded() -> Iterator[list[str]]:
     """The choices and warnings reported meanwhile, which are shown or not just as before."""
     messages, level, shown_from = Messages(lambda *_: None), log.level, log.getEffectiveLevel()
@@ -82,12 +92,11 @@ def recorded() -> Iterator[list[str]]:
         messages.emit(record)
         return record.levelno >= shown_from
 
-    log.addFilter(keep)
     log.setLevel(min(shown_from, logging.INFO))
     try:
-        yield messages.seen
+        with filtered_by(keep):
+            yield messages.seen
     finally:
-        log.removeFilter(keep)
         log.setLevel(level)
 
 

@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelS
 from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
-from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.reporting import filtered_by, log, progress
 from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.readers.field_files import SUFFIXES, Opener
 from morse_atlas.readers.generated import generated
@@ -58,8 +58,7 @@ def _open_files(names: Sequence[str], settings: FieldSettings, sources_before: i
     return arranged(opened, settings.slices_are_time, sources_before)
 
 
-@contextmanager
-def _each_message_once() -> Iterator[None]:
+def _each_message_once() -> AbstractContextManager[None]:
     """The files of a series all have the same to tell."""
     seen: set[str] = set()
 
@@ -68,11 +67,7 @@ def _each_message_once() -> Iterator[None]:
         seen.add(record.getMessage())
         return len(seen) > known
 
-    log.filters.insert(0, is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)
+    return filtered_by(is_new)
 
 
 def _understood(collection: Collection) -> str:

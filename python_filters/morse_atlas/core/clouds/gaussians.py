@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from morse_atlas.core.clouds.kernels import weigh_rows, weighted_sums
-from morse_atlas.core.threads import threaded_map
+from morse_atlas.core.threads import one_blas_thread, threaded_map
 
 if TYPE_CHECKING:
     import torch
@@ -75,14 +74,8 @@ def _in_threads(sums: Callable[[np.ndarray], Sums], sources: np.ndarray, probes:
     blocks = [sources[part] for part in _slices(len(sources), max(_PAIRS_PER_TASK // probes, 4096))]
     if len(blocks) == 1:
         return sums(sources)
-    # BLAS's own threads would wait for each other after every tile, for long on a busy machine.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), threaded_map(sums, blocks))
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _sums_by_products(probes: np.ndarray, sources: np.ndarray) -> Sums:

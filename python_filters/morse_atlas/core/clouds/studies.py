@@ -2,8 +2,8 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -17,7 +17,7 @@ from morse_atlas.core.clouds.denoising import denoising_film
 from morse_atlas.core.clouds.point_tables import PointTable
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, PointSettings
 from morse_atlas.core.clouds.verdict import barcode_of
-from morse_atlas.core.reporting import log
+from morse_atlas.core.reporting import filtered_by
 from morse_atlas.core.tables import Columns, beside
 
 Part = TypeVar("Part")
@@ -117,14 +117,9 @@ def _for_each(
     return results
 
 
-@contextmanager
-def _prefixed(prefix: str) -> Iterator[None]:
+def _prefixed(prefix: str) -> AbstractContextManager[None]:
     def rename(record: logging.LogRecord) -> bool:
         record.msg, record.args = prefix + record.getMessage(), ()
         return True
 
-    log.filters.insert(0, rename)  # Before those that keep the messages.
-    try:
-        yield
-    finally:
-        log.removeFilter(rename)
+    return filtered_by(rename)

@@ -1,11 +1,10 @@
 """Every member's nearest others, exactly: matrix products in tiles, and a running selection."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from morse_atlas.core.kernels import kernel
 from morse_atlas.core.reporting import progress
-from morse_atlas.core.threads import threaded_map
+from morse_atlas.core.threads import one_blas_thread, threaded_map
 
 _TILE_ROWS, _TILE_COLUMNS = 512, 1024  # Their products stay in the cache.
 
@@ -48,7 +47,7 @@ def nearest_others(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarr
             _keep_nearest(products, squares, row, column, distances, neighbours)
         return row
 
-    with threadpool_limits(1, "blas"):  # Each thread has tiles of its own.
+    with one_blas_thread():  # Each thread has tiles of its own.
         for done in threaded_map(search, range(0, len(points), _TILE_ROWS)):
             progress("Finding neighbours", done, len(points))
     return np.sqrt(distances.clip(min=0)), neighbours

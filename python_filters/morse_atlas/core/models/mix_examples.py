@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import WIDE_SHAPES
@@ -11,6 +10,7 @@ from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.generators.training_mix import THRESHOLD, long_mix, training_mix
 from morse_atlas.core.models.examples import Examples
 from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.threads import one_blas_thread
 
 LONG_SHARE = 0.3
 AVERAGED = slice(None, None, 16)
@@ -21,7 +21,7 @@ def mix_examples(count: int, seed: int, settings: ArcSettings) -> Examples:
     each = int(LONG_SHARE * count) // (len(WIDE_SHAPES) - 1)
     is_sized = (settings.resolution, settings.resolution_y) != (AUTO, 0)
     long_shapes = () if is_sized or each < 2 else WIDE_SHAPES[1:]
-    with threadpool_limits(1, "blas"):  # Each core already generates a batch of its own.
+    with one_blas_thread():  # Each core already generates a batch of its own.
         if settings.is_binary:
             return Examples.drawn(training_mix(count, seed), settings)
         fields = training_mix(count - each * len(long_shapes), seed)
