@@ -13,7 +13,7 @@ from morse_atlas.core.errors import AtlasError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
-_STAGING_PREFIX = ".morse-atlas-unfinished-"
+STAGING_PREFIX = ".morse-atlas-unfinished-"
 # In a staging folder: the lock that its run holds, and the sign that its files are whole.
 _LOCK, _WHOLE = ".lock", ".whole"
 _SECONDS_TO_LOCK = 60
@@ -38,7 +38,7 @@ def staged(folder: Path) -> Iterator[Path]:
     with _naming_failure(folder):
         folder.mkdir(parents=True, exist_ok=True)
         clear_leftovers(folder)
-        staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
+        staging = Path(tempfile.mkdtemp(prefix=STAGING_PREFIX, dir=folder))
     try:
         with _naming_failure(folder), FileLock(staging / _LOCK):
             yield staging
@@ -65,7 +65,7 @@ def clear_leftovers(folder: Path) -> None:
     """Tidy up after runs that were killed, and leave those alone that are still writing."""
     from filelock import FileLock
 
-    for staging in folder.glob(f"{_STAGING_PREFIX}*"):
+    for staging in folder.glob(f"{STAGING_PREFIX}*"):
         with suppress(OSError):  # A lock that is held raises TimeoutError, which is one.
             has_files = any(files_in(staging))
             if has_files or time.time() - staging.stat().st_mtime > _SECONDS_TO_LOCK:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, listing
 
 Columns = dict[str, np.ndarray]
 
@@ -54,10 +54,25 @@ def numbered(columns: Columns, count: int) -> Columns:
     return {"MemberId": ids} | {name: columns[name] for name in columns if name != "MemberId"}
 
 
+def column_named(columns: Columns, name: str, purpose: str = "") -> np.ndarray:
+    """A column of single values. purpose: for the error, such as "to group by"."""
+    usable = [other for other, column in columns.items() if column.ndim == 1]
+    if name not in usable:
+        wanted = f"{name!r} {purpose}".strip()
+        raise AtlasError(f"There is no column {wanted}. Choose from {listing(usable)}.")
+    return columns[name]
+
+
+def rows_with(column: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """For each wanted value, the first row that has it, or -1."""
+    order = np.argsort(column, kind="stable")
+    rows = order[np.searchsorted(column, wanted, sorter=order).clip(max=len(column) - 1)]
+    return np.where(column[rows] == wanted, rows, -1)
+
+
 def rows_with_ids(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    order = np.argsort(ids, kind="stable")
-    rows = order[np.searchsorted(ids, wanted, sorter=order).clip(max=len(ids) - 1)]
-    if len(unknown := np.asarray(wanted)[ids[rows] != wanted]):
+    rows = rows_with(ids, wanted)
+    if len(unknown := np.asarray(wanted)[rows < 0]):
         raise AtlasError(
             f"There is no member {unknown[0]}. Ids run from {ids.min()} to {ids.max()}."
         )

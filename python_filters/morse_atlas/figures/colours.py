@@ -7,9 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.tables import Columns, is_text
+from morse_atlas.core.tables import Columns, column_named, is_text
 
 Colour = tuple[float, ...]
 
@@ -101,9 +100,7 @@ def colouring(columns: Columns, name: str) -> Colouring:
     from matplotlib import colormaps
 
     table = MemberTable(columns)
-    if name not in table or table[name].ndim > 1:
-        raise AtlasError(f"There is no column {name!r} to colour by. There are {listing(table)}.")
-    column = table[name]
+    column = column_named(table, name, "to colour by")
     values = np.unique(column if is_text(column) else column[np.isfinite(column)])
     if is_text(column) or _is_nominal(table, name, values):
         return Colouring(name, "categorical", values, category_colours(len(values)))

@@ -12,12 +12,11 @@ from pathlib import Path
 from natsort import natsorted, ns
 
 from morse_atlas.core.errors import AtlasError, listing
+from morse_atlas.core.files import STAGING_PREFIX
 from morse_atlas.readers import indexes
 from morse_atlas.readers.formats.vtk_files import OF_PARTS
 from morse_atlas.readers.indexes import Entry, Index
 from morse_atlas.readers.numbering import NUMBER, numbering_of
-
-_UNFINISHED = ".morse-atlas-"  # How the names of staging folders start.
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ def _without_outputs(paths: Sequence[Path]) -> list[Path]:
         path
         for path, folder in zip(paths, folders, strict=True)
         if path.name not in outputs[folder]
-        and _UNFINISHED not in str(path)
+        and STAGING_PREFIX not in str(path)
         and not (path.is_dir() and _outputs_in(path) and not _contents(path))
     ]
 

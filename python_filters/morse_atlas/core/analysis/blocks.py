@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from morse_atlas.core.analysis.design import Design
-from morse_atlas.core.analysis.sides import column_named
 from morse_atlas.core.analysis.tracks import (
     PART_OF_A_RUN,
     numbers_of,
@@ -16,6 +15,7 @@ from morse_atlas.core.analysis.tracks import (
 )
 from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.tables import column_named
 
 USUAL_LEVEL = 0.05
 _SAMPLED_VALUES = 2**23

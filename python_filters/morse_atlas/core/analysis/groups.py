@@ -10,7 +10,7 @@ from morse_atlas.core.analysis.clusters import cluster_measures, typical_members
 from morse_atlas.core.analysis.distances import distances_between, silhouettes
 from morse_atlas.core.analysis.matching import Matching, matching_of
 from morse_atlas.core.analysis.settings import GroupSettings
-from morse_atlas.core.analysis.sides import column_named, has_value, is_usable
+from morse_atlas.core.analysis.sides import has_value, is_usable
 from morse_atlas.core.analysis.tracks import numbers_of, rows_by
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.maps.scaling import principal_coordinates
@@ -18,7 +18,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import Columns, beside, is_text
+from morse_atlas.core.tables import Columns, beside, column_named, is_text, rows_with
 
 if TYPE_CHECKING:
     from morse_atlas.core.maps.projection import Map
@@ -133,7 +133,7 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
 
 def with_group_clusters(scatter: "Map", groups: Groups) -> "Map":
     """The map, with each member in its group's Cluster; -1 if it is in no group."""
-    rows = group_rows(scatter.columns[groups.by], groups.columns[groups.by])
+    rows = rows_with(groups.columns[groups.by], scatter.columns[groups.by])
     clusters = np.where(rows < 0, -1, groups.columns["Cluster"][rows])
     measures = {"Cluster": clusters, "Typical": typical_members(scatter.latents, clusters)}
     own = scatter.columns.with_measures(measures)
@@ -144,17 +144,10 @@ def members_in(
     groups: MemberTable, by: str, members: MemberTable
 ) -> tuple[MemberTable, np.ndarray]:
     """The members of some groups, with their groups' measures, and each one's row in `groups`."""
-    rows = group_rows(column_named(members, by), column_named(groups, by))
+    rows = rows_with(column_named(groups, by), column_named(members, by))
     members, rows = members.take(rows >= 0), rows[rows >= 0]
     added = [name for name in groups if name not in members or groups.roles[name] == "measure"]
     return members | groups.without(*({*groups} - {*added})).take(rows), rows
-
-
-def group_rows(values: np.ndarray, of_groups: np.ndarray) -> np.ndarray:
-    """For each member's value, the row of the group that has it, or -1."""
-    order = np.argsort(of_groups)
-    rows = order[np.searchsorted(of_groups, values, sorter=order).clip(max=len(order) - 1)]
-    return np.where(of_groups[rows] == values, rows, -1)
 
 
 @dataclass(frozen=True, eq=False)

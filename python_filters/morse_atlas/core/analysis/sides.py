@@ -9,7 +9,7 @@ from morse_atlas.core.analysis.settings import SideSettings
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import is_text
+from morse_atlas.core.tables import column_named, is_text
 
 _MOST_VALUES = 16  # Of a column whose last value is taken for a side without being asked for.
 _MOST_NAMED = 4
@@ -34,13 +34,6 @@ class Sides:
     @property
     def sizes(self) -> tuple[int, int]:
         return int(np.sum(self.signs == 1)), int(np.sum(self.signs == -1))
-
-
-def column_named(columns: MemberTable, name: str) -> np.ndarray:
-    if name not in columns or columns[name].ndim != 1:
-        usable = [name for name, column in columns.items() if column.ndim == 1]
-        raise AtlasError(f"There is no column {name!r}. Choose from {listing(usable)}.")
-    return columns[name]
 
 
 def has_value(column: np.ndarray) -> np.ndarray:

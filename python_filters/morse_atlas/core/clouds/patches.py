@@ -12,12 +12,12 @@ from morse_atlas.core.clouds.sampling import random_rows
 from morse_atlas.core.clouds.settings import PatchSettings, PhotographSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.variable_stack import brightness
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, join_rows
 
 _MOST_VALUES = 2**27
 _FLAT = 1e-9  # A contrast that is only rounding, between logarithms.
-_LUMA = (0.299, 0.587, 0.114)
 
 
 def patches_of(images: Collection, settings: PatchSettings) -> Columns:
@@ -54,7 +54,7 @@ def sample_photographs(settings: PhotographSettings) -> Collection:
     """The two photographs that come with scikit-learn, in grey."""
     from sklearn.datasets import load_sample_images
 
-    grey = np.array(load_sample_images().images)[:, ::-1] @ _LUMA
+    grey = brightness(np.array(load_sample_images().images)[:, ::-1])
     return Collection.from_arrays(gaussian_filter(grey, settings.blur, axes=(1, 2)))
 
 

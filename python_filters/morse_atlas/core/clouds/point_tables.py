@@ -20,8 +20,8 @@ from morse_atlas.core.coordinates import (
     report_columns,
     time_name,
 )
-from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.tables import Columns, beside, is_text, take_rows
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.tables import Columns, beside, column_named, is_text, take_rows
 
 COORDINATES = "Coordinates"
 SOURCE_ROW = "SourceRow"
@@ -69,7 +69,7 @@ class PointTable:
         if not settings.group_by:
             yield None, Data.of(self.points, times)
             return
-        grouping = self._column(settings.group_by, "to group by")
+        grouping = column_named(self.columns, settings.group_by, "to group by")
         values, numbers = np.unique(grouping, return_inverse=True)
         if len(values) > _MOST_GROUPS:
             raise AtlasError(
@@ -84,12 +84,17 @@ class PointTable:
         """The rows that the clouds came from, with the clouds' coordinates."""
         rows = np.concatenate([cloud.rows for cloud in clouds])
         points = np.concatenate([cloud.points for cloud in clouds])
-        columns, start = take_rows(self.columns, rows), 0
-        for name in self.names:
-            width = columns[name][0].size
-            columns[name] = points[:, start : start + width].reshape(columns[name].shape)
-            start += width
+        columns = take_rows(self.columns, rows) | self.columns_of(points)
         return PointTable(beside({SOURCE_ROW: rows}, columns), self.names)
+
+    def columns_of(self, points: np.ndarray) -> Columns:
+        """Other points, in the columns that hold this table's coordinates."""
+        columns, start = {}, 0
+        for name in self.names:
+            shape, width = self.columns[name].shape[1:], self.columns[name][0].size
+            columns[name] = points[:, start : start + width].reshape(-1, *shape)
+            start += width
+        return columns
 
     def in_space(self, points: np.ndarray) -> np.ndarray:
         """Where to draw points: beyond three dimensions, on this table's first principal axes."""
@@ -107,16 +112,8 @@ class PointTable:
             taken = (*self.names, settings.group_by)
             return time_name({k: v for k, v in self.columns.items() if k not in taken})
         if name:
-            self._column(name, "of times")
+            column_named(self.columns, name, "of times")
         return name
-
-    def _column(self, name: str, purpose: str) -> np.ndarray:
-        single = [other for other, column in self.columns.items() if column.ndim == 1]
-        if name not in single:
-            raise AtlasError(
-                f"There is no column {name!r} {purpose}. Choose from {listing(single)}."
-            )
-        return self.columns[name]
 
 
 def _distance_columns(columns: Columns, chosen: Sequence[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """A table's groups, taken together through a treatment and into barcodes."""
 
 import logging
-import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -83,13 +82,7 @@ class Study:
             groups = np.repeat([value for value, *_ in found], lengths)
             labels = beside(labels, {barcodes.group_by: groups})
         points = np.vstack([self.source.points[:0], *(line for *_, line in found)])
-        columns, start = {}, 0
-        for name in self.source.names:
-            shape = self.source.columns[name].shape[1:]
-            columns[name] = points[:, start : (start := start + math.prod(shape))].reshape(
-                -1, *shape
-            )
-        return beside(labels, columns)
+        return beside(labels, self.source.columns_of(points))
 
     def drawn_lines(self, barcodes: Barcodes) -> list[np.ndarray]:
         """The same lines, to be drawn over the source's points."""
