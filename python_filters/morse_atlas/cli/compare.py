@@ -5,24 +5,17 @@ with the same as images and the mean fields, and settings.json.
 """
 
 import argparse
-from pathlib import Path
 
-from morse_atlas.cli.options import add_options, settings_in
+from morse_atlas.cli.options import add_map, add_options, add_output, settings_in
 from morse_atlas.core.analysis.settings import FormatSettings, PermutationSettings, SideSettings
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.settings import FigureSettings
 
 
-def add_map_and_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("map", type=Path, metavar="MAP", help="An output folder of embed.")
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="Where to write."
-    )
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_map_and_output(parser)
+    add_map(parser)
+    add_output(parser)
     add_options(parser, SideSettings, PermutationSettings, FormatSettings, FigureSettings)
 
 

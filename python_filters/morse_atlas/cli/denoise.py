@@ -8,7 +8,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from morse_atlas.cli.options import add_options, settings_in
+from morse_atlas.cli.options import add_options, add_output, settings_in
 from morse_atlas.core.analysis.settings import FormatSettings
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, PointSettings
 from morse_atlas.core.reporting import log
@@ -27,9 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="POINTS",
         help="A CSV, TSV, NumPy, MATLAB, HDF5 or VTK file of points, or of their distances.",
     )
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="Where to write."
-    )
+    add_output(parser)
     add_options(parser, PointSettings, DenoiseSettings, BarcodeSettings)
     add_options(parser, FormatSettings, FigureSettings)
 

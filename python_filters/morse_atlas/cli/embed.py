@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs
-from morse_atlas.cli.options import add_options, options_in
+from morse_atlas.cli.options import add_options, add_output, options_in
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.maps.settings import ProjectionSettings
@@ -28,9 +28,7 @@ _SETTINGS = (
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="Where to write."
-    )
+    add_output(parser)
     add_options(parser, *_SETTINGS)
     parser.add_argument(
         "--into",

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from morse_atlas.core.parameters import AUTO, Parameter, S, Settings, parameters_in, settings_from
@@ -31,6 +32,16 @@ def add_options(parser: argparse.ArgumentParser, *groups: type[Settings]) -> Non
             placeholder = {int: "N", float: "X", str: (declared.picks or "name").upper()}
             details["metavar"] = "|".join(declared.choices) or placeholder[declared.kind]
         parser.add_argument(declared.option, **details)
+
+
+def add_output(
+    parser: argparse.ArgumentParser, metavar: str = "DIR", text: str = "Where to write."
+) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar=metavar, help=text)
+
+
+def add_map(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("map", type=Path, metavar="MAP", help="An output folder of embed.")
 
 
 def options_in(arguments: argparse.Namespace, *groups: type[Settings]) -> dict[str, Any]:

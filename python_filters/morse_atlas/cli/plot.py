@@ -1,9 +1,8 @@
 """Save a figure of an output folder's map as PDF, SVG or PNG, at any size."""
 
 import argparse
-from pathlib import Path
 
-from morse_atlas.cli.options import add_options, options_in
+from morse_atlas.cli.options import add_map, add_options, add_output, options_in
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.settings import ColourSettings, FigureSettings, PickSettings
@@ -12,10 +11,8 @@ _OWN_SETTINGS: dict[str, list] = {"map": [ColourSettings], "gallery": [PickSetti
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="MAP", help="A folder that embed wrote.")
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="FILE", help="A .pdf, .svg or .png."
-    )
+    add_map(parser)
+    add_output(parser, "FILE", "A .pdf, .svg or .png.")
     parser.add_argument(
         "--figure",
         choices=_OWN_SETTINGS,
@@ -34,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     if unused := sorted(options_in(arguments, ColourSettings, PickSettings).keys() - options):
         option = "--" + unused[0].replace("_", "-")
         raise AtlasError(f"{option} is not for the {arguments.figure}. Drop it, or set --figure.")
-    atlas = load(arguments.folder)
+    atlas = load(arguments.map)
     plots = {"map": atlas.plot, "gallery": atlas.gallery, "curve": atlas.plot_curve}
     plots[arguments.figure](path, **options)
     log.info(f"The figure is in {path}.")

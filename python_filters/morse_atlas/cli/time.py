@@ -5,15 +5,15 @@ The output folder gets time.png, steps.csv, lags.csv, periods.csv and settings.j
 
 import argparse
 
-from morse_atlas.cli.compare import add_map_and_output
-from morse_atlas.cli.options import add_options, settings_in
+from morse_atlas.cli.options import add_map, add_options, add_output, settings_in
 from morse_atlas.core.analysis.settings import FormatSettings, TimeSettings
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.settings import FigureSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_map_and_output(parser)
+    add_map(parser)
+    add_output(parser)
     add_options(parser, TimeSettings, FormatSettings, FigureSettings)
 
 

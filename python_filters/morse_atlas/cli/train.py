@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs, collection_in
-from morse_atlas.cli.options import add_options, settings_in
+from morse_atlas.cli.options import add_options, add_output, settings_in
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.settings import TrainingSettings
@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="MODEL.pt", help="The model to write."
-    )
+    add_output(parser, "MODEL.pt", "The model to write.")
     add_options(parser, TrainingSettings, *INPUT_SETTINGS, ArcSettings)
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
+from morse_atlas.figures.portraits import Portrait
+
 if TYPE_CHECKING:
     from morse_atlas.core.models.training_run import Review
 
@@ -47,12 +49,8 @@ def plot_reconstructions(
     grid = figure.subplots(2, count, squeeze=False, subplot_kw={"xticks": [], "yticks": []})
     for (above, below), image, again, error in zip(grid.T, images, redrawn, errors, strict=True):
         for axes, pixels in ((above, image), (below, again)):
-            axes.imshow(_coloured(pixels), origin="lower")
+            axes.imshow(
+                Portrait(pixels if len(pixels) == 2 else pixels[0]).on_paper(pixels), origin="lower"
+            )
         below.set_xlabel(f"{error:.3f}")
     figure.savefig(path)
-
-
-def _coloured(image: np.ndarray) -> np.ndarray:
-    """Descending arcs in blue and ascending ones in red, on white."""
-    absorbed = np.array([[0.9, 0.6, 0.2], [0.15, 0.8, 0.85]])[: len(image)]
-    return np.prod(1 - image[..., None] * absorbed[:, None, None], axis=0)

@@ -8,7 +8,7 @@ from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.tables import Columns, join_rows
 from morse_atlas.figures.portraits import RIDGE, VALLEY
-from morse_atlas.filters.convert import add_columns, to_lines, to_points
+from morse_atlas.filters.convert import add_columns, to_points, to_polylines
 
 _ARC_COLOURS = np.rint(255 * np.array([VALLEY, RIDGE])).astype(np.uint8)
 _POINT_COLOURS = np.insert(_ARC_COLOURS, 1, 40, axis=0)
@@ -28,8 +28,7 @@ def to_complexes(fields: Collection, settings: ArcSettings) -> list[vtkPolyData]
         point_tables.append(
             {"MemberId": owner, "CriticalType": found.types, "Persistence": found.persistence}
         )
-    corners, ends = np.concatenate([np.empty((0, 3)), *lines]), np.cumsum([*map(len, lines)])
-    arcs = to_lines(corners, np.split(np.arange(len(corners)), ends.astype(int))[:-1])
+    arcs = to_polylines(lines)
     columns = _joined(arc_tables)
     add_columns(arcs.GetCellData(), columns | {"Colours": _ARC_COLOURS[columns["SeparatrixType"]]})
     critical = to_points(np.concatenate(points), columns := _joined(point_tables))

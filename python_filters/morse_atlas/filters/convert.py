@@ -83,6 +83,17 @@ def to_lines(
     return geometry
 
 
+def to_polylines(lines: Sequence[np.ndarray] | np.ndarray) -> vtkPolyData:
+    """Each given as its own (point, coordinate) rows."""
+    positions = np.concatenate(lines) if len(lines) else np.empty((0, 3))
+    ends = np.cumsum([*map(len, lines)], dtype=int)
+    return to_lines(positions, np.split(np.arange(len(positions)), ends)[:-1])
+
+
+def to_picture(rows_from_the_top: np.ndarray) -> vtkImageData:
+    return to_image("Colours", rows_from_the_top[np.newaxis, ::-1])
+
+
 def to_image(name: str, values: np.ndarray) -> vtkImageData:
     """From (z, y, x) or (z, y, x, component)."""
     image = vtkImageData()

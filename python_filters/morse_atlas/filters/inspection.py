@@ -17,7 +17,7 @@ from morse_atlas.figures.settings import InspectorSettings
 from morse_atlas.figures.style import pixels_of
 from morse_atlas.figures.thumbnails import placed, reach_of
 from morse_atlas.filters.complexes import to_complexes
-from morse_atlas.filters.convert import to_image, to_points, to_table
+from morse_atlas.filters.convert import to_picture, to_points, to_table
 from morse_atlas.filters.map_marks import ring_radius, to_rings, to_thumbnails
 from morse_atlas.filters.members import to_blocks
 from morse_atlas.filters.records import attached
@@ -47,8 +47,7 @@ class Inspection:
             self._asked = asked
         width, height = settings.sheet_size
         self._figure.set_dpi(_SCREEN_DPI * max((width * height) ** 0.5 / _USUAL_SHEET_SIDE, 1))
-        sheet = pixels_of(self._figure, width, height)
-        return [to_image("Colours", sheet[np.newaxis, ::-1]), *self._others]
+        return [to_picture(pixels_of(self._figure, width, height)), *self._others]
 
     def _data(self, pick: Pick, settings: InspectorSettings) -> list[vtkDataObject]:
         if fields := self.members.fields(pick.shown):

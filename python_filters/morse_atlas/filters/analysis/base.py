@@ -48,9 +48,9 @@ class AnalysisFilter(Filter):
     def picture(self, draw: Callable[[Any], Any], result: Any) -> vtkDataObject:
         """The result's figure, which Save Figure can then draw again at any size."""
         from morse_atlas.figures.style import pixels_of
-        from morse_atlas.filters.convert import to_image
+        from morse_atlas.filters.convert import to_picture
 
         self.record.figure = partial(draw, result)
         figure = draw(result)
         figure.set_dpi(_PICTURE_DPI)
-        return to_image("Colours", pixels_of(figure, PICTURE_WIDTH, PICTURE_HEIGHT)[None, ::-1])
+        return to_picture(pixels_of(figure, PICTURE_WIDTH, PICTURE_HEIGHT))

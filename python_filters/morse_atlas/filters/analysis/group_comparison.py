@@ -146,12 +146,10 @@ def _on_the_data(
 
 
 def _outline(found: "Comparison") -> vtkDataObject:
-    import numpy as np
 
     from morse_atlas.core.analysis.outlines import outline, pixel_corners
-    from morse_atlas.filters.convert import to_lines
+    from morse_atlas.filters.convert import to_polylines
 
     shape = found.means.shape[-2:]
     corners = pixel_corners(found.geometry, shape, found.is_binary)
-    edges = outline(found.marked.reshape(-1, *shape).any(axis=0), corners)
-    return to_lines(edges.reshape(-1, 3), list(np.arange(2 * len(edges)).reshape(-1, 2)))
+    return to_polylines(outline(found.marked.reshape(-1, *shape).any(axis=0), corners))

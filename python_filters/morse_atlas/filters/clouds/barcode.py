@@ -17,8 +17,6 @@ from morse_atlas.filters.clouds.ports import (
     PICTURE,
     POINTS_IN,
     made_by,
-    to_loops,
-    to_picture,
 )
 
 if TYPE_CHECKING:
@@ -72,7 +70,7 @@ class PersistenceBarcode(Filter):
         from morse_atlas.core.clouds.studies import Study
         from morse_atlas.core.tables import beside
         from morse_atlas.figures.barcode import barcode_figure, picture_of
-        from morse_atlas.filters.convert import to_points, to_table
+        from morse_atlas.filters.convert import to_picture, to_points, to_polylines, to_table
         from morse_atlas.filters.records import attached
         from morse_atlas.readers.points import vtk_point_table
 
@@ -101,7 +99,7 @@ class PersistenceBarcode(Filter):
             to_picture(picture_of(barcodes)),
             to_table(beside(angles.columns, source.columns)),
             to_points(source.in_space(source.points), beside(angles.drawn_columns, source.columns)),
-            to_loops(study.drawn_lines(barcodes)),
+            to_polylines(study.drawn_lines(barcodes)),
         ]
 
 
@@ -117,12 +115,12 @@ def _to_geometry(barcodes: "Barcodes") -> vtkDataObject:
     """The bars in the order of their table, from the top down, in a square."""
     import numpy as np
 
-    from morse_atlas.filters.convert import add_columns, to_lines
+    from morse_atlas.filters.convert import add_columns, to_polylines
 
     columns = barcodes.bar_columns()
     count, end = len(columns["Birth"]), max(barcode.end for barcode in barcodes.groups.values())
-    scales = np.column_stack([columns["Birth"], np.minimum(columns["Death"], end)]).ravel()
-    heights = np.repeat(np.linspace(end, 0, count), 2)
-    lines = to_lines(np.column_stack([scales, heights]), list(np.arange(2 * count).reshape(-1, 2)))
+    scales = np.column_stack([columns["Birth"], np.minimum(columns["Death"], end)])
+    heights = np.linspace((end, end), 0, count)
+    lines = to_polylines(np.stack([scales, heights], axis=-1))
     add_columns(lines.GetCellData(), columns)
     return lines

@@ -1,6 +1,5 @@
 """What the filters for point clouds take in and give out."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
@@ -9,8 +8,6 @@ from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
 from morse_atlas.filters.base import Input, Output
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from morse_atlas.core.clouds.studies import Study
 
 POINTS_IN = Input("Input", ("vtkDataSet", "vtkTable"), "Points, or a table, of any dimension.")
@@ -38,19 +35,3 @@ def made_by(study: "Study", data: vtkDataObject) -> bool:
         return False
     columns, made = rows_of(data), study.result
     return all(np.array_equal(columns.get(name, ()), made.columns[name]) for name in made.names)
-
-
-def to_picture(rows_from_the_top: "np.ndarray") -> vtkDataObject:
-    from morse_atlas.filters.convert import to_image
-
-    return to_image("Colours", rows_from_the_top[None, ::-1])
-
-
-def to_loops(lines: "Sequence[np.ndarray]") -> vtkDataObject:
-    import numpy as np
-
-    from morse_atlas.filters.convert import to_lines
-
-    positions = np.vstack(lines) if lines else np.empty((0, 3))
-    ends = np.cumsum([len(line) for line in lines], dtype=int)
-    return to_lines(positions, np.split(np.arange(len(positions)), ends)[:-1])

@@ -4,7 +4,7 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.filters.base import Filter, Output
-from morse_atlas.filters.clouds.ports import LOOPS, PICTURE, to_loops, to_picture
+from morse_atlas.filters.clouds.ports import LOOPS, PICTURE
 from morse_atlas.outputs.settings import StoredSettings
 
 
@@ -22,7 +22,7 @@ class SavedCloud(Filter):
     settings = (StoredSettings,)
 
     def execute(self) -> list[vtkDataObject]:
-        from morse_atlas.filters.convert import to_points, to_table
+        from morse_atlas.filters.convert import to_picture, to_points, to_polylines, to_table
         from morse_atlas.outputs.saved_clouds import SavedCloud
 
         if not (stored := self.settings_of(StoredSettings).stored):
@@ -34,5 +34,5 @@ class SavedCloud(Filter):
             to_points(saved.data_positions, saved.data_columns),
             to_table(saved.bars),
             to_picture(saved.picture),
-            to_loops(saved.lines),
+            to_polylines(saved.lines),
         ]
