@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from morse_atlas.core.analysis.clusters import cluster_columns
+from morse_atlas.core.arcs.batches import masked
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
@@ -66,8 +67,9 @@ class Members:
         portraits = [Portrait(image, family=family) for image in images]
         if fields is None:
             return portraits
+        fills = self.arcs.masked_values(self.columns["MemberId"][rows])
         return [
-            _with_field(portrait, fields.field(k), fields.geometry(k))
+            _with_field(portrait, masked(fields.field(k), fills[k]), fields.geometry(k))
             for k, portrait in enumerate(portraits)
         ]
 

@@ -51,7 +51,9 @@ _alive: WeakValueDictionary[str, Record] = WeakValueDictionary()
 
 
 def _write(data: vtkDataObject, part: str, text: str) -> None:
-    data.GetFieldData().AddArray(to_array(OWN_PREFIX + part, np.array([text])))
+    array = to_array(OWN_PREFIX + part, np.array([text]))
+    array.GetInformation().Set(array.GUI_HIDE(), 1)  # From the menus of columns.
+    data.GetFieldData().AddArray(array)
 
 
 def _live(data: vtkDataObject | None) -> Record:

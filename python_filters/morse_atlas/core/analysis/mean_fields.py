@@ -4,6 +4,7 @@ from functools import reduce
 
 import numpy as np
 
+from morse_atlas.core.arcs.batches import masked
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
@@ -42,11 +43,11 @@ def mean_fields(
         return None
     geometry, weights = fields.geometry(0), (signs[rows] == [[1], [-1]]).astype(np.float64)
     _report_places(fields)
-    fill = arcs.provenance.of("arcs").get("mask_value")
+    fills = arcs.masked_values(member_ids[rows]).reshape(-1, 1, 1)
 
     def summed(batch: slice, values: np.ndarray) -> np.ndarray:
-        values = _on_grid(values, geometry.shape)
-        is_known = np.isfinite(values) & (values != (fill if isinstance(fill, float) else np.nan))
+        values = masked(_on_grid(values, geometry.shape), fills[batch])
+        is_known = np.isfinite(values)
         parts = np.where(is_known, values, 0), is_known
         return np.array([np.tensordot(weights[:, batch], part, 1) for part in parts])
 

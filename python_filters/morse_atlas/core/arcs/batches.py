@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -45,7 +45,8 @@ class Batch:
         return np.array([geometry.periodic for geometry in self.geometries], bool)
 
 
-def _masked(fields: np.ndarray, value: float) -> np.ndarray:
+def masked(fields: np.ndarray, value: Any) -> np.ndarray:
+    """With NaN in the place of a value, which may also be an array of one for each field."""
     with np.errstate(over="ignore"):
         is_hole = fields == value
         if fields.dtype.kind == "f":  # A fill value has often been stored in single precision.
@@ -57,7 +58,7 @@ def _prepared(settings: ArcSettings, _: slice, given: np.ndarray) -> Batch:
     """Of whole fields."""
     count = len(given)
     low, scale, cliffs = np.zeros(count), np.ones(count), np.full(count, np.nan)
-    fields = given if settings.mask_value == AUTO else _masked(given, settings.mask_value)
+    fields = given if settings.mask_value == AUTO else masked(given, settings.mask_value)
     if settings.is_binary:
         fields = exact_floats(fields)
         if settings.relative_threshold != AUTO:

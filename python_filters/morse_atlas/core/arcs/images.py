@@ -64,6 +64,13 @@ class ArcImages:
     def rows_of(self, member_ids: np.ndarray) -> np.ndarray:
         return rows_with_ids(self.columns["MemberId"], member_ids)
 
+    def masked_values(self, member_ids: np.ndarray) -> np.ndarray:
+        """For some members, the value that was left out as a wall or a fill value, or NaN."""
+        if "MaskedValue" in self.columns.named("measure"):
+            return self.columns["MaskedValue"][self.rows_of(member_ids)]
+        given = self.provenance.of("arcs").get("mask_value", AUTO)
+        return np.full(len(member_ids), np.nan if given == AUTO else given)
+
     def fields_of(self, member_ids: np.ndarray) -> Collection:
         """Some members' fields. It is an error if they are no longer what was drawn."""
         if self.fields is None:
