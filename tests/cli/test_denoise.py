@@ -30,7 +30,9 @@ def test_it_writes_points_bars_and_their_record(cli, circle, tmp_path):
     assert np.std([np.hypot(float(point["x"]), float(point["y"])) for point in points]) < 0.1
     believed = [bar["Dimension"] for bar in read(out / "barcode.csv") if bar["Significant"] == "1"]
     assert believed == ["0", "1"]
-    assert np.std(Image.open(out / "barcode.png")) > 0
+    is_orange = (np.array(Image.open(out / "barcode.png"))[..., :3] == [213, 94, 0]).all(axis=2)
+    long_rows = is_orange.mean(axis=1) > 0.2
+    assert np.count_nonzero(np.diff(long_rows)) == 4  # The edges of the two significant bars.
     steps = json.loads((out / "settings.json").read_text())["steps"]
     assert 0.1 < steps["topological_denoise"]["sigma"] < 0.4
     assert steps["persistence_barcode"]["betti_numbers"] == [1, 1]

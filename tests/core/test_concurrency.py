@@ -58,14 +58,22 @@ def test_a_muted_thread_silences_no_other(caplog):
     assert caplog.messages == ["news"]
 
 
-def test_the_bar_moves_during_a_call_that_reports_nothing():
+def test_the_bar_moves_during_a_call_that_reports_nothing(tmp_path):
     shown, done = [], []
-    with progress_to(lambda _, at, total: shown.append(at / total)):
-        result = with_estimated_progress(
-            lambda: time.sleep(1.5) or np.arange(10**5), "Waiting", 2, lambda: done.append(True)
-        )
-    assert np.array_equal(result, np.arange(10**5)) and done
-    assert len(shown) > 1 and 0 < shown[0] < shown[-1] <= 1
+
+    def show(task, at, total):
+        shown.append(at / total)
+        (tmp_path / str(len(shown))).touch()
+
+    def until_shown_twice():
+        for _ in range(6000):
+            if not (tmp_path / "2").exists():
+                time.sleep(0.01)
+        return np.arange(10**5)
+
+    with progress_to(show):
+        result = with_estimated_progress(until_shown_twice, "", 30, lambda: done.append(True))
+    assert np.array_equal(result, np.arange(10**5)) and done and 0 < shown[0] < shown[1] < 1
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.image import BboxImage
 from matplotlib.text import Text
 from PIL import Image, ImageFont
 
 import morse_atlas as ma
+from morse_atlas.core.arcs.complexes import persistence_curve
+from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.members import MemberTable
 from morse_atlas.figures.colours import category_colours, colouring, default_colour_column
@@ -92,6 +95,24 @@ def test_the_command_saves_each_figure_at_the_size_asked_for(cli, tmp_path):
         assert Image.open(tmp_path / "a.png").size == (300, 240)
     assert "no column 'x'" in cli(*plot, "--colour-by", "x", fails=True)
     assert "--member-ids is not for the map" in cli(*plot, "--member-ids", 1, fails=True)
+
+
+def test_the_map_shows_each_member_in_its_place_and_colour():
+    atlas = ma.embed(ma.read_fields("synth:60").take(np.arange(0, 60, 5)), method="pca")
+    figure = atlas.plot()
+    picture, scale = pixels_of(figure, 1200, 900), colouring(atlas.columns, "Family")
+    x, y = figure.axes[0].transData.transform(atlas.positions).astype(int).T
+    expected = np.array(scale.colours)[np.searchsorted(scale.values, atlas.columns["Family"])]
+    assert np.allclose(picture[::-1][y, x] / 255, expected, atol=0.02)
+
+
+def test_the_curve_and_the_gallery_show_their_data(atlas):
+    curve = persistence_curve(atlas.map.arcs.fields, ArcSettings())
+    assert np.array_equal(atlas.plot_curve().axes[0].lines[0].get_ydata(), curve["Pairs"])
+    panels = [image.get_array() for image in atlas.gallery(member_ids=[7]).findobj(BboxImage)]
+    drawn = Portrait(atlas.images[7]).on_paper(atlas.images[7])
+    assert np.allclose(panels[-2] / 255, drawn, atol=0.01)
+    assert np.corrcoef(panels[-1].ravel(), drawn.ravel())[0, 1] > 0.8  # Its reconstruction.
 
 
 def test_an_unknown_format_is_refused(atlas, tmp_path):

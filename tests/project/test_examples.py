@@ -1,22 +1,28 @@
-"""Every public function has an example in its docstring, and the example is true."""
+"""Every public function has an example in its docstring, and all examples are true."""
 
 import doctest
 import inspect
+from importlib import import_module
 
 import pytest
 
 import morse_atlas as ma
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.files import PACKAGE
 
-PUBLIC = [name for name in ma.__all__ if inspect.isfunction(getattr(ma, name))]
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if b">>> " in path.read_bytes()
+]
 
 
-@pytest.mark.parametrize("documented", [*(getattr(ma, name) for name in PUBLIC), MemberTable])
-def test_the_example_runs(documented, tmp_path, monkeypatch):
+def test_every_public_function_has_an_example():
+    for function in filter(inspect.isfunction, (getattr(ma, name) for name in ma.__all__)):
+        assert ">>> " in function.__doc__, function.__name__
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_the_examples_run(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = vars(inspect.getmodule(documented)) | {"ma": ma}
-    example = doctest.DocTestParser().get_doctest(
-        inspect.getdoc(documented), names, documented.__name__, None, 0
-    )
-    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
+    failed, tried = doctest.testmod(import_module(module), optionflags=doctest.ELLIPSIS)
     assert tried and not failed

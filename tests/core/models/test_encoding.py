@@ -267,7 +267,10 @@ def test_other_errors_do_not_shrink_the_batch():
 def test_the_programs_own_tf32_setting_comes_back():
     assert torch.backends.cudnn.allow_tf32
     with devices.without_tf32():
-        pass
+        cudnn = torch.backends.cudnn
+        assert (
+            cudnn.conv.fp32_precision == "ieee" if hasattr(cudnn, "conv") else not cudnn.allow_tf32
+        )
     assert torch.backends.cudnn.allow_tf32 and not torch.backends.cuda.matmul.allow_tf32
 
 
