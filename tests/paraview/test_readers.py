@@ -83,6 +83,28 @@ def test_both_readers_give_the_same_arcs_also_through_a_calculator(pv, tmp_path,
         assert dice(stack(pv.ArcRasterizer(Input=source, **EXACT))[0], expected) == 1
 
 
+@pytest.mark.parametrize(
+    ("names", "units", "width"),
+    [(("y", "x"), ("m", "m"), 360), (("lat", "lon"), ("degrees_north", "degrees_east"), 30)],
+    ids=["a channel as long as the equator", "a region of the globe"],
+)
+def test_both_readers_agree_on_whether_a_grid_is_on_the_sphere(pv, tmp_path, names, units, width):
+    import netCDF4
+
+    flow = np.random.default_rng(0).normal(size=(2, 40, width))
+    with netCDF4.Dataset(path := tmp_path / "a.nc", "w", format="NETCDF3_CLASSIC") as file:
+        for name, unit, size in zip(names, units, flow.shape[1:], strict=True):
+            file.createDimension(name, size)
+            file.createVariable(name, "f8", name)[:] = np.arange(size)
+            file[name].units = unit
+        for name, speed in zip("uv", flow, strict=True):
+            file.createVariable(name, "f4", names)[:] = speed
+    reader = pv.NetCDFReader(FileName=[str(path)], SphericalCoordinates=0)
+    arcs = pv.ArcRasterizer(Input=pv.FieldCollection(Input=reader, Quantity="Vorticity"))
+    expected = ma.embed(path, quantity="vorticity", method="pca")
+    assert stack(arcs)[1]["Range"] == pytest.approx(expected.columns["Range"], rel=1e-4)
+
+
 @pytest.mark.parametrize("name", ["a.tif", "a.vti", "a.vtu"])
 def test_fields_lie_on_their_input(pv, tmp_path, name):
     from vtkmodules.vtkFiltersCore import vtkProbeFilter

@@ -57,4 +57,8 @@ def connections_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorith
 def source_of(connection: vtkAlgorithmOutput) -> vtkAlgorithm:
     """The reader or source at the head of the pipeline."""
     source = [*connections_upstream(connection)][-1].GetProducer()
-    return source.GetReader() if source.IsA("vtkMetaReader") else source
+    if not source.IsA("vtkMetaReader"):
+        return source
+    import vtkmodules.vtkIONetCDF  # noqa: F401 (or that reader would lack its own methods)
+
+    return source.GetReader()

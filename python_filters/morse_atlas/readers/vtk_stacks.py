@@ -10,7 +10,7 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Stack, StandIn
-from morse_atlas.core.fields.labelled import Key, Variable
+from morse_atlas.core.fields.labelled import DEGREES_EAST, DEGREES_NORTH, Key, Variable, units_named
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.variable_stack import VariableStack
 from morse_atlas.core.reporting import log, muted
@@ -44,6 +44,7 @@ class Steps:
         )
         if self._from_netcdf:
             log.info(_FILLS_KEPT)
+        self._in_degrees = self._from_netcdf and _reads_degrees(reader)
         self._room = KEPT_KIB
         self._recent: tuple[Any, list[Stack]] = None, []
 
@@ -94,7 +95,7 @@ class Steps:
         if is_elsewhere or all(name.startswith("vtk") for name in variables):
             variables = find(on_cells=True) | variables
         if self._from_netcdf:
-            variables = {name: _as_in_netcdf(found) for name, found in variables.items()}
+            variables = {n: _as_in_netcdf(v, self._in_degrees) for n, v in variables.items()}
         active = [a.GetName() for a in (block.GetPointData().GetScalars(), cells.GetScalars()) if a]
         preferred = [
             name for name in (_CALCULATED, *active) if name in variables and self._use_active
@@ -102,16 +103,27 @@ class Steps:
         return VariableStack(variables, self._settings, *preferred[:1])
 
 
-def _as_in_netcdf(variable: Variable) -> Variable:
-    """With what ParaView's reader drops: the holes, and that a full circle is of longitudes."""
+def _reads_degrees(reader: Any) -> bool:
+    """Whether ParaView's NetCDF reader lays longitude along x and latitude along y."""
+    names = map(reader.GetVariableArrayName, range(reader.GetNumberOfVariableArrays()))
+    loaded = [k for k, name in enumerate(names) if reader.GetVariableArrayStatus(name)]
+    if not loaded or reader.GetOutputDataObject(0).IsA("vtkPointSet"):
+        return False
+    dimensions = reader.GetVariableDimensions().GetValue(loaded[0]).strip("()").split(", ")
+    return [*map(units_named, dimensions[-2:])] == [DEGREES_NORTH, DEGREES_EAST]
+
+
+def _as_in_netcdf(variable: Variable, in_degrees: bool) -> Variable:
+    """With what ParaView's reader drops: the holes, and that x and y are angles."""
 
     def read(keys: Sequence[Key]) -> list[np.ndarray]:
         return [np.ma.masked_outside(b, -_LEAST_FILL, _LEAST_FILL) for b in variable.read(keys)]
 
     grid = variable.geometries[0]
-    is_globe = grid.nodes is None and np.ptp(grid.y) <= 180 and 300 <= np.ptp(grid.x) <= 360
-    geometries = [replace(layer, is_spherical=bool(is_globe)) for layer in variable.geometries]
-    return replace(variable, read=read, geometries=geometries if is_globe else variable.geometries)
+    if not in_degrees or grid.nodes is not None or grid.basis[:, 2].any():
+        return replace(variable, read=read)
+    layers = [replace(layer, is_spherical=True) for layer in variable.geometries]
+    return replace(variable, read=read, geometries=layers)
 
 
 class _Step(StandIn):
