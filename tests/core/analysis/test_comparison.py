@@ -12,7 +12,11 @@ from benchmarks import analysis_cases as cases
 from morse_atlas.core.analysis import permutations
 from morse_atlas.core.analysis.design import Design
 from morse_atlas.core.analysis.outlines import outline, pixel_corners
+from morse_atlas.core.analysis.settings import SideSettings
+from morse_atlas.core.analysis.sides import sides_by
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.members import MemberTable
+from tests.support import smooth_fields
 
 HALVES = np.arange(40) >= 20
 
@@ -64,6 +68,15 @@ def test_few_runs_are_relabelled_in_every_way(sides, blocks, least):
     assert found.p_value == pytest.approx(least) and found.significant[0, 5, 5]
 
 
+def test_each_run_counts_once_however_long_it_is():
+    images, runs = noise(8), np.arange(8)
+    images[4:, 0, 5, 5] += 3
+    rows = np.repeat(runs, [1, 2, 3, 3, 3, 1, 3, 2])
+    repeated = ma.compare(images[rows], rows >= 4, rows)
+    assert np.array_equal(repeated.p_values, ma.compare(images, runs >= 4, runs).p_values)
+    assert repeated.significant[0, 5, 5]
+
+
 def test_every_relabelling_is_tried_once():
     design = Design(
         np.array([1, 1, -1, -1, -1, 1, -1, 1, -1]), np.array([0, 1, 2, 3, 4, 5, 5, 6, 6])
@@ -77,6 +90,7 @@ def test_too_few_runs_get_a_warning_and_no_significant_pixel(caplog):
     images[HALVES, 0, 5, 5] += 3
     found = ma.compare(images, HALVES, np.arange(40) // 10)
     assert "With 4 blocks, no p-value can be under 0.33" in caplog.text
+    assert "Four runs on each side are enough" in caplog.text
     assert not found.significant.any() and np.argwhere(found.marked).tolist() == [[0, 5, 5]]
     assert "PValue" not in found.findings | found.images
 
@@ -130,6 +144,26 @@ def test_sides_can_be_chosen_among_many_values_and_unlabelled_members_are_left_o
     labels = np.array(["a", "b", "c", ""] * 10)
     assert ma.compare(noise(), labels, side="a").sizes == (10, 20)
     assert ma.compare(noise(), labels, side=["a"], against=["c"]).names == ("groups a", "groups c")
+    assert ma.compare(noise(), np.arange(40) // 5, side=0).names[1].endswith("3, 4 and 3 more")
+
+
+@pytest.mark.parametrize(
+    ("by", "signs"), [("Cluster", [0, -1, 1, 0]), ("Range", [-1, -1, 1, 0])], ids=str
+)
+def test_members_without_data_or_without_a_cluster_are_on_no_side(by, signs):
+    values, gaps = np.array([-1, 0, 1, 1]), np.array([0, 0, 0, 1])
+    columns = MemberTable({"MemberId": np.arange(4)}).with_measures({by: values, "NoData": gaps})
+    assert sides_by(columns, SideSettings(by=by)).signs.tolist() == signs
+
+
+def test_mean_fields_leave_out_holes_and_stretch_other_sizes_over_the_first():
+    fields = smooth_fields(8)
+    fields[5, :6, :6] = np.nan
+    finer = fields[1::2].repeat(3, axis=1).repeat(3, axis=2)
+    atlas = ma.embed([*fields[::2], *finer], method="pca")
+    found = ma.compare(atlas, np.arange(8) >= 4)
+    assert np.allclose(found.fields["FieldA"], np.nanmean(fields[1::2], axis=0), atol=1e-6)
+    assert np.allclose(found.fields["FieldB"], fields[::2].mean(axis=0), atol=1e-6)
 
 
 @pytest.mark.parametrize(

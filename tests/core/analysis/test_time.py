@@ -112,6 +112,12 @@ def test_tracks_follow_time_at_each_place(name):
     assert [rows.tolist() for rows in tracks_of(columns)] == [[3, 0], [2, 4, 1]]
 
 
+@pytest.mark.parametrize("label", [[0, 0, 0, 0, 1, 1, 1, 1], range(8)], ids=["stage", "serial"])
+def test_a_label_that_tells_no_runs_apart_breaks_no_track(label):
+    columns = {"Time": np.arange(8) // 2, "note": np.array(label)}
+    assert [rows.tolist() for rows in tracks_of(columns)] == [[0, 2, 4, 6], [1, 3, 5, 7]]
+
+
 def test_key_frames_are_the_corners_and_change_is_per_step():
     times = np.delete(np.arange(50), [30, 31])
     path = np.column_stack([np.minimum(times, 12), np.maximum(times - 40, 0)]).astype(float)
