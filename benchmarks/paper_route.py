@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.manifold import TSNE
 
 import morse_atlas as ma
-from benchmarks.map_scores import SYNTH_THRESHOLD, family_score
+from benchmarks.map_scores import SYNTH_THRESHOLD, family_score, synth
 from benchmarks.measure import print_table, timed
 from benchmarks.model_speed import paper_rate
 from benchmarks.peers.ttk import run_ttk
@@ -17,19 +17,24 @@ from morse_atlas.core.generators.synthetic import synthetic_fields
 from morse_atlas.core.maps.trust import trust_in
 
 COUNT, TTK_SAMPLE = 10_000, 150
+SEEDS = range(32, 37)  # On one collection, chance moves a score more than the library does.
 
 
-def main() -> None:
-    fields = synthetic_fields(SyntheticSettings(COUNT, seed=32))
+def _default_tsne(latents: np.ndarray) -> np.ndarray:
+    return TSNE(random_state=0).fit_transform(latents)
+
+
+def _compare_times() -> None:
+    fields = synthetic_fields(SyntheticSettings(COUNT, seed=SEEDS[0]))
     sample = fields.read(slice(TTK_SAMPLE))
     ma.project(ma.encode(ma.arc_images(sample, threshold=SYNTH_THRESHOLD)))  # Imports and compiles.
 
     arcs, images = timed(partial(ma.arc_images, fields, threshold=SYNTH_THRESHOLD))
     encoding, latents = timed(partial(ma.encode, images))
-    layout, positions = timed(partial(ma.project, latents))
+    layout, _ = timed(partial(ma.project, latents))
     with tempfile.TemporaryDirectory() as folder:
         ttk = run_ttk(sample, SYNTH_THRESHOLD, Path(folder))[0] * COUNT / TTK_SAMPLE
-    default_layout, default_positions = timed(partial(TSNE(random_state=0).fit_transform, latents))
+    default_layout, _ = timed(partial(_default_tsne, latents))
 
     theirs = np.array([ttk, COUNT / paper_rate(images, "cpu"), default_layout])
     ours = np.array([arcs, encoding, layout])
@@ -42,11 +47,23 @@ def main() -> None:
         [(*row, row[1] / row[2]) for row in rows],
     )
 
-    def scores(name: str, layout: np.ndarray) -> tuple[object, ...]:
-        family = family_score(layout, fields.columns["Family"], fields.columns["Base"])
-        return name, *(f"{score:.4f}" for score in (family, *trust_in(layout, latents).values()))
 
+def _scores(seed: int) -> list[tuple[float, ...]]:
+    images, columns = synth(COUNT, seed)
+    latents = ma.encode(images)
+    return [
+        (family_score(at, columns["Family"], columns["Base"]), *trust_in(at, latents).values())
+        for at in (_default_tsne(latents), ma.project(latents))
+    ]
+
+
+def main() -> None:
+    _compare_times()
+    means = np.mean([*map(_scores, SEEDS)], axis=0)
     print_table(
-        ["t-SNE of the same latents", "Family right", "Trustworthiness", "Neighbours kept"],
-        [scores("scikit-learn's defaults", default_positions), scores("Ours", positions)],
+        [f"t-SNE, mean of {len(SEEDS)}", "Family right", "Trustworthiness", "Neighbours kept"],
+        [
+            (name, *(f"{score:.4f}" for score in scores))
+            for name, scores in zip(["scikit-learn's defaults", "Ours"], means, strict=True)
+        ],
     )

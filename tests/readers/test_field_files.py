@@ -143,6 +143,13 @@ def test_two_components_are_one_member(tmp_path, components_first):
     assert np.allclose(fields_of(path, quantity="magnitude"), [np.hypot(u, v)])
 
 
+@pytest.mark.parametrize("axes", ["xyt", "xcyt"])
+def test_an_axis_of_length_one_needs_no_letter(tmp_path, axes):
+    fields = smooth_fields(5)
+    np.save(path := tmp_path / "a.npy", fields.T[:, np.newaxis])
+    assert np.array_equal(fields_of(path, axes=axes), fields)
+
+
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("axes", ["rtyx", "yxtr", "txry"])
 def test_the_option_axes_settles_any_layout(tmp_path, axes, order):
