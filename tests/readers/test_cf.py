@@ -9,6 +9,7 @@ import pytest
 
 import morse_atlas as ma
 from morse_atlas.core.fields.vorticity import EARTH_RADIUS
+from morse_atlas.core.members import PLACE
 from tests.readers.support import columns_of, fields_of
 from tests.support import dice, smooth_fields
 
@@ -73,7 +74,7 @@ def test_times_count_from_each_files_own_date():
         shutil.copy(f"{name}.nc", f"part{day}.nc4")
     for inputs in ("*.nc", "*.nc4"):
         columns = ma.read_fields(inputs).columns
-        assert columns["Time"].tolist() == [0, 12, 24, 36, 48, 60] and not columns.named("place")
+        assert columns["Time"].tolist() == [0, 12, 24, 36, 48, 60] and not columns.named(*PLACE)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_files_with_the_same_times_are_runs_and_levels_are_places():
         time, level = ("t", [5.0, 6, 7]), ("p", [850, 500])
         write(f"m{member}.nc", t=time, p=level, f=("t p y x", np.stack([FIELDS] * 2, 1)))
     columns = ma.read_fields("m*.nc").columns
-    assert columns.named("place") == ["Run", "p"] and columns["Time"][:3].tolist() == [5, 5, 6]
+    assert columns.named(*PLACE) == ["Run", "p"] and columns["Time"][:3].tolist() == [5, 5, 6]
 
 
 @pytest.mark.parametrize(
@@ -224,7 +225,7 @@ def test_real_ocean(data):
     assert ostia.columns["Date"][0][:7] == "2006-04" and len(set(ostia.columns["Date"])) == 54
     assert nemo.columns["Date"].tolist() == ["2015-01-16", "2015-02-16"]
     for fields in ostia, nemo:
-        assert fields.geometry(0).periodic == (False, True) and not fields.columns.named("place")
+        assert fields.geometry(0).periodic == (False, True) and not fields.columns.named(*PLACE)
         assert 0.1 < np.isnan(fields.field(0)).mean() < 0.6
 
 

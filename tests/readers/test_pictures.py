@@ -7,6 +7,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 import morse_atlas as ma
+from morse_atlas.core.members import PLACE
 from tests.readers.support import columns_of, fields_of
 
 STACK = np.random.default_rng(0).integers(0, 256, (12, 9, 14), np.uint8)
@@ -28,7 +29,7 @@ def test_a_hyperstack_has_times_slices_and_channels(kind, compression):
     columns = ma.read_fields("a.tif").columns
     found = [2 * columns["Time"], columns["Slice"], columns["Channel"]]
     assert np.array_equal(found, np.unravel_index(range(12), (3, 2, 2)))
-    assert columns.named("place") == ["Slice", "Channel"]
+    assert columns.named(*PLACE) == ["Slice", "Channel"]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

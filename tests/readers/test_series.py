@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import morse_atlas as ma
+from morse_atlas.core.members import PLACE
 from morse_atlas.readers.fields import reopened
 from morse_atlas.readers.numbering import numbering_of
 from tests.readers.support import columns_of, fields_of
@@ -64,7 +65,7 @@ def test_two_numbers_are_a_run_and_a_step(form, caplog):
     caplog.set_level("INFO")
     save(*(form.format(run, step) for run in (2, 10) for step in (0, 5, 10)))
     columns = ma.read_fields("*.npy").columns
-    assert columns["Run"].tolist() == [2] * 3 + [10] * 3 and columns.named("place") == ["Run"]
+    assert columns["Run"].tolist() == [2] * 3 + [10] * 3 and columns.named(*PLACE) == ["Run"]
     assert columns["Time"].tolist() == [0, 5, 10] * 2
     assert caplog.messages == ["Read 6 fields from 6 files: 2 runs, 3 times from 0 to 10."]
 
@@ -113,7 +114,7 @@ def test_numbered_stacks_stand_alone():
     save("sample_1", "sample_2", shape=(2, 5, 6))
     columns = columns_of("*.npy", slices_are_time=True)
     assert columns["Run"] == [1, 1, 2, 2] and columns["Time"] == [0, 1, 0, 1]
-    assert "Slice" not in ma.read_fields("*.npy", slices_are_time=True).columns.named("place")
+    assert "Slice" not in ma.read_fields("*.npy", slices_are_time=True).columns.named(*PLACE)
 
 
 def test_pictures_are_slices_unless_their_names_say_time():
@@ -121,7 +122,7 @@ def test_pictures_are_slices_unless_their_names_say_time():
         Image.new("L", (4, 4)).save(f"{name}.png")
     assert "Time" not in columns_of("z*") and columns_of("z*")["Slice"] == [0, 1]
     for fields in ma.read_fields("z*", slices_are_time=True), ma.read_fields("frame*"):
-        assert fields.columns["Time"].tolist() == [4, 8] and not fields.columns.named("place")
+        assert fields.columns["Time"].tolist() == [4, 8] and not fields.columns.named(*PLACE)
 
 
 def test_a_series_file_gives_the_times():
@@ -143,7 +144,7 @@ def test_cinemas_parameters_tell_runs_apart_and_its_measures_do_not():
     save(*(f"a.cdb/{k}" for k in range(len(rows))))
     lines = [f"{k * 7 % 11},{t * 10},{re},{a},{t},{k}.npy" for k, (re, a, t) in enumerate(rows)]
     Path("a.cdb/data.csv").write_text("\n".join(["drag,step,re,angle,time,FILE", *lines]))
-    assert ma.read_fields("a.cdb").columns.named("place") == ["re", "angle"]
+    assert ma.read_fields("a.cdb").columns.named(*PLACE) == ["re", "angle"]
 
 
 @pytest.mark.parametrize("inputs", [".", "*.npy", "**/*.npy"])
@@ -158,7 +159,7 @@ def test_a_maps_own_files_are_no_input(inputs):
 
 def test_real_ensemble(data):
     pytest.importorskip("vtkmodules", reason="needs ParaView, or the extra vtk")
-    assert ma.read_fields(data / "heated_cylinder.cdb").columns.named("place") == ["sim"]
+    assert ma.read_fields(data / "heated_cylinder.cdb").columns.named(*PLACE) == ["sim"]
     loose = columns_of(data / "heated_cylinder.cdb/data")
     assert loose["Run"][::10] == list(range(1, 9)) and loose["Time"][4:7] == [3.9, 4, 4.2]
 

@@ -7,23 +7,43 @@ import numpy as np
 
 from morse_atlas.core.tables import Columns, beside, take_rows
 
-Role = Literal["identity", "time", "place", "label", "measure"]
+Role = Literal["identity", "run", "time", "level", "channel", "crop", "label", "measure"]
+
+WITHIN_A_RUN: tuple[Role, ...] = ("level", "channel", "crop")
+PLACE: tuple[Role, ...] = ("run", *WITHIN_A_RUN)  # The members of one place are a time series.
 
 # These names mean the same wherever they come from. Any other column is a label, unless the step
 # that adds it declares another role.
 _STANDARD: dict[Role, tuple[str, ...]] = {
-    "identity": ("MemberId", "File", "BlockName", "Field", "Base", "Variant"),
+    "identity": ("MemberId", "File", "BlockName", "Field", "Variant"),
+    "run": ("Source", "Run", "Block", "Base"),
     "time": ("Time", "Date"),
-    "place": ("Source", "Run", "Block", "Channel", "Slice", "Crop", "CropX", "CropY"),
+    "level": ("Slice",),
+    "channel": ("Channel",),
+    "crop": ("Crop", "CropX", "CropY"),
 }
-_STANDARD_ROLES = {name: role for role, names in _STANDARD.items() for name in names}
+STANDARD_ROLES = {name: role for role, names in _STANDARD.items() for name in names}
+
+
+def with_independent_members(roles: Mapping[str, Role]) -> dict[str, Role]:
+    """Fields that belong to no series are each a run with their crops, whatever their Source."""
+    if {"time", "level", "channel"} & {*roles.values()}:
+        return dict(roles)
+    settled = {name: "label" if name == "Source" else role for name, role in roles.items()}
+    if "Field" in settled and "run" not in settled.values():
+        settled["Field"] = "run"
+    return settled
 
 
 class MemberTable(Columns):
     """A dictionary of equally long arrays that knows what each column is for.
 
-    identity: names a member. time: when it is. place: where it is; the members of one place are
-    a time series. label: the user's own. measure: computed from the member.
+    identity: names a member. run: the members that agree in all such columns are one run, and
+    runs are independent. time: when it is. level, channel, crop: the part of its run that it is;
+    any further axis within a file is a level. label: the user's own. measure: computed.
+
+    Members with no run, time, level, channel or crop are each independent. Otherwise those
+    without a run column are all one run.
 
     >>> table = MemberTable({"MemberId": np.arange(2), "kind": np.array(["a", "b"])})
     >>> table.with_measures({"Cells": np.array([3, 5])}).roles
@@ -41,7 +61,7 @@ class MemberTable(Columns):
 
     @property
     def roles(self) -> dict[str, Role]:
-        return {n: self._declared.get(n) or _STANDARD_ROLES.get(n, "label") for n in self}
+        return {n: self._declared.get(n) or STANDARD_ROLES.get(n, "label") for n in self}
 
     def named(self, *roles: Role) -> list[str]:
         """The names of the columns that have one of these roles, in the table's order."""

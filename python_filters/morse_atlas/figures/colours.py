@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.tables import Columns, column_named, is_text
 
 Colour = tuple[float, ...]
@@ -19,7 +19,9 @@ NO_VALUE = (0.7, 0.7, 0.7)
 
 MOST_CATEGORIES = 64
 _MOST_NUMBERED_LABELS = 24  # More whole numbers than this are taken for a quantity.
-_POSITION = re.compile(r"MemberId|Slice|Crop[XY]")  # Whole numbers whose order means something.
+_POSITION = re.compile(
+    r"MemberId|Field|Base|Slice|Crop[XY]"
+)  # Whole numbers whose order means something.
 _TURNS = re.compile(r"Angle\d*|Phase")  # Measures that go round from 0 to 1.
 _DATE_TICKS = 4
 
@@ -63,7 +65,7 @@ def varies(column: np.ndarray) -> bool:
 def default_colour_column(columns: Columns) -> str:
     """The user's own labels if there are any, else what best tells the members apart."""
     table = MemberTable(columns)
-    places, turns = table.named("place"), cyclic_columns(table)
+    places, turns = table.named(*PLACE), cyclic_columns(table)
     ranked = [
         *table.named("label"),
         *(name for name in turns if name != "Phase"),

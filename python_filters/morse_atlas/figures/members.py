@@ -14,6 +14,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.members import PLACE
 from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.pipeline.steps import encoder_of
 from morse_atlas.core.reporting import log
@@ -95,7 +96,7 @@ class Members:
         """The columns that tell members apart, those first that a narrow caption should keep."""
         table = self.columns
         times = ["Date"] if "Date" in table else table.named("time")
-        places = [name for name in table.named("place") if name != "Crop" or "CropX" not in table]
+        places = [name for name in table.named(*PLACE) if name != "Crop" or "CropX" not in table]
         measures = [*cyclic_columns(table)[:1], "Cluster", "Cells"]
         names = [*table.named("label"), *places, *times, *measures]
         return [name for name in dict.fromkeys(names) if name in table and varies(table[name])]

@@ -16,12 +16,14 @@ from morse_atlas.core.fields.crops import cropped
 from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
 from morse_atlas.core.fields.times import slices_as_time
+from morse_atlas.core.members import PLACE, MemberTable, Role, with_independent_members
 from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import filtered_by, log, progress
 from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.readers.field_files import SUFFIXES, Opener
 from morse_atlas.readers.generated import generated
+from morse_atlas.readers.numbering import is_run_word
 from morse_atlas.readers.runs import File, arranged
 from morse_atlas.readers.series import series_in
 
@@ -74,7 +76,7 @@ def _understood(collection: Collection) -> str:
     """One line on the members, their runs and other places, and their times."""
     columns, files = collection.columns, {stack.path for stack in collection.stacks} - {None}
     told = []
-    for name in columns.without(*["Source"] * ("Run" in columns)).named("place"):
+    for name in columns.without(*["Source"] * ("Run" in columns)).named(*PLACE):
         if (count := len(np.unique(columns[name]))) > 1:
             told.append(_counted(count, "run") if name == "Run" else f"{count:,} values of {name}")
     if "Time" in columns and not is_text(columns["Time"]):
@@ -96,6 +98,8 @@ def prepared(
 ) -> Collection:
     """Cropped and labelled, wherever the fields came from."""
     collection = cropped(slices_as_time(collection.wrapped(fields.periodic), fields), crops)
+    roles = with_independent_members(collection.columns.roles)
+    collection = collection.with_columns(MemberTable({}, roles))
     used = fields.as_dict() | crops.as_dict() | labels.as_dict()
     collection = replace(collection, provenance=collection.provenance.after("fields", used))
     if not labels.labels:
@@ -105,7 +109,9 @@ def prepared(
     paths = np.array([str(stack.path or "") for stack in collection.stacks], object)
     files = paths[collection.windows["stack"]].tolist() if any(paths) else None
     path = Path(labels.labels).expanduser()
-    return collection.with_columns(labelled(collection.columns, path, files))
+    added = labelled(collection.columns, path, files)
+    runs: dict[str, Role] = {name: "run" for name in added if is_run_word(name)}
+    return collection.with_columns(MemberTable(added, runs))
 
 
 def collection_of(source: Any, options: Mapping[str, Any]) -> Collection:

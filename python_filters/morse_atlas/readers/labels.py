@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
 from morse_atlas.readers.blame import blaming
@@ -177,7 +177,7 @@ def _check_no_other_files(cells: Columns, paths: Sequence[str]) -> None:
 def _shared(members: MemberTable, cells: Columns) -> Iterator[_Key]:
     """The columns that say who, where or when, and that both tables have."""
     spelled = {_plain(name): name for name in reversed(cells)}
-    for ours in members.named("identity", "place", "time"):
+    for ours in members.named("identity", "time", "label", *PLACE):
         if theirs := ours if ours in cells else spelled.get(_plain(ours)):
             yield _Key(theirs, *_comparable(members[ours], cells[theirs]))
 

@@ -22,6 +22,7 @@ from morse_atlas.readers.numbering import Count, Numbering, is_run_word, numberi
 from morse_atlas.readers.series import Series, pattern_of
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
+_CAMERA_ANGLES = ("phi", "theta")  # As the Cinema specification names them.
 
 
 @dataclass
@@ -116,7 +117,9 @@ def _label_listed(series: Series, files: list[File]) -> None:
             file.set_time(time, series.index.time_units)
         file.describe(**({"File": file.entry.path.name} if len(files) > 1 else {}) | columns)
         for stack in file.stacks:
-            stack.roles |= dict.fromkeys(series.index.places, "place")
+            stack.roles |= {
+                name: "level" if name in _CAMERA_ANGLES else "run" for name in series.index.places
+            }
 
 
 def _label_loose(series: Series, files: list[File], slices_are_time: bool) -> list[File]:

@@ -18,7 +18,7 @@ def runs() -> tuple[Any, str]:
     """A reader of the user's ensemble or of a generated one, and the column that names a run."""
     files = scene.user_files() or ["ensemble:12"]
     columns = read_fields(*files).columns
-    named = [name for name in columns.named("place", "label") if varies(columns[name])]
+    named = [name for name in columns.named("run", "label") if varies(columns[name])]
     if not named:
         raise AtlasError("The data is a single run. Give a file or folder for each run.")
     return simple.FieldCollectionReader(FileNames=files), named[0]

@@ -114,7 +114,7 @@ def test_what_is_moved_follows_from_the_columns_and_the_correlation(lengths, mem
 def test_levels_of_a_run_are_not_taken_for_runs():
     arcs = cases.runs(np.random.default_rng(0), [12] * 4, 0.8, 1)
     columns = arcs.columns.without("Time") | {"level": arcs.columns["Time"]}
-    arcs = replace(arcs, columns=type(columns)(columns, {"level": "place"}))
+    arcs = replace(arcs, columns=type(columns)(columns, {"level": "level"}))
     assert cases.compare_as_members(arcs, columns["Run"] < 2).level is None
 
 

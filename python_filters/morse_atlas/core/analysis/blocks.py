@@ -87,7 +87,7 @@ def _runs(columns: MemberTable, signs: np.ndarray) -> Blocks:
 
 def _fields(columns: MemberTable) -> np.ndarray:
     """A number for each whole field. Its crops follow one another, and are numbered from 0."""
-    if "Crop" not in columns.named("place"):
+    if "Crop" not in columns.named("crop"):
         return columns["MemberId"]
     return columns["MemberId"] - columns["Crop"]
 

@@ -14,7 +14,7 @@ from morse_atlas.core.analysis.sides import has_value, is_usable
 from morse_atlas.core.analysis.tracks import numbers_of, rows_by
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.maps.scaling import principal_coordinates
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
@@ -206,7 +206,7 @@ def _shared_columns(members: MemberTable, numbers: np.ndarray, by: str) -> Membe
     middles = np.array([rows[len(rows) // 2] for rows in rows_by(numbers)])
     shared = [
         name
-        for name in members.named("identity", "time", "place", "label")
+        for name in members.named("identity", "time", "label", *PLACE)
         if np.array_equal(members[name], members[name][middles][numbers])
     ]
     kept = members.without(*({*members} - {"MemberId", by, *shared})).take(middles)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.tracks import PART_OF_A_RUN, numbers_of, rows_by, times_of
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.analysis.tracks import numbers_of, rows_by, times_of
+from morse_atlas.core.members import WITHIN_A_RUN, MemberTable
 from morse_atlas.core.reporting import log
 
 
@@ -23,9 +23,7 @@ class Matching:
 def matching_of(columns: MemberTable, groups: np.ndarray) -> Matching:
     """Columns count if they vary within a group, and if every group shares values with another."""
     count, axes = groups.max() + 1, {}
-    candidates = {
-        name: columns[name] for name in columns.named("place") if PART_OF_A_RUN.fullmatch(name)
-    }
+    candidates = {name: columns[name] for name in columns.named(*WITHIN_A_RUN)}
     if (times := times_of(columns)) is not None:
         candidates = {"Time": _common_times(times, groups)} | candidates
     cells = np.zeros(len(groups), np.int64)
@@ -37,7 +35,7 @@ def matching_of(columns: MemberTable, groups: np.ndarray) -> Matching:
         is_shared = np.bincount(pairs // count)[pairs // count] > 1
         if _is_connected(pairs[is_shared] // count, pairs[is_shared] % count, count):
             cells, axes[name] = finer, values
-        elif not name.startswith("Crop"):
+        elif columns.roles[name] != "crop":
             log.info(
                 f"Some groups have no {name} in common with the others, so it is averaged over."
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.tables import Columns
 
 # The names of place columns that tell parts of one run apart. The others tell runs apart.
@@ -48,7 +48,7 @@ def place_columns(columns: Columns) -> list[str]:
     """The place columns, and the labels that act as such: they name a run, or tell runs apart."""
     table = MemberTable(columns)
     labels = [name for name in table.named("label") if table[name].ndim == 1]
-    names = table.named("place") + [name for name in labels if _RUN.fullmatch(name)]
+    names = table.named(*PLACE) + [name for name in labels if _RUN.fullmatch(name)]
     if (times := times_of(table)) is None or len(np.unique(times)) < 2:
         return names
     cells = numbers_of([times, *(table[name] for name in names)], len(times))

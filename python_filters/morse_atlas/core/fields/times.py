@@ -8,7 +8,7 @@ import numpy as np
 
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.members import PLACE, MemberTable
 
 # For dates that come without units of their own.
 DAYS = "days since 1970-01-01"
@@ -80,7 +80,7 @@ def slices_as_time(collection: Collection, settings: FieldSettings) -> Collectio
     columns = collection.columns
     if not settings.slices_are_time or "Time" in columns:
         return collection
-    places = [name for name in columns.named("place") if name not in _NOT_SLICES]
+    places = [name for name in columns.named(*PLACE) if name not in _NOT_SLICES]
     along = "Slice" if "Slice" in columns else places[0] if places else "MemberId"
     times = columns[along if columns[along].dtype.kind in "iuf" else "MemberId"]
     # As a place, it would give each step a track of its own.

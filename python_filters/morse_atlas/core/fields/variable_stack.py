@@ -21,9 +21,11 @@ from morse_atlas.core.fields.labelled import (
 from morse_atlas.core.fields.orientation import upright
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.vorticity import vorticity
+from morse_atlas.core.members import STANDARD_ROLES, Role
 from morse_atlas.core.reporting import log
 
 _LUMA_PER_MILLE = np.array([299, 587, 114])
+_RUN_AXES = ("run", "realization", "member", "ensemble", "number")
 
 
 class VariableStack(Stack):
@@ -80,7 +82,7 @@ class VariableStack(Stack):
                 self.columns["Slice"] = self.columns.get("Slice", 0) * axis.size + places
             elif axis.name and (axis.size > 1 or axis.values is not None):
                 self.columns.setdefault(axis.name, axis.coordinates[places])
-                self.roles |= {} if axis.name == "Time" else {axis.name: "place"}
+                self.roles |= {} if axis.name == "Time" else {axis.name: _role_of(axis.name)}
 
     def read(self, indices: np.ndarray) -> np.ndarray:
         parts = [part.fields(indices) for part in self.parts]
@@ -93,6 +95,10 @@ class VariableStack(Stack):
             return vorticity(values, self.geometry(0))
         layers = zip(values[:, np.newaxis], map(self.geometry, indices), strict=True)
         return np.concatenate([vorticity(*layer) for layer in layers])
+
+
+def _role_of(axis: str) -> Role:
+    return "run" if axis.lower() in _RUN_AXES else STANDARD_ROLES.get(axis, "level")
 
 
 def _rank_as_time(axis: Axis) -> tuple[bool, ...]:
