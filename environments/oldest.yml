@@ -21,7 +21,7 @@ dependencies:
       - ripser==0.6.8
       - scikit-learn==1.5.0
       - scipy==1.11.1
-      - scranpy==0.3.0
+      - openTSNE==1.0.0
       - threadpoolctl==3.1.0
       - tifffile==2023.7.10
       - tqdm==4.65.0

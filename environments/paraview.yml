@@ -25,7 +25,7 @@ dependencies:
       - tqdm
       - gudhi
       - ripser
-      - scranpy
+      - openTSNE
       - dionysus==2.1.1 # Later releases have no wheel.
       - umap-learn
       - distributed

@@ -37,7 +37,7 @@ NEEDED = {
     "numba": Library("numba", "0.59.0", "Arc Rasterizer"),
     "torch": Library("torch", "2.3.0", "Latent Encoder"),
     "scikit-learn": Library("sklearn", "1.5.0", "Latent Projector"),
-    "scranpy": Library("scranpy", "0.3.0", "t-SNE of many members"),
+    "openTSNE": Library("openTSNE", "1.0.0", "t-SNE"),
     "threadpoolctl": Library("threadpoolctl", "3.1.0", "Topological Denoise"),
     "matplotlib": Library("matplotlib", "3.7.0", "Figures"),
     "fonttools": Library("fontTools", "4.38.0", "Figures"),
