@@ -13,6 +13,7 @@ from morse_atlas.core.analysis.comparison import Comparison, compare_members
 from morse_atlas.core.analysis.settings import PermutationSettings
 from morse_atlas.core.analysis.sides import Sides
 from morse_atlas.core.arcs.images import ArcImages
+from morse_atlas.core.arcs.levels import as_pixels
 from morse_atlas.core.members import MemberTable
 
 Maker = Callable[[Generator, int], np.ndarray]
@@ -82,6 +83,9 @@ APERIODIC: dict[str, Maker] = {
     "Smooth drift of 2 patterns": lambda r, n: smooth(r, n, 2, n / 12),
     "Smooth drift of 5 patterns": lambda r, n: curved(r, smooth(r, n, 5, n / 40)),
     "Trend with noise": lambda r, n: embedded(r, np.linspace(0, 9, n)[:, np.newaxis], 0.3),
+    "One change of state": lambda r, n: embedded(
+        r, np.tanh(np.linspace(-9, 9, n) - r.normal(0, 2))[:, np.newaxis], 0.01
+    ),
     "One pulse": lambda r, n: pulses(r, n, 1, n / 25),
     "Four random spikes": lambda r, n: pulses(r, n, 4, 0.5),
     "Random switching": lambda r, n: embedded(r, (r.random((n, 1)) < 0.1).cumsum(0) % 2.0, 0.02),
@@ -119,7 +123,7 @@ def runs(random: Generator, lengths: list[int], memory: float, own: float) -> Ar
     fields = steps + own * random_fields(random, len(lengths), 16)[:, np.newaxis]
     run, time = np.nonzero(np.arange(max(lengths)) < np.array(lengths)[:, np.newaxis])
     columns = MemberTable({"MemberId": np.arange(len(run)), "Run": run, "Time": time})
-    return ArcImages((fields[run, time] > 1.2 * np.hypot(1, own)).astype(np.uint8), columns)
+    return ArcImages(as_pixels(fields[run, time] > 1.2 * np.hypot(1, own), True), columns)
 
 
 Ensemble = Callable[[Generator], tuple[ArcImages, np.ndarray]]
@@ -143,8 +147,10 @@ NO_DIFFERENCE: dict[str, Ensemble] = {
     "4 short runs against 12 long": ensemble([2] * 4 + [12] * 12, 0.3, 0.3, lambda run, _: run < 4),
     "Early against late in 12 runs": ensemble([8] * 12, 0.8, 1, lambda _, time: time < 4),
     "First step against the rest": ensemble([8] * 12, 0.3, 1, lambda _, time: time < 1),
-    "Halves of one series": ensemble([200], 0.7, 0, lambda _, time: time < 100),
-    "Halves of a nearly white one": ensemble([60], 0.15, 0, lambda _, time: time < 30),
+    "A label that comes and goes in 8 runs": ensemble(
+        [30] * 8, 0.8, 1, lambda r, t: (r + t) % 7 < 2
+    ),
+    "The same in one series": ensemble([200], 0.9, 0, lambda _, time: time % 23 < 7),
 }
 
 
@@ -155,4 +161,4 @@ def compare_as_members(arcs: ArcImages, is_on_a: np.ndarray) -> Comparison:
 
 
 def compare_as_independent(arcs: ArcImages, is_on_a: np.ndarray) -> Comparison:
-    return ma.compare(arcs.pixels, is_on_a, permutations=199)
+    return ma.compare(arcs.images, is_on_a, permutations=199)

@@ -2,6 +2,9 @@
 
 import json
 import os
+import re
+import subprocess
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +16,22 @@ ROOT = Path(__file__).parents[1]
 
 def skip_outside_ci(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def unpacked(name, folder):
+    """The files that an earlier release wrote; see the README beside them."""
+    with tarfile.open(ROOT / "tests/data" / name / "outputs.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def released_examples(commit, language, *pages):
+    """The code blocks of an earlier release's manual."""
+    shown = [f"{commit}:docs/{page}.md" for page in pages]
+    done = subprocess.run(["git", "show", *shown], cwd=ROOT, capture_output=True)
+    if done.returncode:
+        pytest.skip("needs the repository's history")
+    return "\n".join(re.findall(f"(?ms)^```{language}\n(.*?)^```", done.stdout.decode()))
 
 
 def smooth_fields(count, height=24, width=32, seed=0):

@@ -26,7 +26,7 @@ def fields(tmp_path):
 def test_a_model_trained_on_fields_serves_embed_whose_arcs_train_another(cli, fields, tmp_path):
     model, drawing = tmp_path / "models" / "own.pt", ("--resolution", 16, "--arcs", "both")
     said = cli("train", fields, "-o", model, "--architecture", "hrnet", *drawing, *QUICK)
-    assert "18 images, with 2 held out" in said and "held-out error" in said
+    assert "17 images, with 2 held out" in said and "held-out error" in said
     assert metadata(model)["architecture"] == "hrnet"
     cli("embed", fields, "-o", tmp_path / "map", "--model", model, "--method", "pca", *drawing)
     assert np.load(tmp_path / "map" / "latent.npy").shape == (20, 16)

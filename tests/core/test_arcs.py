@@ -44,7 +44,9 @@ def lifetimes(field):
 
 @given(integer_fields(), st.sampled_from([0, 1, 2, 50]))
 def test_arcs_end_at_the_minima_that_flooding_keeps(field, threshold):
-    gradient, saddles, pairs, (edges, _) = analysed(field.astype("f4"), OPEN, float(threshold))
+    gradient, saddles, pairs, (edges, _) = analysed(
+        field.astype("f4"), OPEN, float(threshold), False
+    )
     stays = pairs.persistence >= threshold
     critical = set(zip(saddles.vertex[stays], saddles.down[stays, 1], strict=True))
     flowing = {vertex for vertex, way in edges if (vertex, way) not in critical}
@@ -58,7 +60,7 @@ def test_arcs_end_at_the_minima_that_flooding_keeps(field, threshold):
 @given(integer_fields())
 def test_maxima_live_as_long_as_flooding_says(field):
     expected = sorted(lifetimes(-field[::-1, ::-1]).values())
-    found = analysed(field.astype("f4"), OPEN, 0.0)[2].ascending.lifetime
+    found = analysed(field.astype("f4"), OPEN, 0.0, False)[2].ascending.lifetime
     assert [*sorted(found[np.isfinite(found)]), np.inf] == expected
 
 

@@ -59,7 +59,7 @@ def test_the_lines_are_what_the_binary_image_shows(periodic):
     found, image = morse_complex(fields, 0, settings), np.zeros((24, 32), np.uint8)
     points = np.concatenate(found.arcs)
     image[tuple(points[(points % 1 == 0).all(axis=1)].astype(int).T)] = 1
-    assert np.array_equal(image, rasterize(fields, settings).pixels[0])
+    assert np.array_equal(image, rasterize(fields, settings).images[0])
     assert max(np.abs(np.diff(arc, axis=0)).max() for arc in found.arcs) == 1
 
 
@@ -88,7 +88,7 @@ def test_where_the_seam_lies_changes_nothing(periodic, holes, threshold):
     fields[np.random.default_rng(0).random(fields.shape) < holes] = np.nan
     shift = np.multiply(periodic, (7, 11))
     plain, rolled = (
-        rasterize(wrapped(np.roll(fields, by, (1, 2)), periodic), settings).pixels
+        rasterize(wrapped(np.roll(fields, by, (1, 2)), periodic), settings).images
         for by in ((0, 0), shift)
     )
     assert plain.any() and np.array_equal(np.roll(plain, 3 * shift, (1, 2)), rolled)

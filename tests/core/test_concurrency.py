@@ -1,15 +1,11 @@
 import itertools
 import logging
-import os
-import signal
 import threading
-import time
 
 import numpy as np
 import pytest
 
 import morse_atlas as ma
-from morse_atlas.core.forking import with_estimated_progress
 from morse_atlas.core.pipeline import overlap
 from morse_atlas.core.reporting import log, muted, progress_to
 from morse_atlas.core.threads import running_ahead
@@ -58,38 +54,9 @@ def test_a_muted_thread_silences_no_other(caplog):
     assert caplog.messages == ["news"]
 
 
-def test_the_bar_moves_during_a_call_that_reports_nothing(tmp_path):
-    shown, done = [], []
-
-    def show(task, at, total):
-        shown.append(at / total)
-        (tmp_path / str(len(shown))).touch()
-
-    def until_shown_twice():
-        for _ in range(6000):
-            if not (tmp_path / "2").exists():
-                time.sleep(0.01)
-        return np.arange(10**5)
-
-    with progress_to(show):
-        result = with_estimated_progress(until_shown_twice, "", 30, lambda: done.append(True))
-    assert np.array_equal(result, np.arange(10**5)) and done and 0 < shown[0] < shown[1] < 1
-
-
-@pytest.mark.parametrize(
-    ("work", "message"),
-    [
-        (lambda: int("x"), "invalid literal"),
-        (lambda: os.kill(os.getpid(), signal.SIGKILL), "ended"),
-    ],
-)
-def test_a_failure_in_such_a_call_is_passed_on(work, message):
-    with progress_to(lambda *_: None), pytest.raises(ValueError, match=message):
-        with_estimated_progress(work, "Failing", 1)
-
-
-def test_a_watched_layout_is_the_same_layout():
-    latents = np.random.default_rng(0).normal(size=(3000, 4))
-    with progress_to(lambda *_: None):
-        watched = ma.project(latents, device="cpu")
-    assert np.array_equal(watched, ma.project(latents, device="cpu"))
+def test_the_bar_follows_the_iterations_of_tsne():
+    shown = []
+    with progress_to(lambda task, done, total: shown.append((task, done / total))):
+        ma.project(np.random.default_rng(0).normal(size=(50, 4)), device="cpu")
+    shares = [share for task, share in shown if task == "Laying out"]
+    assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1

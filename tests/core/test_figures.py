@@ -157,7 +157,7 @@ def test_a_time_scale_shows_dates():
     dates = np.array([f"2006-{month:02}-30" for month in range(1, 11)])
     table = members(10, Time=30.0 * np.arange(10), Date=dates)
     assert [*colouring(table, default_colour_column(table)).ticks.values()] == [*dates[::3]]
-    periodic = table.with_measures({"Phase": np.arange(10) / 8 % 1})
+    periodic = table.with_measures({"Phase": np.arange(10) / 8 % 1, "PeriodTime": np.full(10, 240)})
     assert [*colouring(periodic, default_colour_column(periodic)).ticks.values()] == [*dates[:8:2]]
 
 

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
@@ -12,6 +14,7 @@ import morse_atlas as ma
 from morse_atlas.core.maps.neighbour_graph import nearest_others
 from morse_atlas.core.maps.neighbours import nearest
 from morse_atlas.core.maps.trust import trust_in
+from tests import series
 
 
 def clusters(count=120, seed=0):
@@ -97,7 +100,7 @@ def test_many_members_keep_their_clusters_and_neighbours():
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_exact_tsne_is_as_trustworthy_as_scikit_learns(device):
+def test_exact_tsne_is_as_trustworthy_as_opentsne(device):
     import torch
 
     from morse_atlas.core.maps.exact_tsne import exact_tsne
@@ -117,3 +120,9 @@ def test_no_point_is_its_own_neighbour(seed, count):
     distances, rows = nearest_others(points, count)
     assert np.all(rows != np.arange(30)[:, np.newaxis])
     assert np.allclose(distances, nearest(points, points, count + 1)[0][:, 1:])
+
+
+def test_a_long_loop_keeps_its_distances():
+    random = np.random.default_rng(0)
+    vectors = random.normal(series.bent(random, series.ring(np.arange(4000) / 4000)), 0.01)
+    assert spearmanr(pdist(vectors[::10]), pdist(ma.project(vectors)[::10]))[0] > 0.5

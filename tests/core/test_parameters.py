@@ -17,6 +17,7 @@ def test_values_become_plain_python():
         "arcs": "both",
         "relative_threshold": "auto",
         "mask_value": "auto",
+        "boundary_arcs": True,
     }
     assert type(settings.resolution) is int
 

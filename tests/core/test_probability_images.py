@@ -180,16 +180,16 @@ def test_holes_stay_empty(size):
 
 @pytest.mark.parametrize(
     ("value", "mean", "side"),
-    [(1e20, 0, 8), (-9999, 0, 1), (9.96921e36, 300, 80), (0, 300, 4), (0, 3, 30), (0, 0, 40)],
+    [(1e20, 0, 8), (-9999, 0, 1), (9.96921e36, 300, 80), (0, 300, 4)],
 )
-def test_a_constant_region_at_a_cliff_is_a_hole_and_is_reported(caplog, value, mean, side):
+def test_a_value_far_from_all_others_is_a_hole_and_is_reported(caplog, value, mean, side):
     filled, holed = mean + smooth(4), mean + smooth(4)
     filled[:, 9 : 9 + side, :side], holed[:, 9 : 9 + side, :side] = value, np.nan
     with caplog.at_level(logging.WARNING):
         arcs = drawn(filled)
     assert likeness(arcs.images, ma.arc_images(holed)) > 0.99
     assert arcs.columns["MaskedValue"] == pytest.approx(value) and arcs.columns["Range"].max() < 9
-    assert f"In 4 of 4 members, a constant region of value {value:g}" in caplog.text
+    assert f"In 4 of 4 members, {value:g} lies far outside" in caplog.text
 
 
 def test_scattered_missing_samples_add_no_arcs():
@@ -198,49 +198,44 @@ def test_scattered_missing_samples_add_no_arcs():
     assert not holed[:, is_missing].any() and likeness(whole * ~is_missing, holed) > 0.85
 
 
-@pytest.mark.parametrize("is_wall", [X == 0, X < 9, smooth(1, length=3)[0] > 1])
-def test_thin_walls_and_small_patches_of_a_value_apart_are_found(is_wall):
-    field = 6 + smooth(1)[0]
-    is_wall = is_wall | (Y == 0)
-    assert drawn(np.where(is_wall, 0, field)).columns["Range"] == np.ptp(
-        field[~is_wall].astype(float)
-    )
-
-
-def test_a_cliff_that_averaging_has_split_leaves_no_false_valley():
-    field = 3 + smooth(1)[0]
-    split, holed = field * np.clip((X - 29) / 2, 0, 1), np.where(X <= 30, np.nan, field)
-    assert likeness(*ma.arc_images([split.astype("f4"), holed])) > 0.99
-
-
-def test_walls_and_a_fill_value_are_both_found():
-    walled = np.where(X < 20, 0, 5 + smooth(1)[0])
-    walled[70:, 70:] = 1e20
-    images = ma.arc_images(walled)
+def test_two_fill_values_are_both_found():
+    filled = np.where(X < 20, -9999, smooth(1)[0])
+    filled[70:, 70:] = 1e20
+    images = ma.arc_images(filled)
     assert not images[..., :13].any() and not images[..., 47:, 47:].any() and images.mean() > 0.02
 
 
-def test_a_crop_within_a_wall_is_flat():
-    members = crops(ArrayStack(np.where(X < 48, 0, 5 + smooth(1)[0])), [(0, 0), (0, 50)], 40)
-    arcs = rasterize(members, ArcSettings())
-    assert not arcs.pixels[0].any() and arcs.pixels[1].any() and "NoData" not in arcs.columns
-    assert arcs.columns["Range"][0] == 0
+def test_a_wall_is_data_until_the_user_names_it(caplog):
+    walled = np.where(X < 30, 0, 4 + smooth(3))
+    with caplog.at_level(logging.INFO):
+        arcs = drawn(walled)
+    assert np.array_equal(arcs.images, ma.arc_images(walled, mask_value=-1))
+    assert "--mask-value 0" in caplog.text and "MaskedValue" not in arcs.columns
+    assert not ma.arc_images(walled, mask_value=0)[..., :19].any()
 
 
-@pytest.mark.parametrize("front", [np.hypot(X - 47, Y - 45) - 30, X - 40.3])
-def test_a_shock_into_still_gas_is_no_wall_in_any_copy(front):
-    shocked = np.clip(0.5 - np.tanh(front / 0.8) / 1.98, 0, 1)
-    blast = shocked * (3 + np.exp(np.minimum(front, 0) / 12) + 0.3 * smooth(1)[0])
-    states = shocked * (2 + 4 * bump(40, 40, 6))
-    for fields in np.stack([blast, states])[:, np.newaxis]:
-        for copy in fields, *dict(stability.alterations(fields)).values():
-            assert "MaskedValue" not in drawn(copy).columns
+@pytest.mark.parametrize("is_round", [False, True])
+@pytest.mark.parametrize("sign", [1, -1], ids=["bowl", "dome"])
+def test_a_bowl_shows_where_it_is_as_a_dome_does(sign, is_round):
+    field = sign * np.hypot(X - 60, Y - 42)
+    field[is_round & (np.abs(field) > 30)] = np.nan
+    arcs = drawn(field)
+    assert arcs.images[0, int(sign < 0), 26:30, 38:42].max() > 0.5
+    assert (arcs.columns["Minima"][0], arcs.columns["Maxima"][0]) == (sign > 0, sign < 0)
 
 
-def test_a_wall_stays_one_under_faint_noise():
-    walled = np.where(X < 30, 0, 3 + smooth(1)[0])
-    noisy = walled + np.random.default_rng(0).normal(0, 0.01, walled.shape)
-    assert likeness(*ma.arc_images([walled, noisy])) > 0.97
+@pytest.mark.parametrize(
+    "field", [X, X + Y, np.tanh((Y - 40) / 5), np.abs(X - 30), (X - 40) * (Y - 50)]
+)
+def test_no_field_with_relief_is_blank(field):
+    assert ma.arc_images(field.astype(float)).any() and ma.arc_images(-field.astype(float)).any()
+
+
+@pytest.mark.parametrize("options", [{}, {"threshold": 0.2}])
+def test_peaks_and_pits_are_counted_but_flat_ground_and_the_boundary_are_not(options):
+    field = bump(30, 30, 6) + bump(60, 70, 6) - bump(20, 75, 6) + bump(95, 30, 6)
+    columns = drawn(np.stack([field, field.clip(0)]), **options).columns
+    assert columns["Maxima"].tolist() == [2, 2] and columns["Minima"].tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(
@@ -286,10 +281,10 @@ def test_a_real_flow_keeps_its_order_and_finds_its_altered_copies(data):
     assert min(scores.values()) >= 0.9
 
 
-def test_the_walls_of_a_real_flow_are_empty(data):
+def test_the_named_walls_of_a_real_flow_are_empty(data):
     with np.load(data / "series/corner_flow.npz") as flow:
         speed = np.hypot(flow["u"], flow["v"])
-    images = ma.arc_images(speed)
+    images = ma.arc_images(speed, mask_value=0)
     assert not images[..., 17:, :31].any() and not images[..., :15, 50:].any() and images.any()
 
 

@@ -1,26 +1,21 @@
 """What the first release wrote opens whole, and its manual's examples still run."""
 
-import re
 import subprocess
-import tarfile
+from functools import partial
 
 import numpy as np
 import pytest
 
 import morse_atlas as ma
 from morse_atlas.outputs.saved_stacks import read_arc_stack
-from tests.support import ROOT, table
+from tests.support import ROOT, released_examples, table, unpacked
 
 RELEASE = "9c9db2d"
 
 
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
-    """See tests/data/format1/README.md."""
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(ROOT / "tests/data/format1/outputs.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+    return unpacked("format1", tmp_path_factory.mktemp("released"))
 
 
 def test_a_map_opens_whole(released):
@@ -88,13 +83,7 @@ assert table(FindSource("Bars"), 2)["Betti1"].tolist() == [1]
 
 
 def test_the_released_manuals_examples_run(pvpython, tmp_path):
-    def blocks(language, *pages):
-        shown = [f"{RELEASE}:docs/{page}.md" for page in pages]
-        done = subprocess.run(["git", "show", *shown], cwd=ROOT, capture_output=True)
-        if done.returncode:
-            pytest.skip("needs the repository's history")
-        return "\n".join(re.findall(f"(?ms)^```{language}\n(.*?)^```", done.stdout.decode()))
-
+    blocks = partial(released_examples, RELEASE)
     pvpython(blocks("python", "batch", "denoise", "developing", "training"))
     subprocess.run(["bash", "-ec", blocks("sh", "first-map")], cwd=tmp_path, check=True)
     assert len(ma.load(tmp_path / "placed")) == 40

@@ -7,7 +7,6 @@ import numpy as np
 
 from morse_atlas.api.plots import PathLike, saved
 from morse_atlas.core.analysis import comparison, groups, time_series
-from morse_atlas.core.analysis.blocks import Blocks
 from morse_atlas.core.analysis.settings import (
     GroupSettings,
     PermutationSettings,
@@ -15,7 +14,7 @@ from morse_atlas.core.analysis.settings import (
     TimeSettings,
 )
 from morse_atlas.core.analysis.sides import sides_by
-from morse_atlas.core.analysis.tracks import numbers_of
+from morse_atlas.core.arcs.levels import has_no_channels
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
@@ -112,7 +111,9 @@ def compare(
     """Find where the images of two groups differ, by a permutation test over the whole image.
 
     `difference` is the mean image of the later value of `groups` less that of the earlier: True
-    less False, or "b" less "a". It and `significant` are shaped as one image.
+    less False, or "b" less "a". If `groups` holds more than two numbers, it is the change along a
+    linear fit over two of their standard deviations. It and `significant` are shaped as one image.
+    `p_value` is NaN if there are too few independent units for a test.
 
     >>> import morse_atlas as ma
     >>> images = np.random.default_rng(0).random((40, 16, 16))
@@ -122,7 +123,8 @@ def compare(
     ([[4, 9]], 0.001)
 
     images: as `arc_images` returns them; or an atlas, whose runs and fields are then used too.
-    groups: a value for each member, or the name of one of the atlas's columns.
+    groups: a value for each member, or the name of one of the atlas's columns. A member whose
+        value is None, NaN or NA is left out.
     blocks: likewise. Members with one value, such as a run's steps, are not independent, and the
         test moves them together. Without it, the members of an array count as independent.
     side, against: the values of `groups` on each side, if it has more than two.
@@ -143,9 +145,13 @@ def compare(
     if scatter:
         found = comparison.compare_members(scatter.arcs, columns, sides, settings, runs)
     else:
-        numbers = numbers_of([columns[runs or "MemberId"]], len(images))
-        noun = "blocks" if runs else "members"
-        found = comparison.compare_images(images, sides, Blocks(numbers, noun), settings)
+        rows = comparison.compared_rows(columns, sides, runs)
+        images = images if len(rows) == len(images) else images[rows]
+        is_binary = has_no_channels(images)
+        images = images[:, np.newaxis] if is_binary else images
+        found = comparison.compare_images(
+            images, columns.take(rows), sides.take(rows), settings, runs, is_binary
+        )
     return Comparison(**vars(found))
 
 
@@ -158,9 +164,10 @@ def _latents_of(atlas: Any) -> Latents:
 def _checked_images(images: Any) -> np.ndarray:
     images = np.ma.filled(images.astype(float), np.nan) if np.ma.is_masked(images) else images
     images = np.asarray(images)
-    if images.ndim not in (3, 4) or not images.size or images.dtype.kind not in "biuf":
+    if images.ndim not in (3, 4, 5) or not images.size or images.dtype.kind not in "biuf":
         raise AtlasError(
-            "Images must be numbers shaped (member, y, x) or (member, channel, y, x); got"
+            "Images must be numbers shaped (member, y, x) or (member, channel, y, x), or likewise"
+            " with z; got"
             f" {images.dtype} {images.shape}."
         )
     return images
@@ -171,10 +178,24 @@ def _with_column(columns: MemberTable, name: str, given: Any) -> tuple[MemberTab
     if isinstance(given, str):
         return columns, given
     own = next((known for known, column in columns.items() if column is given), None)
-    values, count = np.asarray(given), len(columns["MemberId"])
+    values, count = _labels(given), len(columns["MemberId"])
     if values.shape != (count,):
         raise AtlasError(
             f"{name} needs one value for each of {count:,} members; got {values.shape}."
         )
-    values = values.astype(str) if values.dtype.kind in "OSM" else values
     return (columns, own) if own else (columns | {name: values}, name)
+
+
+def _labels(given: Any) -> np.ndarray:
+    """Numbers with NaN where one is missing, or else text that is empty there."""
+    import pandas
+
+    values = np.asarray(given, None if hasattr(given, "dtype") else object)
+    is_missing = np.ma.getmask(given) | pandas.isna(values)
+    known = values[~is_missing]
+    known = np.array(known.tolist()) if known.dtype == object else known
+    if known.dtype.kind not in "biuf":
+        return np.where(is_missing, "", values.astype(str))
+    if not is_missing.any():
+        return known.reshape(values.shape)
+    return np.where(is_missing, np.nan, values).astype(float)

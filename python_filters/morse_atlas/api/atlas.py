@@ -22,6 +22,7 @@ from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import settings_from, takes
 from morse_atlas.core.pipeline import steps
+from morse_atlas.core.pipeline.compatibility import INHERITED_READING
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, muted, recorded
 from morse_atlas.core.tables import Columns
@@ -33,9 +34,6 @@ from morse_atlas.readers import fields as reading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-# New members are read with the map's values of these, unless others are given.
-_INHERITED_READING = ("quantity", "crop", "periodic")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -163,7 +161,7 @@ def embed(
         existing = _map_to_place_in(into, folder)
         if existing and not isinstance(fields, Collection):
             used = existing.provenance.of("fields")
-            options = {name: used[name] for name in _INHERITED_READING if name in used} | options
+            options = {name: used[name] for name in INHERITED_READING if name in used} | options
         collection = reading.collection_of(fields, options)
         if (grouping := settings_from(GroupSettings, options)).group_by:
             check_groups(collection.columns, grouping.group_by)

@@ -45,7 +45,11 @@ def from_record(record: Mapping[str, Any]) -> tuple[Provenance, dict[str, Role]]
     if version == 1:
         return _from_format_1(record.get("steps", {})), dict.fromkeys(_FORMAT_1_MEASURES, "measure")
     provenance, roles = Provenance(record["steps"], record["fingerprint"]), dict(record["roles"])
-    return provenance, _roles_from_format_2(roles, provenance) if version == 2 else roles
+    if version > 2:
+        return provenance, roles
+    if "draws" in provenance.of("arcs"):
+        provenance = provenance.after("arcs", {"boundary_arcs": False})
+    return provenance, _roles_from_format_2(roles, provenance)
 
 
 def _roles_from_format_2(stored: Mapping[str, str], provenance: Provenance) -> dict[str, Role]:

@@ -19,11 +19,6 @@ _is_muted = ContextVar("muted", default=False)
 log.addFilter(lambda _: not _is_muted.get())
 
 
-def is_watched() -> bool:
-    """Whether progress reaches anybody."""
-    return _listener.get() is not None
-
-
 def progress(task: str, done: int, total: int) -> None:
     """Report how far a task is. Calls from worker threads reach nobody, as a GUI requires."""
     if listener := _listener.get():

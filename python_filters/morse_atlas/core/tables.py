@@ -30,6 +30,11 @@ def join_rows(tables: Sequence[Mapping[str, np.ndarray]], lengths: Sequence[int]
     return joined
 
 
+def stacked(tables: Sequence[Mapping[str, np.ndarray]]) -> Columns:
+    """Tables with the same columns, one below the other."""
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
 def gathered(parts: Iterable[tuple[slice | np.ndarray, Columns]], count: int) -> Columns:
     """One table of `count` rows, filled from parts that say which rows they are."""
     whole: Columns = {}

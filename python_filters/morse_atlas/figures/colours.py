@@ -132,12 +132,11 @@ def date_ticks(columns: Columns, count: int = _DATE_TICKS) -> dict[float, str]:
 
 def _phase_ticks(columns: Columns) -> dict[float, str]:
     """The quarters of the first cycle."""
-    if not {"Time", "Date"} <= columns.keys():
+    if not {"Time", "Date", "PeriodTime"} <= columns.keys():
         return {}
     rows = np.flatnonzero(np.isfinite(columns["Phase"]))
     rows = rows[np.unique(columns["Time"][rows], return_index=True)[1]]
-    wraps = np.flatnonzero(np.diff(columns["Phase"][rows]) < 0)
-    rows = rows[: wraps[0] + 1] if len(wraps) else rows
+    rows = rows[columns["Time"][rows] - columns["Time"][rows[:1]] < columns["PeriodTime"][rows]]
     quarters = np.arange(4 if len(rows) else 0) / 4
     return _dates_near(quarters, columns["Phase"][rows], columns["Date"][rows])
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from morse_atlas.core.analysis.clusters import cluster_columns
-from morse_atlas.core.arcs.batches import masked
+from morse_atlas.core.arcs.fill_values import masked
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection

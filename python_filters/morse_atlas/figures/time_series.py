@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from morse_atlas.core.analysis.time_series import TimeAnalysis, time_unit
-from morse_atlas.core.analysis.tracks import place_columns
+from morse_atlas.core.members import PLACE
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.colours import CATEGORIES, date_ticks, varies
 from morse_atlas.figures.style import styled
@@ -55,7 +55,7 @@ def _add_legend(axes: Axes, found: TimeAnalysis, shown: np.ndarray) -> None:
     table, count = found.periods, len(found.periods["Track"])
     places = [
         name
-        for name in place_columns(found.made_from.columns)
+        for name in found.made_from.columns.named(*PLACE)
         if name in table and varies(table[name])
     ]
     places = [

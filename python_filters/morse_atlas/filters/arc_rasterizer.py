@@ -129,6 +129,7 @@ class ArcRasterizer(Filter):
 
     def _drawn_separatrices(self) -> "ArcImages":
         from morse_atlas.core.arcs.images import ArcImages
+        from morse_atlas.core.arcs.levels import as_pixels
         from morse_atlas.core.members import MemberTable
         from morse_atlas.core.provenance import Provenance, fingerprint_of
         from morse_atlas.filters.separatrices import draw_all
@@ -139,7 +140,7 @@ class ArcRasterizer(Filter):
         provenance = Provenance(fields.provenance.steps if fields else {}, fingerprint_of(pixels))
         used = {"threshold": None, "shape": pixels.shape[1:]}  # TTK has simplified them.
         members = MemberTable(columns, fields.columns.roles if fields else {})
-        return ArcImages(pixels, members, provenance.after("arcs", used), fields)
+        return ArcImages(as_pixels(pixels, True), members, provenance.after("arcs", used), fields)
 
     def _collection_upstream(self, count: int) -> "Collection | None":
         """The collection that blocks were taken from. That they are few is easy to overlook."""

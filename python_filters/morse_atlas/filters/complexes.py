@@ -6,7 +6,7 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 from morse_atlas.core.arcs.complexes import morse_complex
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.tables import Columns, join_rows
+from morse_atlas.core.tables import stacked
 from morse_atlas.figures.portraits import RIDGE, VALLEY
 from morse_atlas.filters.convert import add_columns, to_points, to_polylines
 
@@ -29,12 +29,8 @@ def to_complexes(fields: Collection, settings: ArcSettings) -> list[vtkPolyData]
             {"MemberId": owner, "CriticalType": found.types, "Persistence": found.persistence}
         )
     arcs = to_polylines(lines)
-    columns = _joined(arc_tables)
+    columns = stacked(arc_tables)
     add_columns(arcs.GetCellData(), columns | {"Colours": _ARC_COLOURS[columns["SeparatrixType"]]})
-    critical = to_points(np.concatenate(points), columns := _joined(point_tables))
+    critical = to_points(np.concatenate(points), columns := stacked(point_tables))
     add_columns(critical.GetCellData(), {"Colours": _POINT_COLOURS[columns["CriticalType"]]})
     return [arcs, critical]
-
-
-def _joined(tables: list[Columns]) -> Columns:
-    return join_rows(tables, [len(table["MemberId"]) for table in tables])

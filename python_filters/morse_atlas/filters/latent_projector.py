@@ -27,7 +27,7 @@ class MapFilter(Filter):
         raise NotImplementedError
 
     def execute(self) -> list[vtkDataObject]:
-        from morse_atlas.core.analysis.tracks import tracks_of
+        from morse_atlas.core.analysis.series import series_of
         from morse_atlas.filters.convert import to_lines, to_points, to_table
 
         self.attach(scatter := self.map())
@@ -35,7 +35,7 @@ class MapFilter(Filter):
         return [
             to_table(scatter.columns),
             to_points(scatter.positions, scatter.columns),
-            to_lines(scatter.positions, tracks_of(scatter.columns), scatter.columns),
+            to_lines(scatter.positions, series_of(scatter.columns), scatter.columns),
         ]
 
 

@@ -58,7 +58,7 @@ def read_folder(folder: Path | str) -> Map:
                 raise AtlasError("It has changed since the map was made. Run embed again.")
             loaded = np.load(path, mmap_mode="r")
             if key == "pixels":
-                loaded = as_pixels(loaded)
+                loaded = as_pixels(loaded, loaded.ndim == 1 + _dimensions(record))
             arrays |= {key: np.array(loaded)} if key else dict(loaded)
     return _assembled(record, arrays)
 
@@ -71,8 +71,8 @@ def to_stored(scatter: Map, folder: Path | None = None) -> list[str]:
     pixels, scale = scatter.arcs.pixels, np.abs(scatter.latents).max() or np.float32(1)
     arrays = {"latents": (scatter.latents / scale).astype(np.float16), "scale": scale}
     record = record_of(scatter)
-    if pixels.ndim == 3:
-        arrays |= {"bits": np.packbits(pixels), "shape": pixels.shape}
+    if scatter.arcs.is_binary:
+        arrays |= {"bits": np.packbits(pixels), "shape": pixels[:, 0].shape}
     else:
         arrays["pixels"] = _fitted(pixels)
         if folder and arrays["pixels"].shape != pixels.shape:
@@ -84,7 +84,9 @@ def from_stored(lines: Sequence[str]) -> Map:
     record, arrays = unpack(lines, KIND)
     if "bits" in arrays:
         shape = arrays["shape"]
-        arrays["pixels"] = np.unpackbits(arrays["bits"], count=shape.prod()).reshape(shape)
+        arrays["pixels"] = as_pixels(
+            np.unpackbits(arrays["bits"], count=shape.prod()).reshape(shape), True
+        )
     arrays["latents"] = arrays["latents"].astype(np.float32) * arrays["scale"]
     stored = _assembled(record, arrays)
     if "folder" in record:
@@ -112,13 +114,17 @@ def with_fields(scatter: Map) -> Map:
     )
 
 
+def _dimensions(record: dict[str, Any]) -> int:
+    return from_record(record)[0].of("arcs").get("dimensions", 2)
+
+
 def _check_by_drawing(fields: Collection, arcs: ArcImages) -> None:
     """Format 1 kept no checksums, so some members are drawn again and compared."""
     rows = np.unique(np.linspace(0, len(arcs) - 1, _MEMBERS_REDRAWN, dtype=int))
     settings = settings_from(ArcSettings, {**arcs.provenance.of("arcs")})
     now, then = draw_members(fields.take(rows), settings)["pixels"], arcs.pixels[rows]
     # Generated and computed fields round otherwise on another machine, which moves a few pixels.
-    if np.any((now != then).sum(axis=(1, 2)) > _ROUNDING_SHARE * then.sum(axis=(1, 2))):
+    if np.any((now != then).sum(axis=(1, 2, 3)) > _ROUNDING_SHARE * (then > 0).sum(axis=(1, 2, 3))):
         raise AtlasError(
             "The input has changed since this map was made, or is now read otherwise. Map it again."
         )
@@ -140,7 +146,9 @@ def _write_images(path: Path, pixels: np.ndarray) -> None:
     """In parts, since probabilities as floats are four times the size of their pixels."""
     header = np.lib.format.header_data_from_array_1_0(as_images(pixels[:1]))
     with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, header | {"shape": pixels.shape})
+        np.lib.format.write_array_header_1_0(
+            file, header | {"shape": (len(pixels), *header["shape"][1:])}
+        )
         for start in range(0, len(pixels), _MEMBERS_PER_WRITE):
             file.write(
                 np.ascontiguousarray(as_images(pixels[start : start + _MEMBERS_PER_WRITE])).data
@@ -150,14 +158,8 @@ def _write_images(path: Path, pixels: np.ndarray) -> None:
 def _fitted(pixels: np.ndarray) -> np.ndarray:
     for _ in range(_MOST_HALVINGS):
         if pixels.size > _MOST_STORED_PIXELS and min(pixels.shape[2:]) > 1:
-            corners = [
-                pixels[..., y : y - 1 or None : 2, x : x - 1 or None : 2]
-                for y in (0, 1)
-                for x in (0, 1)
-            ]
-            total = corners[0].astype(np.uint16)
-            for corner in corners[1:]:
-                total += corner
-            total //= 4
-            pixels = total.astype(np.uint8)
+            for axis in range(2, pixels.ndim):
+                starts = np.arange(0, pixels.shape[axis] - 1, 2)
+                low, high = pixels.take(starts, axis), pixels.take(starts + 1, axis)
+                pixels = (low | high) - ((low ^ high) >> 1)  # Their mean, without overflow.
     return pixels

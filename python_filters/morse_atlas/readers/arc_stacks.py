@@ -46,4 +46,4 @@ def arc_images_in(data: Any) -> "ArcImages":
             " Rasterizer's Images."
         )
     provenance = recorded_in(data)[0].after("arcs", {"shape": images.shape[1:]})
-    return ArcImages(as_pixels(images), columns, provenance)
+    return ArcImages(as_pixels(images, is_binary), columns, provenance)

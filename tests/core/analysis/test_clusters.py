@@ -6,69 +6,84 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morse_atlas as ma
-from benchmarks import analysis_cases as cases
+from tests import series
+from tests.support import smooth_fields
 
 
 def same_partition(found, labels):
     return np.array_equal(np.equal.outer(found, found), np.equal.outer(labels, labels))
 
 
-@pytest.mark.parametrize("count", [8, 30, 220])
-def test_blobs_and_even_continua_seldom_get_clusters(count):
-    random, trials = np.random.default_rng(0), range(12 if count < 100 else 2)
-    shapes = [make(random, count) for make in cases.UNCLUSTERED.values() for _ in trials]
-    assert np.mean([ma.cluster_columns(shape)["Cluster"].any() for shape in shapes]) <= 0.05
+def clusters(points):
+    return ma.cluster_columns(points)["Cluster"]
+
+
+@pytest.mark.parametrize("count", [9, 40, 150])
+@pytest.mark.parametrize("shape", series.CONTINUA)
+def test_a_continuum_seldom_gets_clusters(shape, count):
+    random = np.random.default_rng(count)
+    assert sum(clusters(series.CONTINUA[shape](random, count)).any() for _ in range(30)) <= 5
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 999), st.integers(2, 7), st.integers(12, 30), st.floats(-20, 20))
-def test_separate_blobs_are_found_in_any_units(seed, number, size, exponent):
-    points, labels = cases.blobs(np.random.default_rng(seed), number * size, number, 16)
-    assert same_partition(ma.cluster_columns((points + 1e3) * 10**exponent)["Cluster"], labels)
+@given(st.integers(0, 999), st.integers(2, 40), st.floats(1, 4), st.floats(-20, 20))
+def test_clusters_are_found_at_any_number_distance_and_units(seed, number, apart, exponent):
+    random = np.random.default_rng(seed)
+    points, labels = series.blobs(random, random.integers(10, 25, number), 10**apart)
+    assert same_partition(clusters(points * 10**exponent), labels)
 
 
-@pytest.mark.parametrize(("count", "number"), [(8, 2), (12, 3), (16, 4)])
-def test_clusters_are_found_among_a_few_runs(count, number):
-    points, labels = cases.blobs(np.random.default_rng(0), count, number, 15)
-    assert same_partition(ma.cluster_columns(points)["Cluster"], labels)
+@settings(max_examples=15)
+@given(st.integers(0, 999), st.floats(2, 9))
+def test_adding_a_distant_cluster_loses_none(seed, exponent):
+    random = np.random.default_rng(seed)
+    points, labels = series.blobs(random, [12, 20, 15, 30], 6)
+    distant = 10**exponent * (1 + random.random((10, 6)) / 1000)
+    assert same_partition(clusters(np.vstack([points, distant])), np.append(labels, [4] * 10))
 
 
-def test_synths_families_are_told_apart_although_they_are_wide():
-    fields = ma.read_fields("synth:5000").take(np.arange(0, 5000, 5))
-    found = ma.cluster_columns(ma.encode(ma.arc_images(fields)))["Cluster"]
-    families = np.unique(fields.columns["Family"], return_inverse=True)[1]
-    purity = sum(np.bincount(families[found == k]).max() for k in {*found}) / len(found)
-    assert 3 <= found.max() + 1 <= 6 and purity > 0.95
+@pytest.mark.parametrize("number", [2, 3, 4])
+def test_clusters_are_found_among_a_few_runs_in_many_dimensions(number):
+    labels = np.repeat(np.arange(number), 4)
+    points = series.lifted(np.random.default_rng(0), 80 * np.eye(number)[labels], 1, 300)
+    assert same_partition(clusters(points), labels)
+
+
+def test_families_of_fields_are_found():
+    fields = np.repeat(smooth_fields(6, 40, 40), 15, axis=0) + 0.2 * smooth_fields(90, 40, 40, 1)
+    assert same_partition(ma.embed(fields, method="pca").columns["Cluster"], np.arange(90) // 15)
+
+
+def test_members_without_features_are_told_so_and_get_no_clusters():
+    slopes = np.stack(
+        [np.arange(32.0) + np.zeros((24, 1)), np.arange(24.0)[:, None] + np.zeros(32)]
+    )
+    atlas = ma.embed(np.repeat(slopes, 20, axis=0) + 0.1 * smooth_fields(40), method="pca")
+    assert not atlas.columns["Cluster"].any() and "no features" in " ".join(atlas.messages)
 
 
 def test_a_ring_around_a_blob_is_two_clusters():
     random = np.random.default_rng(0)
-    points = np.vstack([cases.circle(random.uniform(0, 7, 300)), np.full((100, 2), 0.2)])
-    found = ma.cluster_columns(random.normal(points, 0.05))["Cluster"]
-    assert found.tolist() == [0] * 300 + [1] * 100
+    points = np.vstack([series.ring(random.random(300)), np.full((100, 2), 0.1)])
+    assert clusters(random.normal(points, 0.05)).tolist() == [0] * 300 + [1] * 100
 
 
 def test_members_outside_the_sample_join_their_clusters_and_an_outlier_stands_out():
-    points, labels = cases.blobs(np.random.default_rng(0), 2400, 3, 14)
-    points[7, 10] += 14
+    points, labels = series.blobs(np.random.default_rng(0), [800] * 3, 9)
+    points[7, 0] -= 3
     found = ma.cluster_columns(points)
     assert same_partition(found["Cluster"], labels)
     assert sorted(labels[found["Typical"] == 1]) == [0, 1, 2]
     assert np.argmax(found["Novelty"]) == 7 and np.median(found["Novelty"]) == pytest.approx(1)
 
 
-def test_repeats_are_clusters_but_the_phases_of_a_cycle_are_not():
-    assert ma.cluster_columns(np.repeat(np.eye(2), [9, 20], 0))["Cluster"].sum() == 9
-    for phases, noise in (8, 0), (24, 0.005):
-        cycle = cases.circle(np.arange(400) * 2 * np.pi / phases)
-        assert not ma.cluster_columns(np.random.default_rng(0).normal(cycle, noise))[
-            "Cluster"
-        ].any()
+def test_exact_repeats_are_clusters():
+    assert clusters(np.repeat(np.eye(2), [9, 20], 0)).sum() == 9
 
 
-def test_many_blobs_are_all_found():
-    points, labels = cases.blobs(np.random.default_rng(0), 600, 20, 20)
-    assert same_partition(ma.cluster_columns(points)["Cluster"], labels)
+def test_masked_values_are_refused():
+    with pytest.raises(ma.AtlasError, match="masked"):
+        clusters(np.ma.masked_equal(np.eye(9), 1))
 
 
 def test_a_count_cuts_even_a_continuum():

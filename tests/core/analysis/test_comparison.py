@@ -1,21 +1,22 @@
 """The permutation test marks what differs, and seldom anything else."""
 
-from dataclasses import replace
-
 import numpy as np
+import pandas
 import pytest
+import xarray
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morse_atlas as ma
-from benchmarks import analysis_cases as cases
 from morse_atlas.core.analysis import permutations
-from morse_atlas.core.analysis.design import Design
+from morse_atlas.core.analysis.comparison import compare_images
+from morse_atlas.core.analysis.design import design_of
 from morse_atlas.core.analysis.outlines import outline, pixel_corners
-from morse_atlas.core.analysis.settings import SideSettings
+from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
 from morse_atlas.core.analysis.sides import sides_by
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.members import MemberTable
+from tests.series import evolving_images
 from tests.support import smooth_fields
 
 HALVES = np.arange(40) >= 20
@@ -25,23 +26,126 @@ def noise(count=40, seed=0):
     return np.random.default_rng(seed).random((count, 2, 12, 16))
 
 
-def test_without_a_difference_at_most_one_comparison_in_twenty_marks_a_pixel():
-    random = np.random.default_rng(0)
-    made = [case(random) for case in cases.NO_DIFFERENCE.values() for _ in range(23)]
-    found = [cases.compare_as_members(*case) for case in made]
-    assert np.mean([one.level is not None for one in found]) > 0.9
-    assert np.mean([one.significant.any() for one in found]) <= 0.05
+def compared(images, label, kept=None, **roles):
+    """images: (run, step, y, x). label, kept: functions of run and step. roles: of the step."""
+    run, step = np.indices(images.shape[:2]).reshape(2, -1)
+    rows = slice(None) if kept is None else kept(run, step)
+    steps = dict.fromkeys(roles or ["Time"], step)
+    columns = MemberTable({"MemberId": np.arange(len(run)), "Run": run, **steps}, roles)
+    columns = (columns | {"label": label(run, step)}).take(rows)
+    flat, sides = (
+        images.reshape(-1, 1, *images.shape[2:])[rows],
+        sides_by(columns, SideSettings("label")),
+    )
+    return compare_images(flat, columns, sides, PermutationSettings(permutations=99))
 
 
-def test_blocks_keep_the_steps_of_a_run_together():
-    arcs, sides = cases.NO_DIFFERENCE["10 runs against 10"](np.random.default_rng(0))
-    assert ma.compare(arcs.pixels, sides).significant.any()
-    assert not ma.compare(arcs.pixels, sides, arcs.columns["Run"]).significant.any()
+NO_DIFFERENCE = {
+    "whole runs": (10, 12, lambda _: lambda run, step: run < 5, None),
+    "one side saved a third as often": (
+        12,
+        18,
+        lambda _: lambda run, step: run < 4,
+        lambda run, step: (run >= 4) | (step % 3 == 0),
+    ),
+    "one side stopped early": (
+        10,
+        12,
+        lambda _: lambda run, step: run < 5,
+        lambda run, step: (run >= 5) | (step < 4),
+    ),
+    "one run stopped early": (
+        10,
+        12,
+        lambda _: lambda run, step: run < 5,
+        lambda run, step: (run > 0) | (step < 2),
+    ),
+    "a number for each run": (9, 6, lambda r: lambda run, step: r.exponential(size=9)[run], None),
+    "a rare label": (9, 30, lambda r: lambda run, step: r.random(len(run)) < 0.15, None),
+    "a number for each step": (9, 12, lambda r: lambda run, step: r.normal(size=len(run)), None),
+    "a slow label in one series": (
+        1,
+        150,
+        lambda r: lambda run, step: (r.random(150) < 0.2).cumsum() % 2,
+        None,
+    ),
+    "a number in one series": (1, 60, lambda r: lambda run, step: r.normal(size=60).cumsum(), None),
+}
 
 
-def test_a_planted_bump_is_marked_in_its_place():
-    random = np.random.default_rng(0)
-    assert sum(cases.finds_a_bump(random, 4) for _ in range(10)) >= 9
+@pytest.mark.parametrize("case", NO_DIFFERENCE)
+def test_without_a_difference_a_pixel_is_seldom_marked(case):
+    (runs, steps, label, kept), random = NO_DIFFERENCE[case], np.random.default_rng(0)
+    found = [compared(evolving_images(random, runs, steps), label(random), kept) for _ in range(60)]
+    assert all(one.level is not None for one in found)
+    assert sum(one.significant.any() for one in found) <= 7
+
+
+@pytest.mark.parametrize("case", NO_DIFFERENCE)
+def test_with_a_difference_its_pixel_is_marked(case):
+    (runs, steps, label, kept), random = NO_DIFFERENCE[case], np.random.default_rng(1)
+    images = evolving_images(random, runs, steps)
+    values = label(random)(*np.indices((runs, steps)).reshape(2, -1))
+    images[..., 4, 6] += 40 * values.reshape(runs, steps)
+    found = compared(images, lambda *_: values, kept)
+    assert found.significant[0, 4, 6] and found.difference[0, 4, 6] > 10
+
+
+def test_late_steps_are_compared_with_early_ones_as_a_whole():
+    images = evolving_images(np.random.default_rng(0), 12, 40)
+    assert compared(images, lambda run, step: step >= 20).significant.mean() > 0.2
+
+
+@pytest.mark.parametrize(
+    ("runs", "label"),
+    [
+        (6, lambda run, step: run < 3),
+        (1, lambda run, step: step < 25),
+        (3, lambda run, step: step < 25),
+    ],
+)
+def test_too_few_units_give_no_test(runs, label, caplog):
+    found = compared(evolving_images(np.random.default_rng(0), runs, 50), label)
+    assert np.isnan(found.p_value) and not found.significant.any() and found.marked.any()
+    assert "four runs on each side" in caplog.text and "PValue" not in found.findings | found.images
+
+
+@pytest.mark.parametrize("name", ["level", "pressure", "sample", "k"])
+def test_an_axis_within_a_file_belongs_to_its_run_whatever_its_name(name, caplog):
+    fields = smooth_fields(24).reshape(2, 12, 24, 32)
+    atlas = ma.embed(xarray.DataArray(fields, dims=("run", name, "y", "x")), method="pca")
+    assert (
+        np.isnan(ma.compare(atlas, np.arange(24) < 12).p_value) and f"runs to {name}" in caplog.text
+    )
+    assert 0 < ma.compare(atlas, np.arange(24) < 12, np.arange(24)).p_value <= 1
+
+
+def test_crops_of_independent_fields_move_with_their_field():
+    atlas = ma.embed(smooth_fields(10), crop=12, method="pca")
+    found = ma.compare(atlas, atlas.columns["Field"] < 5)
+    assert found.provenance.of("comparison")["units"] == 10
+
+
+def test_a_bump_in_the_fields_is_marked_in_its_place():
+    fields, (y, x) = smooth_fields(40, 48, 48), np.mgrid[:48, :48]
+    fields[20:] += np.exp(-((y - 30) ** 2 + (x - 15) ** 2) / 32)
+    marked = np.argwhere(ma.compare(ma.arc_images(fields), HALVES).significant)[:, 1:]
+    assert np.mean(np.linalg.norm(marked * 48 / 64 - (30, 15), axis=1) < 13) > 0.8
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [None, *"ab" * 19, np.nan],
+        pandas.Series([pandas.NA, *"ab" * 19, None], dtype="string"),
+        pandas.Series([None, *[0, 1] * 19, None], dtype="Int64"),
+        pandas.Categorical([None, *"ab" * 19, None]),
+        [None, *[True, False] * 19, None],
+        np.ma.masked_equal([9, *[0, 1] * 19, 9], 9),
+    ],
+)
+def test_a_missing_label_is_on_no_side(labels):
+    assert ma.compare(noise(), labels).sizes == (19, 19)
 
 
 @settings(max_examples=10)
@@ -77,50 +181,16 @@ def test_each_run_counts_once_however_long_it_is():
     assert repeated.significant[0, 5, 5]
 
 
-def test_every_relabelling_is_tried_once():
-    design = Design(
-        np.array([1, 1, -1, -1, -1, 1, -1, 1, -1]), np.array([0, 1, 2, 3, 4, 5, 5, 6, 6])
-    )
-    signs = design.relabelled(999, 0)
-    assert len(np.unique(signs, axis=0)) == len(signs) == design.relabellings == 40
-
-
-def test_too_few_runs_get_a_warning_and_no_significant_pixel(caplog):
-    images = noise()
-    images[HALVES, 0, 5, 5] += 3
-    found = ma.compare(images, HALVES, np.arange(40) // 10)
-    assert "With 4 blocks, no p-value can be under 0.33" in caplog.text
-    assert "Four runs on each side are enough" in caplog.text
-    assert not found.significant.any() and np.argwhere(found.marked).tolist() == [[0, 5, 5]]
-    assert "PValue" not in found.findings | found.images
-
-
-@pytest.mark.parametrize(
-    ("lengths", "memory", "moved"),
-    [
-        ([40], 0, "uncorrelated members"),
-        ([30, 30], 0, "uncorrelated members"),
-        ([30, 30], 0.8, "runs (Run)"),
-        ([5] * 8, 0, "runs (Run)"),
-        ([200], 0.7, "stretches"),
-    ],
-)
-def test_what_is_moved_follows_from_the_columns_and_the_correlation(lengths, memory, moved):
-    arcs = cases.runs(np.random.default_rng(1), lengths, memory, 0)
-    found = cases.compare_as_members(arcs, np.arange(len(arcs)) < len(arcs) / 2)
-    assert found.provenance.of("comparison")["blocks"].startswith(moved)
-
-
-def test_levels_of_a_run_are_not_taken_for_runs():
-    arcs = cases.runs(np.random.default_rng(0), [12] * 4, 0.8, 1)
-    columns = arcs.columns.without("Time") | {"level": arcs.columns["Time"]}
-    arcs = replace(arcs, columns=type(columns)(columns, {"level": "level"}))
-    assert cases.compare_as_members(arcs, columns["Run"] < 2).level is None
+@pytest.mark.parametrize(("values", "count"), [([1, 1, -1, -1, -1], 10), ([1, 2, 2, 4], 12)])
+def test_every_relabelling_is_tried_once(values, count):
+    members = np.arange(len(values))
+    design = design_of(MemberTable({"MemberId": members}), np.array(values, float), members)
+    relabelled = design.relabelled(999, 0)
+    assert len(np.unique(relabelled, axis=0)) == len(relabelled) == design.relabellings == count
 
 
 def test_large_images_get_the_same_p_values_in_parts(monkeypatch):
     whole = ma.compare(noise(), HALVES).p_values
-    monkeypatch.setattr(permutations, "_MOST_SUMS", 50_000)
     monkeypatch.setattr(permutations, "_CHUNK_VALUES", 5000)
     assert np.allclose(ma.compare(noise(), HALVES).p_values, whole, atol=0.002)
 
@@ -173,7 +243,6 @@ def test_mean_fields_leave_out_holes_and_stretch_other_sizes_over_the_first():
         ((noise(), HALVES[1:]), "groups needs one value for each of 40"),
         ((noise(), HALVES, [1, 2]), "blocks needs one value"),
         ((noise(), np.zeros(40)), "gives no two sides"),
-        ((noise(), np.arange(40)), "has 40 values"),
     ],
 )
 def test_bad_input_is_refused(arguments, cause):

@@ -68,7 +68,7 @@ def test_the_numbers_that_set_distances_matter_to_the_reconstruction(default, so
 
 
 def test_pixels_are_encoded_as_their_images_are(default, soft_images):
-    encoded = default.encode_pixels(as_pixels(soft_images), with_errors=True)
+    encoded = default.encode_pixels(as_pixels(soft_images, False), with_errors=True)
     latents, errors = default.encode_with_error(soft_images)
     np.testing.assert_allclose(encoded["vectors"], latents, atol=1e-4)
     np.testing.assert_allclose(encoded["ReconstructionError"], errors, rtol=1e-4)

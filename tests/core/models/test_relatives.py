@@ -5,8 +5,6 @@ from hypothesis import strategies as st
 
 import morse_atlas as ma
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.fields.crops import cropped
-from morse_atlas.core.fields.settings import CropSettings
 from morse_atlas.core.models.relatives import split
 
 seeds = st.integers(0, 1000)
@@ -31,7 +29,7 @@ def test_variants_stay_on_one_side(sizes, seed, share):
 @given(st.integers(1, 4), st.sampled_from([0, 60]), seeds)
 def test_no_held_out_crop_overlaps_a_trained_one(fields, crop_count, seed):
     whole = Collection.from_arrays(np.zeros((fields, 60, 90)))
-    columns = cropped(whole, CropSettings(crop=16, crop_count=crop_count, seed=seed)).columns
+    columns = ma.read_fields(whole, crop=16, crop_count=crop_count, seed=seed).columns
     training, held_out = halves(columns, seed, crop=16)
     field, x, y = (
         np.abs(columns[name][training, None] - columns[name][held_out])
@@ -40,9 +38,18 @@ def test_no_held_out_crop_overlaps_a_trained_one(fields, crop_count, seed):
     assert len(held_out) and not np.any((field == 0) & (x < 16) & (y < 16))
 
 
-def test_members_without_a_base_are_not_related_by_that():
-    bases = np.array([0, 0, 1, 1, *[np.nan] * 16])
-    assert len(halves({"Base": bases}).held_out) in (3, 4)
+def test_whole_runs_are_held_out():
+    run, time = np.divmod(np.arange(200), 20)
+    training, held_out = halves({"Run": run, "Time": time})
+    assert len(held_out) == 40 and not {*run[training]} & {*run[held_out]}
+
+
+@given(st.integers(12, 300), st.integers(1, 3), st.sampled_from(["Time", "Slice"]))
+def test_no_neighbour_of_a_held_out_step_is_trained_on(steps, channels, axis):
+    step, channel = np.divmod(np.arange(steps * channels), channels)
+    training, held_out = halves({axis: step, "Channel": channel})
+    assert len(held_out) and step[training].max() + 1 < step[held_out].min()
+    assert len(training) > len(step) / 2
 
 
 def test_one_family_of_relatives_cannot_be_split():

@@ -1,91 +1,72 @@
-"""The splits of a density cluster tree that an even continuum would not show.
+"""Clusters as the finest branches of the single-linkage tree that significant gaps set apart.
 
-The tree is that of robust single linkage (Chaudhuri and Dasgupta 2010), as in HDBSCAN. At level r,
-a point exists if it has k neighbours within r, and is linked to the points within r.
+The null hypothesis is a line of uniformly random points, which has the widest gaps of any even
+continuum. Each gap is judged by the members beside it, so distant ones do not matter.
 """
 
-import math
-from typing import NamedTuple
-
 import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
 
-_LEVEL = 0.005  # Strict, since several projections are tried, which may bend a continuum.
-_POINTS_PER_NEIGHBOUR = 20
-_MOST_NEIGHBOURS = 5
+from morse_atlas.core.analysis.distances import distances_between
 
-
-class Split(NamedTuple):
-    """The rows of two branches just before they meet."""
-
-    first: np.ndarray
-    second: np.ndarray
+_LEVEL = 0.005
+_FEWEST_MEMBERS = 3
+_NEAREST = 30  # Of each branch. More would reach around the bends of a curve.
+_NOISE_VARIANCE = 4  # In medians; about Gavish and Donoho's (2014) threshold for such matrices.
 
 
-def significant_splits(distances: np.ndarray) -> list[Split]:
-    """From the widest gap to the narrowest, for a square matrix of distances."""
+def branch_labels(distances: np.ndarray) -> np.ndarray:
+    """From a square matrix: a number for the core of each cluster, and -1 for the other points."""
     count = len(distances)
-    neighbours = int(np.clip(count // _POINTS_PER_NEIGHBOUR, 1, _MOST_NEIGHBOURS))
-    ordered = np.sort(distances, axis=1)
-    cores = ordered[:, neighbours]
-    reach = np.maximum(distances, np.maximum.outer(cores, cores))
-    branch_of, branches = np.arange(count), {row: np.array([row]) for row in range(count)}
-    has_cluster, splits = np.zeros(count, bool), []
-    for level, *ends in sorted(_spanning_tree(reach)):
-        kept, gone = meeting = branch_of[ends]
-        # Few points say little about one gap, so all the gaps that are left are also tried at once.
-        for names in [[kept, gone], [*branches]] if neighbours == 1 else [[kept, gone]]:
-            large = [name for name in names if len(branches[name]) > neighbours]
-            if {kept, gone} <= {*large} and not has_cluster[large].all():
-                crowds = [_crowding(ordered[branches[name]], level) for name in large]
-                has_cluster[large] |= _are_apart(crowds, level, len(names) - 1, neighbours, count)
-        split = Split(branches[kept], branches.pop(gone))
-        if has_cluster[meeting].all():
-            splits.append(split)
-        has_cluster[kept] |= has_cluster[gone]
-        branches[kept] = np.concatenate(split)
-        branch_of[split.second] = kept
-    return splits[::-1]
+    labels, branches = np.full(count, -1), {row: np.array([row]) for row in range(count)}
+    tree = linkage(squareform(distances, checks=False), "single")
+    for node, children in enumerate(tree[:, :2].astype(int).tolist(), count):
+        pair = [branches.pop(child) for child in children]
+        branches[node] = np.concatenate(pair)
+        is_new = [labels[rows].max() < 0 for rows in pair]
+        if min(map(len, pair)) < _FEWEST_MEMBERS or not any(is_new):
+            continue
+        both, *each = _gap_p_values(distances, *_beside_gap(distances, labels, *pair))
+        # Bonferroni's bound allows for all the places where a gap could be. A dense branch must
+        # not vouch for a few points that are close by chance, so a new one is also judged alone.
+        if both * count < _LEVEL and max(np.compress(is_new, each)) * count < 1:
+            for rows in (rows for rows, new in zip(pair, is_new, strict=True) if new):
+                labels[rows] = rows[0]
+    return labels
 
 
-def _spanning_tree(weights: np.ndarray) -> list[tuple[float, int, int]]:
-    """The edges of the minimum spanning tree, by Prim's algorithm."""
-    count, newest, edges = len(weights), 0, []
-    nearest, costs = np.zeros(count, int), np.full(count, np.inf)
-    is_outside = np.ones(count, bool)
-    for _ in range(count - 1):
-        is_outside[newest], costs[newest] = False, np.inf
-        is_closer = is_outside & (weights[newest] < costs)
-        costs[is_closer], nearest[is_closer] = weights[newest, is_closer], newest
-        newest = int(costs.argmin())
-        edges.append((float(costs[newest]), int(nearest[newest]), newest))
-    return edges
+def _beside_gap(distances: np.ndarray, labels: np.ndarray, *pair: np.ndarray) -> list[np.ndarray]:
+    """Of each branch, the points nearest its end of the gap, from no more than one cluster."""
+    between, found = distances[np.ix_(*pair)], []
+    for rows, end in zip(pair, np.unravel_index(between.argmin(), between.shape), strict=True):
+        rows = rows[np.argsort(distances[rows[end], rows])]
+        own = labels[rows]
+        found.append(rows[(own < 0) | (own == own[np.argmax(own >= 0)])][:_NEAREST])
+    return found
 
 
-def _are_apart(
-    crowds: list[tuple[int, float]], level: float, gaps: int, neighbours: int, count: int
-) -> bool:
-    """Whether some branches are significantly denser than the gaps that part them.
-
-    The null is a line of `count` uniformly random points, which has the widest gaps of any even
-    continuum. Bonferroni's bound allows for all the places where the gaps could have been.
-    """
-    spacings, extents = zip(*crowds, strict=True)
-    if sum(spacings) < 2 * gaps:  # Mere pairs, such as a narrow lattice has.
-        return False
-    together = _chance(neighbours, gaps * level, sum(spacings), sum(extents))
-    # A dense branch must not vouch for a few points that happen to be close in its tail.
-    alone = max(_chance(neighbours, level, *crowd) for crowd in crowds)
-    return together * math.comb(count - 1, gaps) < _LEVEL and alone < 3 / count**1.5
+def _gap_p_values(distances: np.ndarray, first: np.ndarray, second: np.ndarray) -> list[float]:
+    """The chance of such a gap in a Poisson process, beside both sides' spacings and each one's."""
+    rows, size = np.append(first, second), len(first)
+    near = _without_noise(distances[np.ix_(rows, rows)])
+    if not (gap := min(near[:size, size:].min(), distances[np.ix_(first, second)].min())):
+        return [1, 1, 1]
+    sides = [_spacings(within, gap) for within in (near[:size, :size], near[size:, size:])]
+    return [(length / (length + gap)) ** count for count, length in [np.sum(sides, 0), *sides]]
 
 
-def _crowding(ordered: np.ndarray, level: float) -> tuple[int, float]:
-    """How many spacings a branch's median point has within the level, and how far they reach."""
-    counts = np.count_nonzero(ordered[:, 1 : len(ordered)] < level, axis=1)
-    spacings = int(np.median(counts))
-    return spacings, float(ordered[:, spacings].max())
+def _without_noise(distances: np.ndarray) -> np.ndarray:
+    """The distances along those principal axes of the points that stand above the median one."""
+    gram = -0.5 * distances**2
+    gram -= gram.mean(axis=0)
+    variances, axes = np.linalg.eigh(gram - gram.mean(axis=1, keepdims=True))
+    is_kept = variances > _NOISE_VARIANCE * np.median(variances[1:].clip(0))
+    return distances_between(axes * np.sqrt(variances.clip(0)) * is_kept)
 
 
-def _chance(few: int, long: float, many: int, short: float) -> float:
-    """That few spacings of a Poisson process are so much longer than many others."""
-    share, total = long / (long + short), few + many - 1
-    return sum(math.comb(total, k) * share**k * (1 - share) ** (total - k) for k in range(few))
+def _spacings(within: np.ndarray, gap: float) -> tuple[int, float]:
+    """How many spacings lie within the gap's width of a side's median point, and their length."""
+    is_near = within < gap
+    around = is_near[np.argsort(is_near.sum(axis=1))[len(within) // 2]]
+    return around.sum() - 1, within[np.ix_(around, around)].max()

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from morse_atlas.core.analysis.blocks import USUAL_LEVEL, Blocks, blocks_of, order_in_time
-from morse_atlas.core.analysis.design import Design
+from morse_atlas.core.analysis.design import Design, design_of
 from morse_atlas.core.analysis.mean_fields import mean_fields
 from morse_atlas.core.analysis.permutations import adjusted_p_values, largest_differences
-from morse_atlas.core.analysis.settings import PermutationSettings
-from morse_atlas.core.analysis.sides import Sides
+from morse_atlas.core.analysis.series import numbers_of, runs_of, times_of
+from morse_atlas.core.analysis.settings import USUAL_LEVEL, PermutationSettings
+from morse_atlas.core.analysis.sides import Sides, has_value
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.fields.geometry import Geometry
@@ -17,7 +17,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import Columns
+from morse_atlas.core.tables import Columns, column_named
 
 _AUTO_LEVEL = 0.02
 _CHUNK_VALUES = 2**22
@@ -28,11 +28,14 @@ class Comparison:
     """Side A against side B. Whatever is an image is shaped as one arc image.
 
     names, sizes: of the sides, and how many members they have.
-    means: (side, ...), their mean images.
-    p_values: for each pixel, adjusted for all the others; None if there was no test.
-    level: the p-value up to which a pixel is significant; None if the runs allow no such test.
-    field_means: (side, y, x), their mean fields, if the fields were at hand.
+    means: (side, ...), their mean images. By a number, they are a linear fit at one standard
+        deviation above and below its mean.
+    p_values: for each pixel, adjusted for all the others. They are NaN if there are too few
+        independent units for a test, and None if the sides were found from the images.
+    level: the p-value up to which a pixel is significant; None if there was no test.
+    field_means: (side, y, x), the same of the fields, if they were at hand.
     geometry: where the fields lie.
+    is_binary: whether the images had no axis of channels.
     """
 
     names: tuple[str, str]
@@ -41,6 +44,7 @@ class Comparison:
     p_values: np.ndarray | None
     level: float | None
     geometry: Geometry
+    is_binary: bool
     field_means: np.ndarray | None = None
     provenance: Provenance = field(default_factory=Provenance)
 
@@ -55,7 +59,7 @@ class Comparison:
 
     @property
     def p_value(self) -> float | None:
-        """Of the hypothesis that the sides differ nowhere."""
+        """Of the hypothesis that the sides differ nowhere; NaN or None as in `p_values`."""
         return None if self.p_values is None else float(self.p_values.min())
 
     @property
@@ -68,7 +72,13 @@ class Comparison:
     @property
     def marked(self) -> np.ndarray:
         """The significant pixels, or without a test, those of the largest differences."""
-        return largest_differences(self.difference) if self.level is None else self.significant
+        if self.level is not None:
+            return self.significant
+        return largest_differences(self.by_channel(self.difference)).reshape(self.difference.shape)
+
+    def by_channel(self, image: np.ndarray) -> np.ndarray:
+        """One of its images as (channel, *space)."""
+        return image[np.newaxis] if self.is_binary else image
 
     @property
     def summary(self) -> str:
@@ -77,7 +87,7 @@ class Comparison:
             cause = (
                 "the sides were found from these images"
                 if self.p_values is None
-                else "there are too few independent runs"
+                else "there are too few independent units"
             )
             return (
                 f"There is no test, as {cause}. The {count:,} pixels that differ most are marked."
@@ -116,34 +126,50 @@ class Comparison:
         a, b = self.field_means
         return {"FieldDifference": a - b, "FieldA": a, "FieldB": b}
 
-    @property
-    def is_binary(self) -> bool:
-        """Whether the images had one channel, whose pixels go by sample numbers."""
-        return self.means.ndim == 3
-
 
 def compare_images(
     images: np.ndarray,
+    columns: MemberTable,
     sides: Sides,
-    blocks: Blocks,
     settings: PermutationSettings,
-    scale: float = 1,
+    runs: str = "",
+    is_binary: bool = False,
 ) -> Comparison:
-    """images: (member, ..., y, x), whose values are to be divided by `scale`."""
-    design, sizes = Design(sides.signs, blocks.numbers), sides.sizes
-    means = np.array([_mean(images, np.flatnonzero(sides.signs == sign)) for sign in (1, -1)])
+    """images: (member, channel, *space), of members that are all on a side.
+
+    runs: the column that names the independent runs, if the user has named one.
+    """
     p_values = level = None
+    used = settings.as_dict() | {"sides": sides.names}
     if not sides.from_images:
-        level = _level(design, blocks.noun, settings)
-        p_values = adjusted_p_values(images, design, settings.permutations, settings.seed)
-    geometry = Geometry.plain(*images.shape[-2:])
-    result = Comparison(sides.names, sizes, means / scale, p_values, level, geometry)
-    for letter, name, size in zip("AB", sides.names, sizes, strict=True):
-        log.info(f"Side {letter} is {name}, with {size:,} member{'s' * (size > 1)}.")
+        numbers = numbers_of([columns[runs]], len(images)) if runs else runs_of(columns)
+        design = design_of(columns, sides.values, numbers)
+        names = [n for n in ([runs] if runs else columns.named("run")) if len({*columns[n]}) > 1]
+        noun = design.noun + "s" * (len(design) != 1)
+        noun += f" ({', '.join(names)})" * (design.noun == "run" and bool(names))
+        level, p_values = _level(design, noun, settings, columns), np.full(images.shape[1:], np.nan)
+        used |= {"blocks": noun, "units": len(design)}
+        if level is not None:
+            p_values = adjusted_p_values(images, design, settings.permutations, settings.seed)
+    means = _weighted_sums(images, sides.weights())
+    if is_binary:
+        means, p_values = means[:, 0], None if p_values is None else p_values[0]
+    geometry = Geometry.plain(*images.shape[2:])
+    result = Comparison(sides.names, sides.sizes, means, p_values, level, geometry, is_binary)
+    for letter, name, size in zip("AB", sides.names, sides.sizes, strict=True):
+        if sides.numbers is None:
+            log.info(f"Side {letter} is {name}, with {size:,} member{'s' * (size > 1)}.")
     log.info(result.summary)
-    used = settings.as_dict() | {"sides": sides.names, "blocks": blocks.noun, "level": level}
-    used["p_value"] = None if level is None else result.p_value
+    used |= {"level": level, "p_value": None if level is None else result.p_value}
     return replace(result, provenance=Provenance().after("comparison", used))
+
+
+def compared_rows(columns: MemberTable, sides: Sides, runs: str = "") -> np.ndarray:
+    """The members that have a side and a run, in order of time."""
+    times, is_used = times_of(columns), sides.signs != 0
+    is_used &= has_value(column_named(columns, runs)) if runs else True
+    rows = np.arange(len(is_used)) if times is None else times.argsort(kind="stable")
+    return rows[is_used[rows]]
 
 
 def compare_members(
@@ -154,40 +180,43 @@ def compare_members(
     runs: str = "",
 ) -> Comparison:
     """columns: the members that `sides` speaks of, all of which have an image in `arcs`."""
-    rows = order_in_time(columns)
-    rows = rows[sides.signs[rows] != 0]
-    columns, sides = columns.take(rows), replace(sides, signs=sides.signs[rows])
+    rows = compared_rows(columns, sides, runs)
+    columns, sides = columns.take(rows), sides.take(rows)
     pixels = arcs.pixels[arcs.rows_of(columns["MemberId"])]
-    blocks = blocks_of(columns, sides.signs, pixels.reshape(len(pixels), -1), runs)
-    found = compare_images(pixels, sides, blocks, settings, CERTAIN if pixels.ndim > 3 else 1)
-    geometry, fields = mean_fields(arcs, columns["MemberId"], sides.signs) or (found.geometry, None)
+    found = compare_images(pixels, columns, sides, settings, runs, arcs.is_binary)
+    geometry, fields = mean_fields(arcs, columns["MemberId"], sides) or (found.geometry, None)
     provenance = arcs.provenance.after("comparison", found.provenance.of("comparison"))
-    return replace(found, geometry=geometry, field_means=fields, provenance=provenance)
+    means = found.means / CERTAIN
+    return replace(found, means=means, geometry=geometry, field_means=fields, provenance=provenance)
 
 
-def _mean(images: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    total, step = np.zeros(images.shape[1:]), max(_CHUNK_VALUES // images[0].size, 1)
-    for start in range(0, len(rows), step):
-        total += images[rows[start : start + step]].sum(axis=0, dtype=np.float64)
-    return total / len(rows)
+def _weighted_sums(images: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    totals, step = np.zeros((2, *images.shape[1:])), max(_CHUNK_VALUES // images[0].size, 1)
+    for total, own in zip(totals, weights, strict=True):
+        for rows in np.split(used := np.flatnonzero(own), range(step, len(used), step)):
+            total += np.tensordot(own[rows], images[rows], 1)
+    return totals
 
 
-def _level(design: Design, noun: str, settings: PermutationSettings) -> float | None:
-    least = max(design.least_p_value(), 1 / (settings.permutations + 1))
-    count = np.count_nonzero(design.sizes.any(axis=0))
+def _level(
+    design: Design, noun: str, settings: PermutationSettings, columns: MemberTable
+) -> float | None:
+    least = max(design.least_p_value, 1 / (settings.permutations + 1))
     level = min(max(least, _AUTO_LEVEL), USUAL_LEVEL) if settings.level == AUTO else settings.level
-    if least > level:
-        remedy = (
-            "Use more permutations."
-            if design.relabellings > settings.permutations + 1
-            else "Four runs on each side are enough, or six that are on both."
-        )
-        log.warning(
-            f"With {count:,} {noun}, no p-value can be under {least:.2g}, so no pixel can be"
-            f" significant at level {level:.2g}. {remedy}"
-        )
-        return None
-    tried = min(design.relabellings, settings.permutations + 1)
-    ways = f"all {tried:,}" if tried == design.relabellings else f"{tried - 1:,} random"
-    log.info(f"The test relabels {count:,} {noun}, in {ways} ways.")
-    return level
+    units = f"{len(design):,} {noun}"
+    is_exact = design.relabellings <= settings.permutations + 1
+    if least <= level:
+        ways = f"all {design.relabellings:,}" if is_exact else f"{settings.permutations:,} random"
+        log.info(f"The test relabels {units}, in {ways} ways.")
+        return level
+    remedy = (
+        "A test takes four runs on each side, six runs that are on both, or a label that changes"
+        " sides at least six times in a series."
+    )
+    for name in columns.named("level")[:1]:
+        remedy += f" If the values of {name} are independent runs, set runs to {name}."
+    log.warning(
+        f"With {units}, no p-value can be under {least:.2g}, so there is no test at level"
+        f" {level:.2g}. {remedy if is_exact else 'Use more permutations.'}"
+    )
+    return None

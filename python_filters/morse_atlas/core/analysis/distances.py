@@ -4,8 +4,6 @@ import numpy as np
 
 from morse_atlas.core.maps.neighbours import squared_distances
 
-ROUND_OFF = 1e-3  # What rounding leaves between equal members, as a share of the spread.
-
 
 def distances_between(points: np.ndarray) -> np.ndarray:
     """The square matrix of Euclidean distances."""

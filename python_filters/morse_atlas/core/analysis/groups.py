@@ -9,13 +9,15 @@ import numpy as np
 from morse_atlas.core.analysis.clusters import cluster_measures, typical_members
 from morse_atlas.core.analysis.distances import distances_between, silhouettes
 from morse_atlas.core.analysis.matching import Matching, matching_of
+from morse_atlas.core.analysis.series import numbers_of, rows_by
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.analysis.sides import has_value, is_usable
-from morse_atlas.core.analysis.tracks import numbers_of, rows_by
+from morse_atlas.core.arcs.images import has_no_features
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.maps.scaling import principal_coordinates
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, column_named, is_text, rows_with
@@ -114,7 +116,8 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
     )
     distances = cells.distances(np.arange(len(rows)), complete=True)
     vectors = _classical_scaling(distances)
-    found = cluster_measures(vectors, settings.group_clusters, "groups")
+    is_noise = settings.group_clusters == AUTO and has_no_features(members)
+    found = cluster_measures(vectors, 1 if is_noise else settings.group_clusters, "groups")
     columns = _shared_columns(members, numbers, by).with_measures(
         {"Members": np.bincount(numbers)} | found
     )
@@ -125,7 +128,7 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
         "latents": steps.pop("latents", {}),
     }
     provenance = replace(latents.provenance, steps=steps).after("groups", used)
-    separation = _separation(cells, matching, found["Cluster"])
+    separation = _separation(cells, matching, found["Cluster"], members)
     groups = Groups(by, columns, distances, vectors, separation, provenance, latents)
     _report(groups)
     return groups
@@ -213,12 +216,11 @@ def _shared_columns(members: MemberTable, numbers: np.ndarray, by: str) -> Membe
     return MemberTable(kept, {by: "label"} if members.roles[by] == "measure" else None)
 
 
-def _is_ordered(name: str, values: np.ndarray) -> bool:
-    return not (is_text(values) or name.startswith(("Crop", "Channel")))
-
-
-def _separation(cells: _Cells, matching: Matching, clusters: np.ndarray) -> Columns:
-    name = next((name for name, values in matching.axes.items() if _is_ordered(name, values)), None)
+def _separation(
+    cells: _Cells, matching: Matching, clusters: np.ndarray, members: MemberTable
+) -> Columns:
+    ordered = [name for name in members.named("time", "level") if not is_text(members[name])]
+    name = next((name for name in matching.axes if name in ordered), None)
     if name is None:
         return {}
     values = matching.axes[name]

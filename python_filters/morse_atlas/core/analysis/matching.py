@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.tracks import numbers_of, rows_by, times_of
+from morse_atlas.core.analysis.series import numbers_of, rows_by, times_of
 from morse_atlas.core.members import WITHIN_A_RUN, MemberTable
 from morse_atlas.core.reporting import log
 

@@ -4,7 +4,8 @@ from functools import reduce
 
 import numpy as np
 
-from morse_atlas.core.arcs.batches import masked
+from morse_atlas.core.analysis.sides import Sides
+from morse_atlas.core.arcs.fill_values import masked
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
@@ -18,30 +19,30 @@ _FEWEST_MEMBERS = 16
 
 
 def mean_fields(
-    arcs: ArcImages, member_ids: np.ndarray, signs: np.ndarray
+    arcs: ArcImages, member_ids: np.ndarray, sides: Sides
 ) -> tuple[Geometry, np.ndarray] | None:
     """Where the first member lies, and the (side, y, x) means on its grid. Holes are left out.
 
-    signs: 1 or -1 for each member's side. The result is None if the fields are not at hand.
+    The result is None if the fields are not at hand.
     """
     if arcs.fields is None:
         return None
     windows = arcs.fields.windows[rows_with_ids(arcs.fields.columns["MemberId"], member_ids)]
     samples = np.mean(windows["height"] * windows["width"].astype(np.float64))
     most = max(int(_MOST_SAMPLES / samples), _FEWEST_MEMBERS)
-    sides = [np.flatnonzero(signs == sign) for sign in (1, -1)]
-    if max(map(len, sides)) > most:
+    halves = [np.flatnonzero(sides.signs == sign) for sign in (1, -1)]
+    if max(map(len, halves)) > most:
         log.info(
             f"A side's mean field is that of at most {most:,} of its members, taken at random."
         )
-    rows = np.concatenate([side[sample_rows(len(side), most)] for side in sides])
+    rows = np.concatenate([side[sample_rows(len(side), most)] for side in halves])
     rows = rows[np.argsort(member_ids[rows])]
     try:
         fields = arcs.fields_of(member_ids[rows])
     except AtlasError as error:
         log.warning(f"The sides are compared without their fields. {error}")
         return None
-    geometry, weights = fields.geometry(0), (signs[rows] == [[1], [-1]]).astype(np.float64)
+    geometry, weights = fields.geometry(0), sides.take(rows).weights()
     _report_places(fields)
     fills = arcs.masked_values(member_ids[rows]).reshape(-1, 1, 1)
 

@@ -4,32 +4,31 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
+from scipy.sparse import csr_matrix
 
 from morse_atlas.core.analysis.design import Design
 from morse_atlas.core.reporting import progress
 
 # Arcs are thin and wander from member to member, so a pixel is also judged with its neighbours.
-# These are deviations of Gaussians, as shares of the side of a square of the image's area.
-_BLURS = (0, 1 / 32)
+_BLUR = 1 / 32  # A Gaussian's deviation, as a share of the image's mean side.
 _VARIANCE_FLOOR = 0.3  # Of the mean over the pixels.
 _OWN_SCORE = 1.64  # In standard deviations: 5% on one side.
-_CHUNK_VALUES = 2**23
-_MOST_SUMS = 2**25
+_CHUNK_VALUES = 2**24
 _TIES_WITHIN = 1e-4  # Sums in float32 differ by about this with their order.
 
 
 def adjusted_p_values(
     images: np.ndarray, design: Design, permutations: int, seed: int
 ) -> np.ndarray:
-    """For each pixel of (member, ..., y, x), the share of relabellings that beat it anywhere."""
-    signs, step = design.relabelled(permutations, seed), max(_MOST_SUMS // images[0].size, 1)
+    """Per pixel of (member, channel, *space), the share of relabellings that beat it anywhere."""
+    signs, step = design.relabelled(permutations, seed), max(_CHUNK_VALUES // images[0].size, 1)
 
     def differences() -> Iterator[np.ndarray]:
         for start in range(0, len(signs), step):
             yield _blurred(_differences(images, design, signs[start : start + step]))
 
     kept = [*differences()] if len(signs) <= step else None  # Else they are found twice.
-    variances = np.zeros((len(_BLURS), *images.shape[1:]))
+    variances = np.zeros((2, *images.shape[1:]))
     for part in kept or differences():
         variances += np.einsum("br...,br...->b...", part, part) / len(signs)
     if not variances.any():
@@ -63,40 +62,43 @@ def _scores(true: np.ndarray, scales: np.ndarray, own_variances: np.ndarray) -> 
 
 def _differences(images: np.ndarray, design: Design, signs: np.ndarray) -> np.ndarray:
     """Between the sides under each relabelling, up to one factor. It is 0 where any is NaN."""
-    weights = design.weights().astype(np.float32)
-    is_whole = design.whole_signs != 0
-    places = np.where(is_whole, is_whole.cumsum(), is_whole.sum() + design.is_paired.cumsum()) - 1
-    # Centred, so that what all members share cancels when the sides differ in size.
-    centres = is_whole * np.float32(design.whole_signs.sum() / max(is_whole.sum(), 1))
-    used, flat = np.flatnonzero(weights), images.reshape(len(images), -1)
+    used, flat = np.unique(design.weights.indices), images.reshape(len(images), -1)
+    by_member = design.weights.T.tocsr()
+    if design.cells is not None:
+        cells = np.unique(design.cells[used], return_inverse=True)[1]
+        averaging = csr_matrix(
+            (1 / np.bincount(cells)[cells], (cells, used)), (cells.max() + 1, len(flat)), np.float32
+        )
+        centres = averaging @ by_member @ signs.T
     sums = np.zeros((len(signs), flat.shape[1]), np.float32)
     step = max(_CHUNK_VALUES // max(sums.shape), 1)
     for start in range(0, len(used), step):
         progress("Permuting", start, len(used))
         rows = used[start : start + step]
-        blocks = design.blocks[rows]
-        factors = (signs[:, places[blocks]] - centres[blocks]) * weights[rows]
+        factors = by_member[rows] @ signs.T
+        if design.cells is not None:
+            factors -= centres[cells[start : start + step]]
         with np.errstate(invalid="ignore"):
             values = np.subtract(flat[rows], flat[used[0]], dtype=np.result_type(flat, np.float32))
-            sums += factors @ values.astype(np.float32, copy=False)
+            sums += factors.T @ values.astype(np.float32, copy=False)
     sums[:, ~np.isfinite(sums).all(axis=0)] = 0
     return sums.reshape(len(signs), *images.shape[1:])
 
 
 def largest_differences(difference: np.ndarray) -> np.ndarray:
     """Without a test: the pixels whose difference, plain or blurred, is over half the largest."""
-    blurred = _blurred(np.nan_to_num(difference, posinf=0, neginf=0))
+    blurred = _blurred(np.nan_to_num(difference, posinf=0, neginf=0)[np.newaxis])[:, 0]
     sizes = np.abs(blurred)
-    of_channel = sizes.max(axis=(-2, -1), keepdims=True)
+    of_channel = sizes.max(axis=tuple(range(2, sizes.ndim)), keepdims=True)
     # A channel with next to no difference is not marked for its own sake.
     halves = np.maximum(of_channel, of_channel.max(axis=1, keepdims=True) / 2) / 2
     return np.any((sizes > halves) & (blurred[0] * np.sign(blurred) >= sizes / 2), axis=0)
 
 
 def _blurred(images: np.ndarray) -> np.ndarray:
-    """(blur, ..., y, x)."""
-    side, leading = np.sqrt(np.prod(images.shape[-2:])), [0] * (images.ndim - 2)
-    blurred = np.empty((len(_BLURS), *images.shape), np.float32)
-    for blur, result in zip(_BLURS, blurred, strict=True):
-        gaussian_filter(images, [*leading, blur * side, blur * side], output=result, truncate=3)
-    return blurred
+    """Images (n, channel, *space) as they are and blurred, along a new first axis."""
+    space = images.shape[2:]
+    both = np.empty((2, *images.shape), np.float32)
+    both[0], deviation = images, _BLUR * np.prod(space) ** (1 / len(space))
+    gaussian_filter(both[0], [0, 0, *[deviation] * len(space)], output=both[1], truncate=3)
+    return both

@@ -6,6 +6,7 @@ from typing import Literal
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 1600, 1200
+USUAL_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -25,15 +26,21 @@ class GroupSettings(Settings):
 
 @dataclass(frozen=True)
 class SideSettings(Settings):
-    by: str = parameter("", "The column that says which side a member is on.", picks="column")
+    by: str = parameter(
+        "",
+        "The column that says which side a member is on, or a number that the images may follow.",
+        picks="column",
+    )
     side: tuple[str, ...] = parameter(
-        (), "That column's values on one side. By default, its last value."
+        (),
+        "That column's values on one side. By default, its last value, unless it has several"
+        " numbers.",
     )
     against: tuple[str, ...] = parameter((), "Its values on the other side. By default, the rest.")
     runs: str = parameter(
         "",
-        "A column whose members belong together, and are moved together by the test. By default"
-        " the runs follow from the place columns.",
+        "A column whose values name the independent runs, which the test moves whole. By default"
+        " they are the runs that the data declares.",
         picks="column",
         advanced=True,
     )
@@ -43,8 +50,8 @@ class SideSettings(Settings):
 class PermutationSettings(Settings):
     level: float | Auto = parameter(
         AUTO,
-        "The chance that any pixel is marked when the sides do not differ. Auto is 0.02, or up to"
-        " 0.05 where so few runs allow no less.",
+        "The chance that any pixel is marked when the sides have one distribution. Auto is 0.02,"
+        " or up to 0.05 where so few runs allow no less.",
         above=0,
         maximum=0.5,
     )

@@ -1,7 +1,7 @@
 """Which members are on each side of a comparison."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import column_named, is_text
 
-_MOST_VALUES = 16  # Of a column whose last value is taken for a side without being asked for.
 _MOST_NAMED = 4
+_MISSING = ("", "NA", "<NA>", "NaN", "nan", "NaT")  # As R, pandas and NumPy write a missing value.
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +20,14 @@ class Sides:
     """signs: for each member, 1 on side A, -1 on side B, and 0 if it is left out.
 
     from_images: the sides were found from the images, so a test of these would be circular.
+    numbers: each member's value, if the comparison is by a number. The sides are then the images
+        that a linear fit gives one standard deviation above and below its mean.
     """
 
     signs: np.ndarray
     names: tuple[str, str]
     from_images: bool = False
+    numbers: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         for sign, name in zip((1, -1), self.names, strict=True):
@@ -35,9 +38,24 @@ class Sides:
     def sizes(self) -> tuple[int, int]:
         return int(np.sum(self.signs == 1)), int(np.sum(self.signs == -1))
 
+    @property
+    def values(self) -> np.ndarray:
+        return self.signs.astype(float) if self.numbers is None else self.numbers
+
+    def take(self, rows: np.ndarray) -> "Sides":
+        numbers = None if self.numbers is None else self.numbers[rows]
+        return replace(self, signs=self.signs[rows], numbers=numbers)
+
+    def weights(self) -> np.ndarray:
+        """(side, member): what gives each side's image from those of members that are all used."""
+        if self.numbers is None:
+            return (self.signs == [[1], [-1]]) / np.c_[list(self.sizes)]
+        scores = (self.numbers - self.numbers.mean()) / self.numbers.std()
+        return np.array([1 + scores, 1 - scores]) / len(scores)
+
 
 def has_value(column: np.ndarray) -> np.ndarray:
-    return column != "" if is_text(column) else np.isfinite(column)
+    return ~np.isin(column, _MISSING) if is_text(column) else np.isfinite(column)
 
 
 def is_usable(columns: MemberTable) -> np.ndarray:
@@ -49,7 +67,7 @@ def is_usable(columns: MemberTable) -> np.ndarray:
 def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
     column = column_named(columns, by := settings.by)
     is_known = has_value(column) & is_usable(columns)
-    if by == "Cluster" and columns.roles[by] == "measure":
+    if is_cluster := by == "Cluster" and columns.roles[by] == "measure":
         is_known &= column >= 0  # The others are in no group.
     values = np.unique(column[is_known])
     if len(values) < 2:
@@ -59,9 +77,9 @@ def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
     if (side & against).any():
         raise AtlasError(f"{by} {values[side & against][0]} cannot be on both sides.")
     if not (side | against).any():
-        if len(values) > _MOST_VALUES:
-            raise AtlasError(
-                f"The column {by!r} has {len(values):,} values. Name those of one side, with side."
+        if len(values) > 2 and not is_text(column) and not is_cluster:
+            return _by_number(
+                np.where(is_known, column, np.nan), by, columns.roles[by] == "measure"
             )
         side[-1] = True
         if len(values) > 2:
@@ -80,6 +98,17 @@ def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
             " test: any clusters differ."
         )
     return sides
+
+
+def _by_number(numbers: np.ndarray, by: str, from_images: bool) -> Sides:
+    mean, deviation = np.nanmean(numbers, dtype=float), np.nanstd(numbers, dtype=float)
+    signs = (numbers > mean).astype(np.int8) - (numbers <= mean)
+    names = f"{by} {mean + deviation:.4g}", f"{by} {mean - deviation:.4g}"
+    log.info(
+        f"{by} is taken as a number: the sides are a linear fit at one standard deviation above and"
+        " below its mean. To compare some of its values, name them with side."
+    )
+    return Sides(signs, names, from_images, numbers.astype(float))
 
 
 def _are_clusters(columns: MemberTable, sides: Sides) -> bool:

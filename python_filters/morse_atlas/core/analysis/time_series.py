@@ -1,31 +1,32 @@
-"""What each track of a map does in time: its change, its key frames and its period."""
+"""What each series of a map does in time: its change, its key frames and its period."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.periods import LagCurve, lag_curve
+from morse_atlas.core.analysis.lags import lag_curve, usual_step
+from morse_atlas.core.analysis.periods import LEVEL, period_of
+from morse_atlas.core.analysis.phases import phases_of
+from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.analysis.settings import TimeSettings
-from morse_atlas.core.analysis.tracks import place_columns, tracks_of
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.maps.neighbours import sample_rows
-from morse_atlas.core.members import MemberTable
+from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
-from morse_atlas.core.tables import Columns, beside
+from morse_atlas.core.tables import Columns, beside, stacked, take_rows
+from morse_atlas.core.threads import one_blas_thread
 
 _PERIOD_COLUMNS = ("Period", "PeriodTime", "Phase")
-_TRIED_TRACKS = 32  # Of many, before all are looked at for a map's columns.
-_CLOSE_ENOUGH = 0.05  # Of a track's reach: no key frame is added for a smaller error.
+_CLOSE_ENOUGH = 0.05  # Of a series' drift: no key frame is added for a smaller error.
 
 
 @dataclass(frozen=True, eq=False)
 class TimeAnalysis:
     """Three tables. Distances are Euclidean, in latent space.
 
-    columns: the members of each track, by time, with Track, Change (the distance from the step
-        before, per usual step), Drift (the distance from the first step) and KeyFrame.
+    columns: the members of each series, by time, with Track (its number), Change (the distance from
+        the step before, per usual step), Drift (the distance from the first step) and KeyFrame.
     lags: Track, Lag (in the units of Time) and the root mean square Distance at that lag.
     periods: each Track's place, Steps, Period (in steps) and PeriodTime, or NaN for no period.
     """
@@ -51,78 +52,64 @@ def time_unit(provenance: Provenance) -> str:
 
 
 def analyse_time(latents: Latents, settings: TimeSettings) -> TimeAnalysis:
-    if not (tracks := tracks_of(latents.columns)):
+    if not (series := series_of(latents.columns)):
         raise AtlasError(
             "No place has members at two times. If the slices of a stack are its time steps,"
             " read it with slices_are_time."
         )
-    curves, times = _lag_curves(latents, tracks), latents.columns["Time"].astype(np.float64)
-    numbers, steps = np.arange(len(tracks)), np.array([*map(len, tracks)])
-    courses = [
-        _course(latents.vectors[rows].astype(np.float64), times[rows], curve, settings.key_frames)
-        for rows, curve in zip(tracks, curves, strict=True)
-    ]
-    measures = {name: np.concatenate([course[name] for course in courses]) for name in courses[0]}
-    known = latents.columns.take(np.concatenate(tracks))
-    columns = known.with_measures({"Track": np.repeat(numbers, steps)} | measures)
-    lags = {
-        "Track": np.repeat(numbers, [len(curve.lags) for curve in curves]),
-        "Lag": np.concatenate([curve.lags for curve in curves]),
-        "Distance": np.concatenate([curve.distances for curve in curves]),
+    times, cycles = latents.columns["Time"].astype(np.float64), _cycles(latents, series)
+    courses, curves = [], []
+    for number, rows in enumerate(series):
+        vectors = latents.vectors[rows].astype(np.float64)
+        course = _course(vectors, times[rows], settings.key_frames)
+        courses.append({"Track": np.full(len(rows), number)} | course | take_rows(cycles, rows))
+        lags, distances = lag_curve(vectors, times[rows])
+        curves.append({"Track": np.full(len(lags), number), "Lag": lags, "Distance": distances})
+    columns = latents.columns.take(np.concatenate(series)).with_measures(stacked(courses))
+    firsts = [rows[0] for rows in series]
+    found = {"Steps": np.array([*map(len, series)])} | {
+        n: cycles[n][firsts] for n in _PERIOD_COLUMNS[:2]
     }
-    firsts = np.cumsum(steps) - steps
-    found = {"Steps": steps} | {name: measures[name][firsts] for name in _PERIOD_COLUMNS[:2]}
-    places = {name: known[name][firsts] for name in place_columns(latents.columns)}
-    periods = beside({"Track": numbers}, places, [*found]) | found
+    places = {name: latents.columns[name][firsts] for name in latents.columns.named(*PLACE)}
+    periods = beside({"Track": np.arange(len(series))}, places, [*found]) | found
     provenance = latents.provenance.after("time", settings.as_dict())
-    result = TimeAnalysis(columns, lags, periods, provenance, latents)
-    log.info(result.summary)
-    return result
+    return TimeAnalysis(columns, stacked(curves), periods, provenance, latents)
 
 
 def period_columns(latents: Latents) -> Columns:
-    """Each member's Period, PeriodTime and Phase. There are none if no track is periodic."""
-    if not (tracks := tracks_of(latents.columns)):
-        return {}
-    if len(tracks) > 2 * _TRIED_TRACKS:
-        tried = _lag_curves(latents, [tracks[k] for k in sample_rows(len(tracks), _TRIED_TRACKS)])
-        if sum(np.isfinite(curve.period) for curve in tried) < 2:  # One may be chance.
-            log.info(
-                f"There is no period in a sample of {_TRIED_TRACKS} of {len(tracks):,} tracks."
-            )
-            return {}
-    times = latents.columns["Time"].astype(np.float64)
+    """Each member's Period, PeriodTime and Phase. There are none if no series is periodic."""
+    columns = _cycles(latents, series) if (series := series_of(latents.columns)) else {}
+    return columns if columns and np.isfinite(columns["Period"]).any() else {}
+
+
+def _cycles(latents: Latents, series: list[np.ndarray]) -> Columns:
+    """The level is shared out among the series, so that it holds for all of them together."""
+    times, periodic = latents.columns["Time"].astype(np.float64), []
     columns = {name: np.full(len(latents), np.nan) for name in _PERIOD_COLUMNS}
-    for rows, curve in zip(tracks, _lag_curves(latents, tracks), strict=True):
-        for name, values in _cycle(times[rows], curve).items():
-            columns[name][rows] = values
-    firsts = [rows[0] for rows in tracks]
+    with one_blas_thread():
+        for done, rows in enumerate(series):
+            progress("Looking for periods", done, len(series))
+            found = period_of(latents.vectors[rows], times[rows], LEVEL / len(series))
+            columns["PeriodTime"][rows], columns["Period"][rows] = (
+                found,
+                found / usual_step(times[rows]),
+            )
+            periodic += [rows] * bool(np.isfinite(found))
+        cycles = ((latents.vectors[r], times[r], columns["PeriodTime"][r[0]]) for r in periodic)
+        for rows, phases in zip(periodic, phases_of(cycles), strict=True):
+            columns["Phase"][rows] = phases
+    firsts = [rows[0] for rows in series]
     log.info(_summary(columns["Period"][firsts], columns["PeriodTime"][firsts], latents.provenance))
-    return columns if np.isfinite(columns["Period"]).any() else {}
+    return columns
 
 
-def _lag_curves(latents: Latents, tracks: list[np.ndarray]) -> list[LagCurve]:
-    curves, times = [], latents.columns["Time"].astype(np.float64)
-    for rows in tracks:
-        curves.append(lag_curve(latents.vectors[rows], times[rows]))
-        progress("Looking for periods", len(curves), len(tracks))
-    return curves
-
-
-def _cycle(times: np.ndarray, curve: LagCurve) -> Columns:
-    periods = np.full(len(times), curve.period)
-    values = periods / curve.step, periods, (times - times[0]) / periods % 1
-    return dict(zip(_PERIOD_COLUMNS, values, strict=True))
-
-
-def _course(vectors: np.ndarray, times: np.ndarray, curve: LagCurve, most: int) -> Columns:
+def _course(vectors: np.ndarray, times: np.ndarray, most: int) -> Columns:
     speeds = np.linalg.norm(np.diff(vectors, axis=0), axis=1) / np.diff(times)
     drift = np.linalg.norm(vectors - vectors[0], axis=1)
     return {
-        "Change": np.append(np.nan, speeds * curve.step),
+        "Change": np.append(np.nan, speeds * usual_step(times)),
         "Drift": drift,
         "KeyFrame": _key_frames(vectors, times, most, _CLOSE_ENOUGH * drift.max()),
-        **_cycle(times, curve),
     }
 
 
@@ -145,9 +132,9 @@ def _key_frames(vectors: np.ndarray, times: np.ndarray, most: int, tolerance: fl
 
 
 def _summary(steps: np.ndarray, times: np.ndarray, provenance: Provenance) -> str:
-    """From each track's period in steps and in time."""
+    """From each series' period in steps and in time."""
     if not (found := np.isfinite(steps)).any():
-        where = f" in any of the {len(steps):,} tracks" * (len(steps) > 1)
+        where = f" in any of the {len(steps):,} series" * (len(steps) > 1)
         return f"There is no period{where}."
     text = f"The period is {_span(steps[found], '.1f')} steps"
     if not np.allclose(steps[found], times[found]):
@@ -155,7 +142,7 @@ def _summary(steps: np.ndarray, times: np.ndarray, provenance: Provenance) -> st
         text += (
             f", or {_span(times[found], form)} {time_unit(provenance) or 'in the units of Time'}"
         )
-    return text + f", in {found.sum():,} of {len(steps):,} tracks" * (len(steps) > 1) + "."
+    return text + f", in {found.sum():,} of {len(steps):,} series" * (len(steps) > 1) + "."
 
 
 def _span(values: np.ndarray, form: str) -> str:

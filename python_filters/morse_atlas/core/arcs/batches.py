@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from morse_atlas.core.arcs.cliffs import without_cliffs
+from morse_atlas.core.arcs.fill_values import masked, without_fill_values
 from morse_atlas.core.arcs.grid import exact_floats
 from morse_atlas.core.arcs.ranges import full_ranges, robust_ranges, sorted_samples
 from morse_atlas.core.arcs.settings import ArcSettings
@@ -30,14 +30,16 @@ class Batch:
 
     given: their values as they were read. fields: the same as floats, with every hole as NaN.
     low, scale: thresholds are in units of (field - low) / scale.
-    cliffs: the value of the constant region that was found and masked, or NaN.
+    fills: the fill value that was found and masked, or NaN.
+    constants: the value of a large constant region that was not masked, or NaN.
     """
 
     given: np.ndarray
     fields: np.ndarray
     low: np.ndarray
     scale: np.ndarray
-    cliffs: np.ndarray
+    fills: np.ndarray
+    constants: np.ndarray
     geometries: tuple[Geometry, ...] = ()
 
     @property
@@ -45,33 +47,24 @@ class Batch:
         return np.array([geometry.periodic for geometry in self.geometries], bool)
 
 
-def masked(fields: np.ndarray, value: Any) -> np.ndarray:
-    """With NaN in the place of a value, which may also be an array of one for each field."""
-    with np.errstate(over="ignore"):
-        is_hole = fields == value
-        if fields.dtype.kind == "f":  # A fill value has often been stored in single precision.
-            is_hole |= fields == np.float32(value)
-    return np.where(is_hole, np.float32(np.nan), fields) if is_hole.any() else fields
-
-
 def _prepared(settings: ArcSettings, _: slice, given: np.ndarray) -> Batch:
-    """Of whole fields."""
+    """Whole fields as they were read, with their holes masked and their scales."""
     count = len(given)
-    low, scale, cliffs = np.zeros(count), np.ones(count), np.full(count, np.nan)
+    low, scale, (fills, constants) = np.zeros(count), np.ones(count), np.full((2, count), np.nan)
     fields = given if settings.mask_value == AUTO else masked(given, settings.mask_value)
     if settings.is_binary:
         fields = exact_floats(fields)
         if settings.relative_threshold != AUTO:
             scale = full_ranges(fields)
-        return Batch(given, fields, low, scale, cliffs)
+        return Batch(given, fields, low, scale, fills, constants)
     if fields.dtype.kind in "iu" and fields.itemsize == 8 and np.abs(fields).min() < _HUGE:
         fields = fields.astype(float)  # `exact_floats` would shift them, and refuse a fill value.
     fields = exact_floats(fields)
     if settings.mask_value == AUTO:
-        fields, samples, cliffs = without_cliffs(fields)
+        fields, samples, fills, constants = without_fill_values(fields)
     else:
         samples = sorted_samples(fields)
-    return Batch(given, fields, *robust_ranges(fields, samples), cliffs)
+    return Batch(given, fields, *robust_ranges(fields, samples), fills, constants)
 
 
 def _cut(whole: Batch, sources: np.ndarray, windows: np.ndarray) -> Batch:
@@ -83,11 +76,8 @@ def _cut(whole: Batch, sources: np.ndarray, windows: np.ndarray) -> Batch:
     ]
     fields = np.stack([whole.fields[place] for place in places])
     given = fields if whole.given is whole.fields else np.stack([whole.given[p] for p in places])
-    # A crop that lies within a wall is flat. Only what the user or the file masks is missing.
-    for k in np.flatnonzero(np.isfinite(whole.cliffs[sources])):
-        if np.isnan(fields[k]).all():
-            fields[k] = np.where(np.isfinite(given[k]), whole.low[sources[k]], np.nan)
-    return Batch(given, fields, whole.low[sources], whole.scale[sources], whole.cliffs[sources])
+    known = whole.low, whole.scale, whole.fills, whole.constants
+    return Batch(given, fields, *(values[sources] for values in known))
 
 
 def _crops(

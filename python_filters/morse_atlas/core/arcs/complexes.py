@@ -45,19 +45,19 @@ class MorseComplex:
 
 @kernel
 def analysed(
-    field: np.ndarray, periodic: tuple[bool, bool], threshold: float
+    field: np.ndarray, periodic: tuple[bool, bool], threshold: float, from_boundary: bool
 ) -> tuple[Gradient, Saddles, Pairs, tuple[np.ndarray, np.ndarray]]:
     """Every step's result for one field. The last holds the `arc_edges` of both families."""
     gradient = gradient_of(framed(field))
     join_seams(gradient, periodic)
     saddles = saddles_of(gradient)
     pairs = pairs_of(gradient, saddles)
-    down = arc_edges(gradient, saddles, pairs, threshold, np.bool_(False))
+    down = arc_edges(gradient, saddles, pairs, threshold, np.bool_(False), from_boundary)
     return (
         gradient,
         saddles,
         pairs,
-        (down, arc_edges(gradient, saddles, pairs, threshold, np.bool_(True))),
+        (down, arc_edges(gradient, saddles, pairs, threshold, np.bool_(True), from_boundary)),
     )
 
 
@@ -108,7 +108,12 @@ def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
         )
         return np.column_stack([*along])
 
-    gradient, saddles, pairs, edges = analysed(field, tuple(batch.periodic[0]), threshold)
+    gradient, saddles, pairs, edges = analysed(
+        field,
+        tuple(batch.periodic[0]),
+        threshold,
+        settings.boundary_arcs and not settings.is_binary,
+    )
     values = field[np.isfinite(field)]
     relief = float(values.max()) - float(values.min()) if values.size else 0.0
     vertices, types, persistence = _critical_points(gradient, saddles, pairs, threshold)
@@ -158,7 +163,7 @@ def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
         )
         parts = []
         for field, periodic, scale in zip(fields, batch.periodic, batch.scale, strict=True):
-            pairs = analysed(field, tuple(periodic), np.inf)[2]
+            pairs = analysed(field, tuple(periodic), np.inf, False)[2]
             both = np.r_[pairs.descending.lifetime, pairs.ascending.lifetime]
             parts.append(both[(both > 0) & (both < np.inf)] / (scale if settings.is_binary else 1))
         return np.concatenate(parts)

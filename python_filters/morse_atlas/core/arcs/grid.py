@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from morse_atlas.core.arcs.counts import COUNTS, count_features
 from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
+from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.arcs.links import DX, DY
-from morse_atlas.core.arcs.persistence import count_cells, pairs_of
+from morse_atlas.core.arcs.persistence import pairs_of
 from morse_atlas.core.arcs.pixels import draw_segment, pixel_entered
 from morse_atlas.core.arcs.seams import join_seams
 from morse_atlas.core.arcs.settings import SEPARATRIX_TYPES, ArcSettings
@@ -75,28 +77,32 @@ def _draw_batch(
     periodic: np.ndarray,
     families: np.ndarray,
     images: np.ndarray,
-) -> np.ndarray:
+    counts: np.ndarray,
+) -> None:
     (count, height, width), (_, rows, columns) = fields.shape, images.shape
     row_of, column_of = _pixels_entered(height, rows), _pixels_entered(width, columns)
-    cells = np.empty(count, np.int32)
     for member in range(count):
         gradient = gradient_of(framed(fields[member]))
         join_seams(gradient, (periodic[member, 0], periodic[member, 1]))
         saddles = saddles_of(gradient)
         pairs = pairs_of(gradient, saddles)
         for ascending in families:
-            edges = arc_edges(gradient, saddles, pairs, thresholds[member], ascending)
+            edges = arc_edges(
+                gradient, saddles, pairs, thresholds[member], ascending, np.bool_(False)
+            )
             image = images[member]
             for k in _draw_ends(image, edges, row_of, column_of):
                 _draw_edge(image, edges[k, 0], edges[k, 1], height, width)
-        cells[member] = count_cells(pairs, thresholds[member])
-    return cells
+        count_features(gradient, saddles, pairs, thresholds[member], counts[member])
 
 
 def draw_binary(
     fields: np.ndarray, thresholds: np.ndarray, periodic: np.ndarray, settings: ArcSettings
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Images and numbers of cells, of `exact_floats` that each have a threshold and two flags."""
+    """Pixels and COUNTS, of `exact_floats` that each have a threshold and two flags."""
     images = np.zeros((len(fields), *settings.image_shape), np.uint8)
     families = np.array(SEPARATRIX_TYPES[settings.arcs], bool)
-    return images, _draw_batch(fields, thresholds, periodic, families, images)
+    counts = np.empty((len(fields), len(COUNTS)), np.int32)
+    _draw_batch(fields, thresholds, periodic, families, images, counts)
+    images *= CERTAIN
+    return images[:, np.newaxis], counts

@@ -8,6 +8,7 @@ import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches
 from morse_atlas.core.arcs.complexes import persistence_curve
+from morse_atlas.core.arcs.counts import COUNTS
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.arcs.probability import (
@@ -39,7 +40,7 @@ _PIXELS_A_PAIR = 50  # In an image that is neither blank nor saturated.
 class ArcImages:
     """The second result of the pipeline: an image of each member's Morse complex.
 
-    pixels: the images as bytes; see `levels`.
+    pixels: (member, channel, *space) as bytes; see `levels`.
     fields: what they were drawn from, if that is at hand. It may hold more members.
     checksums: of each member's field as it was then.
     """
@@ -58,6 +59,20 @@ class ArcImages:
         return as_images(self.pixels)
 
     @property
+    def is_binary(self) -> bool:
+        return self.pixels.shape[1] == 1
+
+    @property
+    def space(self) -> tuple[int, ...]:
+        """The size of one image: (y, x), or of a volume (z, y, x)."""
+        return self.pixels.shape[2:]
+
+    @property
+    def image_shape(self) -> tuple[int, ...]:
+        """The shape of one of `images`."""
+        return self.space if self.is_binary else self.pixels.shape[1:]
+
+    @property
     def made_from(self) -> Collection | None:
         return self.fields
 
@@ -65,7 +80,7 @@ class ArcImages:
         return rows_with_ids(self.columns["MemberId"], member_ids)
 
     def masked_values(self, member_ids: np.ndarray) -> np.ndarray:
-        """For some members, the value that was left out as a wall or a fill value, or NaN."""
+        """For some members, the value that was left out as a fill value, or NaN."""
         if "MaskedValue" in self.columns.named("measure"):
             return self.columns["MaskedValue"][self.rows_of(member_ids)]
         given = self.provenance.of("arcs").get("mask_value", AUTO)
@@ -117,15 +132,16 @@ def drawn_batches(
     def draw(batch: Batch) -> Columns:
         if settings.is_binary:
             thresholds = batch.scale * settings.set_threshold
-            pixels, cells = draw_binary(batch.fields, thresholds, batch.periodic, settings)
+            pixels, counts = draw_binary(batch.fields, thresholds, batch.periodic, settings)
         else:
-            pixels, cells = draw_probabilities(batch, settings.image_shape)
-        drawn = {"pixels": pixels, "checksums": checksums_of(batch.given), "Cells": cells}
-        if np.any(lone := cells == 1):
-            cells[lone] = np.isfinite(batch.fields[lone]).any(axis=(1, 2))
+            pixels, counts = draw_probabilities(batch, settings)
+        if np.any(lone := counts[:, 0] == 1):
+            counts[lone, 0] = np.isfinite(batch.fields[lone].reshape(lone.sum(), -1)).any(axis=1)
+        drawn = {"pixels": pixels, "checksums": checksums_of(batch.given)}
+        drawn |= dict(zip(COUNTS, counts.T, strict=True))
         if settings.threshold == AUTO:  # The images then hide the members' amplitude.
             drawn["Range"] = full_ranges(batch.fields)
-        return drawn | {"MaskedValue": batch.cliffs}
+        return drawn | {"MaskedValue": batch.fills, "constants": batch.constants}
 
     if not settings.is_binary:
         noise_for(settings.image_shape)  # Now, or each thread would make its own.
@@ -141,9 +157,13 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
         log.warning(
             f"{empty:,} members hold only NaN. Their images are blank and their NoData is 1."
         )
-    _report_cliffs(measures)
+    _report_constants(measures.pop("constants"))
+    _report_optional(measures)
     provenance = Provenance(collection.provenance.steps, fingerprint_of(checksums))
-    used = settings.as_dict() | {"shape": pixels.shape[1:]}
+    used = settings.as_dict() | {
+        "shape": as_images(pixels[:0]).shape[1:],
+        "dimensions": pixels.ndim - 2,
+    }
     if not settings.is_binary:
         used |= {"draws": DRAWS, "band": BAND}
         log.info(
@@ -157,17 +177,37 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
     return arcs
 
 
-def _report_cliffs(measures: Columns) -> None:
-    """The column MaskedValue stays only if it says something."""
-    found = measures["MaskedValue"][np.isfinite(measures["MaskedValue"])]
-    if not found.size:
+def _report_constants(constants: np.ndarray) -> None:
+    if len(constants) > 1 and np.all(constants == constants[0]):
+        log.info(
+            f"A large region is {constants[0]:g} in every member. If it is a wall or land and not"
+            f" data, give --mask-value {constants[0]:g}."
+        )
+
+
+def _report_optional(measures: Columns) -> None:
+    """The columns MaskedValue and NoFeatures stay only if they say something."""
+    count, fills = len(measures["Cells"]), measures["MaskedValue"]
+    if (fills := fills[np.isfinite(fills)]).size:
+        log.warning(
+            f"In {fills.size:,} of {count:,} members, {fills[0]:g} lies far outside all other"
+            " values, and is left out as a fill value. To keep it, set the mask value to one that"
+            " does not occur."
+        )
+    else:
         del measures["MaskedValue"]
-        return
-    log.warning(
-        f"In {found.size:,} of {len(measures['Cells']):,} members, a constant region of value"
-        f" {found[0]:g} meets the data at a cliff, and is left out as a wall or a fill value. Set"
-        " the mask value to say so outright, or to a value that does not occur to keep the region."
-    )
+    if not measures["NoFeatures"].any():
+        del measures["NoFeatures"]
+    elif has_no_features(measures):
+        log.warning(
+            "The members have no features: each is a slope or flat, with no peak, pit, ridge or"
+            " valley above the threshold. Their map shows noise. Subtract their mean field, or"
+            " compare the fields themselves."
+        )
+
+
+def has_no_features(columns: Columns) -> bool:
+    return "NoFeatures" in columns and bool(columns["NoFeatures"].all())
 
 
 def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> None:

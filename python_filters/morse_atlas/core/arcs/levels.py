@@ -1,22 +1,31 @@
-"""Arc images are held and stored as bytes, called pixels, in a quarter of the memory of floats.
+"""Arc images as they are held, and as users get them.
 
-Binary images are (member, y, x) of 0 and 1 either way. Probability images are (member, 2, y, x):
-floats from 0 to 1 as images, and whole numbers from 0 to CERTAIN as pixels.
+They are held as pixels: bytes from 0 to CERTAIN, shaped (member, channel, *space). Binary images
+have one channel, and probability images two. Users get the former as (member, *space) of 0 and 1,
+and the latter as floats from 0 to 1.
 """
 
 import numpy as np
 
 CERTAIN = 255
 
+_MEMBERS_AT_ONCE = 256
+
 
 def as_images(pixels: np.ndarray) -> np.ndarray:
-    return pixels if pixels.ndim == 3 else pixels / np.float32(CERTAIN)
+    return pixels[:, 0] // CERTAIN if pixels.shape[1] == 1 else pixels / np.float32(CERTAIN)
 
 
-def as_pixels(images: np.ndarray) -> np.ndarray:
-    if images.ndim == 3:
-        return images.astype(np.uint8, copy=False)
+def as_pixels(images: np.ndarray, is_binary: bool) -> np.ndarray:
+    if is_binary:
+        return (images != 0)[:, np.newaxis] * np.uint8(CERTAIN)
     pixels = np.empty(images.shape, np.uint8)
-    for start in range(0, len(images), 256):
-        pixels[start : start + 256] = np.rint(images[start : start + 256] * np.float32(CERTAIN))
+    for start in range(0, len(images), _MEMBERS_AT_ONCE):
+        part = slice(start, start + _MEMBERS_AT_ONCE)
+        pixels[part] = np.rint(images[part] * np.float32(CERTAIN))
     return pixels
+
+
+def has_no_channels(images: np.ndarray) -> bool:
+    """For a user's array, which has no record of its kind. No volume is under three layers deep."""
+    return images.ndim == 3 or (images.ndim == 4 and images.shape[1] > 2)

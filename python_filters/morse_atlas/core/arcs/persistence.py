@@ -26,7 +26,7 @@ class Family(NamedTuple):
     dying_leg: np.ndarray  # Per saddle, the leg whose extremum dies there, or NONE.
     lifetime: np.ndarray  # Per saddle, the persistence of that extremum.
     persistence: np.ndarray  # The same per extremum. It is infinite for the last of a region.
-    order: np.ndarray  # The saddles, in the order that the water reaches them.
+    order: np.ndarray  # The saddles, in the order in which the level reaches them.
 
 
 class Pairs(NamedTuple):
@@ -85,7 +85,7 @@ def _unpaired_family(
         basins[leg], extrema[np.uint64(found)] = found, ends[leg]
         found += met[leg] == leg
     for leg in followed:
-        basins[leg] = basins[_root(met, leg)]
+        basins[leg] = basins[root_of(met, leg)]
     dying_leg, lifetime, persistence = np.empty(count, np.int8), np.empty(count), np.empty(found)
     for saddle in range(count):
         dying_leg[saddle], lifetime[saddle] = NONE, np.inf
@@ -113,7 +113,7 @@ def _singletons(values: np.ndarray, extrema: np.ndarray) -> tuple[np.ndarray, np
 
 
 @inlined
-def _root(parent: np.ndarray, node: int) -> Any:
+def root_of(parent: np.ndarray, node: int) -> Any:
     root = parent[parent[np.uint32(node)]]  # Two steps nearly always do, so the loop is predicted.
     while parent[root] != root:
         parent[root] = parent[parent[root]]
@@ -128,22 +128,27 @@ def _is_higher(heights: np.ndarray, vertices: np.ndarray, a: int, b: int) -> boo
 
 
 @subroutine
-def _pair_minima(values: np.ndarray, family: Family, heights: np.ndarray) -> None:
-    """Raise the water: where two basins meet, the shallower one's minimum dies."""
+def _pair_minima(values: np.ndarray, family: Family, heights: np.ndarray) -> np.ndarray:
+    """Merge sublevel sets: where two basins meet, the shallower one's minimum dies.
+
+    Returns, per saddle, the lowest minimum of the set that its first leg enters.
+    """
     _, _, basins, minima, dying_leg, lifetime, persistence, order = family
-    parent, depths = _singletons(values, minima)
+    (parent, depths), lowest = _singletons(values, minima), np.empty(order.size, np.uint32)
     for saddle in order:
-        a, b = _root(parent, basins[saddle, 0]), _root(parent, basins[saddle, 1])
+        a, b = root_of(parent, basins[saddle, 0]), root_of(parent, basins[saddle, 1])
+        lowest[saddle] = a
         if a != b:
             leg = 0 if _is_higher(depths, minima, a, b) else 1
             dying, elder = (b, a) if leg else (a, b)
             parent[dying], dying_leg[saddle] = elder, leg
             lifetime[saddle] = persistence[dying] = heights[saddle] - depths[dying]
+    return lowest
 
 
 @subroutine
 def _pair_maxima(gradient: Gradient, family: Family, heights: np.ndarray) -> np.ndarray:
-    """Lower the water: where two hills meet, the lesser one's maximum dies.
+    """Merge superlevel sets: where two hills meet, the lesser one's maximum dies.
 
     Returns, per saddle, the maximum that its descending arcs enclose, or NONE. That is the dying
     one, unless its hill touches the boundary, where no ring can close.
@@ -157,8 +162,8 @@ def _pair_maxima(gradient: Gradient, family: Family, heights: np.ndarray) -> np.
         left, right, enclosed[saddle] = hills[saddle, 0], hills[saddle, 1], NONE
         if left == NONE and right == NONE:
             continue
-        a = _root(parent, right if left == NONE else left)
-        b = _root(parent, left if right == NONE else right)
+        a = root_of(parent, right if left == NONE else left)
+        b = root_of(parent, left if right == NONE else right)
         if left == NONE or right == NONE:
             enclosed[saddle] = NONE if touches_boundary[a] else a
             touches_boundary[a] = True
@@ -182,21 +187,17 @@ def pairs_of(gradient: Gradient, saddles: Saddles) -> Pairs:
         falling[k] = rising[rising.size - 1 - k]
     descending = _unpaired_family(descent, steps, vertices, down, rising, np.bool_(False))
     ascending = _unpaired_family(ascent, steps, vertices, up, falling, np.bool_(True))
-    _pair_minima(values, descending, heights)
+    lowest = _pair_minima(values, descending, heights)
     enclosed, persistence = _pair_maxima(gradient, ascending, heights), np.empty(vertices.size)
     for saddle in range(vertices.size):
+        if down[saddle, 1] == NOWHERE:  # Hills meet along the boundary, or close around a basin.
+            is_ring = ascending.dying_leg[saddle] == NONE
+            persistence[saddle] = (
+                descending.persistence[lowest[saddle]] if is_ring else ascending.lifetime[saddle]
+            )
         # A saddle with neither partner closes a ring around a hole, which always stays.
-        if descending.dying_leg[saddle] != NONE or enclosed[saddle] == NONE:
+        elif descending.dying_leg[saddle] != NONE or enclosed[saddle] == NONE:
             persistence[saddle] = descending.lifetime[saddle]
         else:
             persistence[saddle] = ascending.persistence[enclosed[saddle]]
     return Pairs(persistence, descending, ascending)
-
-
-@subroutine
-def count_cells(pairs: Pairs, threshold: float) -> int:
-    """The Morse cells, or maxima, that stay at a threshold."""
-    cells = 1
-    for lifetime in pairs.ascending.lifetime:
-        cells += threshold <= lifetime < np.inf
-    return cells

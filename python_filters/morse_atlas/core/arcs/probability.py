@@ -11,13 +11,15 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from morse_atlas.core.arcs.batches import Batch
+from morse_atlas.core.arcs.counts import COUNTS, count_extrema, count_features
 from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.arcs.levels import CERTAIN
-from morse_atlas.core.arcs.persistence import count_cells, pairs_of
+from morse_atlas.core.arcs.persistence import pairs_of
 from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.resampling import resample
 from morse_atlas.core.arcs.seams import join_seams
-from morse_atlas.core.arcs.tracing import arc_edges
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.arcs.tracing import arc_edges, steepest_line
 from morse_atlas.core.kernels import kernel, subroutine
 
 DRAWS = 12
@@ -88,11 +90,13 @@ def _draw_batch(
     periodic: np.ndarray,
     noise: np.ndarray,
     pixel_of: np.ndarray,
+    boundary_arcs: bool,
     pixels: np.ndarray,
-) -> np.ndarray:
-    """Fills `pixels` (member, family, pixel). Returns the cells, summed over the draws."""
+    counts: np.ndarray,
+) -> None:
+    """Fills `pixels` (member, family, pixel), and `counts` from the middle draw."""
     count, height, width = fields.shape
-    noisy, cells = np.empty((height, width), np.float32), np.zeros(count, np.int32)
+    noisy = np.empty((height, width), np.float32)
     passed = np.zeros(pixels.shape[1:], np.uint16)  # A bit for each draw.
     for member in range(count):
         for draw in range(draws[member]):
@@ -103,29 +107,56 @@ def _draw_batch(
             join_seams(gradient, (periodic[member, 0], periodic[member, 1]))
             saddles = saddles_of(gradient)
             pairs = pairs_of(gradient, saddles)
+            threshold = THRESHOLDS[draw]
+            # A slope has no saddle, so the line between its two extrema stands for it.
+            is_slope = (
+                count_extrema(pairs.ascending, threshold)
+                + count_extrema(pairs.descending, threshold)
+                == 2
+            )
             for family in range(2):
-                edges = arc_edges(gradient, saddles, pairs, THRESHOLDS[draw], family == 1)
+                edges = arc_edges(gradient, saddles, pairs, threshold, family == 1, boundary_arcs)
                 _mark(passed[family], edges, gradient.steps, pixel_of, 1 << draw)
-            cells[member] += count_cells(pairs, MIDDLE_THRESHOLD)
+                if is_slope and boundary_arcs:
+                    _mark(
+                        passed[family],
+                        steepest_line(gradient, family == 1),
+                        gradient.steps,
+                        pixel_of,
+                        1 << draw,
+                    )
+            if draw == DRAWS // 2:
+                count_features(gradient, saddles, pairs, MIDDLE_THRESHOLD, counts[member])
         for family in range(2):
             for k in range(passed.shape[1]):
                 pixels[member, family, k], passed[family, k] = _LEVELS[passed[family, k]], 0
-    return cells
 
 
-def draw_probabilities(batch: Batch, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-    """Pixels (member, family, y, x), and the numbers of cells at the middle threshold."""
+def draw_probabilities(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray, np.ndarray]:
+    """Pixels (member, family, y, x), and the COUNTS at the middle threshold."""
+    shape = settings.image_shape
     fields, is_hole = working_fields(batch, shape)
     # Rings around the last cell and around holes stay at any threshold, but not on flat ground.
     draws = np.searchsorted(THRESHOLDS, np.nan_to_num(full_ranges(fields)), "right")
     pixels = np.empty((len(fields), 2, shape[0] * shape[1]), np.uint8)
     pixel_of = _pixel_numbers(fields.shape[1:], shape)
-    cells = _draw_batch(fields, draws, batch.periodic, noise_for(shape), pixel_of, pixels)
-    cells = np.maximum(np.rint(cells / np.maximum(draws, 1)), 1).astype(np.int32)
+    counts = np.tile(
+        np.int32([name in ("Cells", "NoFeatures") for name in COUNTS]), (len(fields), 1)
+    )
+    _draw_batch(
+        fields,
+        draws,
+        batch.periodic,
+        noise_for(shape),
+        pixel_of,
+        settings.boundary_arcs,
+        pixels,
+        counts,
+    )
     pixels = pixels.reshape(-1, 2, *shape)
     if is_hole.any():
         by_pixel = is_hole.reshape(
             len(fields), 1, shape[0], fields.shape[1] // shape[0], shape[1], -1
         )
         pixels *= ~by_pixel.all(axis=(3, 5))
-    return pixels, cells
+    return pixels, counts

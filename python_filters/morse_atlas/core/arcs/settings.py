@@ -49,9 +49,15 @@ class ArcSettings(Settings):
     )
     mask_value: float | Auto = parameter(
         AUTO,
-        "Samples of this value are holes, such as walls of zeros or a fill value. With auto,"
-        " probability images leave out a constant region that meets the data at a cliff.",
+        "Samples of this value are holes, such as walls of zeros. With auto, probability images"
+        " leave out only a fill value that lies far outside all others.",
         manual_mode="Value",
+    )
+    boundary_arcs: bool = parameter(
+        True,
+        "Probability images also have the valleys that start on the boundary, which show a bowl or"
+        " a slope. Maps stored in format 2 were drawn without them.",
+        advanced=True,
     )
 
     def __post_init__(self) -> None:

@@ -58,11 +58,13 @@ def _rerouted(
 
 
 @subroutine
-def _remaining_legs(saddles: Saddles, pairs: Pairs, family: Family, threshold: float) -> np.ndarray:
+def _remaining_legs(
+    saddles: Saddles, pairs: Pairs, family: Family, threshold: float, from_boundary: bool
+) -> np.ndarray:
     persistence, down, basins = pairs.persistence, saddles.down, family.basins
     legs, count = np.empty(basins.size, np.int32), 0
     for saddle in range(persistence.size):
-        if persistence[saddle] >= threshold and down[saddle, 1] != NOWHERE:
+        if persistence[saddle] >= threshold and (from_boundary or down[saddle, 1] != NOWHERE):
             for side in range(2):
                 legs[count] = 2 * saddle + side
                 count += basins[saddle, side] != NONE
@@ -71,11 +73,18 @@ def _remaining_legs(saddles: Saddles, pairs: Pairs, family: Family, threshold: f
 
 @subroutine
 def arc_edges(
-    gradient: Gradient, saddles: Saddles, pairs: Pairs, threshold: float, ascending: bool
+    gradient: Gradient,
+    saddles: Saddles,
+    pairs: Pairs,
+    threshold: float,
+    ascending: bool,
+    from_boundary: bool,
 ) -> np.ndarray:
     """The grid edges on the arcs, as rows of (vertex, direction).
 
     As in TTK, descending arcs run on along the boundary and ascending ones end there.
+    from_boundary: add the valleys that start at a low point of the boundary, as ridges start at
+    its high points. TTK has none, and so leaves a bowl blank.
     """
     family = pairs.ascending if ascending else pairs.descending
     steps, links, vertices, legs = (
@@ -84,7 +93,7 @@ def arc_edges(
         saddles.vertex,
         family.legs.ravel(),
     )
-    traced = _remaining_legs(saddles, pairs, family, threshold)
+    traced = _remaining_legs(saddles, pairs, family, threshold, from_boundary and not ascending)
     flow = _rerouted(steps, vertices, family, traced, threshold)
     edges, count = np.empty((flow.size + traced.size + 1, 2), np.int32), 0
     for leg in traced:
@@ -106,4 +115,20 @@ def arc_edges(
             count += is_edge
             flow[vertex] = NOWHERE  # Arcs that merge are followed once.
             vertex = following
+    return edges[:count]
+
+
+@subroutine
+def steepest_line(gradient: Gradient, ascending: bool) -> np.ndarray:
+    """The edges of the flow line up from the lowest vertex, or down from the highest."""
+    flow, sign = (gradient.ascent, -1) if ascending else (gradient.descent, 1)
+    vertex, best = 0, -np.inf
+    for k in range(flow.size):
+        if sign * gradient.values[k] > best:
+            vertex, best = k, sign * gradient.values[k]
+    edges, count = np.empty((flow.size, 2), np.int32), 0
+    while flow[vertex] != NOWHERE:
+        edges[count, 0], edges[count, 1] = vertex, flow[vertex]
+        count += flow[vertex] < NOWHERE
+        vertex += gradient.steps[flow[vertex]]
     return edges[:count]

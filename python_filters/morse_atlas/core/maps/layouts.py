@@ -6,8 +6,11 @@ import numpy as np
 
 from morse_atlas.core.errors import require
 from morse_atlas.core.maps.axes import principal_components
+from morse_atlas.core.maps.neighbours import sample_rows, standardized
 from morse_atlas.core.maps.settings import ProjectionSettings
 from morse_atlas.core.reporting import log
+
+_AXES, _AXES_SAMPLE = 50, 5000  # As Kobak and Berens (2019) advise for t-SNE.
 
 
 def pca(latents: np.ndarray, fitted_to: np.ndarray, dimensions: int) -> np.ndarray:
@@ -18,6 +21,13 @@ def pca(latents: np.ndarray, fitted_to: np.ndarray, dimensions: int) -> np.ndarr
         centre = fitted_to.mean(axis=0, dtype=np.float64).astype(fitted_to.dtype)
         positions[:, : axes.shape[1]] = (latents - centre) @ axes
     return positions
+
+
+def main_scores(latents: np.ndarray) -> np.ndarray:
+    """Latents on their leading principal axes, in float64 and in units of their spread."""
+    scaled = standardized(latents.astype(np.result_type(latents.dtype, np.float32), copy=False))
+    scores = pca(scaled, scaled[sample_rows(len(scaled), _AXES_SAMPLE)], _AXES)
+    return scores[:, : max(np.count_nonzero(scores.any(axis=0)), 1)]
 
 
 def umap(latents: np.ndarray, settings: ProjectionSettings) -> np.ndarray:

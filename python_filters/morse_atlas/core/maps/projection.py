@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.forking import Meanwhile
+from morse_atlas.core.fields.collection import holes_as_nan
 from morse_atlas.core.maps.layouts import pca, umap
 from morse_atlas.core.maps.neighbours import standardized
 from morse_atlas.core.maps.settings import ProjectionSettings
@@ -69,14 +69,15 @@ class Map:
 
 
 def checked_latents(latents: Any) -> np.ndarray:
-    latents = np.asarray(latents)
+    latents = holes_as_nan(np.asanyarray(latents))
     if latents.ndim != 2 or not latents.size or latents.dtype.kind not in "biuf":
         raise AtlasError(
             f"Latents must be numbers shaped (member, latent); got {latents.dtype} {latents.shape}."
         )
     if len(broken := np.flatnonzero(~np.isfinite(latents).all(axis=1))):
         raise AtlasError(
-            f"{len(broken):,} rows hold NaN or infinity, row {broken[0]} first. Remove them."
+            f"{len(broken):,} rows hold NaN, infinity or masked values, row {broken[0]} first."
+            " Remove them."
         )
     return latents if latents.dtype.kind == "f" else latents.astype(np.float64)
 
@@ -89,7 +90,7 @@ def _distinct(latents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _by_neighbours(
-    latents: np.ndarray, settings: ProjectionSettings, meanwhile: Meanwhile
+    latents: np.ndarray, settings: ProjectionSettings
 ) -> tuple[np.ndarray, dict[str, Any]] | None:
     """t-SNE or UMAP, with its report; None if there are too few members for them."""
     # Equal members share one point. Left in, they can crash t-SNE's tree.
@@ -100,23 +101,18 @@ def _by_neighbours(
         return None
     distinct = latents if len(firsts) == len(latents) else latents[firsts]
     if method == "tsne":
-        positions, report["computed_by"] = tsne(distinct, settings, meanwhile)
+        positions, report["computed_by"] = tsne(distinct, settings)
     else:
         positions = umap(distinct, settings)
     return positions[which].astype(np.float64), report
 
 
-def lay_out(
-    latents: Any, settings: ProjectionSettings, meanwhile: Meanwhile = None
-) -> tuple[np.ndarray, dict[str, Any]]:
-    """The positions, and a report: the method really used, and how far to trust the picture.
-
-    meanwhile: other work, which is started if the layout leaves this process idle.
-    """
+def lay_out(latents: Any, settings: ProjectionSettings) -> tuple[np.ndarray, dict[str, Any]]:
+    """The positions, and a report: the method really used, and how far to trust the picture."""
     latents = checked_latents(latents)
     progress("Projecting", 0, 1)
     scaled = standardized(latents)
-    found = None if settings.method == "pca" else _by_neighbours(scaled, settings, meanwhile)
+    found = None if settings.method == "pca" else _by_neighbours(scaled, settings)
     positions, report = found or (pca(latents, latents, settings.dimensions), {"method": "pca"})
     trust = trust_in(standardized(positions), scaled)
     log.info(

@@ -54,9 +54,7 @@ class Encoder:
 
     def encode_pixels(self, pixels: np.ndarray, with_errors: bool) -> Columns:
         """For `ArcImages.pixels`: "vectors", and if asked and possible, ReconstructionError."""
-        if pixels.ndim == 4:
-            return self._encoded(pixels, CERTAIN, with_errors)
-        return self._encoded(pixels[:, np.newaxis], 1, with_errors)
+        return self._encoded(pixels, CERTAIN, with_errors)
 
     def decode(self, latents: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
         """Latents to probabilities, shaped (member, *shape).

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.levels import CERTAIN, as_pixels
+from morse_atlas.core.arcs.levels import as_pixels
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
@@ -42,8 +42,6 @@ class Examples:
     def of_pixels(cls, pixels: np.ndarray, columns: Columns, used: Any, crop: int) -> "Examples":
         """From `ArcImages.pixels`, and the settings that they were drawn with."""
         drawing = {"arcs": used.get("arcs", "unknown"), "threshold": used.get("threshold")}
-        if pixels.ndim == 3:
-            pixels = (pixels != 0)[:, np.newaxis] * np.uint8(CERTAIN)
         return cls(pixels, columns, drawing, crop)
 
     @classmethod
@@ -53,7 +51,7 @@ class Examples:
             return cls.drawn(Collection.from_arrays(members), settings)
         images = checked_images(members)
         check_range(images)
-        return cls(as_pixels(images), {}, {"arcs": settings.arcs, "threshold": None})
+        return cls(as_pixels(images, False), {}, {"arcs": settings.arcs, "threshold": None})
 
     def grouped(self, groups: Any) -> "Examples":
         """With these groups, in place of what the columns say of related members."""
@@ -62,7 +60,7 @@ class Examples:
                 f"groups needs one value for each of the {len(self.pixels):,} members;"
                 f" got shape {np.shape(groups)}."
             )
-        return replace(self, columns={"Field": np.asarray(groups)}, crop=0)
+        return replace(self, columns={"Run": np.asarray(groups)}, crop=0)
 
 
 def _are_arc_images(members: Any) -> bool:

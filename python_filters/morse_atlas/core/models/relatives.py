@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morse_atlas.core.analysis.series import numbers_of, runs_of
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns
 
@@ -16,22 +18,37 @@ class Split(NamedTuple):
     held_out: np.ndarray
 
 
-def _grouped(columns: Columns, names: list[str], count: int) -> np.ndarray:
-    """One number for the rows that agree in those of the columns that exist."""
-    codes = [np.unique(columns[name], return_inverse=True)[1] for name in names if name in columns]
-    keys = np.column_stack([np.zeros(count, int), *codes])
-    return np.unique(keys, axis=0, return_inverse=True)[1].reshape(count)
+def split(columns: Columns, count: int, share: float, crop: int, rng: np.random.Generator) -> Split:
+    """Rows to train on and rows to judge by. `crop` is the side of the crops, or 0 if unknown.
 
-
-def _origins(columns: Columns, count: int) -> np.ndarray:
-    """The field that each member stems from: its Base, else the Field it was cut from."""
-    origins = np.arange(count)
-    if "Field" in columns:
-        origins = _grouped(columns, ["Field"], count)
-    if "Base" in columns:
-        known = columns["Base"] == columns["Base"]  # NaN where another input has no such column.
-        origins = np.where(known, count + _grouped(columns, ["Base"], count), origins)
-    return origins
+    Whole runs are held out. A single run gives its last stretch of times, or else of levels, and a
+    single field a strip of its crops.
+    """
+    table, wanted = (
+        MemberTable(columns) | {"MemberId": np.arange(count)},
+        min(share * count, MOST_HELD_OUT),
+    )
+    along = [
+        name
+        for name in (*table.named("time"), *table.named("level", "channel"))
+        if len(np.unique(table[name])) > 1
+    ]
+    if (runs := runs_of(table)).any():
+        held_out = _some_groups(runs, wanted, rng)
+        training = ~held_out
+    elif along:
+        training, held_out = _last_stretch(numbers_of([table[along[0]]], count), wanted)
+    elif {"CropX", "CropY"} <= table.keys():
+        training, held_out = _last_strip(table, wanted, crop)
+    else:
+        training = held_out = np.zeros(count, bool)
+    if training.sum() < 2:
+        raise AtlasError(
+            f"Of {count:,} members, fewer than 2 are left to train on once some are held out with"
+            " their runs, neighbouring steps and overlapping crops. Give more fields, or smaller"
+            " crops."
+        )
+    return Split(np.flatnonzero(training), np.flatnonzero(held_out))
 
 
 def _some_groups(groups: np.ndarray, members: float, rng: np.random.Generator) -> np.ndarray:
@@ -42,23 +59,13 @@ def _some_groups(groups: np.ndarray, members: float, rng: np.random.Generator) -
     return np.isin(numbers, order[:taken])
 
 
-def split(columns: Columns, count: int, share: float, crop: int, rng: np.random.Generator) -> Split:
-    """Rows to train on and rows to judge by. `crop` is the side of the crops, or 0 if unknown."""
-    origins, wanted = _origins(columns, count), min(share * count, MOST_HELD_OUT)
-    if np.ptp(origins) == 0 and {"CropX", "CropY"} <= columns.keys():
-        training, held_out = _split_by_place(columns, wanted, crop)
-    else:
-        held_out = _some_groups(origins, wanted, rng)
-        training = ~held_out
-    if training.sum() < 2:
-        raise AtlasError(
-            f"Of {count:,} members, fewer than 2 are left to train on once some are held out with"
-            " their variants and overlapping crops. Give more fields, or smaller crops."
-        )
-    return Split(np.flatnonzero(training), np.flatnonzero(held_out))
+def _last_stretch(steps: np.ndarray, wanted: float) -> tuple[np.ndarray, np.ndarray]:
+    """Before the held-out steps, half as many again are dropped, since they resemble them."""
+    first = np.sort(steps)[-max(int(wanted), 1)]
+    return steps < max(first - (steps.max() - first) // 2 - 1, min(first, 1)), steps >= first
 
 
-def _split_by_place(columns: Columns, wanted: float, crop: int) -> tuple[np.ndarray, np.ndarray]:
+def _last_strip(columns: Columns, wanted: float, crop: int) -> tuple[np.ndarray, np.ndarray]:
     """Crops of one field: a strip at its end is held out, and those that reach it are dropped."""
     places = max(columns["CropX"], columns["CropY"], key=np.ptp)
     border = np.sort(places)[-max(int(wanted), 1)]

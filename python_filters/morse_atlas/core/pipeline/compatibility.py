@@ -2,20 +2,29 @@
 
 from typing import Any
 
+import numpy as np
+
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.files import shipped_models
+from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.parameters import parameters_of, settings_from
 from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.reporting import log
 
 # Two pairs of resolutions can mean one image size, so that is compared in their place. A mask value
 # belongs to the file, not to the way of drawing.
-_MAY_DIFFER = ("resolution", "resolution_y", "mask_value")
+_MAY_DIFFER = ("resolution", "resolution_y", "mask_value", "boundary_arcs")
+# New members are read with the map's values of these.
+INHERITED_READING = ("quantity", "crop", "periodic")
 
 
-def inherited(existing: Provenance) -> dict[str, Any]:
+def inherited(existing: Map) -> dict[str, Any]:
     """The options under which new members are drawn and encoded like a map's own."""
-    used = {**existing.of("arcs"), **existing.of("latents")}
+    used = {**existing.provenance.of("arcs"), **existing.provenance.of("latents")}
+    if used.get("boundary_arcs") is False and "MaskedValue" in existing.columns.named("measure"):
+        # Format 2 searched for walls, and new members must lose the same ones.
+        used["mask_value"] = float(np.nanmedian(existing.columns["MaskedValue"]))
     names = [*(declared.name for declared in parameters_of(ArcSettings)), "model"]
     return {name: used[name] for name in names if used.get(name) is not None}
 
@@ -29,7 +38,18 @@ def is_upgraded(new: Provenance, existing: Provenance) -> bool:
 
 def check_comparable(new: Provenance, existing: Provenance) -> None:
     """Refuse members that are drawn or encoded otherwise. What is not known cannot differ."""
+    ours, theirs = _reading(new), _reading(existing)
+    for name in INHERITED_READING:
+        if name != "periodic" and _differ(ours, theirs, name):
+            raise AtlasError(
+                f"The map's fields were read with {name} {theirs[name]}, and the new ones with"
+                f" {ours[name]}. Read both alike."
+            )
     ours, theirs = new.of("arcs"), existing.of("arcs")
+    if _differ(ours, theirs, "boundary_arcs"):
+        log.warning(
+            f"The map was drawn with boundary_arcs {theirs['boundary_arcs']}. Draw both alike."
+        )
     for declared in parameters_of(ArcSettings):
         if (name := declared.name) not in _MAY_DIFFER and _differ(ours, theirs, name):
             raise AtlasError(
@@ -52,6 +72,15 @@ def check_comparable(new: Provenance, existing: Provenance) -> None:
             f"The map was made with another model: {theirs['model']}{changed}. Encode the new"
             " members with that one."
         )
+
+
+def _reading(provenance: Provenance) -> dict[str, Any]:
+    """How the fields were read. In ParaView, Field Collection may follow a reader."""
+    used = {**provenance.of("fields")}
+    for name, value in provenance.of("field_collection").items():
+        if name not in used or value not in (0, "scalar", "none"):
+            used[name] = value
+    return used
 
 
 def _differ(ours: Any, theirs: Any, name: str) -> bool:

@@ -1,7 +1,6 @@
 """The steps after the arc images, and all of them in one run."""
 
 from collections.abc import Mapping
-from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -39,7 +38,7 @@ def run_pipeline(
     into: a map to place the members in. Its settings then take the place of the defaults.
     scheduler: the address of a Dask cluster to draw and encode on.
     """
-    given = {**inherited(into.provenance), **options} if into else dict(options)
+    given = {**inherited(into), **options} if into else dict(options)
     projection = settings_from(ProjectionSettings, given)
     drawing = resolved(collection, settings_from(ArcSettings, given))
     encoding = settings_from(EncoderSettings, given)
@@ -48,7 +47,11 @@ def run_pipeline(
     def checked_encoder() -> Encoder:
         encoder = Encoder(encoding)
         if into:
-            planned = {"arcs": drawing.as_dict(), "latents": encoder.description}
+            planned = {
+                **collection.provenance.steps,
+                "arcs": drawing.as_dict(),
+                "latents": encoder.description,
+            }
             check_comparable(Provenance(planned), into.provenance)
         return encoder
 
@@ -76,9 +79,8 @@ def _as_latents(encoded: Columns, arcs: ArcImages, encoder: Encoder) -> Latents:
 
 
 def make_map(latents: Latents, settings: ProjectionSettings) -> Map:
-    measures = cache(partial(latent_measures, latents))
-    positions, report = lay_out(latents.vectors, settings, meanwhile=measures)
-    return Map.of(latents, positions, settings.as_dict() | report, measures())
+    positions, report = lay_out(latents.vectors, settings)
+    return Map.of(latents, positions, settings.as_dict() | report, latent_measures(latents))
 
 
 def place_in_map(latents: Latents, existing: Map) -> Map:
@@ -100,7 +102,7 @@ def place_in_map(latents: Latents, existing: Map) -> Map:
 
 def _encoded_again(existing: Map, model: str) -> np.ndarray:
     arcs = existing.source.arcs
-    if arcs is None or [*arcs.pixels.shape[1:]] != [*existing.provenance.of("arcs")["shape"]]:
+    if arcs is None or [*arcs.image_shape] != [*existing.provenance.of("arcs")["shape"]]:
         raise AtlasError(
             f"The map was made with an earlier {model} model, and its arc images are not at hand"
             " to be encoded again. Open it from its output folder."
