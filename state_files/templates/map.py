@@ -12,7 +12,7 @@ from morse_atlas.views.explorer import Panel, explore
 
 positions = np.array([[0.0, 0.0], [1.0, 1.0]])
 members = MemberTable({"MemberId": np.arange(2), "Time": np.arange(2.0)})
-blank = ArcImages(np.zeros((2, 8, 8), np.uint8), members)
+blank = ArcImages(np.zeros((2, 1, 8, 8), np.uint8), members)
 placeholder = Map.of(Latents(positions, members, arcs=blank), positions, {}, {})
 
 source = SavedMap(registrationName="Map", Stored=to_stored(placeholder))

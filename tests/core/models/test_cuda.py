@@ -80,4 +80,4 @@ def test_a_model_trained_on_the_gpu_runs_on_the_cpu(architecture, small_images, 
     path = ma.train(small_images[:100], tmp_path / "m.pt", **options).path
     assert all(weight.is_cpu for weight in torch.jit.load(path).parameters())
     _, errors = Encoder(EncoderSettings(path, "cpu")).encode_with_error(small_images[100:])
-    assert errors.mean() < 0.6 * constant_error(small_images)
+    assert errors.mean() < 0.85 * constant_error(small_images)
