@@ -39,6 +39,23 @@ def smooth_fields(count, height=24, width=32, seed=0):
     return gaussian_filter(noise, (0, 2, 2)).astype(np.float32)
 
 
+def merge_tree_persistence(field):
+    """The rising persistence of all minima but the lowest, by GUDHI on TTK's triangulation."""
+    import gudhi
+
+    moves = [(0, 0, 1), (0, 1, 0), (0, 1, -1), (1, 0, 0), (1, 0, -1), (1, 1, 0), (1, 1, -1)]
+    tree, values = gudhi.SimplexTree(), field.reshape(-1, *field.shape[-2:])
+    numbers = np.arange(field.size).reshape(values.shape)
+    for at in np.ndindex(values.shape):
+        tree.insert([numbers[at]], values[at])
+    for at in np.ndindex(values.shape):
+        for other in map(tuple, np.add(at, moves)):
+            if min(other) >= 0 and np.less(other, values.shape).all():
+                tree.insert([numbers[at], numbers[other]], max(values[at], values[other]))
+    tree.compute_persistence()
+    return np.sort(np.diff(tree.persistence_intervals_in_dimension(0))[:, 0])[:-1]
+
+
 def dice(a, b):
     return 2 * np.count_nonzero(a & b) / max(np.count_nonzero(a) + np.count_nonzero(b), 1)
 

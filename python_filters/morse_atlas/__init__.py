@@ -24,6 +24,7 @@ _HOMES = {
     "compare": "api.analyses",
     "group_members": "api.analyses",
     "time_analysis": "api.analyses",
+    "track_features": "api.tracking",
     "denoise": "core.clouds.denoising",
     "betti_numbers": "core.clouds.verdict",
     "circular_coordinates": "core.clouds.verdict",

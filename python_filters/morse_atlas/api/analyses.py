@@ -1,6 +1,7 @@
 """Questions to a map: which groups are alike, where two sides differ, what happens in time."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class Groups(groups.Groups):
         """Their map, distances and separation as a Matplotlib figure, saved if there is a path."""
         from morse_atlas.figures.groups import groups_figure
 
-        return saved(groups_figure(self), path, options)
+        return saved(partial(groups_figure, self), path, options)
 
 
 class Comparison(comparison.Comparison):
@@ -53,7 +54,7 @@ class Comparison(comparison.Comparison):
         """The means and their differences as a Matplotlib figure, saved if there is a path."""
         from morse_atlas.figures.comparison import comparison_figure
 
-        return saved(comparison_figure(self), path, options)
+        return saved(partial(comparison_figure, self), path, options)
 
 
 class TimeAnalysis(time_series.TimeAnalysis):
@@ -67,7 +68,7 @@ class TimeAnalysis(time_series.TimeAnalysis):
         """Change, key frames and lag curves as a Matplotlib figure, saved if there is a path."""
         from morse_atlas.figures.time_series import time_figure
 
-        return saved(time_figure(self), path, options)
+        return saved(partial(time_figure, self), path, options)
 
 
 def group_members(atlas: "Atlas", by: str, clusters: int | Auto = AUTO) -> Groups:

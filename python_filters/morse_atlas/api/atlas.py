@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,7 @@ from morse_atlas.core.reporting import log, muted, recorded
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.settings import FigureSettings, PickSettings
 from morse_atlas.figures.titles import map_title
+from morse_atlas.outputs.folders import files_behind
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
 from morse_atlas.outputs.saved_maps import read_folder, with_fields
 from morse_atlas.readers import fields as reading
@@ -84,7 +85,7 @@ class Atlas:
     def save(self, folder: PathLike) -> Path:
         """Write the output folder of `morse-atlas embed`, which `load` and ParaView open."""
         folder = Path(folder).expanduser()
-        check_map_folder(folder, _files_behind(self.map.arcs.fields), bool(self.groups))
+        check_map_folder(folder, files_behind(self.map.arcs.fields), bool(self.groups))
         write_map_folder(folder, self.map, self.behind, self._curve(), self.groups, self.messages)
         return folder
 
@@ -93,14 +94,16 @@ class Atlas:
         """The map as a Matplotlib figure. With a path, it is saved too: PDF, SVG or PNG."""
         from morse_atlas.figures.maps import map_figure
 
-        return saved(map_figure(self.map, self.behind, colour_by), path, options)
+        return saved(partial(map_figure, self.map, self.behind, colour_by), path, options)
 
     @takes(PickSettings, FigureSettings)
     def gallery(self, path: PathLike | None = None, **options: Any) -> "Figure":
         """Some members' arcs over their fields, as a figure that is saved like `plot`'s."""
         from morse_atlas.figures.members import members_figure
 
-        return saved(members_figure(self.map, settings_from(PickSettings, options)), path, options)
+        return saved(
+            partial(members_figure, self.map, settings_from(PickSettings, options)), path, options
+        )
 
     @takes(FigureSettings)
     def plot_curve(self, path: PathLike | None = None, **options: Any) -> "Figure":
@@ -109,7 +112,7 @@ class Atlas:
 
         if not (curve := self._curve()):
             raise AtlasError("The curve needs fields that vary, and this atlas has none at hand.")
-        return saved(curve_figure(curve, self.provenance), path, options)
+        return saved(partial(curve_figure, curve, self.provenance), path, options)
 
     @takes(BarcodeSettings)
     def with_angles(self, group_by: str = "", **options: Any) -> "Atlas":
@@ -166,7 +169,7 @@ def embed(
         if (grouping := settings_from(GroupSettings, options)).group_by:
             check_groups(collection.columns, grouping.group_by)
         if folder:
-            check_map_folder(folder, _files_behind(collection), bool(grouping.group_by))
+            check_map_folder(folder, files_behind(collection), bool(grouping.group_by))
         scatter = steps.run_pipeline(collection, options, existing, scheduler)
         atlas = _grouped(Atlas(scatter, existing, messages), grouping)
     if folder:
@@ -203,11 +206,3 @@ def _map_to_place_in(into: Atlas | PathLike | None, output: Path | None) -> Map 
     if output and output.exists() and output.samefile(folder):
         raise AtlasError("The output would replace the map that into names. Choose another.")
     return existing
-
-
-def _files_behind(fields: Collection | None) -> list[Path]:
-    if fields is None:
-        return []
-    files = [stack.path for stack in fields.stacks if stack.path]
-    labels = fields.provenance.of("fields").get("labels")
-    return [*files, Path(labels).expanduser()] if labels else files

@@ -1,9 +1,10 @@
 """Figures as the Python interface returns them."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from morse_atlas.core.parameters import settings_from
+from morse_atlas.core.parameters import AUTO, settings_from
 from morse_atlas.figures.settings import FigureSettings
 
 if TYPE_CHECKING:
@@ -12,12 +13,14 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike
 
 
-def saved(figure: "Figure", path: PathLike | None, options: dict[str, Any]) -> "Figure":
+def saved(
+    draw: Callable[..., "Figure"], path: PathLike | None, options: dict[str, Any]
+) -> "Figure":
     """The figure at the size that the options give. With a path, it is saved too."""
     from morse_atlas.figures.style import save_figure
 
-    settings = settings_from(FigureSettings, options)
-    figure.set_size_inches(settings.inches(tuple(figure.get_size_inches())))
+    size = settings_from(FigureSettings, options | {"title": options.get("title", AUTO) or "none"})
+    figure = draw(size=size)
     if path is not None:
-        save_figure(figure, path, settings)
+        save_figure(figure, path, size)
     return figure

@@ -39,5 +39,5 @@ def run(arguments: argparse.Namespace) -> None:
     provenance = found.provenance.after("comparison", choice.as_dict())
     with COMPARISON.written(arguments.output, provenance, arguments.messages) as folder:
         write_comparison(folder, found)
-        save_figure(comparison_figure(found), folder / name, size)
+        save_figure(comparison_figure(found, size=size), folder / name, size)
     log.info(f"The comparison is in {arguments.output}.")

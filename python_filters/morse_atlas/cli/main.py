@@ -16,7 +16,18 @@ from morse_atlas.cli.console import console
 from morse_atlas.core.errors import one_line
 from morse_atlas.core.version import __version__
 
-COMMANDS = ("embed", "compare", "time", "plot", "train", "denoise", "open", "install", "doctor")
+COMMANDS = (
+    "embed",
+    "track",
+    "compare",
+    "time",
+    "plot",
+    "train",
+    "denoise",
+    "open",
+    "install",
+    "doctor",
+)
 
 
 class _Parser(argparse.ArgumentParser):

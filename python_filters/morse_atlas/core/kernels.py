@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import re
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +17,7 @@ from filelock import FileLock
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from morse_atlas.core.cache import cache_folder, trim
+from morse_atlas.core.files import PACKAGE
 
 
 class _OptionalCache(FunctionCache):
@@ -40,13 +42,21 @@ class _OptionalCache(FunctionCache):
 
 
 @cache
-def _cache_for(sources: Path) -> str | None:
-    """Where to keep the kernels of a folder of sources; None if nothing can be written there.
+def _imported_by(source: Path) -> set[Path]:
+    """A module of the package, and all those that it imports on loading."""
+    names = re.findall(r"(?m)^from morse_atlas\.([\w.]+) import", source.read_text("utf-8"))
+    modules = (PACKAGE.joinpath(*name.split(".")).with_suffix(".py") for name in names)
+    return {source}.union(*(_imported_by(module) for module in modules if module.exists()))
 
-    Numba notices only changes to a kernel's own file, not to the neighbours that it calls.
+
+@cache
+def _cache_for(source: Path) -> str | None:
+    """Where to keep the kernels of a module; None if nothing can be written there.
+
+    Numba notices only changes to a kernel's own file, not to the modules that it calls.
     """
-    files = [Path(__file__), *sorted(sources.glob("*.py"))]
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, files)))
+    digest = hashlib.sha256(source.name.encode())
+    digest.update(b"".join(map(Path.read_bytes, sorted(_imported_by(source)))))
     digest.update(f"{numba.__version__} {np.__version__}".encode())
     folder = cache_folder() / "kernels" / digest.hexdigest()[:16]
     if not folder.exists():
@@ -63,7 +73,7 @@ def _cache_for(sources: Path) -> str | None:
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        if folder := _cache_for(Path(inspect.getfile(function)).parent):
+        if folder := _cache_for(Path(inspect.getfile(function)).resolve()):
             others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
             with suppress(RuntimeError):  # The disk has no room for Numba's own subfolder.
                 dispatcher._cache = _OptionalCache(function, folder)

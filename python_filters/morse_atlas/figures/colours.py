@@ -1,6 +1,5 @@
 """Which column colours a map, and how. Plots and ParaView's views both follow this."""
 
-import colorsys
 import re
 from dataclasses import dataclass, field
 from typing import Literal
@@ -19,9 +18,7 @@ NO_VALUE = (0.7, 0.7, 0.7)
 
 MOST_CATEGORIES = 64
 _MOST_NUMBERED_LABELS = 24  # More whole numbers than this are taken for a quantity.
-_POSITION = re.compile(
-    r"MemberId|Field|Base|Slice|Crop[XY]"
-)  # Whole numbers whose order means something.
+_POSITION = re.compile(r"MemberId|Field|Base|Slice|Crop[XY]")  # Numbers whose order counts.
 _TURNS = re.compile(r"Angle\d*|Phase")  # Measures that go round from 0 to 1.
 _DATE_TICKS = 4
 
@@ -47,10 +44,24 @@ class Colouring:
 
 
 def category_colours(count: int) -> list[Colour]:
-    """All different. Past the palette, hues step by the golden angle, at three lightnesses."""
-    more = range(count - len(CATEGORIES))
-    hues = [colorsys.hls_to_rgb(0.618034 * k % 1, (0.62, 0.3, 0.46)[k % 3], 0.8) for k in more]
-    return [*CATEGORIES[:count], *hues]
+    """Past the palette, each is the colour that looks least like all before it (Glasbey's way)."""
+    colours, grid = CATEGORIES[:count], np.indices((12, 12, 12)).reshape(3, -1).T / 11
+    looks = _oklab(grid)
+    room = np.linalg.norm(
+        looks[:, np.newaxis] - _oklab(np.array([*CATEGORIES, NO_VALUE])), axis=2
+    ).min(axis=1)
+    room[(looks[:, 0] < 0.3) | (looks[:, 0] > 0.87)] = 0  # These look like text, or like the paper.
+    while len(colours) < min(count, MOST_CATEGORIES * 4):
+        colours.append(tuple(grid[best := room.argmax()].tolist()))
+        room = np.minimum(room, np.linalg.norm(looks - looks[best], axis=1))
+    return [colours[k % len(colours)] for k in range(count)]
+
+
+def _oklab(colours: np.ndarray) -> np.ndarray:
+    """Ottosson's coordinates, in which equal distances look about equally large."""
+    cones = [(0.412, 0.536, 0.051), (0.212, 0.681, 0.107), (0.088, 0.282, 0.630)]
+    opposed = [(0.210, 0.794, -0.004), (1.978, -2.429, 0.451), (0.026, 0.783, -0.809)]
+    return np.cbrt(colours**2.2 @ np.transpose(cones)) @ np.transpose(opposed)
 
 
 def cyclic_columns(columns: Columns) -> list[str]:
@@ -94,7 +105,7 @@ def _is_nominal(table: MemberTable, name: str, values: np.ndarray) -> bool:
     if _POSITION.fullmatch(name) or values.dtype.kind not in "biu":
         return False
     if role in ("measure", "time"):
-        return name in ("Cluster", "Typical", "NoData")
+        return name in ("Cluster", "Typical", "NoData", "NoFeatures")
     return len(values) <= (_MOST_NUMBERED_LABELS if role == "label" else MOST_CATEGORIES)
 
 

@@ -8,19 +8,22 @@ from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.colours import CATEGORIES
-from morse_atlas.figures.style import styled
+from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
+from morse_atlas.figures.style import new_figure, styled
 
 
 @styled
-def curve_figure(curve: Columns, provenance: Provenance) -> Figure:
+def curve_figure(
+    curve: Columns, provenance: Provenance, *, size: FigureSettings = USUAL_SIZE
+) -> Figure:
     """How many persistence pairs outlast each threshold, with the thresholds in use marked.
 
     provenance: that of the arc images, which tells the thresholds' unit.
     """
-    figure = Figure((6, 4), dpi=120, layout="constrained")
+    figure = new_figure(size, width := size.width_or(6), width / 1.6, "Persistence curve")
     is_relative = provenance.of("arcs")["threshold"] == AUTO
     unit = "share of the range" if is_relative else "in the field's units"
-    axes = figure.add_subplot(xlabel=f"Persistence threshold ({unit})", title="Persistence curve")
+    axes = figure.add_subplot(xlabel=f"Persistence threshold ({unit})")
     axes.set(xscale="log", ylabel="Pairs kept, mean of a member")
     axes.plot(curve["Threshold"], curve["Pairs"], color=CATEGORIES[0])
     if len(used := curve["Threshold"][np.isfinite(curve["InUse"])]):

@@ -14,7 +14,9 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox, BboxTransformTo, TransformedBbox
 
+from morse_atlas.core.parameters import AUTO
 from morse_atlas.figures.portraits import EITHER, HIGHEST, LOWEST, PAPER, RIDGE, VALLEY, Portrait
+from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
 from morse_atlas.figures.style import styled
 
 SEPARATOR = " · "
@@ -36,11 +38,27 @@ class _Arrangement:
 
 
 @styled
-def gallery_figure(heading: str, captions: Sequence[str], portraits: Sequence[Portrait]) -> Figure:
+def gallery_figure(
+    heading: str,
+    captions: Sequence[str],
+    portraits: Sequence[Portrait],
+    *,
+    size: FigureSettings = USUAL_SIZE,
+) -> Figure:
     """The members are arranged anew for whatever size the figure is given."""
-    figure = Figure((8, 9), dpi=150)
+    width = size.width_or(8 if size.height == AUTO else size.height * 8 / 9)
+    # In a narrow figure, members go below each other, so it keeps some of its height.
+    figure = Figure(
+        (
+            width,
+            (9 / 8 * width if width >= 8 else 5 + width / 2)
+            if size.height == AUTO
+            else size.height,
+        ),
+        dpi=150,
+    )
     figure.add_axes((0, 0, 1, 1), visible=False)  # Or Matplotlib would not lay it out.
-    figure.set_layout_engine(_Sheet(figure, heading, captions, portraits))
+    figure.set_layout_engine(_Sheet(figure, size.title_or(heading), captions, portraits))
     return figure
 
 

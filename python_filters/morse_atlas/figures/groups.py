@@ -1,39 +1,46 @@
 """The figure of groups: their map, their distances, and their clusters' separation."""
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from morse_atlas.core.analysis.groups import Groups
 from morse_atlas.figures.colours import CATEGORIES, colouring
 from morse_atlas.figures.maps import draw_points
-from morse_atlas.figures.style import styled
-from morse_atlas.figures.time_series import label_time
+from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
+from morse_atlas.figures.style import new_figure, styled, wrapped
+from morse_atlas.figures.time_axis import label_time
 
 _MOST_NAMED = 30
 _MOST_MARKED = 60
-_LONGEST_NAME = 24
+_LEAST_PANEL = 3  # In inches.
+_LETTERS_AN_INCH, _LABELS_AN_INCH = 4, 2.5
 
 
 @styled
-def groups_figure(groups: Groups) -> Figure:
-    figure = Figure((9, 6.75 if groups.separation else 4.2), dpi=150, layout="constrained")
-    top, bottom = (
-        figure.subfigures(2, height_ratios=[3, 2]) if groups.separation else (figure, None)
-    )
-    left, right = top.subplots(1, 2)
-    count = groups.columns["Cluster"].max() + 1
-    clusters = f"{count} clusters" if count > 1 else "no clusters"
-    figure.suptitle(f"{len(groups):,} groups by {groups.by}: {clusters}")
-    names = [f"{name:.{_LONGEST_NAME}}" for name in groups.columns[groups.by].astype(str)]
-    _draw_map(left, groups, names)
-    _draw_distances(right, groups, names)
-    if bottom:
-        _draw_separation(bottom.subplots(), groups)
+def groups_figure(groups: Groups, *, size: FigureSettings = USUAL_SIZE) -> Figure:
+    width, count = size.width_or(9), groups.columns["Cluster"].max() + 1
+    across = 2 if width >= 2 * _LEAST_PANEL else 1
+    side = width / across
+    heights = [0.85 * side * (2 // across), *[min(0.6 * width, 2.5)] * bool(groups.separation)]
+    title = f"{len(groups):,} groups by {groups.by}: {count if count > 1 else 'no'} clusters"
+    figure = new_figure(size, width, sum(heights), title)
+    rows = figure.add_gridspec(len(heights), height_ratios=heights)
+    first, second = rows[0].subgridspec(2 // across, across).subplots()
+    names = [
+        f"{name:.{int(_LETTERS_AN_INCH * side)}}" for name in groups.columns[groups.by].astype(str)
+    ]
+    _draw_map(first, groups, names, size, side)
+    _draw_distances(second, groups, names, side)
+    if groups.separation:
+        _draw_separation(figure.add_subplot(rows[1]), groups, width)
     return figure
 
 
-def _draw_map(axes: Axes, groups: Groups, names: list[str]) -> None:
+def _draw_map(
+    axes: Axes, groups: Groups, names: list[str], size: FigureSettings, side: float
+) -> None:
     squares = np.sum(groups.vectors**2, axis=0)
     shares = squares / (squares.sum() or 1)
     axes.set(
@@ -42,37 +49,40 @@ def _draw_map(axes: Axes, groups: Groups, names: list[str]) -> None:
     axes.set_aspect("equal", "datalim")
     axes.margins(0.15)
     scale = colouring(groups.columns, "Cluster")
-    draw_points(axes, groups.positions, groups.columns["Cluster"], scale)
-    if len(groups) <= _MOST_NAMED:
-        _name_points(axes, groups.positions, names)
+    draw_points(axes, groups.positions, groups.columns["Cluster"], scale, size)
+    _name_points(axes, groups.positions, names, side)
 
 
-def _name_points(axes: Axes, positions: np.ndarray, names: list[str]) -> None:
-    """Each name goes on the side that faces away from the points nearby."""
-    offsets = positions[:, np.newaxis] - positions
-    pushes = offsets / (np.linalg.norm(offsets, axis=2, keepdims=True) ** 3 + 1e-30)
-    for name, position, (x, y) in zip(names, positions, pushes.sum(axis=1), strict=True):
-        x, y = np.cos(angle := np.arctan2(y, x)), np.sin(angle)
-        anchor = "left" if x > 0.4 else "right" if x < -0.4 else "center"
-        place = {"textcoords": "offset points", "ha": anchor, "va": "center"}
-        axes.annotate(name, position, (6 * x, 9 * y), size="small", in_layout=False, **place)
+def _name_points(axes: Axes, positions: np.ndarray, names: list[str], side: float) -> None:
+    """Each name takes the first free place around its point, or is left out."""
+    points = 0.85 * rcParams["font.size"]
+    # In points, for the least share of the panel that the data may fill.
+    places = positions / (np.ptp(positions, axis=0).max() or 1) * 0.4 * side * 72
+    centres, halves = np.empty((0, 2)), np.empty((0, 2))
+    for name, position, place in zip(names[:_MOST_NAMED], positions, places, strict=False):
+        half = np.array([0.35 * len(name) + 0.1, 0.65]) * points
+        for offset in np.array([(0, 1), (0, -1), (1, 0), (-1, 0)]) * (half + 3):
+            if np.all((np.abs(centres - place - offset) > halves + half).any(axis=1)):
+                centres, halves = np.vstack([centres, place + offset]), np.vstack([halves, half])
+                style = {"textcoords": "offset points", "ha": "center", "va": "center"}
+                axes.annotate(name, position, offset, size=points, in_layout=False, **style)
+                break
 
 
-def _draw_distances(axes: Axes, groups: Groups, names: list[str]) -> None:
+def _draw_distances(axes: Axes, groups: Groups, names: list[str], side: float) -> None:
     order = np.argsort(groups.columns["Cluster"], kind="stable")
     drawn = axes.imshow(
         groups.distances[np.ix_(order, order)], "viridis", vmin=0, interpolation="nearest"
     )
     axes.figure.colorbar(drawn, ax=axes, label="Latent distance", shrink=0.8)
     axes.set(title="Distances, by cluster", xlabel=groups.by, ylabel=groups.by)
-    ticks = np.arange(0, len(order), -(-len(order) // _MOST_NAMED))
+    ticks = np.arange(0, len(order), -(-len(order) // int(_LABELS_AN_INCH * side)))
     labels = [names[row] for row in order[ticks]]
-    size = "small" if len(ticks) < 16 else "xx-small"
-    axes.set_xticks(ticks, labels, size=size, rotation=90 * (max(map(len, labels)) > 2))
-    axes.set_yticks(ticks, labels, size=size)
+    axes.set_xticks(ticks, labels, rotation=90 * (max(map(len, labels)) > 1))
+    axes.set_yticks(ticks, labels)
 
 
-def _draw_separation(axes: Axes, groups: Groups) -> None:
+def _draw_separation(axes: Axes, groups: Groups, width: float) -> None:
     (name, along), table = next(iter(groups.separation.items())), groups.separation
     has_clusters = groups.columns["Cluster"].any()
     curves = (
@@ -83,7 +93,12 @@ def _draw_separation(axes: Axes, groups: Groups) -> None:
     marker = "o" if len(along) <= _MOST_MARKED else ""
     for (column, label), colour in zip(curves.items(), (CATEGORIES[5], "0.35"), strict=False):
         axes.plot(along, table[column], color=colour, marker=marker, markersize=4, label=label)
-    axes.set(title=groups.summary, xlabel=name, ylabel="Mean latent distance", ylim=(0, None))
+    axes.set(
+        title=wrapped(groups.summary, width - 1),
+        xlabel=name,
+        ylabel="Mean latent distance",
+        ylim=(0, None),
+    )
     if name == "Time":
-        label_time(axes, groups.made_from.columns)
+        label_time(axes, groups.made_from.columns, width)
     axes.legend(loc="best")

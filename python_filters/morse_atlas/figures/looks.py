@@ -6,6 +6,7 @@ import numpy as np
 
 from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.figures.colours import NO_VALUE, Colouring
+from morse_atlas.figures.portraits import HOLE
 from morse_atlas.figures.thumbnails import RIM, reach_of
 
 Properties = dict[str, Any]
@@ -89,3 +90,34 @@ def times_of(columns: Columns) -> np.ndarray:
     time = columns.get("Time", np.empty(0))
     times = np.empty(0) if is_text(time) else np.unique(time[np.isfinite(time)]).astype(float)
     return times if len(times) > 1 else times[:0]
+
+
+def bounds_framing(points: np.ndarray, aspect: float = 1.0) -> Properties:
+    """A camera that faces flat points, or looks at others from above a corner of their bounds."""
+    centre, spans = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
+    if is_solid := spans.min() > 1e-6 * spans.max():
+        towards, up, scale = np.array([0.55, -0.75, 0.37]), np.eye(3)[2], np.linalg.norm(spans) / 2
+    else:
+        right, above = np.sort(np.argsort(-spans, kind="stable")[:2])
+        towards, up = np.cross(np.eye(3)[right], np.eye(3)[above]), np.eye(3)[above]
+        scale = max(0.6 * spans[above], 0.52 * spans[right] / aspect)
+    return {
+        "CameraFocalPoint": centre.tolist(),
+        "CenterOfRotation": centre.tolist(),
+        "CameraPosition": (centre + 4 * (np.linalg.norm(spans) or 1) * towards).tolist(),
+        "CameraViewUp": up.tolist(),
+        "CameraParallelScale": float(scale or 1),
+        "InteractionMode": int(not is_solid),
+    }
+
+
+def field_colours(field: np.ndarray) -> Properties:
+    """Cividis over most of a field's values. Its muted colours leave lines visible."""
+    from matplotlib import colormaps
+
+    known, steps = field[np.isfinite(field)], np.linspace(0, 1, 17)
+    low, high = (
+        np.quantile(known[:: known.size // 100_000 | 1], [0.002, 0.998]) if known.size else (0, 1)
+    )
+    stops = np.c_[low + steps * ((high - low) or 1), colormaps["cividis"](steps)[:, :3]]
+    return {"RGBPoints": stops.ravel().tolist(), "NanColor": list(HOLE)}

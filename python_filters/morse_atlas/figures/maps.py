@@ -1,15 +1,15 @@
 """The figure of a map."""
 
-import math
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.figures.colours import (
+    CATEGORIES,
     MOST_CATEGORIES,
     NO_VALUE,
     Colouring,
@@ -17,65 +17,87 @@ from morse_atlas.figures.colours import (
     default_colour_column,
     point_size,
 )
-from morse_atlas.figures.style import styled
-from morse_atlas.figures.titles import title_of
+from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
+from morse_atlas.figures.style import add_legend, new_figure, styled
+from morse_atlas.figures.time_axis import label_time
+from morse_atlas.figures.titles import axis_labels, title_of
 
 _MOST_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
-_KEYS_PER_COLUMN = 22
+_MOST_CURVES = 64
+_MARKERS = "os^Dv"  # Beyond the palette, shapes help to tell categories apart.
+_CURVE_HEIGHT = 1.0  # In inches.
 
 
 @styled
-def map_figure(scatter: Map, behind: Map | None = None, colour_by: str = "") -> Figure:
-    """behind: an earlier map that these members were placed in, drawn in grey.
+def map_figure(
+    scatter: Map,
+    behind: Map | None = None,
+    colour_by: str = "",
+    *,
+    size: FigureSettings = USUAL_SIZE,
+) -> Figure:
+    """Below a map by PCA, each axis of each series is drawn against time.
 
+    behind: an earlier map that these members were placed in, drawn in grey.
     colour_by: a member column; by default the one that best tells the members apart.
     """
-    figure = Figure((8, 6.5), dpi=150, layout="constrained")
-    axes = figure.add_subplot(xlabel="X", ylabel="Y")
-    axes.set_title(title_of(len(scatter), scatter.provenance), wrap=True)
+    report, width = scatter.provenance.of("map"), size.width_or(8)
+    series = series_of(scatter.columns)[:_MOST_CURVES] if "explained_variance" in report else []
+    heights = [0.72 * width, *[_CURVE_HEIGHT] * 2 * bool(series)]
+    figure = new_figure(size, width, sum(heights), title_of(len(scatter), scatter.provenance))
+    axes, *below = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    axes.set(**dict(zip(("xlabel", "ylabel"), axis_labels(report), strict=False)))
     axes.set_aspect("equal", "datalim")
     if behind:
         x, y = behind.positions.T[:2]
         is_many = len(x) > _MOST_VECTOR_POINTS
         axes.scatter(x, y, point_size(len(x)), "0.85", linewidths=0, rasterized=is_many)
     scale = colouring(scatter.columns, colour_by or default_colour_column(scatter.columns))
-    draw_points(axes, scatter.positions, scatter.columns[scale.column], scale)
+    draw_points(axes, scatter.positions, values := scatter.columns[scale.column], scale, size)
+    for panel, name in zip(below, "XY", strict=False):
+        for rows in series:
+            is_one = scale.kind == "categorical" and np.all(values[rows] == values[rows[0]])
+            colour = (
+                scale.colours[np.searchsorted(scale.values, values[rows[0]])] if is_one else "0.3"
+            )
+            panel.plot(
+                scatter.columns["Time"][rows], scatter.columns[name][rows], color=colour, lw=1
+            )
+        panel.set_ylabel(name)
+        label_time(panel, scatter.columns, width, is_labelled=name == "Y")
     return figure
 
 
-def draw_points(axes: Axes, positions: np.ndarray, values: np.ndarray, scale: Colouring) -> None:
-    """Points in the colours of their values, with a legend or a colour bar beside the axes."""
+def draw_points(
+    axes: Axes, positions: np.ndarray, values: np.ndarray, scale: Colouring, size: FigureSettings
+) -> None:
+    """Points in the colours of their values, with a legend below or a colour bar beside them."""
     # Shuffled, so that no category lies on top of the others.
     order = np.random.default_rng(0).permutation(len(positions))
     (x, y), values = positions[order].T[:2], values[order]
-    is_many = len(x) > _MOST_VECTOR_POINTS
-    dots = {"s": 0.4 * point_size(len(x)) ** 2, "linewidths": 0, "rasterized": is_many}
-    if scale.kind == "categorical":
-        axes.scatter(x, y, c=np.array(scale.colours)[np.searchsorted(scale.values, values)], **dots)
-        _add_legend(axes, scale)
+    area = 0.05 * min(size.width_or(8), 8) * point_size(len(x)) ** 2
+    dots = {"s": area, "linewidths": 0, "rasterized": len(x) > _MOST_VECTOR_POINTS}
+    if scale.kind != "categorical":
+        ramp = LinearSegmentedColormap.from_list("", scale.colours).with_extremes(bad=NO_VALUE)
+        low, high = scale.values
+        drawn = axes.scatter(
+            x, y, c=values, cmap=ramp, vmin=low, vmax=high, plotnonfinite=True, **dots
+        )
+        bar = axes.figure.colorbar(drawn, ax=axes, label=scale.title, shrink=0.8, aspect=30)
+        if scale.ticks:
+            bar.set_ticks([*scale.ticks], labels=[*scale.ticks.values()])
         return
-    ramp = LinearSegmentedColormap.from_list("", scale.colours).with_extremes(bad=NO_VALUE)
-    low, high = scale.values
-    drawn = axes.scatter(x, y, c=values, cmap=ramp, vmin=low, vmax=high, plotnonfinite=True, **dots)
-    bar = axes.figure.colorbar(drawn, ax=axes, label=scale.title, shrink=0.6)
-    if scale.ticks:
-        bar.set_ticks([*scale.ticks], labels=[*scale.ticks.values()])
-
-
-def _add_legend(axes: Axes, scale: Colouring) -> None:
+    markers = _MARKERS if len(scale.values) > len(CATEGORIES) else _MARKERS[0]
+    numbers = np.searchsorted(scale.values, values)
+    for k, marker in enumerate(markers):
+        rows = numbers % len(markers) == k
+        axes.scatter(
+            x[rows], y[rows], c=np.array(scale.colours)[numbers[rows]], marker=marker, **dots
+        )
     names = [f"{value!s:.40}" for value in scale.values[:MOST_CATEGORIES]]
-    keys = [Line2D([], [], color=c, marker="o", linestyle="") for c in scale.colours[: len(names)]]
+    keys = [
+        Line2D([], [], color=colour, marker=markers[k % len(markers)], linestyle="")
+        for k, colour in enumerate(scale.colours[: len(names)])
+    ]
     part = f" (first {len(names)} of {len(scale.values):,})" * (len(names) < len(scale.values))
-    legend = axes.legend(
-        keys,
-        [" "] * len(names),
-        title=scale.title + part,
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        ncols=math.ceil(len(names) / _KEYS_PER_COLUMN),
-        handletextpad=0.2,
-        columnspacing=0.8,
-    )
-    # Set afterwards, since Matplotlib leaves out a label that starts with an underscore.
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(name)
+    add_legend(axes.figure.figure, size, keys, names, scale.title + part)

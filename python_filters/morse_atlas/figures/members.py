@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from morse_atlas.core.analysis.clusters import cluster_columns
 from morse_atlas.core.arcs.fill_values import masked
+from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
@@ -22,18 +23,21 @@ from morse_atlas.figures.colours import cyclic_columns, varies
 from morse_atlas.figures.gallery import SEPARATOR, gallery_figure
 from morse_atlas.figures.picking import Pick, picked
 from morse_atlas.figures.portraits import Portrait
-from morse_atlas.figures.settings import PickSettings
+from morse_atlas.figures.projections import field_views, three_views
+from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings, PickSettings
 
 if TYPE_CHECKING:
     from morse_atlas.core.models.encoding import Encoder
 
 
-def members_figure(scatter: Map, settings: PickSettings) -> Figure:
+def members_figure(
+    scatter: Map, settings: PickSettings, *, size: FigureSettings = USUAL_SIZE
+) -> Figure:
     """The gallery of the members that the settings pick. Naming members is enough to pick them."""
     if settings.pick == "selection" and (settings.member_ids or settings.member):
         settings = replace(settings, pick="ids" if settings.member_ids else "neighbours")
     members = Members(scatter, settings.clusters)
-    return members.gallery(members.pick(settings))
+    return members.gallery(members.pick(settings), size=size)
 
 
 class Members:
@@ -47,40 +51,26 @@ class Members:
         self._has_latents = has_latents
         if clusters != AUTO or not {"Cluster", "Typical"} <= {*self.columns.named("measure")}:
             self.columns = self.columns.with_measures(cluster_columns(scatter.latents, clusters))
-        self._image_rows = self.arcs.rows_of(self.columns["MemberId"])
 
     def pick(self, settings: PickSettings, selected: np.ndarray | None = None) -> Pick:
         return picked(self.columns, self.map.positions, self.map.latents, settings, selected)
 
     def fields(self, rows: np.ndarray) -> Collection | None:
-        """None if they are not at hand, or have changed since their arcs were drawn."""
-        if self.arcs.fields is None or not len(rows):
-            return None
-        try:
-            return self.arcs.fields_of(self.columns["MemberId"][rows])
-        except AtlasError as error:
-            log.warning(f"The members are shown without their fields. {error}")
-            return None
+        return fields_behind(self.arcs, self.columns["MemberId"][rows])
 
-    def portraits(self, rows: np.ndarray, fields: Collection | None) -> list[Portrait]:
-        family = self.arcs.provenance.of("arcs").get("arcs", "descending")
-        images = as_images(self.arcs.pixels[self._image_rows[rows]])
-        portraits = [Portrait(image, family=family) for image in images]
-        if fields is None:
-            return portraits
-        fills = self.arcs.masked_values(self.columns["MemberId"][rows])
-        return [
-            _with_field(portrait, masked(fields.field(k), fills[k]), fields.geometry(k))
-            for k, portrait in enumerate(portraits)
-        ]
+    def portraits(self, rows: np.ndarray) -> list[Portrait]:
+        return portraits_of(self.arcs, self.columns["MemberId"][rows])
 
-    def gallery(self, pick: Pick) -> Figure:
-        portraits = self.portraits(pick.shown, self.fields(pick.shown))
+    def gallery(self, pick: Pick, *, size: FigureSettings = USUAL_SIZE) -> Figure:
+        portraits = self.portraits(pick.shown)
         if portraits and self._decoder and self._decoder.can_decode:
-            redrawn = self._decoder.decode(self.map.latents[pick.shown], portraits[0].image.shape)
+            redrawn = self._decoder.decode(self.map.latents[pick.shown], self.arcs.image_shape)
             pairs = zip(portraits, redrawn, strict=True)
-            portraits = [replace(portrait, reconstruction=image) for portrait, image in pairs]
-        return gallery_figure(pick.heading, [*map(self.caption, pick.shown)], portraits)
+            portraits = [
+                replace(portrait, reconstruction=_flat(image, self.arcs))
+                for portrait, image in pairs
+            ]
+        return gallery_figure(pick.heading, [*map(self.caption, pick.shown)], portraits, size=size)
 
     def caption(self, row: int) -> str:
         parts = [f"#{self.columns['MemberId'][row]}"]
@@ -110,8 +100,41 @@ class Members:
             return None
 
 
-def _with_field(portrait: Portrait, field: np.ndarray, geometry: Geometry) -> Portrait:
+def fields_behind(arcs: ArcImages, ids: np.ndarray) -> Collection | None:
+    """None if they are not at hand, or have changed since their arcs were drawn."""
+    if arcs.fields is None or not len(ids):
+        return None
+    try:
+        return arcs.fields_of(ids)
+    except AtlasError as error:
+        log.warning(f"The members are shown without their fields. {error}")
+        return None
+
+
+def portraits_of(arcs: ArcImages, ids: np.ndarray) -> list[Portrait]:
+    family = arcs.provenance.of("arcs").get("arcs", "descending")
+    images = as_images(arcs.pixels[arcs.rows_of(ids)])
+    portraits = [Portrait(_flat(image, arcs), family=family) for image in images]
+    if (fields := fields_behind(arcs, ids)) is None:
+        return portraits
+    return [
+        _with_field(portrait, masked(fields.field(k), fill), fields.geometry(k), arcs.space)
+        for k, (portrait, fill) in enumerate(zip(portraits, arcs.masked_values(ids), strict=True))
+    ]
+
+
+def _flat(image: np.ndarray, arcs: ArcImages) -> np.ndarray:
+    return three_views(image, np.max, 0) if len(arcs.space) > 2 else image
+
+
+def _with_field(
+    portrait: Portrait, field: np.ndarray, geometry: Geometry, space: tuple[int, ...]
+) -> Portrait:
     """Both are laid evenly over the domain: binary images, like fields, go by sample numbers."""
+    if field.ndim > 2:
+        return replace(
+            portrait, field=field_views(field, geometry, space, portrait.image.ndim == 2)
+        )
     image = portrait.image if portrait.image.ndim == 3 else _evened(portrait.image, geometry)
     return replace(portrait, image=image, field=_evened(field, geometry), aspect=geometry.aspect)
 

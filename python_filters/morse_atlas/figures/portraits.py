@@ -10,6 +10,8 @@ from PIL import Image
 
 VALLEY, RIDGE, EITHER = (0.0, 0.36, 0.85), (0.9, 0.25, 0.0), (0.45, 0.1, 0.55)
 LOWEST, HIGHEST, HOLE = (0.45, 0.45, 0.45), (0.98, 0.98, 0.98), (0.92, 0.88, 0.76)
+# Valleys and ridges as bytes, for ParaView's fields, whose lows are dark.
+ON_FIELD = np.array([(110, 205, 255), (230, 64, 0)], np.uint8)
 PAPER = (1.0, 1.0, 1.0)
 
 _BINARY_INKS = {"descending": VALLEY, "ascending": RIDGE, "both": EITHER}

@@ -6,6 +6,7 @@ from typing import Literal
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter
 
 GALLERY_WIDTH, GALLERY_HEIGHT = 1600, 1920
+_SCREEN_DPI, _USUAL_SHEET_SIDE = 96, 900
 
 
 @dataclass(frozen=True)
@@ -15,13 +16,16 @@ class FigureSettings(Settings):
     dpi: int = parameter(
         300, "Dots per inch of a PNG, and of the images in a PDF or SVG.", minimum=10, maximum=2400
     )
+    title: str = parameter(AUTO, "The figure's title. With none, it has no title.")
 
-    def inches(self, usual: tuple[float, float]) -> tuple[float, float]:
-        """Width and height. One that is auto keeps the proportions of the usual size."""
-        aspect = usual[0] / usual[1]
-        if self.width == AUTO:
-            return usual if self.height == AUTO else (self.height * aspect, self.height)
-        return self.width, self.width / aspect if self.height == AUTO else self.height
+    def width_or(self, usual: float) -> float:
+        return usual if self.width == AUTO else self.width
+
+    def title_or(self, usual: str) -> str:
+        return {AUTO: usual, "none": ""}.get(self.title, self.title)
+
+
+USUAL_SIZE = FigureSettings()
 
 
 @dataclass(frozen=True)
@@ -62,14 +66,30 @@ class PickSettings(Settings):
 
 
 @dataclass(frozen=True)
-class InspectorSettings(PickSettings):
-    thumbnails: int = parameter(
-        36, "The most pictures of members to draw on the map.", minimum=0, maximum=1000
-    )
+class SheetSettings(Settings):
     sheet_size: tuple[int, int] = parameter(
         (GALLERY_WIDTH, GALLERY_HEIGHT),
-        "The gallery's width and height in pixels. It follows the view that shows it.",
+        "The picture's width and height in pixels. It follows the view that shows it.",
         minimum=16,
         maximum=16_384,
         picks="nothing",
     )
+
+    @property
+    def dpi(self) -> float:
+        """A larger sheet gets larger letters."""
+        return _SCREEN_DPI * max(
+            (self.sheet_size[0] * self.sheet_size[1]) ** 0.5 / _USUAL_SHEET_SIDE, 1
+        )
+
+
+@dataclass(frozen=True)
+class InspectorSettings(SheetSettings, PickSettings):
+    thumbnails: int = parameter(
+        36, "The most pictures of members to draw on the map.", minimum=0, maximum=1000
+    )
+
+
+@dataclass(frozen=True)
+class RowSettings(Settings):
+    row: int = parameter(0, "Which of the input's rows to show, or else its last.", minimum=0)

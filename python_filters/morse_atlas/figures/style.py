@@ -1,21 +1,24 @@
 """The style that all figures share, and saving them as PDF, SVG or PNG."""
 
 import os
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec
+from typing import ParamSpec, cast
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
+from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.files import staged
+from morse_atlas.core.parameters import AUTO
 from morse_atlas.figures.fonts import fonts_for
-from morse_atlas.figures.settings import FigureSettings
+from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
 
 FORMATS = (".pdf", ".svg", ".png")
 
@@ -36,22 +39,76 @@ _SAVING: dict[str, dict] = {
     ".png": {"pil_kwargs": {"compress_level": 3}},
 }
 _MOST_PIXELS = 2**28
+_LETTER_WIDTH = 0.6  # Of the font size; a little over the mean.
 
 Arguments = ParamSpec("Arguments")
 
 
 def styled(make: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
-    """Decorate a function that returns a figure. Its text shows as written, in any script."""
+    """Decorate a function that returns a figure. Its text shows as written, in any script.
+
+    The function takes the keyword `size`, and lays its panels out for that width.
+    """
 
     @wraps(make)
     def made(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
-        with rc_context(_STYLE):
+        size = cast(FigureSettings, options.get("size", USUAL_SIZE))
+        with rc_context(_STYLE | {"font.size": (points := font_size(size))}):
             figure = make(*arguments, **options)
+            for axes in figure.axes:  # Ticks are made when it is drawn, outside this style.
+                axes.tick_params(labelsize=0.9 * points)
             for text in figure.findobj(Text):
                 text.set_fontfamily([font.name for font in fonts_for(text.get_text())])
         return figure
 
     return made
+
+
+def font_size(size: FigureSettings) -> float:
+    """In points: smaller in a journal's column."""
+    return float(np.clip(size.width_or(np.inf) + 3.5, 7, 10))
+
+
+def wrapped(text: str, inches: float) -> str:
+    """Broken into lines of about this width, in the current style."""
+    return textwrap.fill(text, max(int(inches * 72 / (_LETTER_WIDTH * rcParams["font.size"])), 8))
+
+
+def new_figure(size: FigureSettings, width: float, height: float, title: str) -> Figure:
+    """width, height: what the panels need, in inches. The title gets room of its own."""
+    title = wrapped(size.title_or(title), width - 0.2)
+    height += len(title.splitlines()) * 1.3 * rcParams["font.size"] / 72
+    scale = size.height / height if size.width == AUTO != size.height else 1
+    inches = scale * width, height if size.height == AUTO else size.height
+    figure = Figure(inches, dpi=150, layout="constrained")
+    if title:
+        figure.suptitle(title, size="medium")
+    return figure
+
+
+def add_legend(
+    figure: Figure,
+    size: FigureSettings,
+    keys: Sequence[Artist],
+    names: Sequence[str],
+    title: str = "",
+) -> None:
+    """Below the panels, in as many columns as fit. The figure grows by its height."""
+    points, width = 0.9 * rcParams["font.size"], figure.get_figwidth()
+    column = (_LETTER_WIDTH * max(map(len, names)) + 3.2) * points / 72
+    across = min(max(int((width - 0.2) / column), 1), len(names))
+    style = {"fontsize": points, "handlelength": 1.4, "handletextpad": 0.4, "columnspacing": 1.2}
+    legend = figure.legend(
+        keys, [" "] * len(names), title=title, loc="lower center", ncols=across, **style
+    )
+    # Set afterwards, since Matplotlib leaves out a label that starts with an underscore.
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
+    room = (-(-len(names) // across) + bool(title) + 0.8) * 1.52 * points / 72
+    if size.height == AUTO:
+        figure.set_figheight(figure.get_figheight() + room)
+    share = min(room / figure.get_figheight(), 0.7)
+    figure.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
 
 
 def check_figure_path(path: str | os.PathLike) -> Path:
@@ -66,10 +123,8 @@ def check_figure_path(path: str | os.PathLike) -> Path:
 def save_figure(
     figure: Figure, path: str | os.PathLike, settings: FigureSettings | None = None
 ) -> Path:
-    """Write a figure in the format of its suffix; without settings, at its own size and dpi."""
+    """Write a figure in the format of its suffix; without settings, at its own dpi."""
     path, dpi = check_figure_path(path), settings.dpi if settings else figure.dpi
-    if settings:
-        figure.set_size_inches(settings.inches(tuple(figure.get_size_inches())))
     if np.prod(figure.get_size_inches() * dpi) > _MOST_PIXELS:
         raise AtlasError(f"The figure is over {_MOST_PIXELS:,} pixels. Lower its size or its dpi.")
     with staged(path.parent) as scratch:

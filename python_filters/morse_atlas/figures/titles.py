@@ -13,8 +13,27 @@ def map_title(count: int, report: Mapping[str, Any], group_by: str = "") -> str:
     """report: the map's step in the provenance. group_by: the column, if its points are groups."""
     points = f"{count:,} groups of one {group_by}" if group_by else _counted(count)
     title = f"{points}, by {_METHODS[report['method']]}"
-    trust = report.get("trustworthiness")
-    return title if trust is None else f"{title} (trustworthiness {trust:.2f})"
+    return title + _quality(report)
+
+
+def _quality(report: Mapping[str, Any]) -> str:
+    shares = [
+        f"{axis} {share:.0%}"
+        for axis, share in zip("XYZ", report.get("explained_variance", ()), strict=False)
+    ]
+    parts = [f"{', '.join(shares)} of the variance"] * bool(shares)
+    parts += (
+        [f"trustworthiness {report['trustworthiness']:.2f}"] if "trustworthiness" in report else []
+    )
+    return f" ({'; '.join(parts)})" * bool(parts)
+
+
+def axis_labels(report: Mapping[str, Any]) -> list[str]:
+    """Principal axes carry their share of the variance."""
+    shares = report.get("explained_variance", ())
+    return [
+        f"{axis} ({share:.0%} of the variance)" for axis, share in zip("XYZ", shares, strict=False)
+    ] or [*"XYZ"]
 
 
 def title_of(count: int, provenance: Provenance) -> str:
@@ -23,11 +42,10 @@ def title_of(count: int, provenance: Provenance) -> str:
 
 def corrected(title: str, count: int, report: Mapping[str, Any]) -> str:
     """Any title of a map, with what it says of members, method and trust brought up to date."""
-    trust = report.get("trustworthiness")
     facts = {
         r"\d[\d,]* Morse complex(es)?": _counted(count),
         rf"\b({'|'.join(_METHODS.values())})\b": _METHODS[report["method"]],
-        r" \(trustworthiness [\d.]+\)": "" if trust is None else f" (trustworthiness {trust:.2f})",
+        r" \([^()]*trustworthiness [\d.]+\)": _quality(report),
     }
     for pattern, fact in facts.items():
         title = re.sub(pattern, fact, title)

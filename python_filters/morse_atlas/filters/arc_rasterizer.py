@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from morse_atlas.core.tables import Columns
 
 
-def _figure_of(curve: "Columns", provenance: "Provenance") -> "Figure":
+def _figure_of(curve: "Columns", provenance: "Provenance", **options: Any) -> "Figure":
     from morse_atlas.figures.curves import curve_figure
 
-    return curve_figure(curve, provenance)
+    return curve_figure(curve, provenance, **options)
 
 
 class ArcRasterizer(Filter):
@@ -52,12 +52,19 @@ class ArcRasterizer(Filter):
             "Images",
             "vtkImageData",
             "Array Arcs, with z as the member. Probabilities have two components.",
+            shown=False,
         ),
         Output(
             "Threshold Curve",
             "vtkTable",
             "The persistence curve: a member's Pairs at each Threshold, and those InUse.",
             shown=False,
+        ),
+        Output(
+            "Preview",
+            "vtkMultiBlockDataSet",
+            "The first member's image, where that member lies: arrays Arcs and Colours.",
+            coloured_by="Colours",
         ),
     )
     settings = ArcSettings, FieldSettings
@@ -91,6 +98,7 @@ class ArcRasterizer(Filter):
         from morse_atlas.core.arcs.images import rasterize
         from morse_atlas.filters.convert import to_table
         from morse_atlas.filters.members import collection_from, to_stack
+        from morse_atlas.filters.previews import to_preview
         from morse_atlas.filters.separatrices import are_separatrices
 
         connection = self.GetInputConnection(0, 0)
@@ -107,7 +115,7 @@ class ArcRasterizer(Filter):
             )
         self.attach(arcs)
         self.record.figure = partial(_figure_of, curve, arcs.provenance) if curve else None
-        return [to_stack(arcs.images, arcs.columns), to_table(curve)]
+        return [to_stack(arcs.images, arcs.columns), to_table(curve), to_preview(arcs)]
 
     def usual_threshold(self) -> float:
         """A share of the first member's range, for a panel to start from; 0 if there is none."""

@@ -25,7 +25,12 @@ from morse_atlas.filters.properties import properties_of, value_of
 if TYPE_CHECKING:
     from morse_atlas.filters.records import Record, Result
 
+Explorer = Literal["", "map", "barcode", "picture", "tracks"]
 Ports = Sequence[vtkInformationVector]
+
+TIME_STEPS_XML = """
+    <DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1"
+                          si_class="vtkSITimeStepsProperty"/>"""
 
 
 @dataclass(frozen=True)
@@ -60,8 +65,9 @@ class Filter(VTKPythonAlgorithmBase):
     outputs: ClassVar[tuple[Output, ...]]
     settings: ClassVar[tuple[type[Settings], ...]] = ()
     spans_time: ClassVar[bool] = False  # It reads all time steps, and its output has none.
-    explorer: ClassVar[Literal["", "map", "barcode", "picture"]] = (
-        ""  # What its Explore button opens.
+    explorer: ClassVar[Explorer] = ""  # What its Explore button opens.
+    selected_by: ClassVar[str] = (
+        "MemberId"  # The column that its Selection input is handed over as.
     )
     extensions: ClassVar[tuple[str, ...]] = ()  # The files that File > Open offers it for.
     extra_xml: ClassVar[str] = ""  # Widgets that no declaration describes.
@@ -76,6 +82,7 @@ class Filter(VTKPythonAlgorithmBase):
         self.values = {shown.name: shown.default for shown in self.properties()}
         self.chosen: dict[str, Any] = {}
         self.record: Record = None  # type: ignore[assignment]  # Set for each execution.
+        self.time: float | None = None  # The time that this execution is asked for.
         self._unannounced: Exception | None = None
         self._failed_attempt: object = None
         # VTK frees a deleted filter's attributes late, and crashes if they then hold VTK objects.
@@ -156,11 +163,13 @@ class Filter(VTKPythonAlgorithmBase):
                 info.Set(Pipeline.UPDATE_EXTENT(), info.Get(Pipeline.WHOLE_EXTENT()), 6)
         return 1
 
-    def RequestData(self, _: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
+    def RequestData(self, request: Any, inputs: Ports, outputs: vtkInformationVector) -> int:
         """Never raises or returns 0, after which ParaView would show stale data for good."""
         from morse_atlas.filters.records import has_failed, mark_failed
 
         results = None
+        asking = outputs.GetInformationObject(max(request.Get(Pipeline.FROM_OUTPUT_PORT()), 0))
+        self.time = asking.Get(Pipeline.UPDATE_TIME_STEP())
         upstream = [vtkDataObject.GetData(info) for port in inputs for info in _each(port)]
         # VTK keeps asking for an image that was announced and did not come. One error will do.
         attempt = self.GetMTime(), [data.GetMTime() for data in upstream if data is not None]
@@ -210,6 +219,13 @@ class Filter(VTKPythonAlgorithmBase):
 def set_extent(output: vtkInformation, dimensions: Sequence[int]) -> None:
     """Announce an image's size. ParaView draws one that was not announced with wrong bounds."""
     output.Set(Pipeline.WHOLE_EXTENT(), [end for size in dimensions for end in (0, size - 1)], 6)
+
+
+def set_times(output: vtkInformation, times: Sequence[float]) -> None:
+    """Offer time steps. The filter's `extra_xml` must then hold TIME_STEPS_XML."""
+    if len(times):
+        output.Set(Pipeline.TIME_STEPS(), [*map(float, times)], len(times))
+        output.Set(Pipeline.TIME_RANGE(), [float(times[0]), float(times[-1])], 2)
 
 
 def _each(port: vtkInformationVector) -> list[vtkInformation]:

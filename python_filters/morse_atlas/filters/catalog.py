@@ -14,6 +14,8 @@ from morse_atlas.filters.clouds.sources import (
     SamplePhotographs,
 )
 from morse_atlas.filters.clouds.treatments import DensityThreshold, TopologicalDenoise
+from morse_atlas.filters.feature_history import FeatureHistory
+from morse_atlas.filters.feature_tracker import FeatureTracker, SavedTracks
 from morse_atlas.filters.field_collections import (
     CylinderFlow,
     FieldCollection,
@@ -24,6 +26,7 @@ from morse_atlas.filters.field_collections import (
 from morse_atlas.filters.latent_encoder import LatentEncoder
 from morse_atlas.filters.latent_inspector import LatentInspector
 from morse_atlas.filters.latent_projector import LatentProjector
+from morse_atlas.filters.member_viewer import MemberViewer
 from morse_atlas.filters.save_figure import SaveFigure
 from morse_atlas.filters.saved_map import SavedMap
 from morse_atlas.filters.time_marker import TimeMarker
@@ -38,12 +41,16 @@ FILTERS: tuple[type[Filter], ...] = (
     LatentEncoder,
     LatentProjector,
     LatentInspector,
+    MemberViewer,
     GroupMembers,
     GroupComparison,
     TimeAnalysis,
     TimeMarker,
+    FeatureTracker,
+    FeatureHistory,
     SaveFigure,
     SavedMap,
+    SavedTracks,
     NoisyShape,
     PointCloudReader,
     SamplePhotographs,

@@ -6,16 +6,20 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 from morse_atlas.core.arcs.complexes import morse_complex
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.parameters import settings_from
+from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.tables import stacked
-from morse_atlas.figures.portraits import RIDGE, VALLEY
+from morse_atlas.figures.portraits import ON_FIELD
 from morse_atlas.filters.convert import add_columns, to_points, to_polylines
 
-_ARC_COLOURS = np.rint(255 * np.array([VALLEY, RIDGE])).astype(np.uint8)
-_POINT_COLOURS = np.insert(_ARC_COLOURS, 1, 40, axis=0)
+_POINT_COLOURS = np.insert(ON_FIELD, 1, 40, axis=0)
 
 
-def to_complexes(fields: Collection, settings: ArcSettings) -> list[vtkPolyData]:
+def to_complexes(fields: Collection | None, provenance: Provenance) -> list[vtkPolyData]:
     """The arcs and the critical points, whose types are numbered by their index."""
+    if fields is None or provenance.of("arcs").get("threshold") is None:  # TTK has drawn those.
+        return [vtkPolyData(), vtkPolyData()]
+    settings = settings_from(ArcSettings, {**provenance.of("arcs")})
     lines, arc_tables, points, point_tables = [], [], [], []
     for row, member in enumerate(fields.columns["MemberId"]):
         found, geometry = morse_complex(fields, row, settings), fields.geometry(row)
@@ -30,7 +34,7 @@ def to_complexes(fields: Collection, settings: ArcSettings) -> list[vtkPolyData]
         )
     arcs = to_polylines(lines)
     columns = stacked(arc_tables)
-    add_columns(arcs.GetCellData(), columns | {"Colours": _ARC_COLOURS[columns["SeparatrixType"]]})
+    add_columns(arcs.GetCellData(), columns | {"Colours": ON_FIELD[columns["SeparatrixType"]]})
     critical = to_points(np.concatenate(points), columns := stacked(point_tables))
     add_columns(critical.GetCellData(), {"Colours": _POINT_COLOURS[columns["CriticalType"]]})
     return [arcs, critical]

@@ -90,6 +90,14 @@ def to_polylines(lines: Sequence[np.ndarray] | np.ndarray) -> vtkPolyData:
     return to_lines(positions, np.split(np.arange(len(positions)), ends)[:-1])
 
 
+def to_outline(pieces: np.ndarray) -> vtkPolyData:
+    """From (piece, corner, coordinate): lines of two corners, or faces of four."""
+    geometry, (count, corners, _) = to_geometry(pieces.reshape(-1, 3)), pieces.shape
+    cells = to_cells(np.arange(count * corners), np.full(count, corners))
+    (geometry.SetLines if corners == 2 else geometry.SetPolys)(cells)
+    return geometry
+
+
 def to_picture(rows_from_the_top: np.ndarray) -> vtkImageData:
     return to_image("Colours", rows_from_the_top[np.newaxis, ::-1])
 

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkMultiBlockDataSet, vtkPolyData
 
-from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.models.latents import Latents
-from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.members import Members
 from morse_atlas.figures.picking import Pick, typical_rows
@@ -22,8 +19,6 @@ from morse_atlas.filters.map_marks import ring_radius, to_rings, to_thumbnails
 from morse_atlas.filters.members import to_blocks
 from morse_atlas.filters.records import attached
 from morse_atlas.filters.results import map_from
-
-_SCREEN_DPI, _USUAL_SHEET_SIDE = 96, 900  # A larger sheet gets larger letters.
 
 
 class Inspection:
@@ -46,7 +41,7 @@ class Inspection:
             self._figure, self._others = self.members.gallery(pick), self._data(pick, settings)
             self._asked = asked
         width, height = settings.sheet_size
-        self._figure.set_dpi(_SCREEN_DPI * max((width * height) ** 0.5 / _USUAL_SHEET_SIDE, 1))
+        self._figure.set_dpi(settings.dpi)
         return [to_picture(pixels_of(self._figure, width, height)), *self._others]
 
     def _data(self, pick: Pick, settings: InspectorSettings) -> list[vtkDataObject]:
@@ -59,20 +54,14 @@ class Inspection:
             to_table(self.columns.take(typical_rows(self.columns))),
             to_table(self.columns.take(pick.rows)),
             to_blocks(fields, range(len(fields))) if fields else vtkMultiBlockDataSet(),
-            *self._complexes(fields),
+            *to_complexes(fields, self.members.arcs.provenance),
         ]
-
-    def _complexes(self, fields: Collection | None) -> list[vtkPolyData]:
-        used = self.members.arcs.provenance.of("arcs")
-        if fields is None or used.get("threshold") is None:  # TTK drew those, and has them.
-            return [vtkPolyData(), vtkPolyData()]
-        return to_complexes(fields, settings_from(ArcSettings, {**used}))
 
     def _drawn_thumbnails(self, most: int) -> vtkPolyData:
         first = np.zeros(1, int)
-        (sample,) = self.members.portraits(first, self.members.fields(first))
+        (sample,) = self.members.portraits(first)
         placement = placed(self.positions, sample.shown_aspect, most)
-        portraits = self.members.portraits(placement.rows, self.members.fields(placement.rows))
+        portraits = self.members.portraits(placement.rows)
         return to_thumbnails(placement, portraits, self.positions, self.columns["MemberId"])
 
     def _marks(self, pick: Pick, settings: InspectorSettings) -> vtkPolyData:

@@ -24,11 +24,12 @@ if TYPE_CHECKING:
     from morse_atlas.core.analysis.time_series import TimeAnalysis
     from morse_atlas.core.arcs.images import ArcImages
     from morse_atlas.core.clouds.studies import Study
+    from morse_atlas.core.features.tracks import Tracks
     from morse_atlas.core.fields.collection import Collection
     from morse_atlas.core.maps.projection import Map
     from morse_atlas.core.models.latents import Latents
 
-Result = Union["Collection", "ArcImages", "Latents", "Map", "Groups", "TimeAnalysis"]
+Result = Union["Collection", "ArcImages", "Latents", "Map", "Groups", "TimeAnalysis", "Tracks"]
 Attachment = Union[Result, "Study"]
 Kind = TypeVar("Kind")
 

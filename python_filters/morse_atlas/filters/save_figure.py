@@ -48,7 +48,7 @@ class SaveFigure(Filter):
         column = self.settings_of(ColourSettings).colour_by
         if column and not isinstance(self.GetInputAlgorithm(), MapFilter):
             raise AtlasError("Only a map can be coloured by a column. Clear Colour By.")
-        figure = draw(colour_by=column) if column else draw()
-        save_figure(figure, path, self.settings_of(FigureSettings))
+        size = self.settings_of(FigureSettings)
+        save_figure(draw(size=size, **{"colour_by": column} if column else {}), path, size)
         log.info(f"The figure is in {path}.")
         return [to_table({"File": np.array([str(path)])})]

@@ -26,7 +26,7 @@ class HeldSelection:
 
 
 def selected_ids(
-    selection: vtkSelection | None, positions: np.ndarray, columns: Columns
+    selection: vtkSelection | None, positions: np.ndarray, columns: Columns, by: str = "MemberId"
 ) -> np.ndarray:
     """Rows, points and their vertex cells are numbered alike, so a selection of any will do."""
     if selection is None or not selection.GetNumberOfNodes():
@@ -36,7 +36,5 @@ def selected_ids(
     extract.SetInputDataObject(0, to_table(columns) if of_rows else to_points(positions, columns))
     extract.SetInputDataObject(1, selection)
     extract.Update()
-    found = [
-        rows_of(part).get("MemberId", ()) for _, part in leaves(extract.GetOutputDataObject(0))
-    ]
+    found = [rows_of(part).get(by, ()) for _, part in leaves(extract.GetOutputDataObject(0))]
     return np.unique(np.concatenate([[], *found])).astype(int)

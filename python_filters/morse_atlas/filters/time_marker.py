@@ -2,9 +2,8 @@
 
 from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkPolyData
-from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 
-from morse_atlas.filters.base import Filter, Input, Output
+from morse_atlas.filters.base import TIME_STEPS_XML, Filter, Input, Output, set_times
 
 
 class TimeMarker(Filter):
@@ -17,18 +16,14 @@ class TimeMarker(Filter):
     inputs = (Input("Input", ("vtkPolyData", "vtkTable"), "Latent Projector's Points or Table."),)
     outputs = (Output("Marks", "vtkPolyData", "Rings around those members, with MemberId."),)
     spans_time = True
-    extra_xml = """
-        <DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1"
-                              si_class="vtkSITimeStepsProperty"/>"""
+    extra_xml = TIME_STEPS_XML
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         from morse_atlas.figures.looks import times_of
         from morse_atlas.filters.upstream import fetcher
         from morse_atlas.readers.vtk_data import rows_of
 
-        if len(times := times_of(rows_of(fetcher(self.GetInputConnection(0, 0), None)()))):
-            outputs[0].Set(Pipeline.TIME_STEPS(), times.tolist(), len(times))
-            outputs[0].Set(Pipeline.TIME_RANGE(), times[[0, -1]].tolist(), 2)
+        set_times(outputs[0], times_of(rows_of(fetcher(self.GetInputConnection(0, 0), None)())))
 
     def execute(self) -> list[vtkDataObject]:
         import numpy as np
@@ -41,7 +36,7 @@ class TimeMarker(Filter):
         scatter = map_from(self.input())
         if not len(times := times_of(scatter.columns)):
             return [vtkPolyData()]
-        now = self.GetOutputInformation(0).Get(Pipeline.UPDATE_TIME_STEP())
+        now = self.time
         self.chosen["time"] = time = times[0 if now is None else np.argmin(np.abs(times - now))]
         positions, rows = scatter.positions, np.flatnonzero(scatter.columns["Time"] == time)
         radii = np.full(len(rows), ring_radius(positions, 4))

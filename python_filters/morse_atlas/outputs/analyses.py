@@ -29,8 +29,8 @@ class Folder:
     def files(self) -> list[str]:
         return [*self.data_files, *(self.figure + suffix for suffix in FORMATS)]
 
-    def check(self, path: Path) -> None:
-        check_folder(path, self.kind, self.files)
+    def check(self, path: Path, inputs: Sequence[Path] = ()) -> None:
+        check_folder(path, self.kind, self.files, inputs)
 
     @contextmanager
     def written(
@@ -42,7 +42,9 @@ class Folder:
 
 
 COMPARISON = Folder("Morse Atlas comparison", ("comparison.csv", "comparison.npz"), "comparison")
-TIME = Folder("Morse Atlas time analysis", ("steps.csv", "lags.csv", "periods.csv"), "time")
+TIME = Folder(
+    "Morse Atlas time analysis", ("steps.csv", "lags.csv", "periods.csv", "events.csv"), "time"
+)
 
 
 def write_comparison(folder: Path, found: Comparison) -> None:
@@ -51,18 +53,20 @@ def write_comparison(folder: Path, found: Comparison) -> None:
 
 
 def write_time_analysis(folder: Path, found: TimeAnalysis) -> None:
-    for name, table in zip(
-        TIME.data_files, (found.columns, found.lags, found.periods), strict=True
-    ):
-        write_table(folder / name, table)
+    tables = found.columns, found.lags, found.periods, found.events
+    for name, table in zip(TIME.data_files, tables, strict=True):
+        if table:
+            write_table(folder / name, table)
 
 
 def _pixel_table(found: Comparison) -> Columns:
     """A row for each pixel of each channel, at its place in the world."""
     shape = found.difference.shape
-    rows, columns = found.geometry.pixel_centres(shape[-2:], found.is_binary)
-    places = np.moveaxis(found.geometry.points(rows[:, np.newaxis], columns), -1, 0)
+    centres = found.geometry.pixel_centres(
+        found.by_channel(found.difference).shape[1:], found.is_binary
+    )
+    places = np.moveaxis(found.geometry.points(*np.ix_(*centres)), -1, 0)
     table = dict(zip("XYZ", places, strict=True))
     if not found.is_binary:
-        table["Arcs"] = np.array(["descending", "ascending"]).reshape(2, 1, 1)
+        table["Arcs"] = np.array(["descending", "ascending"]).reshape(2, *[1] * len(centres))
     return {name: np.broadcast_to(v, shape).ravel() for name, v in (table | found.images).items()}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.files import check_writable, clear_leftovers, files_in, staged
 from morse_atlas.core.records import from_record, to_json
 from morse_atlas.readers.blame import blaming
@@ -32,6 +33,14 @@ def read_record(folder: Path, kind: str) -> dict[str, Any]:
 def is_as_written(path: Path, record: Mapping[str, Any]) -> bool:
     """Whether a file is still what the recorded run wrote. Format 1 kept no checksums."""
     return "checksums" not in record or record["checksums"].get(path.name) == _checksum(path)
+
+
+def files_behind(fields: Collection | None) -> list[Path]:
+    if fields is None:
+        return []
+    files = [stack.path for stack in fields.stacks if stack.path]
+    labels = fields.provenance.of("fields").get("labels")
+    return [*files, Path(labels).expanduser()] if labels else files
 
 
 def check_folder(

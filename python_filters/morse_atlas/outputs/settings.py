@@ -7,7 +7,9 @@ from morse_atlas.core.parameters import Settings, parameter
 
 @dataclass(frozen=True)
 class StoredSettings(Settings):
-    stored: tuple[str, ...] = parameter((), "The map itself, as embed wrote it.", picks="nothing")
+    stored: tuple[str, ...] = parameter(
+        (), "The result itself, as the command wrote it.", picks="nothing"
+    )
 
 
 @dataclass(frozen=True)

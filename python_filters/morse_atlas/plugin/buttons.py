@@ -29,8 +29,14 @@ def _open_tab(proxy: Any, _: str, button: str) -> None:
     from morse_atlas.plugin.recomputing import recompute
     from morse_atlas.views.clouds import explore_barcode
     from morse_atlas.views.explorer import explore_map, explore_picture
+    from morse_atlas.views.tracks import explore_tracks
 
-    explorers = {"map": explore_map, "barcode": explore_barcode, "picture": explore_picture}
+    explorers = {
+        "map": explore_map,
+        "barcode": explore_barcode,
+        "picture": explore_picture,
+        "tracks": explore_tracks,
+    }
     action = recompute if button == "Recompute" else explorers[declared.explorer]
     try:
         action(servermanager._getPyProxy(proxy))

@@ -22,6 +22,10 @@ _UNLIT = {"Ambient": 1.0, "Diffuse": 0.0}
 _ON_A_FIELD: dict[str, dict[str, Any]] = {
     "Outline": _UNLIT | {"LineWidth": 2.0, "AmbientColor": [0.0, 0.0, 0.0]},
     "Arcs": _UNLIT | {"LineWidth": 2.5},
+    "Paths": _UNLIT | {"LineWidth": 2.5},
+    "Picked Path": _UNLIT | {"LineWidth": 5.0, "AmbientColor": [1.0, 1.0, 1.0]},
+    "Cell Borders": _UNLIT,
+    "Current Features": _UNLIT | {"PointSize": 11.0, "RenderPointsAsSpheres": 1},
     "Critical Points": _UNLIT | {"PointSize": 10.0, "RenderPointsAsSpheres": 1},
 }
 
@@ -44,10 +48,15 @@ def _colour(display: Any) -> None:
     association = vtkDataObject.CELL if is_geometry else vtkDataObject.POINT
     name = ["", "", "", str(association), array]
     set_values(display, {"ColorArrayName": name, "MapScalars": int(array != _AS_THEY_ARE)})
+    import numpy as np
+
+    from morse_atlas.figures.looks import field_colours
+
     low, high = _range_of(display, array)
-    if array == "Field" and is_new:  # Grey, as in the gallery, so that arcs show on it.
-        table.GetProperty("RGBPoints").SetNumberOfElements(8)
-        set_values(table, {"RGBPoints": [low, *[0.45] * 3, high, *[0.98] * 3]})
+    if array == "Field" and is_new:
+        stops = field_colours(np.array([low, high]))
+        table.GetProperty("RGBPoints").SetNumberOfElements(len(stops["RGBPoints"]))
+        set_values(table, stops)
     elif array.endswith("Difference"):  # The middle colour then means no difference.
         table.RescaleTransferFunction(-max(-low, high), max(-low, high), False)
 

@@ -6,7 +6,7 @@ from morse_atlas.plugin.buttons import connect_buttons
 from morse_atlas.plugin.first_looks import give_first_looks, hide_idle_legends
 from morse_atlas.plugin.fonts import choose_fonts
 from morse_atlas.plugin.live_selection import follow_selections
-from morse_atlas.plugin.map_views import follow_maps
+from morse_atlas.plugin.map_views import follow_maps, follow_members
 from morse_atlas.plugin.picture_views import fit_picture
 from morse_atlas.plugin.session import before_each_render
 from morse_atlas.plugin.thresholds import offer_thresholds
@@ -18,4 +18,4 @@ def attach_hooks() -> None:
     give_first_looks()
     follow_selections()
     offer_thresholds()
-    before_each_render(fit_picture, follow_maps, hide_idle_legends, choose_fonts)
+    before_each_render(fit_picture, follow_maps, follow_members, hide_idle_legends, choose_fonts)

@@ -4,10 +4,11 @@ It is handed over as the members' ids. A box would hold other members once the m
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from paraview.modules.vtkRemotingViews import vtkSMRenderViewProxy
 
+from morse_atlas.filters.base import Filter
 from morse_atlas.filters.properties import BLANK_ENTRY
 from morse_atlas.plugin.session import filter_behind, input_of, once_for_each, proxies_in, values_of
 
@@ -34,35 +35,38 @@ def _watch(source: Any) -> None:
 def _catch_up(follower: Any) -> None:
     """A new filter takes what was selected before it came."""
     if not follower.GetProperty("Selection").GetNumberOfProxies():
-        _select(follower, _selected_ids(input_of(follower)[0]))
+        _select(follower)
 
 
 def _pass_on(changed: Any, _: str) -> None:
-    ids = _selected_ids(changed)
     followers = [follower for follower, source in _followers() if source is changed]
-    if sum(_select(follower, ids) for follower in followers):
+    if sum(map(_select, followers)):
         for view in list(proxies_in("views")):
             if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
                 view.StillRender()
 
 
-def _selected_ids(source: Any) -> list[int]:
+def _selected_ids(source: Any, by: str) -> list[int]:
     ports = range(source.GetNumberOfOutputPorts())
     if (port := next((port for port in ports if source.GetSelectionInput(port)), None)) is None:
         return []
     from morse_atlas.views.selections import ids_selected_in
 
-    return ids_selected_in(source, port)
+    return ids_selected_in(source, port, by)
 
 
 def _goes_by_selection(follower: Any) -> bool:
     if follower.GetProperty("Pick"):
         return values_of(follower, "Pick") == ["selection"]
+    if follower.GetProperty("Feature"):
+        return values_of(follower, "Feature") == [-1]
     return values_of(follower, "By")[-1] in ("", BLANK_ENTRY["column"])
 
 
-def _select(follower: Any, ids: list[int]) -> bool:
+def _select(follower: Any) -> bool:
     """Returns whether that changed it. No members do not, so that a stray click loses nothing."""
+    by = cast(type[Filter], filter_behind(follower)).selected_by
+    ids = _selected_ids(input_of(follower)[0], by)
     if not ids or not _goes_by_selection(follower):
         return False
     manager, slot = follower.GetSessionProxyManager(), follower.GetProperty("Selection")
@@ -71,7 +75,7 @@ def _select(follower: Any, ids: list[int]) -> bool:
         return False  # The GUI announces each selection twice.
     from morse_atlas.views.selections import selection_of
 
-    selection = selection_of(ids)
+    selection = selection_of(ids, by)
     selection.member_ids = ids
     slot.RemoveAllProxies()
     slot.AddInputConnection(selection, 0)

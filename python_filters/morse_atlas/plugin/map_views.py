@@ -1,4 +1,4 @@
-"""Keeps the explorer's title, camera and colours true when its map is computed anew."""
+"""Keeps the explorer's titles, cameras and colours true when its map or its pick changes."""
 
 from typing import Any
 
@@ -26,3 +26,20 @@ def _follow(view: Any, display: Any, name: str) -> None:
     if (size := values_of(view, "ViewSize")) != getattr(display, "fitted_to", None):
         display.fitted_to = size
         keep_whole(view, display)
+
+
+def follow_members(view: Any) -> None:
+    for display in displays_in(view):
+        name = display.GetSessionProxyManager().GetProxyName("representations", display)
+        if name not in ("Member field", "Data field"):  # As the explorers name them.
+            continue
+        from morse_atlas.views.members import follow_member, show_volume
+
+        view.Update()
+        source, port = input_of(display)
+        seen = source.GetDataInformation(port).GetMTime(), values_of(view, "ViewSize")
+        before, display.followed = getattr(display, "followed", (None,)), seen
+        if before == (None,):
+            show_volume(view, display)
+        if name == "Member field" and seen != before:
+            follow_member(view, display, is_new=seen[0] != before[0])

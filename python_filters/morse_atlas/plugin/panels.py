@@ -135,6 +135,6 @@ def proxy_xml(declared: type[Filter]) -> str:
         described = {"extensions": " ".join(extensions), "file_description": "Morse Atlas fields"}
         _add(hints, "ReaderFactory", **described)
     if declared.explorer:
-        text = f"Open a tab that shows this {declared.explorer}, with what lies behind it."
+        text = f"Open a tab that shows the {declared.explorer}, with what lies behind."
         _add_button(proxy, "Explore", text)
     return "".join(tostring(part, "unicode") for part in proxy) + declared.extra_xml

@@ -1,4 +1,4 @@
-"""The explorer: maps on the left, and the gallery of what is selected in them on the right."""
+"""The explorer: maps on the left, and on the right what is selected: one member, and a gallery."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,9 +15,12 @@ from morse_atlas.figures.titles import title_of
 from morse_atlas.readers.vtk_data import points_of, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.views import scene
+from morse_atlas.views.members import data_view
 
 WIDTH, HEIGHT = 800, 900  # Of each half.
 
+_MEMBER_HEIGHT = 400
+_SHEET = [WIDTH, HEIGHT - _MEMBER_HEIGHT]
 _NOW = [0.85, 0.0, 0.1]
 
 
@@ -35,9 +38,17 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
     """The first panel has the thumbnails and feeds the gallery. Returns the Latent Inspector."""
     views = [map_view(panel, 0.9 * WIDTH / HEIGHT * len(panels)) for panel in panels]
     inspector, gallery = inspect(panels[0], views[0], **inspection)
+    viewer = simple.MemberViewer(
+        registrationName="Picked member", Input=scene.port(inspector, "Picked")
+    )
+    member = data_view("Member", scene.port(viewer, "Surfaces"), WIDTH / _MEMBER_HEIGHT)
+    scene.title(member, "Member title", "", size=15)
+    scene.show_unlit(scene.port(viewer, "Arcs"), member, Pickable=0)
     if note:
         scene.title(views[-1], "Note", note, "Upper Right Corner", size=13)
-    scene.arrange(name, [views, [gallery]], [WIDTH, WIDTH], HEIGHT)
+    scene.arrange(
+        name, [views, [member, gallery]], [WIDTH, WIDTH], HEIGHT, [(), (_MEMBER_HEIGHT, _SHEET[1])]
+    )
     simple.SetActiveView(views[0])
     simple.SetActiveSource(inspector)
     return inspector
@@ -101,7 +112,7 @@ def map_view(panel: Panel, aspect: float) -> Any:
 def inspect(panel: Panel, view: Any, **inspection: Any) -> tuple[Any, Any]:
     """A Latent Inspector, whose thumbnails and marks go into the map's view, and its gallery's."""
     points = scene.port(panel.projector, "Points")
-    inspection = {"SheetSize": [WIDTH, HEIGHT]} | inspection
+    inspection = {"SheetSize": _SHEET} | inspection
     inspector = simple.LatentInspector(registrationName="Inspector", Input=points, **inspection)
     if len(positions := points_of(data := scene.fetch(points))):
         scene.assign(inspector, lens_on(positions))
@@ -114,7 +125,7 @@ def inspect(panel: Panel, view: Any, **inspection: Any) -> tuple[Any, Any]:
         scene.title(view, f"{panel.name} time note", note, "Lower Left Corner", 13, _NOW)
         simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
     sheet = scene.port(inspector, "Gallery")
-    return inspector, picture_view("Gallery", sheet, WIDTH, HEIGHT, look="Slice")
+    return inspector, picture_view("Gallery", sheet, *_SHEET, look="Slice")
 
 
 def picture_view(name: str, picture: Any, width: int, height: int, look: str = "Surface") -> Any:

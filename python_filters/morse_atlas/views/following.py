@@ -23,7 +23,7 @@ def follow(view_proxy: Any, display_proxy: Any, name: str) -> None:
     if not len(positions := points_of(points)):
         return
     columns, report = members_in(points), recorded_in(points)[0].of("map")
-    for text in _inputs_shown(view, "TextSource"):
+    for text in scene.inputs_shown(view, "TextSource"):
         label = servermanager.ProxyManager().GetProxyName("sources", text)
         if label == f"{name} title" and "method" in report:
             text.Text = corrected(text.Text, len(positions), report)
@@ -40,7 +40,7 @@ def follow(view_proxy: Any, display_proxy: Any, name: str) -> None:
             display.PointSize = point_size(len(positions))
         # ParaView's own highlight goes by place, so it would now be on other members.
         display.Input.SMProxy.CleanSelectionInputs(display.Input.Port)
-        for inspector in _inputs_shown(view, "MorseAtlasLatentInspector"):
+        for inspector in scene.inputs_shown(view, "MorseAtlasLatentInspector"):
             scene.assign(inspector, lens_on(positions))
 
 
@@ -59,11 +59,6 @@ def keep_whole(view_proxy: Any, display_proxy: Any) -> None:
     is_centred = np.abs(offsets).max() < reach_of(positions) / 1000
     if is_centred and 2 * view.CameraParallelScale > np.ptp(positions[:, 1]):
         scene.assign(view, fitted)
-
-
-def _inputs_shown(view: Any, kind: str) -> list[Any]:
-    inputs = [display.Input for display in view.Representations if display.GetProperty("Input")]
-    return [source for source in inputs if source and source.GetXMLName() == kind]
 
 
 def _recolour(view: Any, display: Any, columns: MemberTable, name: str, aspect: float) -> bool:

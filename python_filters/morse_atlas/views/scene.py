@@ -59,6 +59,11 @@ def flat_view(name: str) -> Any:
     return view
 
 
+def inputs_shown(view: Any, kind: str) -> list[Any]:
+    inputs = [display.Input for display in view.Representations if display.GetProperty("Input")]
+    return [source for source in inputs if source and source.GetXMLName() == kind]
+
+
 def show_unlit(output: Any, view: Any, **properties: Any) -> Any:
     return simple.Show(output, view, Ambient=1.0, Diffuse=0.0, **properties)
 
@@ -90,9 +95,15 @@ def colour_by(display: Any, view: Any, scale: Colouring, name: str, at_side: boo
     assign(table, lookup_table(scale))
     table.ColorSpace, table.AutomaticRescaleRangeMode = "RGB", "Never"
     table.ScalarRangeInitialized = 1
+    add_legend(display, view, legend(scale), name, at_side)
+
+
+def add_legend(
+    display: Any, view: Any, properties: Properties, name: str, at_side: bool = False
+) -> None:
     display.SetScalarBarVisibility(view, True)
-    bar = simple.GetScalarBar(table, view)
-    assign(bar, legend(scale))
+    bar = simple.GetScalarBar(display.LookupTable, view)
+    assign(bar, properties)
     bar.AutoOrient, bar.Orientation, bar.WindowLocation = 0, "Horizontal", "Any Location"
     bar.Position, bar.ScalarBarLength, bar.ScalarBarThickness = [0.2, 0.075], 0.6, 12
     if at_side:
@@ -103,9 +114,16 @@ def colour_by(display: Any, view: Any, scale: Colouring, name: str, at_side: boo
 
 
 def arrange(
-    name: str, columns: Sequence[Sequence[Any]], widths: Sequence[float], height: int
+    name: str,
+    columns: Sequence[Sequence[Any]],
+    widths: Sequence[float],
+    height: int,
+    shares: Sequence[Sequence[float]] = (),
 ) -> Any:
-    """Columns of views in one tab, in place of the empty one that ParaView starts with."""
+    """Columns of views in one tab, in place of the empty one that ParaView starts with.
+
+    shares: of the height, for the views of the first columns. They are otherwise equal.
+    """
     for empty in simple.GetLayouts().values():
         views = simple.GetViewsInLayout(empty)
         if not any(len(view.Representations) for view in views):
@@ -113,10 +131,10 @@ def arrange(
                 simple.Delete(view)
             simple.RemoveLayout(empty)
     layout = simple.CreateLayout(name)
-    for cell, views in zip(_split(layout.SplitHorizontal, 0, widths), columns, strict=True):
-        for place, view in zip(
-            _split(layout.SplitVertical, cell, [1] * len(views)), views, strict=True
-        ):
+    cells = _split(layout.SplitHorizontal, 0, widths)
+    for cell, views, own in zip(cells, columns, [*shares, *[()] * len(columns)], strict=False):
+        places = _split(layout.SplitVertical, cell, own or [1] * len(views))
+        for place, view in zip(places, views, strict=True):
             layout.AssignView(place, view)
     if not in_gui():  # There the window sizes the views, and would not learn of another size.
         layout.SetSize(int(sum(widths)), height)

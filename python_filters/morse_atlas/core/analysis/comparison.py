@@ -35,7 +35,7 @@ class Comparison:
     level: the p-value up to which a pixel is significant; None if there was no test.
     field_means: (side, y, x), the same of the fields, if they were at hand.
     geometry: where the fields lie.
-    is_binary: whether the images had no axis of channels.
+    is_binary: whether the images had no axis of channels. is_regression: it is by a number.
     """
 
     names: tuple[str, str]
@@ -45,6 +45,7 @@ class Comparison:
     level: float | None
     geometry: Geometry
     is_binary: bool
+    is_regression: bool
     field_means: np.ndarray | None = None
     provenance: Provenance = field(default_factory=Provenance)
 
@@ -155,7 +156,16 @@ def compare_images(
     if is_binary:
         means, p_values = means[:, 0], None if p_values is None else p_values[0]
     geometry = Geometry.plain(*images.shape[2:])
-    result = Comparison(sides.names, sides.sizes, means, p_values, level, geometry, is_binary)
+    result = Comparison(
+        sides.names,
+        sides.sizes,
+        means,
+        p_values,
+        level,
+        geometry,
+        is_binary,
+        sides.numbers is not None,
+    )
     for letter, name, size in zip("AB", sides.names, sides.sizes, strict=True):
         if sides.numbers is None:
             log.info(f"Side {letter} is {name}, with {size:,} member{'s' * (size > 1)}.")

@@ -1,25 +1,37 @@
 """The pixels of an image as cells in the world, and the outline of some of them."""
 
+import itertools
+
 import numpy as np
 
 from morse_atlas.core.fields.geometry import Geometry
 
 
 def pixel_corners(geometry: Geometry, shape: tuple[int, ...], by_sample: bool) -> np.ndarray:
-    """World coordinates, (y + 1, x + 1, 3)."""
-    rows, columns = (
+    """World coordinates: one more than the pixels along each axis, and then 3."""
+    borders = (
         np.concatenate([[-0.5], (centres[1:] + centres[:-1]) / 2, [size - 0.5]])
         for centres, size in zip(
             geometry.pixel_centres(shape, by_sample), geometry.shape, strict=True
         )
     )
-    return geometry.points(rows[:, np.newaxis], columns)
+    return geometry.points(*np.ix_(*borders))
 
 
-def outline(is_inside: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """The edges between the pixels of a (y, x) mask and the others, as (edge, end, coordinate)."""
-    padded = np.pad(is_inside, 1)
-    y, x = np.nonzero(padded[1:, 1:-1] != padded[:-1, 1:-1])
-    across = np.stack([corners[y, x], corners[y, x + 1]], axis=1)
-    y, x = np.nonzero(padded[1:-1, 1:] != padded[1:-1, :-1])
-    return np.concatenate([across, np.stack([corners[y, x], corners[y + 1, x]], axis=1)])
+def outline(regions: np.ndarray, corners: np.ndarray, closed: bool = True) -> np.ndarray:
+    """The edges, or in a volume the faces, between the pixels of a mask or of labels that differ.
+
+    They are (piece, corner, coordinate), with a face's corners in order around it.
+    closed: go along the domain's boundary too.
+    """
+    pieces, count = [], regions.ndim
+    offsets = np.array([*itertools.product((0, 1), repeat=count - 1)])[
+        [0, 1, 3, 2][: 2 * count - 2]
+    ]
+    for axis in range(count):
+        ends = [(k == axis, k == axis) for k in range(count)]
+        padded = np.pad(regions, np.array(ends, int), "constant" if closed else "edge")
+        firsts = np.argwhere(np.diff(padded, axis=axis))
+        at = firsts[:, np.newaxis] + np.insert(offsets, axis, 0, axis=1)
+        pieces.append(corners[tuple(np.moveaxis(at, -1, 0))])
+    return np.concatenate(pieces)

@@ -7,14 +7,15 @@ import numpy as np
 from morse_atlas.core.analysis.lags import lag_curve, usual_step
 from morse_atlas.core.analysis.periods import LEVEL, period_of
 from morse_atlas.core.analysis.phases import phases_of
-from morse_atlas.core.analysis.series import series_of
+from morse_atlas.core.analysis.series import rows_by, series_of
 from morse_atlas.core.analysis.settings import TimeSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
-from morse_atlas.core.tables import Columns, beside, stacked, take_rows
+from morse_atlas.core.tables import Columns, beside, rows_with_ids, stacked, take_rows
 from morse_atlas.core.threads import one_blas_thread
 
 _PERIOD_COLUMNS = ("Period", "PeriodTime", "Phase")
@@ -23,17 +24,20 @@ _CLOSE_ENOUGH = 0.05  # Of a series' drift: no key frame is added for a smaller 
 
 @dataclass(frozen=True, eq=False)
 class TimeAnalysis:
-    """Three tables. Distances are Euclidean, in latent space.
+    """Four tables. Distances are Euclidean, in latent space.
 
     columns: the members of each series, by time, with Track (its number), Change (the distance from
         the step before, per usual step), Drift (the distance from the first step) and KeyFrame.
     lags: Track, Lag (in the units of Time) and the root mean square Distance at that lag.
     periods: each Track's place, Steps, Period (in steps) and PeriodTime, or NaN for no period.
+    events: those of `track_features`, if the fields were at hand. A key frame's column Events then
+        tells the ones since the key frame before.
     """
 
     columns: MemberTable
     lags: Columns
     periods: Columns
+    events: Columns
     provenance: Provenance
     made_from: Latents
 
@@ -73,7 +77,39 @@ def analyse_time(latents: Latents, settings: TimeSettings) -> TimeAnalysis:
     places = {name: latents.columns[name][firsts] for name in latents.columns.named(*PLACE)}
     periods = beside({"Track": np.arange(len(series))}, places, [*found]) | found
     provenance = latents.provenance.after("time", settings.as_dict())
-    return TimeAnalysis(columns, stacked(curves), periods, provenance, latents)
+    if events := _events(latents, columns):
+        columns = columns.with_measures({"Events": _events_before_key_frames(columns, events)})
+    return TimeAnalysis(columns, stacked(curves), periods, events, provenance, latents)
+
+
+def _events(latents: Latents, columns: MemberTable) -> Columns:
+    """Features are followed at the threshold and with the mask value of the arcs."""
+    from morse_atlas.core.features.settings import TrackSettings
+    from morse_atlas.core.features.tracks import track
+
+    if latents.arcs is None or latents.arcs.fields is None:
+        return {}
+    used = {
+        name: value
+        for name, value in latents.arcs.provenance.of("arcs").items()
+        if value is not None
+    }
+    try:
+        fields = latents.arcs.fields_of(columns["MemberId"]).with_columns(columns)
+        return track(fields, settings_from(TrackSettings, used)).events
+    except AtlasError as error:
+        log.warning(f"The key frames go without events. {error}")
+        return {}
+
+
+def _events_before_key_frames(columns: MemberTable, events: Columns) -> np.ndarray:
+    from morse_atlas.core.features.tracks import told
+
+    keys, texts = np.flatnonzero(columns["KeyFrame"]), np.full(len(columns["Track"]), "", object)
+    following = keys[np.searchsorted(keys, rows_with_ids(columns["MemberId"], events["MemberId"]))]
+    for rows in rows_by(following) if len(following) else ():
+        texts[following[rows[0]]] = told(take_rows(events, rows))
+    return texts.astype(str)
 
 
 def period_columns(latents: Latents) -> Columns:

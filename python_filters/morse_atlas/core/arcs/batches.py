@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from morse_atlas.core.arcs.fill_values import masked, without_fill_values
+from morse_atlas.core.arcs.fill_values import constant_regions, masked, without_fill_values
 from morse_atlas.core.arcs.grid import exact_floats
-from morse_atlas.core.arcs.ranges import full_ranges, robust_ranges, sorted_samples
+from morse_atlas.core.arcs.ranges import full_ranges, robust_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
@@ -47,7 +47,7 @@ class Batch:
         return np.array([geometry.periodic for geometry in self.geometries], bool)
 
 
-def _prepared(settings: ArcSettings, _: slice, given: np.ndarray) -> Batch:
+def _prepared(settings: ArcSettings, _rows: slice, given: np.ndarray) -> Batch:
     """Whole fields as they were read, with their holes masked and their scales."""
     count = len(given)
     low, scale, (fills, constants) = np.zeros(count), np.ones(count), np.full((2, count), np.nan)
@@ -57,14 +57,12 @@ def _prepared(settings: ArcSettings, _: slice, given: np.ndarray) -> Batch:
         if settings.relative_threshold != AUTO:
             scale = full_ranges(fields)
         return Batch(given, fields, low, scale, fills, constants)
-    if fields.dtype.kind in "iu" and fields.itemsize == 8 and np.abs(fields).min() < _HUGE:
-        fields = fields.astype(float)  # `exact_floats` would shift them, and refuse a fill value.
-    fields = exact_floats(fields)
+    # Shifted integers would hide a fill value, but huge ones need the shift.
+    fields = exact_floats(fields, fields.dtype.kind in "iu" and np.abs(fields).min() < _HUGE)
     if settings.mask_value == AUTO:
-        fields, samples, fills, constants = without_fill_values(fields)
-    else:
-        samples = sorted_samples(fields)
-    return Batch(given, fields, *robust_ranges(fields, samples), fills, constants)
+        fields, fills, _ = without_fill_values(fields)
+        constants = constant_regions(fields)
+    return Batch(given, fields, *robust_ranges(fields), fills, constants)
 
 
 def _cut(whole: Batch, sources: np.ndarray, windows: np.ndarray) -> Batch:

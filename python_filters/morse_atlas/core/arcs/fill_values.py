@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.ranges import extremes_of, sorted_samples
+from morse_atlas.core.arcs.ranges import extremes_of, samples_of
 from morse_atlas.core.kernels import kernel
 
 _FAR = 10  # In ranges of all the other values.
 _LARGE_REGION = 0.05  # A share of the field.
+_SAMPLES = 1024
 
 
 def masked(fields: np.ndarray, value: Any) -> np.ndarray:
@@ -21,45 +22,45 @@ def masked(fields: np.ndarray, value: Any) -> np.ndarray:
 
 
 @kernel
-def _surveyed(samples: np.ndarray, extremes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Per field, the extreme that is far from the rest of its sorted sample, and the value of a
-    large constant region. Each is NaN if there is none.
-    """
-    far, constant = np.empty(len(samples)), np.empty(len(samples))
+def _far_extremes(samples: np.ndarray, extremes: np.ndarray) -> np.ndarray:
+    """Per field, the extreme that is far from the rest of its sample, or NaN."""
+    far = np.empty(len(samples))
     for member in range(len(samples)):
-        rising, lowest, highest = samples[member], extremes[member, 0], extremes[member, 1]
-        far[member] = constant[member] = np.nan
-        low, high, reach = np.inf, -np.inf, int(_LARGE_REGION * rising.size) + 1
-        for k in range(rising.size):
-            if lowest < rising[k] < highest:
-                low, high = min(low, rising[k]), rising[k]
-            if k >= reach and rising[k] == rising[k - reach]:
-                constant[member] = rising[k]
-        if high > low and max(low - lowest, highest - high) > _FAR * (high - low):
-            far[member] = lowest if low - lowest > highest - high else highest
-    return far, constant
+        lowest, highest, low, high = extremes[member, 0], extremes[member, 1], np.inf, -np.inf
+        for value in samples[member]:
+            if lowest < value < highest:
+                low, high = min(low, value), max(high, value)
+        is_far = high > low and max(low - lowest, highest - high) > _FAR * (high - low)
+        far[member] = (lowest if low - lowest > highest - high else highest) if is_far else np.nan
+    return far
 
 
-def without_fill_values(given: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Float fields with fill values as NaN, their `sorted_samples`, and for each field its first
-    fill value and the value of a large constant region that stays.
+def without_fill_values(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Float fields with fill values as NaN, and for each its first fill value and its extremes.
 
     >>> ramp = np.add.outer(np.arange(8.0), np.arange(8.0))
     >>> flat, filled = np.maximum(ramp, 4), np.where(ramp < 4, -9999, ramp)
-    >>> without_fill_values(np.stack([flat, filled]))[2].tolist()
+    >>> without_fill_values(np.stack([flat, filled]))[1].tolist()
     [nan, -9999.0]
     """
-    fields, fills = given, np.full(len(given), np.nan)
-    while True:
-        samples = sorted_samples(fields)
-        far, constants = _surveyed(samples, extremes_of(fields, False))
-        is_changed = False
+    fields, fills, is_changed = given, np.full(len(given), np.nan), True
+    while is_changed:
+        extremes, is_changed = extremes_of(fields), False
+        far = _far_extremes(samples_of(fields, _SAMPLES), extremes)
         for member in np.flatnonzero(np.isfinite(far)):  # The sample may have missed a few values.
-            rest = np.where(fields[member] == far[member], np.nan, fields[member])[np.newaxis]
-            low, high = extremes_of(rest, False)[0]
-            if high > low and max(low - far[member], far[member] - high) > _FAR * (high - low):
+            rest = np.where(fields[member] == far[member], np.nan, fields[member])
+            low, high = extremes_of(rest[np.newaxis])[0]
+            if max(low - far[member], far[member] - high) > _FAR * (high - low):
                 fields = given.copy() if fields is given else fields
                 fields[member], is_changed = rest, True
                 fills[member] = far[member] if np.isnan(fills[member]) else fills[member]
-        if not is_changed:
-            return fields, samples, fills, constants
+    return fields, fills, extremes
+
+
+def constant_regions(fields: np.ndarray) -> np.ndarray:
+    """Per field, a value that a large part of it has, or NaN."""
+    rising = np.sort(samples_of(fields, _SAMPLES), axis=1)
+    reach = int(_LARGE_REGION * rising.shape[1]) + 1
+    is_repeated = rising[:, reach:] == rising[:, :-reach]
+    found = rising[np.arange(len(fields)), is_repeated.argmax(axis=1)]
+    return np.where(is_repeated.any(axis=1), found, np.nan)

@@ -132,7 +132,7 @@ def gradient_of(frame: np.ndarray) -> Gradient:
     descent, ascent = np.empty(values.size, np.uint8), np.empty(values.size, np.uint8)
     for i in range(values.size):
         links[i], descent[i], ascent[i] = packed[i] & LINK_BITS, packed[i] >> 16, packed[i] >> 24
-    steps = np.empty(OPPOSITE.size, np.int64)
+    steps = np.zeros(OPPOSITE.size, np.int64)
     for direction in range(NOWHERE + 1):
         steps[direction] = DY[direction] * stride + DX[direction]
     steps[WRAP_EAST], steps[WRAP_NORTH] = stride - 2, (rows - 2) * stride

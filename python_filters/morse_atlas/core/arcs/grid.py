@@ -3,6 +3,7 @@
 import numpy as np
 
 from morse_atlas.core.arcs.counts import COUNTS, count_features
+from morse_atlas.core.arcs.extremum_graphs import flat_graphs
 from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.arcs.links import DX, DY
@@ -15,11 +16,16 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.kernels import kernel, subroutine
 
 
-def exact_floats(fields: np.ndarray) -> np.ndarray:
-    """The narrowest native float array that keeps every difference between the values."""
-    if fields.dtype.kind in "iu" and fields.itemsize == 8:
+def exact_floats(fields: np.ndarray, keeps_values: bool = False) -> np.ndarray:
+    """The narrowest native float array that keeps every difference between the values.
+
+    keeps_values: round 64-bit integers if need be, where they are otherwise shifted.
+    """
+    if fields.dtype.kind in "iu" and fields.itemsize == 8 and not keeps_values:
         # The subtraction may wrap around, which the unsigned view undoes.
-        fields = (fields - fields.min(axis=(-2, -1), keepdims=True)).view(np.uint64)
+        fields = (fields - fields.min(axis=tuple(range(1, fields.ndim)), keepdims=True)).view(
+            np.uint64
+        )
         if fields.max() > 2**53:
             raise AtlasError("An integer field spans more than 2^53. Mask stray values as NaN.")
     exact = np.float32 if np.can_cast(fields.dtype, np.float32) else np.float64
@@ -93,7 +99,8 @@ def _draw_batch(
             image = images[member]
             for k in _draw_ends(image, edges, row_of, column_of):
                 _draw_edge(image, edges[k, 0], edges[k, 1], height, width)
-        count_features(gradient, saddles, pairs, thresholds[member], counts[member])
+        minima, maxima = flat_graphs(gradient, saddles, pairs)
+        count_features(minima, maxima, thresholds[member], counts[member])
 
 
 def draw_binary(

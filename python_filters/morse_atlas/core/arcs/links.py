@@ -12,7 +12,11 @@ import numpy as np
 EAST, NORTH, NORTHWEST, WEST, SOUTH, SOUTHEAST, NOWHERE = range(7)
 # On a periodic domain, these lead from the frame to the far side, and back. See `seams`.
 WRAP_EAST, WRAP_NORTH, WRAP_WEST, WRAP_SOUTH = range(7, 11)
-OPPOSITE = np.array([3, 4, 5, 0, 1, 2, 6, 9, 10, 7, 8], np.uint8)
+# A volume has eight more neighbours, in the layers above and below, and two more seams.
+UPWARD, DOWNWARD, WRAP_UP, WRAP_DOWN = 11, 15, 19, 20
+OPPOSITE = np.array(
+    [3, 4, 5, 0, 1, 2, 6, 9, 10, 7, 8, 15, 16, 17, 18, 11, 12, 13, 14, 20, 19], "u1"
+)
 DX = np.array([1, 0, -1, -1, 0, 1, 0])
 DY = np.array([0, 1, 1, 0, -1, -1, 0])
 BY_INDEX = np.array([SOUTH, SOUTHEAST, WEST, EAST, NORTHWEST, NORTH])

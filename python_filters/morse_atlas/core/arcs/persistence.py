@@ -62,7 +62,7 @@ def _follow(flow: np.ndarray, steps: np.ndarray, legs: np.ndarray, ends: np.ndar
 
 
 @subroutine
-def _unpaired_family(
+def unpaired_family(
     flow: np.ndarray,
     steps: np.ndarray,
     vertices: np.ndarray,
@@ -128,7 +128,7 @@ def _is_higher(heights: np.ndarray, vertices: np.ndarray, a: int, b: int) -> boo
 
 
 @subroutine
-def _pair_minima(values: np.ndarray, family: Family, heights: np.ndarray) -> np.ndarray:
+def pair_minima(values: np.ndarray, family: Family, heights: np.ndarray) -> np.ndarray:
     """Merge sublevel sets: where two basins meet, the shallower one's minimum dies.
 
     Returns, per saddle, the lowest minimum of the set that its first leg enters.
@@ -185,9 +185,9 @@ def pairs_of(gradient: Gradient, saddles: Saddles) -> Pairs:
     rising, falling = stable_order(heights), np.empty(vertices.size, np.uint32)
     for k in range(rising.size):
         falling[k] = rising[rising.size - 1 - k]
-    descending = _unpaired_family(descent, steps, vertices, down, rising, np.bool_(False))
-    ascending = _unpaired_family(ascent, steps, vertices, up, falling, np.bool_(True))
-    lowest = _pair_minima(values, descending, heights)
+    descending = unpaired_family(descent, steps, vertices, down, rising, np.bool_(False))
+    ascending = unpaired_family(ascent, steps, vertices, up, falling, np.bool_(True))
+    lowest = pair_minima(values, descending, heights)
     enclosed, persistence = _pair_maxima(gradient, ascending, heights), np.empty(vertices.size)
     for saddle in range(vertices.size):
         if down[saddle, 1] == NOWHERE:  # Hills meet along the boundary, or close around a basin.

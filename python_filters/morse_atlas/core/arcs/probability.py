@@ -12,6 +12,7 @@ from scipy.ndimage import gaussian_filter
 
 from morse_atlas.core.arcs.batches import Batch
 from morse_atlas.core.arcs.counts import COUNTS, count_extrema, count_features
+from morse_atlas.core.arcs.extremum_graphs import flat_graphs
 from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.arcs.persistence import pairs_of
@@ -126,7 +127,8 @@ def _draw_batch(
                         1 << draw,
                     )
             if draw == DRAWS // 2:
-                count_features(gradient, saddles, pairs, MIDDLE_THRESHOLD, counts[member])
+                minima, maxima = flat_graphs(gradient, saddles, pairs)
+                count_features(minima, maxima, MIDDLE_THRESHOLD, counts[member])
         for family in range(2):
             for k in range(passed.shape[1]):
                 pixels[member, family, k], passed[family, k] = _LEVELS[passed[family, k]], 0

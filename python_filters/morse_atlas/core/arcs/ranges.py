@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from morse_atlas.core.arcs.sorting import stable_order
 from morse_atlas.core.kernels import kernel, subroutine
 
 _SAMPLES = 4096
@@ -26,11 +25,7 @@ def _widen(lows: np.ndarray, highs: np.ndarray, row: np.ndarray, other: np.ndarr
 
 
 @kernel
-def extremes_of(fields: np.ndarray, in_pairs: bool) -> np.ndarray:
-    """Each field's lowest and highest finite value; NaN if it has none.
-
-    in_pairs: only what two adjacent samples reach, so that no single stray one counts.
-    """
+def _extremes(fields: np.ndarray, in_pairs: bool) -> np.ndarray:
     count, height, width = fields.shape
     extremes = np.empty((count, 2))
     lows, highs = np.empty(width, fields.dtype), np.empty(width, fields.dtype)
@@ -50,36 +45,49 @@ def extremes_of(fields: np.ndarray, in_pairs: bool) -> np.ndarray:
     return extremes
 
 
-@kernel
-def _sorted_samples(fields: np.ndarray, stride: int) -> np.ndarray:
-    count, size = fields.shape
-    samples, values = np.empty((count, -(-size // stride))), np.empty(-(-size // stride))
-    for member in range(count):
-        found = 0
-        for k in range(values.size):
-            values[found], samples[member, k] = fields[member, k * stride], np.nan
-            found += abs(values[found]) < np.inf
-        order = stable_order(values[:found])
-        for k in range(found):
-            samples[member, k] = values[order[k]]
-    return samples
+def extremes_of(fields: np.ndarray, in_pairs: bool = False) -> np.ndarray:
+    """Each field's lowest and highest finite value; NaN if it has none.
+
+    in_pairs: only what two adjacent samples reach, so that no single stray one counts.
+    """
+    return np.asarray(_extremes(fields.reshape(len(fields), -1, fields.shape[-1]), in_pairs))
 
 
-def sorted_samples(fields: np.ndarray) -> np.ndarray:
-    """Some thousand values of each field, rising, with holes as NaN at the end."""
-    count, height, width = fields.shape
-    stride = max(height * width // _SAMPLES, 1)
-    while math.gcd(stride, width) > 1:  # Or whole columns would be missed.
+def samples_of(fields: np.ndarray, least: int) -> np.ndarray:
+    """About so many evenly spread values of each field."""
+    stride = max(fields[0].size // least, 1)
+    while math.gcd(stride, fields.shape[-1]) > 1:  # Or whole columns would be missed.
         stride += 1
-    return np.asarray(_sorted_samples(fields.reshape(count, -1), stride))
+    return np.array(fields.reshape(len(fields), -1)[:, ::stride], order="C")
 
 
-def robust_ranges(fields: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+@kernel
+def _quantiles(samples: np.ndarray) -> np.ndarray:
+    """Per row, the finite values that have a share of _TAIL below them and above them."""
+    found, kept = np.empty((2, len(samples))), np.empty(samples.shape[1] + 1)
+    for member in range(len(samples)):
+        count = 0
+        for value in samples[member]:
+            count += abs(value) < np.inf
+        tail = int(np.rint(_TAIL * max(count - 1, 0)))
+        for end in range(2):  # The tails are short, so they are kept in order by insertion.
+            sign = 1 - 2 * end
+            for k in range(tail + 1):
+                kept[k] = np.inf
+            for value in samples[member]:
+                if -np.inf < sign * value < kept[tail]:
+                    place = tail
+                    while place and kept[place - 1] > sign * value:
+                        kept[place], place = kept[place - 1], place - 1
+                    kept[place] = sign * value
+            found[end, member] = sign * kept[tail] if count else np.nan
+    return found
+
+
+def robust_ranges(fields: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each field's 0.5% quantile, and the way from there to the 99.5% one. That is never 0."""
-    last = np.maximum(np.count_nonzero(samples == samples, axis=1) - 1, 0)
-    tail, rows = np.rint(_TAIL * last).astype(int), np.arange(len(fields))
     least, most = extremes_of(fields, True).T
-    low, high = samples[rows, tail], samples[rows, last - tail]
+    low, high = _quantiles(samples_of(fields, _SAMPLES))
     low = np.nan_to_num(np.where(np.isnan(low), least, low))
     round_off = _ROUND_OFF * np.finfo(fields.dtype).eps * np.abs(low) + np.finfo(float).tiny
     return low, np.fmax(np.fmax(high - low, (most - least) / _TALLEST), round_off)
@@ -87,4 +95,4 @@ def robust_ranges(fields: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, 
 
 def full_ranges(fields: np.ndarray) -> np.ndarray:
     """From each field's lowest finite value to its highest; NaN if it has none."""
-    return np.asarray(np.ptp(extremes_of(fields, False), axis=1))
+    return np.asarray(np.ptp(extremes_of(fields), axis=1))

@@ -12,6 +12,11 @@ USUAL_SHARE = 0.05  # Of the range: where panels start a threshold.
 SEPARATRIX_TYPES = {"descending": [0], "ascending": [1], "both": [0, 1]}  # As TTK numbers them.
 
 
+def check_one_threshold(*thresholds: float | Auto) -> None:
+    if AUTO not in thresholds:
+        raise AtlasError("Both threshold and relative_threshold are set. Give one of them.")
+
+
 @dataclass(frozen=True)
 class ArcSettings(Settings):
     threshold: float | Auto = parameter(
@@ -62,8 +67,7 @@ class ArcSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if AUTO not in (self.threshold, self.relative_threshold):
-            raise AtlasError("Both threshold and relative_threshold are set. Give one of them.")
+        check_one_threshold(self.threshold, self.relative_threshold)
 
     @property
     def is_binary(self) -> bool:

@@ -14,7 +14,7 @@ from morse_atlas.core.kernels import subroutine
 
 
 @subroutine
-def _outlets(family: Family, threshold: float) -> np.ndarray:
+def outlets_of(family: Family, threshold: float) -> np.ndarray:
     """Per basin, the leg that it drains over, or NONE if its extremum stays."""
     basins, lifetime, dying_leg = family.basins.ravel(), family.lifetime, family.dying_leg
     outlets = np.empty(family.extrema.size, np.int32)
@@ -32,11 +32,11 @@ def _outlets(family: Family, threshold: float) -> np.ndarray:
 
 
 @subroutine
-def _rerouted(
+def rerouted(
     steps: np.ndarray, vertices: np.ndarray, family: Family, traced: np.ndarray, threshold: float
 ) -> np.ndarray:
     before, legs, basins = family.flow, family.legs.ravel(), family.basins.ravel()
-    flow, outlets = np.empty(before.size, np.uint8), _outlets(family, threshold)
+    flow, outlets = np.empty(before.size, np.uint8), outlets_of(family, threshold)
     for i in range(flow.size):
         flow[i] = before[i]
     for start in traced:
@@ -94,7 +94,7 @@ def arc_edges(
         family.legs.ravel(),
     )
     traced = _remaining_legs(saddles, pairs, family, threshold, from_boundary and not ascending)
-    flow = _rerouted(steps, vertices, family, traced, threshold)
+    flow = rerouted(steps, vertices, family, traced, threshold)
     edges, count = np.empty((flow.size + traced.size + 1, 2), np.int32), 0
     for leg in traced:
         edges[count, 0], edges[count, 1] = vertices[leg >> 1], legs[leg]

@@ -114,6 +114,9 @@ def lay_out(latents: Any, settings: ProjectionSettings) -> tuple[np.ndarray, dic
     scaled = standardized(latents)
     found = None if settings.method == "pca" else _by_neighbours(scaled, settings)
     positions, report = found or (pca(latents, latents, settings.dimensions), {"method": "pca"})
+    if not found:
+        total = latents.var(axis=0, dtype=np.float64).sum() or 1
+        report["explained_variance"] = (positions.var(axis=0) / total).tolist()
     trust = trust_in(standardized(positions), scaled)
     log.info(
         f"The map's trustworthiness is {trust['trustworthiness']:.3f}. Of a member's {NEIGHBOURS}"

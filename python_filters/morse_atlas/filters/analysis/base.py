@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.analysis.settings import PICTURE_HEIGHT, PICTURE_WIDTH
+from morse_atlas.figures.settings import FigureSettings, SheetSettings
 from morse_atlas.filters.base import Filter, Input, Output
 
 if TYPE_CHECKING:
@@ -45,12 +46,18 @@ class AnalysisFilter(Filter):
         is_map = not data.IsA("vtkTable") or {"MemberId", "X", "Y"} <= rows_of(data).keys()
         return map_from(data).source if is_map else latents_from(data)
 
-    def picture(self, draw: Callable[[Any], Any], result: Any) -> vtkDataObject:
+    def picture(
+        self, draw: Callable[..., Any], result: Any, sheet: SheetSettings | None = None
+    ) -> vtkDataObject:
         """The result's figure, which Save Figure can then draw again at any size."""
         from morse_atlas.figures.style import pixels_of
         from morse_atlas.filters.convert import to_picture
 
         self.record.figure = partial(draw, result)
-        figure = draw(result)
-        figure.set_dpi(_PICTURE_DPI)
-        return to_picture(pixels_of(figure, PICTURE_WIDTH, PICTURE_HEIGHT))
+        width, height = sheet.sheet_size if sheet else (PICTURE_WIDTH, PICTURE_HEIGHT)
+        dpi = sheet.dpi if sheet else _PICTURE_DPI
+        figure = draw(
+            result, size=FigureSettings(*(max(side / dpi, 1) for side in (width, height)))
+        )
+        figure.set_dpi(dpi)
+        return to_picture(pixels_of(figure, width, height))

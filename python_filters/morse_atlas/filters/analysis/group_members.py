@@ -21,6 +21,7 @@ class GroupMembers(AnalysisFilter):
             "Groups",
             "vtkTable",
             "A row for each group, with Cluster, for Latent Projector or Group Comparison.",
+            shown=False,
         ),
         Output("Distances", "vtkTable", "The distance between every two groups.", shown=False),
         Output(

@@ -20,7 +20,12 @@ class TimeAnalysis(AnalysisFilter):
             "The members by Track and Time, with Change, Drift and KeyFrame.",
             shown=False,
         ),
-        Output("Frames", "vtkTable", "The key frames' rows, usable as a collection.", shown=False),
+        Output(
+            "Frames",
+            "vtkTable",
+            "The key frames' rows, with the Events that lead to each. It serves as a collection.",
+            shown=False,
+        ),
         Output("Lags", "vtkTable", "Each Track's lag curve: Distance against Lag.", shown=False),
         Output(
             "Periods",
@@ -29,6 +34,7 @@ class TimeAnalysis(AnalysisFilter):
             shown=False,
         ),
         picture_of("Change, key frames and lag curves", shown=True),
+        Output("Events", "vtkTable", "When features appear, merge, split or vanish.", shown=False),
     )
     settings = (TimeSettings,)
 
@@ -39,4 +45,4 @@ class TimeAnalysis(AnalysisFilter):
 
         self.attach(found := analyse_time(self.latents(), self.settings_of(TimeSettings)))
         tables = found.columns, found.key_frames, found.lags, found.periods
-        return [*map(to_table, tables), self.picture(time_figure, found)]
+        return [*map(to_table, tables), self.picture(time_figure, found), to_table(found.events)]

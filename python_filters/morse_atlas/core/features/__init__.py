@@ -1,0 +1,1 @@
+"""Extrema with their Morse cells, followed through time."""

@@ -1,0 +1,164 @@
+"""Feature Tracker, and the tracks that morse-atlas track saved."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from vtkmodules.vtkCommonCore import vtkInformation
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.features.settings import SeriesSettings, TrackSettings
+from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.filters.base import TIME_STEPS_XML, Filter, Input, Output, set_times
+from morse_atlas.filters.surfaces import SURFACES
+from morse_atlas.outputs.settings import StoredSettings
+
+if TYPE_CHECKING:
+    from morse_atlas.core.features.tracks import Tracks
+
+
+def figure_of(tracks: "Tracks", **options: Any) -> Any:
+    from morse_atlas.figures.tracks import tracks_figure
+
+    return tracks_figure(tracks, **options)
+
+
+class TracksFilter(Filter):
+    """A filter that puts out tracks. They are found once, and then shown for any time."""
+
+    step = "tracks"
+    outputs = (
+        Output("Points", "vtkTable", "A row for each feature and step.", shown=False),
+        Output(
+            "Features", "vtkTable", "A row for each feature, with its life and path.", shown=False
+        ),
+        Output("Events", "vtkTable", "A row for each birth, split, merge and death.", shown=False),
+        Output("Paths", "vtkPolyData", "A line for each feature.", coloured_by="Colours"),
+        Output(
+            "Cells",
+            "vtkMultiBlockDataSet",
+            "The current step's Field, with the Feature of each Morse cell as MaximumCell and"
+            " MinimumCell.",
+            shown=False,
+            coloured_by="Field",
+        ),
+        Output(
+            "Current Features", "vtkPolyData", "The current step's features.", coloured_by="Colours"
+        ),
+        Output(
+            "Cell Borders",
+            "vtkPolyData",
+            "Where those cells meet.",
+            shown=False,
+            coloured_by="Colours",
+        ),
+        SURFACES,
+    )
+    spans_time = True
+    explorer = "tracks"
+    extra_xml = TIME_STEPS_XML
+
+    _made_from: object = None
+
+    def tracks(self) -> "Tracks":
+        raise NotImplementedError
+
+    def source_key(self) -> object:
+        """Whatever changes when the tracks must be found again."""
+        raise NotImplementedError
+
+    def execute(self) -> list[vtkDataObject]:
+        import numpy as np
+
+        from morse_atlas.core.features.views import SeriesView
+        from morse_atlas.filters.convert import to_table
+        from morse_atlas.filters.track_geometry import to_paths, to_step
+
+        series = self.settings_of(SeriesSettings).series
+        if (key := self.source_key()) != self._made_from:
+            self._tracks, self._made_from, self._series = self.tracks(), key, -1
+        if series != self._series:
+            self._view, self._series = SeriesView.of(self._tracks, series), series
+            tables = self._tracks.points, self._tracks.features, self._tracks.events
+            self._timeless = [*map(to_table, tables), to_paths(self._view.points)]
+        self.attach(self._tracks)
+        self.chosen["series"] = series
+        self.record.figure = partial(figure_of, self._tracks, series=series)
+        times = self._view.members.get("Time")
+        step = (
+            0 if times is None or self.time is None else int(np.argmin(np.abs(times - self.time)))
+        )
+        return [*self._timeless, *to_step(self._view, step)]
+
+
+class FeatureTracker(TracksFilter):
+    """Follows each maximum and minimum through time, and tells when it is born, merges and dies.
+
+    It needs no TTK and no tuning. The current step's features and cells follow the animation.
+    """
+
+    label = "Feature Tracker"
+    inputs = (
+        Input("Input", ("vtkTable", "vtkDataSet"), "A collection, or a time series of fields."),
+    )
+    settings = TrackSettings, FieldSettings, SeriesSettings
+
+    def announce(self, outputs: list[vtkInformation]) -> None:
+        from morse_atlas.figures.looks import times_of
+        from morse_atlas.filters.records import has_failed
+        from morse_atlas.filters.upstream import fetcher, time_steps
+
+        connection = self.GetInputConnection(0, 0)
+        if (times := time_steps(connection))[0] is None:
+            is_sound = not has_failed(fetcher(connection, None)())
+            times = (*times_of(self._fields().columns),) if is_sound else ()
+        for output in outputs:
+            set_times(output, times)
+
+    def source_key(self) -> object:
+        # The input's own time of change moves with every step that is fetched.
+        upstream = self.GetInputAlgorithm().GetExecutive().GetPipelineMTime()
+        return (
+            upstream,
+            self.GetInputConnection(0, 0).GetAddressAsString(""),
+            {**self.values, "series": 0},
+        )
+
+    def tracks(self) -> "Tracks":
+        from dataclasses import replace
+
+        from morse_atlas.core.features.tracks import track
+
+        fields = replace(self._fields(), provenance=self.record.provenance)
+        return track(fields, self.settings_of(TrackSettings))
+
+    def _fields(self) -> Any:
+        from morse_atlas.filters.members import collection_from
+
+        return collection_from([self.GetInputConnection(0, 0)], self.settings_of(FieldSettings))
+
+
+class SavedTracks(TracksFilter):
+    """What morse-atlas track found. Its view.pvsm holds this inside, so it opens anywhere."""
+
+    label = "Saved Tracks"
+    settings = StoredSettings, SeriesSettings
+
+    def announce(self, outputs: list[vtkInformation]) -> None:
+        from morse_atlas.figures.looks import times_of
+        from morse_atlas.outputs.tracks import stored_members
+
+        if stored := self.values["stored"]:
+            times = times_of(stored_members(stored))
+            for output in outputs:
+                set_times(output, times)
+
+    def source_key(self) -> object:
+        return self.values["stored"]
+
+    def tracks(self) -> "Tracks":
+        from morse_atlas.outputs.tracks import from_stored
+
+        if not (stored := self.settings_of(StoredSettings).stored):
+            raise AtlasError("It holds nothing. Open the view.pvsm that morse-atlas track wrote.")
+        return from_stored(stored)

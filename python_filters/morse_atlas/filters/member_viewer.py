@@ -1,0 +1,67 @@
+"""Member Viewer."""
+
+from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkMultiBlockDataSet
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.figures.settings import RowSettings
+from morse_atlas.filters.base import Filter, Input, Output
+from morse_atlas.filters.surfaces import SURFACES, to_surfaces
+
+
+class MemberViewer(Filter):
+    """Shows one member's field, with its arcs and critical points, where it lies."""
+
+    label = "Member Viewer"
+    inputs = (
+        Input(
+            "Input", ("vtkTable", "vtkPolyData"), "Latent Inspector's Picked, or any rows of a map."
+        ),
+    )
+    outputs = (
+        Output(
+            "Field",
+            "vtkMultiBlockDataSet",
+            "The member's field or volume.",
+            shown=False,
+            coloured_by="Field",
+        ),
+        Output("Arcs", "vtkPolyData", "Its valleys and ridges, as lines.", coloured_by="Colours"),
+        Output(
+            "Critical Points",
+            "vtkPolyData",
+            "Its minima, saddles and maxima.",
+            shown=False,
+            coloured_by="Colours",
+        ),
+        SURFACES,
+    )
+    settings = (RowSettings,)
+
+    def execute(self) -> list[vtkDataObject]:
+        import numpy as np
+
+        from morse_atlas.core.arcs.fill_values import masked
+        from morse_atlas.core.arcs.grid import exact_floats
+        from morse_atlas.core.arcs.images import ArcImages
+        from morse_atlas.figures.members import fields_behind
+        from morse_atlas.filters.complexes import to_complexes
+        from morse_atlas.filters.convert import add_columns
+        from morse_atlas.filters.members import on_member
+        from morse_atlas.filters.records import attached
+        from morse_atlas.readers.vtk_data import rows_of
+
+        if (arcs := attached(self.input(), ArcImages)) is None:
+            raise AtlasError(
+                "No arc images lie behind the input. Connect Latent Inspector's Picked."
+            )
+        ids = rows_of(self.input()).get("MemberId", np.empty(0, int))
+        fields = fields_behind(arcs, ids[: self.settings_of(RowSettings).row + 1][-1:])
+        blocks = vtkMultiBlockDataSet()
+        if fields:
+            (fill,) = arcs.masked_values(member := fields.columns["MemberId"])
+            field = masked(exact_floats(fields.field(0), keeps_values=True), fill)
+            blocks.SetBlock(
+                0, block := on_member(fields.geometry(0), {"Field": field}, by_sample=True)
+            )
+            add_columns(block.GetFieldData(), {"MemberId": member})
+        return [blocks, *to_complexes(fields, arcs.provenance), to_surfaces(blocks.GetBlock(0))]

@@ -1,0 +1,43 @@
+"""What a view draws of a member's field."""
+
+from typing import Any
+
+from vtkmodules.vtkCommonDataModel import vtkDataSet, vtkMultiBlockDataSet
+
+from morse_atlas.filters.base import Output
+
+SURFACES = Output(
+    "Surfaces",
+    "vtkMultiBlockDataSet",
+    "What a view draws of that field: itself if it is flat, or else its outline and isosurfaces.",
+    coloured_by="Field",
+)
+
+_LEVELS = 0.3, 0.7  # Of the way from a volume's median to its highest and lowest values.
+
+
+def to_surfaces(member: vtkDataSet | None) -> vtkMultiBlockDataSet:
+    """A volume's second block is its outline. The member's field data is kept."""
+    import numpy as np
+    from vtkmodules.vtkFiltersCore import vtkContourFilter
+    from vtkmodules.vtkFiltersModeling import vtkOutlineFilter
+
+    from morse_atlas.readers.vtk_data import columns_of
+
+    blocks = vtkMultiBlockDataSet()
+    if member is None or member.GetCell(0).GetCellDimension() < 3:
+        blocks.SetBlock(0, member)
+        return blocks
+    values = columns_of(member.GetPointData())["Field"]
+    low, middle, high = np.nanquantile(values[:: values.size // 100_000 | 1], [0.002, 0.5, 0.998])
+    reach = max(high - middle, middle - low)
+    levels = [middle + sign * share * reach for share in _LEVELS for sign in (1, -1)]
+    contours: Any = vtkContourFilter()
+    for number, level in enumerate(level for level in levels if low < level < high):
+        contours.SetValue(number, level)
+    for number, algorithm in enumerate((contours, vtkOutlineFilter())):
+        algorithm.SetInputDataObject(member)
+        algorithm.Update()
+        blocks.SetBlock(number, algorithm.GetOutputDataObject(0))
+    blocks.GetBlock(0).GetFieldData().ShallowCopy(member.GetFieldData())
+    return blocks

@@ -1,0 +1,73 @@
+"""A view of a member where it lies: a flat one from above, and a volume from one corner."""
+
+from typing import Any
+
+import numpy as np
+from paraview import servermanager, simple
+
+from morse_atlas.figures.looks import bounds_framing, field_colours
+from morse_atlas.readers.vtk_data import columns_of, leaves
+from morse_atlas.views import scene
+
+_LIT = {"Ambient": 0.45, "Diffuse": 0.65}
+
+
+def data_view(name: str, surfaces: Any, aspect: float) -> Any:
+    """surfaces: the output of that name."""
+    view = scene.flat_view(name)
+    display = scene.show_unlit(
+        surfaces, view, Pickable=0, AmbientColor=scene.INK, DiffuseColor=scene.INK
+    )
+    display.ColorArrayName = ["POINTS", "Field"]
+    display.LookupTable = table = simple.GetColorTransferFunction("Field")
+    table.AutomaticRescaleRangeMode, table.ScalarRangeInitialized = "Never", 1
+    scene.register_as(display, "representations", f"{name} field")
+    scene.add_legend(display, view, {"Title": "Field"}, name, at_side=aspect < 3)
+    if blocks := _blocks(display):
+        _colour(display, blocks[0])
+        _frame(view, display, blocks[-1], aspect)
+    return view
+
+
+def follow_member(view_proxy: Any, display_proxy: Any, is_new: bool) -> None:
+    """Bring the explorer's view of a member up to date. The camera stays if the bounds do."""
+    view, display = map(servermanager._getPyProxy, (view_proxy, display_proxy))
+    if not (blocks := _blocks(display)):
+        return
+    if is_new:
+        _colour(display, blocks[0])
+        for text in scene.inputs_shown(view, "TextSource"):
+            text.Text = f"Member {columns_of(blocks[0].GetFieldData())['MemberId'][0]}"
+    seen = blocks[-1].GetBounds(), [*view.ViewSize]
+    if seen != getattr(display_proxy, "framed", None):
+        display_proxy.framed = seen
+        _frame(view, display, blocks[-1], max(view.ViewSize[0], 1) / max(view.ViewSize[1], 1))
+
+
+def show_volume(view_proxy: Any, display_proxy: Any) -> None:
+    """A volume's isosurfaces become clear, and the lines inside them tubes."""
+    view, display = map(servermanager._getPyProxy, (view_proxy, display_proxy))
+    if len(_blocks(display)) < 2 or display.Opacity < 1:
+        return
+    scene.assign(display, _LIT | {"Opacity": 0.22})
+    for other in view.Representations:
+        if other.GetProperty("RenderLinesAsTubes") and other != display:
+            scene.assign(other, _LIT | {"RenderLinesAsTubes": 1, "LineWidth": 2 * other.LineWidth})
+            other.Visibility = other.Opacity == 1  # The borders of cells would hide all else.
+
+
+def _blocks(display: Any) -> list[Any]:
+    return [block for _, block in leaves(scene.fetch(display.Input), keep_empty=True)]
+
+
+def _colour(display: Any, block: Any) -> None:
+    scene.assign(
+        display.LookupTable,
+        field_colours(columns_of(block.GetPointData()).get("Field", np.zeros(1))),
+    )
+
+
+def _frame(view: Any, display: Any, block: Any, aspect: float) -> None:
+    corners = np.reshape(block.GetBounds(), (3, 2)).T
+    has_side_legend = simple.GetScalarBar(display.LookupTable, view).Orientation == "Vertical"
+    scene.assign(view, bounds_framing(corners, aspect * (0.7 if has_side_legend else 1)))
