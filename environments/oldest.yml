@@ -15,7 +15,7 @@ dependencies:
       - natsort==8.0.0
       - numba==0.59.0
       - numpy==1.24.2
-      - pandas==2.0.3
+      - pandas==2.1.4
       - pillow==9.4.0
       - platformdirs==3.0.0
       - ripser==0.6.8
@@ -25,9 +25,12 @@ dependencies:
       - threadpoolctl==3.1.0
       - tifffile==2023.7.10
       - tqdm==4.65.0
-      - xarray==2024.7.0
+      - xarray==2024.10.0
       - h5py==3.8.0
       - netCDF4==1.6.3
+      - zarr==2.18.0
+      - cfgrib==0.9.14.1
+      - anndata==0.10.9
       - vtk==9.2.6
       - umap-learn==0.5.6
       - distributed==2024.8.0

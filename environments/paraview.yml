@@ -20,6 +20,9 @@ dependencies:
       - pandas
       - xarray
       - cf-xarray
+      - zarr
+      - cfgrib
+      - anndata
       - natsort
       - platformdirs
       - tqdm
