@@ -174,7 +174,8 @@ def test_vorticity_is_on_the_sphere(curved):
     lon, lat = np.radians([east, north])
     u, v = -np.cos(lon) * np.sin(lat), np.sin(lon)
     write("a.nc", **positions, u10=("lat lon", u), v10=("lat lon", v))
-    found = fields_of("a.nc", quantity="vorticity")[0, ::-1] * EARTH_RADIUS
+    stated = {"flow_axes": "east-north"} if curved else {}
+    found = fields_of("a.nc", quantity="vorticity", **stated)[0, ::-1] * EARTH_RADIUS
     assert np.abs(found - np.abs(2 * np.cos(lon) * np.cos(lat))).max() < (0.15 if curved else 0.03)
 
 

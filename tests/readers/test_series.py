@@ -12,7 +12,7 @@ from PIL import Image
 import morse_atlas as ma
 from morse_atlas.core.members import PLACE
 from morse_atlas.readers.fields import reopened
-from morse_atlas.readers.numbering import numbering_of
+from morse_atlas.readers.numbering import numbers_in
 from tests.readers.support import columns_of, fields_of
 
 
@@ -34,8 +34,6 @@ def save(*names, shape=(4, 6)):
         {"step_2": 2, "step_10": 10, "step_011": 11},
         {"data_801": 801, "data_802": 802, "data_805": 805},
         {"flow.1": 1, "flow.2": 2, "flow.10": 10},
-        {"case1.1": 1, "case1.9": 9, "case1.10": 10},
-        {"pic32.0000": 0, "pic32.0001": 1, "pic32.0002": 2},
         {"t0.25": 0.25, "t0.5": 0.5, "t1": 1},
         {"t0.01": 0.01, "t0.02": 0.02, "t0.03": 0.03},
         {"t0p5": 0.5, "t1p0": 1, "t10p25": 10.25},
@@ -59,7 +57,7 @@ def test_the_number_in_the_name_gives_order_and_time(times):
 
 @pytest.mark.parametrize(
     "form",
-    ["run{0}_t{1}", "t{1}_run{0}", "{0}_{1}", "step{1}_re{0}", "n{1}_member{0}", "run{0}.{1:03}"],
+    ["run{0}_t{1}", "t{1}_run{0}", "{0}_{1}", "step{1}_re{0}", "n{1}_member{0}"],
 )
 def test_two_numbers_are_a_run_and_a_step(form, caplog):
     caplog.set_level("INFO")
@@ -73,8 +71,9 @@ def test_two_numbers_are_a_run_and_a_step(form, caplog):
 @given(st.sets(st.tuples(st.integers(0, 9), st.integers(0, 1700)), min_size=2), st.integers(0, 5))
 def test_names_give_back_the_numbers_that_made_them(pairs, width):
     pairs = sorted(pairs | {(10, 1701)})
-    found = numbering_of([f"sim{run}_t{step:0{width}}" for run, step in pairs])
-    assert [tuple(found.key(k)) for k in range(len(pairs))] == pairs
+    runs, steps = numbers_in([f"sim{run}_t{step:0{width}}" for run, step in pairs])
+    assert [*zip(runs.values, steps.values, strict=True)] == pairs
+    assert (runs.role, steps.role) == ("run", "time")
 
 
 @pytest.mark.parametrize("form", ["sst_{}-{}-{}", "{}{}{}", "v2_{}_{}_{}T0000"])

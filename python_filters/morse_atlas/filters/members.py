@@ -16,19 +16,18 @@ from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
 from morse_atlas.core.arcs.grid import exact_floats
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import Collection, Stack
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry, is_even
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_cells, to_geometry, to_image
+from morse_atlas.filters.native_readers import completing
 from morse_atlas.filters.records import attached
-from morse_atlas.filters.upstream import current, fetcher, source_of, time_steps
+from morse_atlas.filters.upstream import current, source_of, time_steps
 from morse_atlas.readers.vtk_data import UPSIDE_DOWN, rows_of
 from morse_atlas.readers.vtk_records import recorded_in
-from morse_atlas.readers.vtk_stacks import Steps
 
 _MAX_BLOCK_SAMPLES = 2**30
 
@@ -120,17 +119,16 @@ def _collection_at(
 ) -> Collection:
     if current(connection).IsA("vtkTable"):
         return _collection_behind(current(connection)).wrapped(settings.periodic)
-    steps = Steps(settings, use_active=True, reader=source_of(connection))
-    times = (None,) if one_step else time_steps(connection)
-    stacks: list[Stack] = []
-    for done, time in enumerate(times):
-        progress("Reading time steps", done, len(times))
-        for stack in steps.stacks(fetcher(connection, time)):
-            if time is not None:  # A filter may have shifted the time that the file stores.
-                stack.columns.pop("Time", None)
-                stack.describe({"Time": time})
-            stacks.append(stack)
-    return slices_as_time(Collection.of(stacks), settings)
+    from morse_atlas.readers.vtk_stacks import Steps
+
+    times, reader = (None,) if one_step else time_steps(connection), source_of(connection)
+    steps = Steps(settings, use_active=True)
+    collection = Collection.of(steps.stacks(completing(connection), times, reader.GetClassName()))
+    # Blocks that a collection put out bring their columns along, and so the roles of those.
+    roles = {
+        n: r for n, r in recorded_in(current(connection))[1].items() if n in collection.columns
+    }
+    return slices_as_time(collection.with_columns(MemberTable({}, roles)), settings)
 
 
 def _collection_behind(table: vtkTable) -> Collection:

@@ -10,13 +10,17 @@ from morse_atlas.core.errors import AtlasError, one_line
 _IMPOSTORS = {
     b"PK\3\4": "a zip archive. Unpack it",
     b"\x1f\x8b": "compressed by gzip. Unpack it",
-    b"GRIB": "a GRIB file. Convert it to netCDF",
+    b"GRIB": "a GRIB file. Give it the suffix .grib",
     b"\x0e\3\x13\1": "an HDF4 file. Convert it to HDF5 or netCDF",
     b"version https://git-lfs": "a Git LFS pointer. Run git lfs pull",
     b"<!DOCTYPE html": "a web page. Download the data again",
     b"<html": "a web page. Download the data again",
 }
-_ZIPS = (".npz", ".pt", ".xlsx", ".ods")
+_EXPECTED = {
+    b"PK\3\4": (".npz", ".pt", ".xlsx", ".ods"),
+    b"\x1f\x8b": (".gz",),
+    b"GRIB": (".gr",),
+}
 
 
 @contextmanager
@@ -28,22 +32,22 @@ def blaming(path: Path) -> Iterator[None]:
     except FileNotFoundError as error:
         raise AtlasError(f"{path}: There is no such file.") from error
     except AtlasError as error:
-        raise AtlasError(f"{path}: {error}") from error
+        raise AtlasError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
     except (MemoryError, ImportError) as error:
         raise AtlasError(f"{path}: {one_line(error)}") from error
     except Exception as error:
         cause = " ".join(str(error).split()).rstrip(".") or one_line(error)
-        message = _what_it_is(path) or f"It cannot be read ({cause:.200})."
+        message = what_it_is(path) or f"It cannot be read ({cause:.200})."
         raise AtlasError(f"{path}: {message}") from error
 
 
-def _what_it_is(path: Path) -> str:
+def what_it_is(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         start = file.read(32).lower()
         if not start:
             return "It is empty."
         for signature, text in _IMPOSTORS.items():
-            is_expected = signature.startswith(b"PK") and path.suffix.lower() in _ZIPS
+            is_expected = path.suffix.lower().startswith(_EXPECTED.get(signature, ()))
             if start.startswith(signature.lower()) and not is_expected:
                 return f"It is {text}."
     return ""

@@ -1,7 +1,8 @@
-"""One file as stacks, whatever its format."""
+"""Which format a file has, and the file as stacks."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,28 +11,55 @@ import numpy as np
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Stack, StandIn
-from morse_atlas.core.fields.labelled import Variables
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.fields.times import DAYS
-from morse_atlas.core.fields.variable_stack import VariableStack
-from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.blame import blaming, what_it_is
 from morse_atlas.readers.formats import vtk_files
 from morse_atlas.readers.indexes import Entry
-from morse_atlas.readers.numbering import NUMBER, numbering_of
 
-# A module is imported only when a file needs it.
+# Each format's module, and the start of its function's name. It is imported when a file needs it.
 _FORMATS = {
-    ".npy": ("numpy_files", "npy_variables"),
-    ".npz": ("numpy_files", "npz_variables"),
-    ".am": ("amira", "amira_variables"),
-    **dict.fromkeys((".png", ".jpg", ".jpeg"), ("pictures", "picture_variables")),
-    **dict.fromkeys((".tif", ".tiff"), ("tiff", "tiff_variables")),
-    **dict.fromkeys((".h5", ".hdf", ".hdf5", ".he5"), ("hdf5", "hdf5_variables")),
-    **dict.fromkeys((".nc", ".nc4", ".cdf"), ("netcdf", "netcdf_variables")),
+    ".npy": "numpy_files npy",
+    ".npz": "numpy_files npz",
+    ".am": "amira amira",
+    ".png .jpg .jpeg": "pictures picture",
+    ".tif .tiff": "tiff tiff",
+    ".h5 .hdf .hdf5 .he5": "hdf5 hdf5",
+    ".nc .nc4 .cdf": "engines netcdf",
+    ".zarr": "engines zarr",
+    ".grib .grib2 .grb .grb2": "engines grib",
+    ".txt .csv .tsv .dat": "text_matrices text",
 }
-SUFFIXES = (*_FORMATS, *vtk_files.SUFFIXES)
+FORMATS = {suffix: where for suffixes, where in _FORMATS.items() for suffix in suffixes.split()}
+SUFFIXES = (*FORMATS, *vtk_files.SUFFIXES)
+# The libraries that can tell a format by a file's content, and how each is asked of an open one.
+_LOOKS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
+    ".h5": ("h5py", lambda h5py, file: h5py.is_hdf5(file.name)),
+    ".nc": ("xarray", lambda x, f: x.backends.NetCDF4BackendEntrypoint().guess_can_open(f.name)),
+    ".npy": ("numpy", lambda numpy, file: numpy.lib.format.read_magic(file)),
+    ".tif": ("tifffile", lambda tifffile, file: tifffile.TiffFile(file)),
+    ".png": ("PIL.Image", lambda image, file: image.open(file, formats=["PNG", "JPEG"])),
+    "": ("vtkmodules", lambda _, file: vtk_files.kind_by_content(file.name)),
+    ".grib": ("eccodes", lambda eccodes, file: eccodes.codes_count_in_file(file)),
+}
 
 Stamps = dict[Path, tuple[int, int] | None]
+
+
+def suffix_of(path: Path) -> str:
+    """That of a known format, or nothing."""
+    name = path.name.lower()
+    return next((s for s in (name[name.rfind(".") :], name[-7:]) if s in SUFFIXES), "")
+
+
+def kind_of(path: Path) -> str:
+    """The usual suffix of a file's format; nothing if no library that is installed knows it."""
+    if path.is_dir():
+        return ".zarr" if any((path / name).exists() for name in (".zgroup", "zarr.json")) else ""
+    for kind, (module, knows) in () if suffix_of(path) else _LOOKS.items():
+        with suppress(Exception), path.open("rb") as file:  # Each has its own way to say no.
+            if found := knows(import_module(module), file):
+                return kind or found
+    return suffix_of(path)
 
 
 class _FileStack(StandIn):
@@ -49,45 +77,21 @@ class _FileStack(StandIn):
             with blaming(self.path):
                 return self._stack.read(indices)
         finally:  # Afterwards, so that a change during the read counts, and whatever it broke.
-            _check(self._stamps)
+            for path, stamp in _stamps(self._stamps).items():
+                if stamp != self._stamps[path]:
+                    gone, changed = (
+                        "There is no such file any more",
+                        "It has changed since it was opened",
+                    )
+                    raise AtlasError(f"{path}: {changed if stamp else gone}. Open it again.")
 
 
-def _stamps(paths: Sequence[Path]) -> Stamps:
-    stamps: Stamps = {}
-    for path in paths:
-        try:
-            status = path.stat()
-            stamps[path] = status.st_size, status.st_mtime_ns
-        except FileNotFoundError:
-            stamps[path] = None
+def _stamps(paths: Iterable[Path]) -> Stamps:
+    stamps: Stamps = dict.fromkeys(paths)
+    for path in stamps:
+        with suppress(FileNotFoundError):
+            stamps[path] = (status := path.stat()).st_size, status.st_mtime_ns
     return stamps
-
-
-def _check(stamps: Stamps) -> None:
-    for path, stamp in _stamps(list(stamps)).items():
-        if stamp != stamps[path]:
-            changed = "It has changed since it was opened. Open it again."
-            raise AtlasError(f"{path}: {changed if stamp else 'There is no such file any more.'}")
-
-
-def _stacks_of(variables: Variables, settings: FieldSettings) -> list[VariableStack]:
-    """The chosen array, or one for each step if they are stored as step_1/f, step_2/f and so on."""
-    steps: dict[str, Variables] = {}
-    for name, variable in variables.items() if settings.array.lstrip("/") not in variables else ():
-        group, _, own = name.rpartition("/")
-        steps.setdefault(group or name, {})[own if group else "array"] = variable
-    names = [name for name in steps if NUMBER.search(name)]
-    if len(names) > 1 and len({NUMBER.sub("*", name) for name in names}) == 1:
-        numbering = numbering_of(names)
-        if (step := numbering.step) and (step.is_time or not step.word) and not numbering.runs:
-            stacks = []
-            for k in sorted(range(len(names)), key=numbering.key):
-                stacks.append(stack := VariableStack(steps[names[k]], settings))
-                if "Time" not in stack.columns:
-                    stack.describe({"Time": step.values[k]})
-                    stack.clock = DAYS if step.is_date else "", ""
-            return stacks
-    return [VariableStack(variables, settings)]
 
 
 class Opener:
@@ -95,31 +99,27 @@ class Opener:
 
     def __init__(self, settings: FieldSettings) -> None:
         self._settings = settings
-        self._vtk_steps: Any = None
 
-    def stacks(self, entry: Entry) -> list[Stack]:
-        path, suffix = entry.path, entry.path.suffix.lower()
-        with blaming(path):
+    def stacks(self, entry: Entry) -> Sequence[Stack]:
+        with blaming(path := entry.path):
             stamps = _stamps(paths := [path, *entry.pieces])
-            if suffix in _FORMATS:
-                module, function = _FORMATS[suffix]
-                read = getattr(import_module(f"{__package__}.formats.{module}"), function)
-                found = _stacks_of(read(path), self._settings)
-                stamps |= _stamps([p.linked for stack in found for p in stack.parts if p.linked])
-                stacks: Sequence[Stack] = found
-            elif suffix in vtk_files.SUFFIXES:
-                stamps |= _stamps([part for path in paths for part in vtk_files.parts_of(path)])
-                stacks = self._steps().stacks(partial(vtk_files.read_pieces, paths))
+            if not (kind := suffix_of(path) or kind_of(path)):
+                known = f"Its kind is not known. Fields are read from {' '.join(SUFFIXES)}."
+                raise AtlasError(what_it_is(path) or known)
+            if kind in FORMATS:
+                module, name = FORMATS[kind].split()
+                read = getattr(import_module(f"{__package__}.formats.{module}"), f"{name}_stacks")
+                stacks = read(path, self._settings)
+                stamps |= _stamps(getattr(stacks[0], "linked", ()))
             else:
-                raise AtlasError(
-                    f"Its kind is not known. Fields are read from {' '.join(SUFFIXES)}."
-                )
+                stamps |= _stamps(part for path in paths for part in vtk_files.parts_of(path))
+                file = vtk_files.VtkFile(paths, kind)
+                stacks = self._steps.stacks(file, file.times(), file.reader_name)
         return [_FileStack(path, stamps, stack) for stack in stacks]
 
+    @cached_property
     def _steps(self) -> Any:
-        if self._vtk_steps is None:
-            vtk_files.require_vtk("vtkCommonCore")
-            from morse_atlas.readers.vtk_stacks import Steps
+        vtk_files.require_vtk("vtkCommonCore")
+        from morse_atlas.readers.vtk_stacks import Steps
 
-            self._vtk_steps = Steps(self._settings, use_active=False)
-        return self._vtk_steps
+        return Steps(self._settings, use_active=False)

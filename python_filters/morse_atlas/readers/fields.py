@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import Collection, Stack
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.crops import cropped
 from morse_atlas.core.fields.in_memory import collection_in_memory
+from morse_atlas.core.fields.restarts import without_repeats
 from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
 from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.members import PLACE, MemberTable, Role, with_independent_members
@@ -21,43 +22,45 @@ from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import filtered_by, log, progress
 from morse_atlas.core.tables import Columns, is_text
-from morse_atlas.readers.field_files import SUFFIXES, Opener
+from morse_atlas.readers.field_files import Opener
 from morse_atlas.readers.generated import generated
 from morse_atlas.readers.numbering import is_run_word
+from morse_atlas.readers.reopening import CHANGED, in_saved_order, readings
 from morse_atlas.readers.runs import File, arranged
 from morse_atlas.readers.series import series_in
 
 SETTINGS = FieldSettings, CropSettings, LabelSettings
 
 
-def open_inputs(names: Sequence[str], settings: FieldSettings) -> Collection:
+def open_inputs(
+    names: Sequence[str], settings: FieldSettings, as_stored: bool = False
+) -> Collection:
+    """as_stored: every field of every file, with nothing inferred of their runs and their order."""
     if not names:
         raise AtlasError("No file is given. Name files, a folder or a pattern.")
     made = {name: stack for name in names if (stack := generated(name))}
-    stacks = _open_files([name for name in names if name not in made], settings, len(made))
+    found = series_in([name for name in names if name not in made])
+    entries = [(series, entry) for series in found for entry in series.index.entries]
+    opener, files = Opener(settings), []
+    with _each_message_once():
+        for series, entry in entries:
+            files.append(File(entry, opener.stacks(entry), series, series.name))
+            progress("Opening files", len(files), len(entries))
+    stacks = [stack for file in files for stack in file.stacks]
+    if files and not as_stored:
+        stacks = arranged(files, settings.slices_are_time, len(made))
     for name, stack in made.items() if stacks or len(made) > 1 else ():
         stack.describe({"Source": name})
     collection = Collection.of([*made.values(), *stacks])
-    if stacks:
+    if files and not as_stored:
+        are_timelines = all(series.is_listed and series.name[-4:] != ".cdb" for series in found)
+        collection = without_repeats(collection, are_timelines)
         log.info(_understood(collection))
     paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
     used: dict[str, Any] = {"file_names": paths}
     if len(units := {stack.clock[0] for stack in stacks if stack.clock}) == 1 and any(units):
         used["time_units"] = units.pop()
     return replace(collection, provenance=Provenance().after("fields", used))
-
-
-def _open_files(names: Sequence[str], settings: FieldSettings, sources_before: int) -> list[Stack]:
-    found, opener = series_in(names, SUFFIXES), Opener(settings)
-    done, total, opened = 0, sum(len(series.index.entries) for series in found), []
-    with _each_message_once():
-        for series in found:
-            files = []
-            for entry in series.index.entries:
-                files.append(File(entry, opener.stacks(entry), series.name))
-                progress("Opening files", done := done + 1, total)
-            opened.append((series, files))
-    return arranged(opened, settings.slices_are_time, sources_before)
 
 
 def _each_message_once() -> AbstractContextManager[None]:
@@ -126,28 +129,49 @@ def collection_of(source: Any, options: Mapping[str, Any]) -> Collection:
     elif isinstance(names, list | tuple) and all(isinstance(n, str | os.PathLike) for n in names):
         collection = open_inputs([os.fspath(name) for name in names], groups[0])
     else:
-        collection = collection_in_memory(source, groups[0])
+        collection = without_repeats(collection_in_memory(source, groups[0]))
     return prepared(collection, *groups)
 
 
-def reopened(used: Mapping[str, Any], saved: Columns | None = None) -> Collection:
+def reopened(
+    used: Mapping[str, Any], saved: Columns | None = None, checksums: np.ndarray | None = None
+) -> Collection:
     """The files that a result's provenance names, read as they were then, but for their labels.
 
-    saved: the result's member columns. The members are put in its order, which differs where an
-    earlier release sorted the files otherwise. It is an error if they are not the same members.
+    saved: the result's member columns, which the members get, in that order. It is an error if
+    they are not the same members. checksums: those of their fields, to choose among readings by.
     """
-    fields = collection_of(used["file_names"], {**used, "labels": ""})
     if saved is None:
-        return fields
-    now = fields.columns
-    if len(fields) == len(saved["MemberId"]):
-        rows = np.arange(len(fields))
-        if "File" in saved and "File" in now and not np.array_equal(saved["File"], now["File"]):
-            rows[np.argsort(saved["File"], kind="stable")] = np.argsort(now["File"], kind="stable")
-        telling = [name for name in ("File", "CropX", "CropY") if name in saved and name in now]
-        if all(np.array_equal(saved[name], now[name][rows]) for name in telling):
-            return fields.take(rows).with_columns({"MemberId": saved["MemberId"]})
-    raise AtlasError("The input files have changed since this map was made.")
+        return collection_of(used["file_names"], {**used, "labels": ""})
+    from morse_atlas.core.fields.checksums import checksums_of
+
+    opened, failures = [], []
+    for options in readings(used):
+        try:
+            opened.append(fields := _as_saved(options, MemberTable(saved)))
+        except AtlasError as error:
+            failures.append(error)
+            continue
+        if checksums is None or checksums_of(fields.read(slice(1)))[0] == checksums[0]:
+            return fields
+    if not opened:
+        raise failures[0]
+    return opened[0]
+
+
+def _as_saved(options: Mapping[str, Any], saved: MemberTable) -> Collection:
+    groups: Any = [settings_from(group, dict(options)) for group in SETTINGS]
+    count = len(np.unique(saved["Field" if groups[1].crop else "MemberId"]))
+    whole = open_inputs(options["file_names"], groups[0], as_stored=True)
+    if len(whole) > count:  # A restart has replaced some.
+        whole = open_inputs(options["file_names"], groups[0])
+    fields = prepared(
+        in_saved_order(whole, saved), replace(groups[0], slices_are_time=False), *groups[1:]
+    )
+    corners = saved.keys() & {"CropX", "CropY"} if groups[1].crop else ()
+    if not all(np.array_equal(saved[name], fields.columns[name]) for name in corners):
+        raise AtlasError(CHANGED)
+    return replace(fields, columns=saved.without(*saved.named("measure")))
 
 
 @takes(*SETTINGS)

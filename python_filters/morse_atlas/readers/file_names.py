@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.readers.cells import is_number
 
 Spelling = tuple[str, ...]
@@ -14,6 +15,13 @@ _SUFFIX = re.compile(r"(?<=.)(\.ome|\.nii)?\.[a-z][a-z0-9]{0,5}$")
 
 def has_suffix(name: str) -> bool:
     return bool(_SUFFIX.search(name.lower()))
+
+
+def paths_in(members: Columns) -> list[str]:
+    """What the columns tell of each member's file. A source is a folder, a pattern or a file."""
+    parts = [members[n] for n in ("Source", "File") if n in members and is_text(members[n])]
+    paths = ("/".join(filter(None, member)) for member in zip(*parts, strict=True))
+    return [re.sub(r"[^/]*\*[^/]*/", "", path) for path in paths]
 
 
 class FileNames:

@@ -1,10 +1,11 @@
 """Files that list other files with their times: .pvd, .series and Cinema databases."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, groupby
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -13,6 +14,7 @@ import numpy as np
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.times import DAYS, days_of
+from morse_atlas.core.members import Role
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
 from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.numbering import is_run_word
@@ -20,24 +22,30 @@ from morse_atlas.readers.numbering import is_run_word
 SUFFIXES = (".pvd", ".series")
 
 _TIME_COLUMNS = ("time", "timevalue", "t", "timestep", "time_step", "date")
+_CAMERA_ANGLES = ("phi", "theta")  # As the Cinema specification names them.
 _MOST_PARAMETERS, _MOST_COMBINED = 12, 4
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A file, and what is known of it. pieces: further files that hold parts of its fields."""
+    """A file, and what an index or a pattern says of it.
+
+    pieces: further files that hold parts of its fields.
+    telling: its path as far as that may tell more, if it is not all of it.
+    """
 
     path: Path
     columns: dict[str, Any] = field(default_factory=dict)
     pieces: Sequence[Path] = ()
+    telling: Path | None = None
 
 
 @dataclass(frozen=True)
 class Index:
-    """places: the columns that tell runs apart. time_units: those of Time, if they are known."""
+    """roles: those of the entries' columns. time_units: those of Time, if they are known."""
 
     entries: Sequence[Entry]
-    places: Sequence[str] = ()
+    roles: dict[str, Role] = field(default_factory=dict)
     time_units: str = ""
 
 
@@ -61,11 +69,18 @@ def _series(path: Path) -> list[Entry]:
 
 
 def _pvd(path: Path) -> list[Entry]:
+    """The parts of a step are one entry. A part that a restart lists again starts another."""
+    nodes = list(ElementTree.parse(path).iter("DataSet"))
+    times = [float(node.attrib["timestep"]) if node.get("timestep") else None for node in nodes]
+    keys = [(t, *map(n.get, ("part", "group", "name"))) for t, n in zip(times, nodes, strict=True)]
+    # Some programs give all the pieces of every step the same part.
+    lengths = [len([*alike]) for _, alike in groupby(keys)]
+    firsts = {*np.cumsum([0, *lengths])} if min(lengths, default=0) > 1 else range(len(keys))
     steps: dict[Any, list[Path]] = {}
-    for number, node in enumerate(ElementTree.parse(path).iter("DataSet")):
-        time = float(node.attrib["timestep"]) if node.get("timestep") else None
-        key = time, number if time is None and node.get("part", "0") in ("", "0") else 0
-        steps.setdefault(key, []).append(_listed(path, node.attrib["file"]))
+    seen: Counter = Counter()
+    for number, (time, key, node) in enumerate(zip(times, keys, nodes, strict=True)):
+        seen[key] += number in firsts or time is None
+        steps.setdefault((time, seen[key]), []).append(_listed(path, node.attrib["file"]))
     return [
         Entry(first, {} if time is None else {"Time": time}, others)
         for (time, _), (first, *others) in steps.items()
@@ -97,7 +112,8 @@ def _cinema(folder: Path, suffixes: Sequence[str]) -> Index:
         Entry(_listed(table, str(file)), {name: columns[name][row] for name in columns})
         for row, file in enumerate(files)
     ]
-    return Index(entries, _run_parameters(columns), units)
+    places = _run_parameters(columns)
+    return Index(entries, {n: "level" if n in _CAMERA_ANGLES else "run" for n in places}, units)
 
 
 def _run_parameters(columns: Columns) -> list[str]:
@@ -112,12 +128,8 @@ def _run_parameters(columns: Columns) -> list[str]:
 
     named = [name for name in columns if is_run_word(name) and groups([name]) > 1]
     others = [n for n in columns if n not in ("Time", *named) and 1 < groups([n]) < rows]
-    best, fewest, least_possible = named, rows, np.bincount(codes["Time"]).max()
-    for count in range(_MOST_COMBINED + 1):
-        for some in combinations(others[:_MOST_PARAMETERS], count):
-            names = [*named, *some]
-            if groups([*names, "Time"]) == rows and (runs := max(groups(names), 1)) < fewest:
-                best, fewest = names, runs
-        if fewest == least_possible:
-            break
-    return best
+    others = others[:_MOST_PARAMETERS]
+    sets = ([*named, *some] for k in range(_MOST_COMBINED + 1) for some in combinations(others, k))
+    return min(
+        (names for names in sets if groups([*names, "Time"]) == rows), key=groups, default=named
+    )

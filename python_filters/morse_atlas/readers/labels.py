@@ -14,7 +14,7 @@ from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
 from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.cells import are_numbers, is_number, numeric_columns, typed, unguarded
-from morse_atlas.readers.file_names import FileNames, has_suffix
+from morse_atlas.readers.file_names import FileNames, has_suffix, paths_in
 from morse_atlas.readers.text_tables import read_cells
 
 _FILE_HEADERS = ("file", "filename", "filepath", "path")
@@ -39,7 +39,7 @@ def labelled(
     Rows are matched by file names and by the columns that members have, or else by order.
     """
     members = MemberTable(members)
-    names = FileNames([*map(str, files)] if files is not None else _paths(members))
+    names = FileNames([*map(str, files)] if files is not None else paths_in(members))
     cells = read_cells(path, has_header=True)
     if any(names.matched([name for name in cells if has_suffix(name)])[1]):
         cells = read_cells(path, has_header=False)  # What seemed a header is a member's row.
@@ -82,13 +82,6 @@ def _spread(column: np.ndarray, known: np.ndarray) -> np.ndarray:
     )
     whole[known] = column
     return whole
-
-
-def _paths(members: Columns) -> list[str]:
-    """What the columns tell of each member's file. A source is a folder, a pattern or a file."""
-    parts = [members[n] for n in ("Source", "File") if n in members and is_text(members[n])]
-    paths = ("/".join(filter(None, member)) for member in zip(*parts, strict=True))
-    return [re.sub(r"[^/]*\*[^/]*/", "", path) for path in paths]
 
 
 def _plain(name: str) -> str:

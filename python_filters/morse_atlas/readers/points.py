@@ -1,7 +1,9 @@
 """Point clouds from CSV, TSV, NumPy, MATLAB, HDF5 and VTK files."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,12 +25,12 @@ from morse_atlas.readers.cells import (
     unguarded,
 )
 from morse_atlas.readers.formats import vtk_files
-from morse_atlas.readers.formats.numpy_files import mapped, npz_arrays
+from morse_atlas.readers.formats.numpy_files import check_unpacked_size
 from morse_atlas.readers.text_tables import read_cells
 
 _TEXT = (".csv", ".tsv", ".txt", ".xyz", ".dat")
-_HDF5 = (".h5", ".hdf5", ".hdf", ".h5ad")
-SUFFIXES = (*_TEXT, ".npy", ".npz", ".mat", *_HDF5, *vtk_files.SUFFIXES)
+_HDF5 = (".h5", ".hdf5", ".hdf")
+SUFFIXES = (*_TEXT, ".npy", ".npz", ".mat", ".h5ad", *_HDF5, *vtk_files.SUFFIXES)
 
 _MOST_VALUES = 2**30
 _NEARLY_A_NUMBER = re.compile(r"[-+(]?[\d.,'\s]*\d[.,]\d[\d.,\s]*\D{0,5}")
@@ -55,9 +57,14 @@ def read_point_table(path: Path | str, settings: PointSettings) -> PointTable:
             return _from_hdf5(path, settings)
         if suffix == ".mat":
             return _from_matlab(path, settings)
-        if suffix in (".npy", ".npz"):
-            arrays = npz_arrays(path) if suffix == ".npz" else {"array": mapped(path)}
-            return _from_arrays(arrays, settings)
+        if suffix == ".h5ad":
+            return _from_anndata(path, settings)
+        if suffix == ".npy":
+            return _from_arrays({"array": np.lib.format.open_memmap(path, "r")}, settings)
+        if suffix == ".npz":
+            with np.load(path, allow_pickle=False) as archive:
+                check_unpacked_size(archive.zip)
+                return _from_arrays(dict(archive), settings)
         if suffix in vtk_files.SUFFIXES:
             return vtk_point_table(vtk_files.read_vtk(path), settings)
         raise AtlasError(f"Its kind is not known. Points are read from {' '.join(SUFFIXES)}.")
@@ -133,6 +140,17 @@ def _from_hdf5(path: Path, settings: PointSettings, is_transposed: bool = False)
         )
 
 
+def _from_anndata(path: Path, settings: PointSettings) -> PointTable:
+    """X or a matrix of obsm, which may go by its own name, with the columns of obs."""
+    data = require("anndata", "Reading .h5ad").read_h5ad(path, backed="r")
+    with closing(data.file):
+        arrays = {f"obsm/{name}": np.asarray(matrix) for name, matrix in data.obsm.items()}
+        names = [f"obsm/{name}" if name in data.obsm else name for name in settings.columns]
+        arrays |= {"X": data.X} if "X" in data.file else {}
+        arrays |= {name: column.to_numpy() for name, column in data.obs.items()}
+        return _from_arrays(arrays, replace(settings, columns=tuple(names)))
+
+
 def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTable:
     """A matrix of points with the vectors that are as long, or else a table of vectors.
 
@@ -141,11 +159,12 @@ def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTab
     arrays = {
         field or name: array[field] if field else array
         for name, array in arrays.items()
-        if array.ndim in (1, 2) and array.size
+        if len(array.shape or ()) in (1, 2) and all(array.shape)
         for field in array.dtype.names or [""]
     }
     numeric = [name for name, array in arrays.items() if array.dtype.kind in "biuf"]
-    matrices = [n for n in numeric if arrays[n].size > max(arrays[n].shape)]
+    sizes = {name: math.prod(array.shape) for name, array in arrays.items()}
+    matrices = [n for n in numeric if sizes[n] > max(arrays[n].shape)]
     names = [name.removeprefix("/") for name in settings.columns] or matrices
     if not numeric:
         raise AtlasError("It holds no matrix of numbers shaped (point, dimension).")
@@ -154,17 +173,20 @@ def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTab
     for name in names:
         if name not in numeric:
             raise AtlasError(f"There is no numeric array {name!r}. Choose from {listing(numeric)}.")
-        if arrays[name].size > _MOST_VALUES:
+        if sizes[name] > _MOST_VALUES:
             raise AtlasError(f"{name!r} is over the limit of {_MOST_VALUES:,} numbers. Save fewer.")
-    lengths = {n: len(a) if n in matrices else a.size for n, a in arrays.items()}
+    lengths = {n: a.shape[0] if n in matrices else sizes[n] for n, a in arrays.items()}
     count = max(lengths[name] for name in names or numeric)
     if any(lengths[name] != count for name in names):
         raise AtlasError(f"{listing(names)} differ in length. Set columns to equally long arrays.")
-    vectors = {n: _vector(a) for n, a in arrays.items() if a.size == count and n not in names}
+    vectors = {n: _vector(a) for n, a in arrays.items() if sizes[n] == count and n not in names}
     if not names and len(vectors) > 1:
         return PointTable.of(vectors, settings)
     names = names or [vectors.popitem()[0]]
-    chosen = {n: np.asarray(arrays[n], np.float64).reshape(count, -1) for n in names}
+    dense = {
+        n: arrays[n][:].toarray() if hasattr(arrays[n], "format") else arrays[n] for n in names
+    }
+    chosen = {n: np.asarray(dense[n], np.float64).reshape(count, -1) for n in names}
     points = np.array(coordinates(chosen, names))
     log.info(f"The points are read from {listing(names)}: {count:,} rows of {points.shape[1]}.")
     return PointTable.of(

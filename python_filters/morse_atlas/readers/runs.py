@@ -1,238 +1,222 @@
 """The order of opened files, and the columns that say which run and which step each one is.
 
-A time that an index lists comes first, then one that the file stores, then the number in its name.
+What a pattern or an index says comes first, then what a file stores, then the number in its name.
 """
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from natsort import natsorted, ns
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Stack
-from morse_atlas.core.fields.times import DAYS, synchronise
-from morse_atlas.readers.formats import vtk_files
-from morse_atlas.readers.indexes import SUFFIXES, Entry
-from morse_atlas.readers.numbering import Count, Numbering, is_run_word, numbering_of
-from morse_atlas.readers.series import Series, pattern_of
+from morse_atlas.core.fields.restarts import continuations, span_of
+from morse_atlas.core.fields.times import synchronise
+from morse_atlas.core.members import STANDARD_ROLES, WITHIN_A_RUN
+from morse_atlas.readers.indexes import Entry
+from morse_atlas.readers.numbering import Count, numbers_in
+from morse_atlas.readers.patterns import PATTERN_COLUMNS
+from morse_atlas.readers.series import Series, pattern_of, stem_of
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
-_CAMERA_ANGLES = ("phi", "theta")  # As the Cinema specification names them.
+# What can tell runs apart, the widest first. All but stated runs may also continue one another.
+_DIVISIONS = ("run by pattern", "folder", "family", "run by name", "numbers", "file")
 
 
-@dataclass
+@dataclass(eq=False)
 class File:
     """An entry of a series with the stacks that it holds, and what has been found out about it."""
 
     entry: Entry
-    stacks: list[Stack]
+    stacks: Sequence[Stack]
+    series: Series
     source: str
+    keys: dict[str, Any] = field(default_factory=dict)  # Its part in each of the divisions.
     run: Any = ""
     is_counted: bool = False  # Its time is only the number in its name.
 
     @property
-    def is_timed(self) -> bool:
-        return all(stack.clock for stack in self.stacks)
+    def is_series(self) -> bool:
+        return len({time for s in self.stacks for time in s.columns.get("Time", ())}) > 1
 
-    def varies_in(self, column: str) -> bool:
-        found = [stack.columns[column] for stack in self.stacks if column in stack.columns]
-        return sum(map(len, found)) > 1 and len(np.unique(np.concatenate(found))) > 1
-
-    def describe(self, **columns: Any) -> None:
+    def describe(self, columns: dict[str, Any], roles: Any = ()) -> None:
+        """Where one of its own axes has the name of a column, that gets an underscore."""
         for stack in self.stacks:
-            stack.describe(columns)
+            named, known = (
+                {n + "_" * (n in stack.columns): n for n in columns},
+                STANDARD_ROLES | dict(roles),
+            )
+            stack.describe({name: columns[n] for name, n in named.items()})
+            stack.roles |= {name: known[n] for name, n in named.items() if n in known}
 
-    def set_time(self, time: Any, units: str = "") -> None:
+    def set_time(self, time: Any, units: str) -> None:
         for stack in self.stacks:
             stack.columns = {n: c for n, c in stack.columns.items() if n not in ("Time", "Date")}
+            stack.describe({"Time": time})
             stack.clock = units, ""
-        self.describe(Time=time)
 
 
-def arranged(
-    opened: Sequence[tuple[Series, list[File]]], slices_are_time: bool, sources_before: int = 0
-) -> list[Stack]:
-    """The stacks of all files in the members' order, with the columns Source, Run, File and Time.
-
-    sources_before: how many other sources the collection has.
-    """
-    for series, files in opened:
-        if series.is_listed:
-            _label_listed(series, files)
-    synchronise(_stacks([file for _, files in opened for file in files]))
-    ordered = [
-        files if series.is_listed else _label_loose(series, files, slices_are_time)
-        for series, files in opened
-    ]
-    everything = list(chain(*ordered))
-    synchronise([stack for stack in _stacks(everything) if "Date" not in stack.columns])
-    is_one_run = len(ordered) > 1 and _continue(ordered)
-    if len(ordered) > 1 and not is_one_run:
-        for name, files in zip(_run_names([s for s, _ in opened], ordered), ordered, strict=True):
-            _prefix_runs(files, name)
-    has_runs = len({file.run for file in everything}) > 1
-    has_sources = len({file.source for file in everything}) + sources_before > 1
-    for file in everything:
-        source = {"Source": file.source} if has_sources else {}
-        file.describe(**source, **{"Run": file.run} if has_runs else {})
-        for stack in file.stacks if is_one_run else ():
-            stack.roles["Source"] = "identity"
-    return _stacks(everything)
+def arranged(files: list[File], slices_are_time: bool, other_sources: int = 0) -> list[Stack]:
+    """The stacks of all files in the members' order, with their Source, Run, File and Time."""
+    for file in files:
+        said, index = dict(file.entry.columns), file.series.index
+        if (time := said.pop("Time", None)) is not None and not file.is_series:
+            file.set_time(time, index.time_units)
+        file.keys["run by pattern"] = "" if file.series.is_listed else said.pop("Run", "")
+        file.describe(said, index.roles)
+    synchronise(_stacks(files))
+    files = [file for family in _families(files) for file in _read_names(family, slices_are_time)]
+    synchronise([stack for stack in _stacks(files) if "Date" not in stack.columns])
+    files = _in_runs(files, _DIVISIONS)
+    runs, sources = {file.run for file in files}, {file.source for file in files}
+    roles = {s.roles.get(n) or STANDARD_ROLES.get(n) for s in _stacks(files) for n in s.columns}
+    # Fields with no time and no parts are independent of each other wherever they lie.
+    has_runs = files[0].keys["run by pattern"] != "" or (
+        len(runs) > 1 and roles & {"time", *WITHIN_A_RUN}
+    )
+    shown = {"Source": len(sources) + other_sources > 1, "Run": has_runs, "File": len(files) > 1}
+    splits_runs = len({(file.run, file.source) for file in files}) > len(runs)
+    for file, name in zip(files, _names([file.entry.path for file in files]), strict=True):
+        known = {"Source": file.source, "Run": file.run, "File": name}
+        file.describe(
+            {n: known[n] for n in known if shown[n]}, [("Source", "identity")] * splits_runs
+        )
+    return _stacks(files)
 
 
-def _run_names(found: Sequence[Series], files: Sequence[Sequence[File]]) -> list[str]:
-    """Series are named for their folders, or if they share one and have times, for their files."""
-    folders = [series.folder for series in found]
-    if len(set(folders)) == 1:
-        are_runs = all(len(group) > 1 and group[0].is_timed for group in files)
-        return [_bare(series.name) if are_runs else "" for series in found]
-    shared = Path(os.path.commonpath(folders))
-    return [f.name if f == shared else f.relative_to(shared).as_posix() for f in folders]
-
-
-def _bare(name: str) -> str:
-    """A file's name without its suffix and its last number."""
-    stem = Path(name).stem
-    return re.sub(r"[-_. ]*[\d.*]+$", "", stem) if Path(name).suffix not in SUFFIXES else stem
-
-
-def _prefix_runs(files: Sequence[File], name: str) -> None:
-    for file in files if name else ():
-        file.run = f"{name} {file.run}".strip()
-
-
-def _stacks(files: Sequence[File]) -> list[Stack]:
+def _stacks(files: Iterable[File]) -> list[Stack]:
     return [stack for file in files for stack in file.stacks]
 
 
-def _label_listed(series: Series, files: list[File]) -> None:
-    for file in files:
-        columns = dict(file.entry.columns)
-        if (time := columns.pop("Time", None)) is not None and not file.varies_in("Time"):
-            file.set_time(time, series.index.time_units)
-        file.describe(**({"File": file.entry.path.name} if len(files) > 1 else {}) | columns)
-        for stack in file.stacks:
-            stack.roles |= {
-                name: "level" if name in _CAMERA_ANGLES else "run" for name in series.index.places
-            }
+def _names(paths: Sequence[Path]) -> list[str]:
+    """Of files or folders: their own, or if two share one, their paths below the common folder."""
+    if len({path.name for path in paths}) == len({*paths}):
+        return [path.name for path in paths]
+    shared = os.path.commonpath(paths)
+    return [path.relative_to(shared).as_posix() for path in paths]
 
 
-def _label_loose(series: Series, files: list[File], slices_are_time: bool) -> list[File]:
-    if len(files) == 1:
+def _families(files: list[File]) -> list[list[File]]:
+    """The files of an index, or of a folder whose names differ only in numbers."""
+    paths = [file.entry.telling or file.entry.path for file in files]
+    homes = [
+        f.series.folder if f.series.is_listed else p.parent
+        for f, p in zip(files, paths, strict=True)
+    ]
+    found: dict[tuple, list[File]] = {}
+    for file, path, folder in zip(files, paths, _names(homes), strict=True):
+        labels = [
+            str(v) for n, v in file.entry.columns.items() if n not in PATTERN_COLUMNS.values()
+        ]
+        name = file.series.name if file.series.is_listed else " ".join([*labels, pattern_of(path)])
+        file.keys |= {"folder": folder, "family": name}
+        found.setdefault((file.source, *file.keys.values()), []).append(file)
+    for file, *others in found.values():
+        if not (others or file.series.is_listed or file.entry.columns):
+            file.keys["family"] = file.entry.path.name
+    return [*found.values()]
+
+
+def _read_names(files: list[File], slices_are_time: bool) -> list[File]:
+    """The files of one family in order, with what the numbers in their names say."""
+    first, stacks, is_said = files[0], _stacks(files), "Time" in files[0].entry.columns
+    if first.series.is_listed or len(files) == 1:
+        for file in () if is_said else files:
+            file.keys["file"] = stem_of(file.entry.path)
         return files
-    alike: dict[str, list[File]] = {}
-    for file in files:
-        alike.setdefault(pattern_of(series.label(file.entry.path)), []).append(file)
-    ordered, loners = [], []
-    # A few names that happen to differ in a number only, among many that do not, are no series.
-    is_numbered = 2 * sum(len(group) == 1 for group in alike.values()) < len(files)
-    for pattern in natsorted(alike):
-        if is_numbered and len(alike[pattern]) > 1:
-            ordered.append(_label_numbered(series, alike[pattern], slices_are_time))
-        else:
-            loners += alike[pattern]
-    if loners:
-        loners = natsorted(loners, key=lambda file: file.entry.path.stem, alg=ns.FLOAT | ns.NOEXP)
-        names = [file.entry.path.stem for file in loners]
-        ordered.append(_label_unnumbered(series, loners, names))
-    if len(ordered) > 1 and _continue(ordered):
-        ordered.sort(key=_span)
-    elif len(ordered) > 1:
-        for group in ordered[: -1 if loners else None]:
-            _prefix_runs(group, _bare(pattern_of(group[0].entry.path.name)))
-        for file in loners:
-            file.run = file.entry.path.stem
-    for file in files:
-        file.describe(File=series.label(file.entry.path))
-    return list(chain(*ordered))
-
-
-def _label_numbered(series: Series, files: list[File], slices_are_time: bool) -> list[File]:
-    numbering = numbering_of([series.label(file.entry.path).rpartition(".")[0] for file in files])
-    order = sorted(range(len(files)), key=numbering.key)
-    if not (step := numbering.step):
-        return _label_unnumbered(series, files, [file.entry.path.name for file in files])
-    is_timed = all(file.is_timed for file in files) and not _has_placeholders(files, step)
-    if not numbering.runs and (is_timed or not _are_steps(files, numbering, slices_are_time)):
-        names = [files[k].entry.path.stem if step.is_date else step.values[k] for k in order]
-        return _label_unnumbered(series, [files[k] for k in order], names)
-    runs: dict[Any, list[File]] = {}
-    for k in order:
-        file, run = files[k], numbering.run(k)
-        runs.setdefault(run, []).append(file)
-        file.run = run
-        is_picture = file.entry.path.suffix.lower() in _PICTURES
-        if is_picture and len(file.stacks) == 1 and file.stacks[0].shape[0] == 1:
-            file.describe(Slice=len(runs[run]) - 1)
-        if is_timed:
-            continue
-        if file.varies_in("Time"):
-            file.source = series.name_of(file.entry.path)
-        elif not is_picture or step.is_time or numbering.runs or slices_are_time:
-            file.set_time(step.values[k], DAYS if step.is_date else "")
-            file.is_counted = not step.is_date
-            if is_picture and file.stacks[0].shape[0] == 1:
-                file.stacks[0].roles["Slice"] = "identity"
-    if is_timed:
-        for group in runs.values():
-            group.sort(key=lambda file: _span([file]))
-        # Such as a year and a month.
-        if _follow_on([*runs.values()]) and not any(is_run_word(c.word) for c in numbering.runs):
-            for file in files:
-                file.run = ""
-    return list(chain(*runs.values()))
-
-
-def _has_placeholders(files: list[File], step: Count) -> bool:
-    """Whether all files store one and the same time, which their names show to be meaningless."""
-    first, last = _span(files)
-    return first == last and (step.is_time or (first == 0 and not is_run_word(step.word)))
-
-
-def _are_steps(files: list[File], numbering: Numbering, slices_are_time: bool) -> bool:
-    """Whether the one number in these names counts steps, and not stacks that stand alone."""
-    if any(file.varies_in("Time") for file in files):
-        return False
-    if not any(file.varies_in("Slice") for file in files):
-        return True
-    is_volume = files[0].entry.path.suffix.lower() in vtk_files.SUFFIXES
-    return bool(numbering.step and numbering.step.is_time) or (is_volume and not slices_are_time)
-
-
-def _label_unnumbered(series: Series, files: list[File], names: Sequence[Any]) -> list[File]:
-    """Files whose names give no time: parts of one run, runs, or plain members."""
-    if _follow_on([[file] for file in files]):
-        return sorted(files, key=lambda file: _span([file]))
-    for file, name in zip(files, names, strict=True):
-        if file.is_timed or file.varies_in("Time"):
-            file.run = name
-        elif file.varies_in("Slice"):
-            file.run, file.source = name, series.name_of(file.entry.path)
-    return files
-
-
-def _span(files: Sequence[File]) -> tuple[float, float]:
-    times = np.concatenate([stack.columns["Time"] for stack in _stacks(files)])
-    return np.fmin.reduce(times, initial=np.inf, dtype=float), np.fmax.reduce(
-        times, initial=-np.inf, dtype=float
+    counts = numbers_in([stem_of(file.entry.telling or file.entry.path) for file in files])
+    is_flat, is_stored = all(s.shape[0] == 1 for s in stacks), all(s.clock for s in stacks)
+    suffix = first.entry.path.suffix.lower()
+    if (
+        [count.role for count in counts] == [""]
+        and suffix in _PICTURES
+        and is_flat
+        and not is_stored
+    ):
+        counts = [counts[0]._replace(role="level", doubt="")]
+    roles = ("level", "", "time")[0 if slices_are_time and is_flat else 1 :]
+    steps = [count for count in reversed(counts) if count.role in roles and not is_said]
+    step = max(
+        steps, key=lambda c: (c.units, c.word in ("t", "time"), roles.index(c.role)), default=None
     )
+    if step and is_stored and len({*span_of(stacks)}) == 1:  # One time for all is a placeholder,
+        is_stored = step.role != "time" and span_of(stacks)[0] != 0  # if it is 0 or the names say.
+    if doubt := next((count.doubt for count in counts if count.doubt and not is_stored), ""):
+        raise AtlasError(
+            f"{first.entry.path}: {doubt} in these names may be one number or two. Give a pattern"
+            " that says which, such as 'case{run}.{time}.vtk' or 'p{time}.vtk'."
+        )
+    is_step = is_flat or (step and step.role) or ("vt" in suffix and not slices_are_time)
+    is_step = is_step and not is_stored and not any(file.is_series for file in files)
+    times = step.values if step else [file.entry.columns.get("Time") for file in files]
+    named, parts, rest = (
+        [count for count in counts if count is not step and count.role in wanted]
+        for wanted in (["run"], ["level", "channel"], ["time", ""])
+    )
+    # A number that follows from the step, as a frame's number does from its time, tells nothing.
+    rest = [
+        count for count in rest if len({*zip(count.values, times, strict=True)}) > len({*times})
+    ]
+    for count in parts:
+        ranks = np.unique(count.values, return_inverse=True)[1]
+        for file, value, rank in zip(files, count.values, ranks, strict=True):
+            file.describe({"Slice": rank} if count.role == "level" else {"Channel": value})
+    for k, file in enumerate(files):
+        file.keys |= {"run by name": _part(named, k), "numbers": _part(rest, k)}
+        if step and is_step:
+            file.set_time(step.values[k], step.units)
+            file.is_counted = not step.units
+        elif step:
+            file.keys["file"] = stem_of(file.entry.path) if step.units else step.values[k]
+        if not (is_flat or (step and is_step) or is_stored or parts):  # Each stack stands alone.
+            home = Path(file.source) if file.series.is_folder else Path(file.source).parent
+            file.source = str(home / file.entry.path.name)
+    order = [*named, *rest, *filter(None, [step]), *parts]
+    return [files[k] for k in sorted(range(len(files)), key=lambda k: [c.values[k] for c in order])]
 
 
-def _continue(groups: Sequence[Sequence[File]]) -> bool:
-    """Whether files with unrelated names are one run all the same, as jan.nc and feb.nc are."""
-    return len({group[0].stacks[0].shape[1:] for group in groups}) == 1 and _follow_on(groups)
+def _part(counts: Sequence[Count], file: int) -> Any:
+    """A single number as itself, and several as text such as "re100 seed2"."""
+    words = " ".join(f"{count.word}{count.values[file]}" for count in counts)
+    return counts[0].values[file] if len(counts) == 1 else words
 
 
-def _follow_on(groups: Sequence[Sequence[File]]) -> bool:
-    """Whether the groups' stored times mostly follow one another; a restart repeats a few."""
-    files = list(chain(*groups))
-    if not all(file.is_timed and not file.is_counted for file in files):
-        return False
-    spans = sorted(map(_span, groups))
-    follow = [later[0] > sum(span) / 2 and later[1] > span[1] for span, later in pairwise(spans)]
-    return 3 * sum(follow) >= 2 * len(follow)
+def _in_runs(files: list[File], divisions: Sequence[str]) -> list[File]:
+    """Names the run of each file. Parts that continue one another are put in order of time."""
+    if not divisions or (len(files) == 1 and divisions != _DIVISIONS):
+        return files
+    division, parts = divisions[0], dict[Any, list[File]]()
+    for file in files:
+        parts.setdefault(file.keys.get(division, ""), []).append(file)
+    groups = [_in_runs(part, divisions[1:]) for part in parts.values()]
+    if len(groups) > 1 and not division.startswith("run") and _continue(groups, division):
+        return [
+            file for group in sorted(groups, key=lambda g: span_of(_stacks(g))) for file in group
+        ]
+    # A family is named without its suffix and its last number.
+    names = [re.sub(r"[-_. ]*[*#]*\.\w+$", "", n) if division == "family" else n for n in parts]
+    for name, group in zip(
+        names if len({*names} - {""}) == len(names) else parts, groups, strict=True
+    ):
+        for file in group if len(groups) > 1 or division == "run by pattern" else ():
+            file.run = (
+                name if file.run == "" else f"{name} {file.run}".strip() if name != "" else file.run
+            )
+    # The files of each group take that group's places, so that the order of the inputs is kept.
+    queues = dict(zip(parts, map(iter, groups), strict=True))
+    return [next(queues[file.keys.get(division, "")]) for file in files]
+
+
+def _continue(groups: Sequence[Sequence[File]], division: str) -> bool:
+    files = [file for group in groups for file in group]
+    follow = [False] if any(f.is_counted for f in files) else continuations([*map(_stacks, groups)])
+    if division == "file" and any(follow) and not all(follow) and any(f.is_series for f in files):
+        raise AtlasError(
+            f"{files[0].entry.path}: Some files named like it continue one another, and some"
+            " overlap. Give a pattern with {time} for their number if they are one run, or {run}."
+        )
+    return any(follow) if division == "file" else all(follow)  # A restart repeats numbered steps.

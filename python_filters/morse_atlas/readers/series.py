@@ -1,4 +1,4 @@
-"""Which files the user means, and which of them belong together."""
+"""Which files the user means, and which of them came together."""
 
 import glob
 import json
@@ -14,9 +14,11 @@ from natsort import natsorted, ns
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.files import STAGING_PREFIX
 from morse_atlas.readers import indexes
+from morse_atlas.readers.field_files import FORMATS, SUFFIXES, kind_of, suffix_of
 from morse_atlas.readers.formats.vtk_files import OF_PARTS
 from morse_atlas.readers.indexes import Entry, Index
-from morse_atlas.readers.numbering import NUMBER, numbering_of
+from morse_atlas.readers.numbering import NUMBER, numbers_in
+from morse_atlas.readers.patterns import PLACEHOLDER, index_by
 
 
 @dataclass(frozen=True)
@@ -32,50 +34,54 @@ class Series:
     is_listed: bool = False
     is_folder: bool = False
 
-    def label(self, file: Path) -> str:
-        """A file's name, with its folder if the series spans several."""
-        is_deeper = not self.is_listed and file.parent != self.folder
-        return f"{file.parent.name}/{file.name}" if is_deeper else file.name
 
-    def name_of(self, file: Path) -> str:
-        """For a file that counts as a source of its own."""
-        name = Path(self.name)
-        return str(name / file.name if self.is_folder else name.with_name(file.name))
+def stem_of(path: Path) -> str:
+    return path.name[: len(path.name) - len(suffix_of(path))]
 
 
-def pattern_of(name: str) -> str:
-    stem, dot, suffix = name.rpartition(".")
-    return NUMBER.sub("*", stem) + dot + suffix
+def pattern_of(path: Path) -> str:
+    """A file's name with a star for each number."""
+    return NUMBER.sub("*", stem := stem_of(path)) + path.name[len(stem) :]
 
 
-def series_in(names: Sequence[str], suffixes: Sequence[str]) -> list[Series]:
+def series_in(names: Sequence[str]) -> list[Series]:
     groups: dict[tuple[str, str], list[Path]] = {}
     for name in names:
-        for path in _paths(name):
-            folder, own = os.path.split(path)
-            stands_alone = path.suffix.lower() in indexes.SUFFIXES or path.is_dir()
-            groups.setdefault((folder, own if stands_alone else pattern_of(own)), []).append(path)
+        whole = Path(os.path.abspath(Path(name).expanduser()))  # noqa: PTH100 (links keep names)
+        if PLACEHOLDER.search(name) and not whole.exists():
+            groups["", whole.as_posix()] = _matches(name, whole)
+            continue
+        for path in [whole] if whole.exists() else _matches(name, whole):
+            is_folder = path.is_dir() and not kind_of(path)
+            own = (
+                path.name
+                if is_folder or path.suffix.lower() in indexes.SUFFIXES
+                else pattern_of(path)
+            )
+            groups.setdefault((os.path.dirname(path), own), []).append(path)  # noqa: PTH120
     found = []
-    for (_, pattern), files in groups.items():
-        if files[0].is_dir():
-            found += _in_folder(files[0], suffixes)
+    for (folder, pattern), files in groups.items():
+        if not folder:
+            home = Path(os.path.commonpath([file.parent for file in files]))
+            found.append(Series(Path(pattern).name, home, index_by(pattern, files)))
         elif files[0].suffix.lower() in indexes.SUFFIXES:
-            found.append(_listed(files[0], suffixes))
+            found.append(_listed(files[0]))
+        elif not files[0].is_dir() or kind_of(files[0]):
+            name = pattern if files[1:] else files[0].name
+            found.append(Series(name, Path(folder), Index([*map(Entry, files)])))
+        elif inside := [*_below(files[0], 2, False)] or [*_below(files[0], 2, True)]:
+            found += inside
         else:
-            found.append(_loose(pattern if files[1:] else files[0].name, files[0].parent, files))
+            raise AtlasError(f"{files[0]}: It holds no file of fields. Name the files outright.")
     return _named_apart(_one_step_each(found) or found)
 
 
-def _paths(name: str) -> list[Path]:
-    path = Path(os.path.abspath(Path(name).expanduser()))  # noqa: PTH100 (links keep their names)
-    if path.exists():
-        return [path]
-    if not (matches := sorted(glob.glob(str(path), recursive=True))):  # noqa: PTH207
+def _matches(name: str, pattern: Path) -> list[Path]:
+    wild = PLACEHOLDER.sub("?*", str(pattern))
+    if not (matches := sorted(glob.glob(wild, recursive=True))):  # noqa: PTH207
         raise AtlasError(f"{name}: There is no such file.")
     if not (inputs := _without_outputs([*map(Path, matches)])):
-        raise AtlasError(
-            f"{name}: It matches only what Morse Atlas wrote. Name the files outright."
-        )
+        raise AtlasError(f"{name}: It matches only what Morse Atlas wrote. Name the files.")
     return natsorted(inputs, key=str) if len({path.parent for path in inputs}) > 1 else inputs
 
 
@@ -104,67 +110,59 @@ def _contents(folder: Path) -> list[Path]:
     return _without_outputs([path for path in folder.iterdir() if not path.name.startswith(".")])
 
 
-def _loose(name: str, folder: Path, files: Sequence[Path]) -> Series:
-    return Series(name, folder, Index([*map(Entry, files)]))
+def _listed(path: Path) -> Series:
+    return Series(path.name, path.parent, indexes.read_index(path, SUFFIXES), is_listed=True)
 
 
-def _listed(path: Path, suffixes: Sequence[str]) -> Series:
-    return Series(path.name, path.parent, indexes.read_index(path, suffixes), is_listed=True)
+def _below(folder: Path, depth: int, looks_closer: bool) -> Iterator[Series]:
+    """A folder's indexes, or else its files, or else those of the folders in it.
 
-
-def _in_folder(folder: Path, suffixes: Sequence[str]) -> list[Series]:
-    if found := list(_series_below(folder, suffixes, depth=2)):
-        return found
-    raise AtlasError(f"{folder}: It holds no file of fields. Name the files, or give a pattern.")
-
-
-def _series_below(folder: Path, suffixes: Sequence[str], depth: int) -> Iterator[Series]:
-    """A folder's indexes, or else its files, or else those of the folders in it."""
-    if folder.suffix.lower() == ".cdb":
-        yield _listed(folder, suffixes)
-        return
-    contents = _contents(folder)
-    files = [path for path in contents if path.suffix.lower() in suffixes and not path.is_dir()]
-    files = [path for path in files if path.suffix.lower().startswith(OF_PARTS)] or files
-    kinds = {path.suffix.lower().replace("jpeg", "jpg").replace("tiff", "tif") for path in files}
-    if listings := [path for path in contents if path.suffix.lower() in indexes.SUFFIXES]:
+    looks_closer: text and files without a known suffix count too. Beside others they are notes.
+    """
+    contents = [folder] if folder.suffix.lower() == ".cdb" else _contents(folder)
+    kinds = {path: kind_of(path) if looks_closer else suffix_of(path) for path in contents}
+    files = [
+        path for path in contents if kinds[path] and "text" not in FORMATS.get(kinds[path], "")
+    ]
+    files = files or [path for path in contents if kinds[path] and looks_closer]
+    files = [path for path in files if kinds[path].startswith(OF_PARTS)] or files
+    found = {kinds[path].replace("jpeg", "jpg").replace("tiff", "tif") for path in files}
+    if listings := [p for p in contents if p == folder or p.suffix.lower() in indexes.SUFFIXES]:
         # An index of each kind is the same series twice.
         listings = [path for path in listings if path.suffix == ".pvd"] or listings
-        yield from (_listed(path, suffixes) for path in natsorted(listings, key=str))
-    elif len(kinds) > 1:
-        raise AtlasError(
-            f"{folder}: It holds files of the kinds {listing(sorted(kinds))}. Name the files, or"
-            " give a pattern."
-        )
+        yield from map(_listed, natsorted(listings, key=str))
+    elif len(found) > 1:
+        mixed = listing(sorted(found))
+        raise AtlasError(f"{folder}: It holds files of the kinds {mixed}. Give a pattern.")
     elif files:
-        yield replace(_loose(folder.name, folder, files), is_folder=True)
+        files = natsorted(files, key=stem_of, alg=ns.FLOAT | ns.NOEXP)
+        yield Series(folder.name, folder, Index([*map(Entry, files)]), is_folder=True)
     elif depth:
         for inner in natsorted(filter(Path.is_dir, contents), key=str, alg=ns.FLOAT | ns.NOEXP):
-            yield from _series_below(inner, suffixes, depth - 1)
+            yield from _below(inner, depth - 1, looks_closer)
 
 
 def _one_step_each(found: Sequence[Series]) -> list[Series]:
     """Folders that are named for a time and hold one file each, such as 0.5/p.vtk, as series."""
-    if len(found) < 2 or any(s.is_listed or len(s.index.entries) > 1 for s in found):
+    if len(found) < 2 or any(s.is_listed or s.index.roles or s.index.entries[1:] for s in found):
         return []
-    groups: dict[tuple[Path, str], list[Path]] = {}
+    groups: dict[tuple[Path, str], list[Entry]] = {}
     for path in (series.index.entries[0].path for series in found):
-        pattern = pattern_of(f"{path.parent.name}/{path.name}")
-        groups.setdefault((path.parents[1], pattern), []).append(path)
-    for files in groups.values():
-        step = numbering_of([file.parent.name for file in files]).step
-        if not step or (step.word and not step.is_time):
+        pattern = f"{NUMBER.sub('*', path.parent.name)}/{pattern_of(path)}"
+        telling = path.parent.with_name(f"{path.parent.name} {path.name}")
+        groups.setdefault((path.parents[1], pattern), []).append(Entry(path, telling=telling))
+    for entries in groups.values():
+        counts = numbers_in([entry.path.parent.name for entry in entries])
+        if not any(count.role == "time" or not count.word for count in counts):
             return []
-    return [_loose(pattern, folder, files) for (folder, pattern), files in groups.items()]
+    return [Series(pattern, home, Index(entries)) for (home, pattern), entries in groups.items()]
 
 
 def _named_apart(found: list[Series]) -> list[Series]:
     uses = Counter(series.name for series in found)
     homes = [series.folder.parent if series.is_folder else series.folder for series in found]
     shared = os.path.commonpath(homes or [Path()])
+    names = [str(home.relative_to(shared) / s.name) for s, home in zip(found, homes, strict=True)]
     return [
-        replace(series, name=str(home.relative_to(shared) / series.name))
-        if uses[series.name] > 1
-        else series
-        for series, home in zip(found, homes, strict=True)
+        replace(s, name=n) if uses[s.name] > 1 else s for s, n in zip(found, names, strict=True)
     ]

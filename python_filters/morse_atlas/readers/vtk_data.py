@@ -1,24 +1,18 @@
 """VTK data objects as arrays. Files and filters share this; it is imported only with VTK."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import (
-    vtkCompositeDataSet,
-    vtkDataObject,
-    vtkDataSet,
-    vtkFieldData,
-    vtkTable,
-)
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonDataModel import vtkCompositeDataSet, vtkDataObject, vtkDataSet
+from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes as Marks
 
-from morse_atlas.core.fields.labelled import MOST_COMPONENTS, Axis
 from morse_atlas.core.tables import Columns
 from morse_atlas.readers.vtk_records import OWN_PREFIX
 
-# Field data that marks a grid whose first row is the top of the picture.
-UPSIDE_DOWN = f"{OWN_PREFIX}UpsideDown"
+# Field data that marks a grid whose y counts downwards, and one of longitudes and latitudes.
+UPSIDE_DOWN, IN_DEGREES = f"{OWN_PREFIX}UpsideDown", f"{OWN_PREFIX}InDegrees"
 _FROM_TIFF_READER = "Tiff Scalars"
 
 
@@ -37,7 +31,7 @@ def leaves(data: vtkDataObject, keep_empty: bool = False) -> Iterator[tuple[str,
         walk.GoToNextItem()
 
 
-def columns_of(arrays: vtkFieldData) -> Columns:
+def columns_of(arrays: Any) -> Columns:
     """Point, cell, row or field data. Numbers are shared with VTK, not copied."""
     columns = {}
     for array in map(arrays.GetAbstractArray, range(arrays.GetNumberOfArrays())):
@@ -51,7 +45,12 @@ def columns_of(arrays: vtkFieldData) -> Columns:
     return columns
 
 
-def rows_of(data: vtkTable | vtkDataSet) -> Columns:
+def named(name: str, values: np.ndarray) -> Any:
+    (array := numpy_to_vtk(values, deep=True)).SetName(name)
+    return array
+
+
+def rows_of(data: vtkDataObject) -> Columns:
     """A table's columns, or a data set's point arrays."""
     return columns_of(data.GetRowData() if data.IsA("vtkTable") else data.GetPointData())
 
@@ -77,10 +76,29 @@ def is_upside_down(data: vtkDataSet) -> bool:
     )
 
 
-def components_axis(values: np.ndarray) -> Axis:
-    count = values.shape[1] if values.ndim > 1 else 1
-    is_picture = values.dtype in (np.uint8, np.uint16) and count <= MOST_COMPONENTS
-    return Axis(count, kind="colour" if is_picture else "component")
+def marked(arrays: Marks, flag: int) -> np.ndarray | None:
+    """The points or cells that have a ghost flag; None if there are none."""
+    ghosts = arrays.GetArray("vtkGhostType")
+    return (
+        None if ghosts is None or not (found := vtk_to_numpy(ghosts) & flag != 0).any() else found
+    )
+
+
+def values_of(data: vtkDataSet, name: str, on_cells: bool, carried: Callable) -> np.ndarray:
+    """An array as (sample, component), with NaN where it is blanked or a probe found nothing.
+
+    carried: brings marks over from the points to the cells, or back. A cell is hidden with any of
+    its points, and a point with all of its cells.
+    """
+    values = columns_of(data.GetAttributes(int(on_cells)))[name]
+    values, nan = values.reshape(len(values), -1), np.full(1, np.nan, np.float32)
+    for kind, flag in enumerate((Marks.HIDDENPOINT, Marks.HIDDENCELL)):
+        valid = (arrays := data.GetAttributes(kind)).GetArray("vtkValidPointMask")
+        for mark in marked(arrays, flag), None if valid is None else vtk_to_numpy(valid) == 0:
+            if mark is not None and mark.any():
+                hidden = mark if kind == on_cells else carried(mark)
+                values = np.where(hidden.reshape(-1, 1), nan, values)
+    return values
 
 
 def stored_time(data: vtkDataObject) -> dict[str, float]:

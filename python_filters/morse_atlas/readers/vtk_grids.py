@@ -1,109 +1,126 @@
-"""The arrays of VTK's images, rectilinear grids and structured grids, as labelled variables."""
+"""The arrays of VTK's images, rectilinear grids and structured grids, as DataArrays."""
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
+import xarray as xr
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import vtkDataSet, vtkDataSetAttributes
+from vtkmodules.vtkCommonDataModel import vtkDataSet
 
-from morse_atlas.core.fields.geometry import Geometry, curved_layers, flat_layers
-from morse_atlas.core.fields.labelled import Axis, Key, Variable, Variables
-from morse_atlas.core.tables import Columns
-from morse_atlas.readers.vtk_data import columns_of, components_axis, dimensions_of, points_of
+from morse_atlas.core.fields.decoding import labelled
+from morse_atlas.core.fields.names import components_name
+from morse_atlas.core.reporting import log
+from morse_atlas.readers import vtk_data
+from morse_atlas.readers.vtk_data import dimensions_of, points_of
 
-_CELLS = "The field is cell data; each cell is taken as one sample."
-_TURNED = "ParaView's TIFF reader puts a picture upside down; its arcs are drawn upright."
+_SAME_WITHIN = 1e-3  # Of a step between samples.
 
 
-def coordinates_of(grid: vtkDataSet) -> list[np.ndarray]:
-    """Along x, y and z; an image's are relative to its origin."""
+def on_grid(name: str, values: Any, zyx: Sequence, placed: dict, **stated: dict) -> xr.DataArray:
+    """values: (z, y, x, component). placed: see core/fields/placement.py. stated: of y and x."""
+    dims = "Slice", "y", "x", components_name(values)
+    along = {
+        n: xr.Variable(dims[k], zyx[k], stated.get(n)) for k, n in enumerate("zyx"[: len(zyx)])
+    }
+    return labelled(xr.Variable(dims, values, placed), along, name)
+
+
+def grid_array(pieces: Sequence[vtkDataSet], name: str, on_cells: bool) -> xr.DataArray:
+    """Of one grid, or of pieces that make up a `lattice`."""
+    grid, (along, starts) = pieces[0], lattice(pieces, on_cells) or ([], [])
+    # A plane keeps the order of its two axes: XZ and YZ have z upwards. A volume is cut along z.
+    zyx = sorted(range(3), key=lambda axis: len(along[axis]) == 1)[::-1]
+
+    def pasted(parts: Sequence[np.ndarray]) -> np.ndarray:
+        shaped = [v.reshape(*_shape(p, on_cells), -1) for p, v in zip(pieces, parts, strict=True)]
+        whole = _pasted(pieces, shaped, starts, along, on_cells) if pieces[1:] else shaped[0]
+        return whole.transpose(*(2 - axis for axis in zyx), 3)
+
+    values = pasted(
+        [vtk_data.values_of(p, name, on_cells, partial(_carried, p, on_cells)) for p in pieces]
+    )
+    if on_cells:
+        log.info("The field is cell data; each cell is taken as one sample.")
+    if grid.IsA("vtkStructuredGrid"):
+        nodes = [points_of(piece).reshape(*_shape(piece, False), 3) for piece in pieces]
+        centres = [_between(n.astype(float), lambda a, b: (a + b) / 2) for n in nodes if on_cells]
+        return on_grid(name, values, (), {"grid_nodes": pasted(centres or nodes)})
+    placed = {"grid_origin": np.zeros(3), "grid_directions": np.eye(3)[zyx]}
+    if grid.IsA("vtkImageData") and len(pieces) == 1:
+        directions = np.reshape(grid.GetDirectionMatrix().GetData(), (3, 3)).T
+        placed = {"grid_origin": grid.GetOrigin(), "grid_directions": directions[zyx]}
+    stated = {"y": {"positive": "down"}} if vtk_data.is_upside_down(grid) else {}
+    if grid.GetFieldData().HasArray(vtk_data.IN_DEGREES):
+        stated = {"y": {"units": "degrees_north"}, "x": {"units": "degrees_east"}}
+    return on_grid(name, values, [along[axis] for axis in zyx], placed, **stated)
+
+
+def _shape(grid: vtkDataSet, on_cells: bool) -> list[int]:
+    return [max(size - on_cells, 1) for size in dimensions_of(grid).tolist()[::-1]]
+
+
+def _coordinates(grid: vtkDataSet, on_cells: bool, is_piece: bool) -> list[np.ndarray]:
+    """Along x, y and z. A curved grid's count its samples. A whole image's start at its origin."""
+    along = [np.arange(a, b + 1.0) for a, b in np.reshape(grid.GetExtent(), (3, 2))]
     if grid.IsA("vtkRectilinearGrid"):
         arrays = grid.GetXCoordinates(), grid.GetYCoordinates(), grid.GetZCoordinates()
-        return [np.zeros(1) if a is None else vtk_to_numpy(a).astype(float) for a in arrays]
-    extent = grid.GetExtent()
-    return [
-        np.arange(extent[2 * k], extent[2 * k + 1] + 1) * (step or 1.0)
-        for k, step in enumerate(grid.GetSpacing())
-    ]
+        along = [np.zeros(1) if a is None else vtk_to_numpy(a).astype(float) for a in arrays]
+    elif grid.IsA("vtkImageData"):
+        steps = zip(along, grid.GetSpacing(), grid.GetOrigin(), strict=True)
+        along = [counts * (step or 1) + origin * is_piece for counts, step, origin in steps]
+    return [(at[1:] + at[:-1]) / 2 if on_cells and len(at) > 1 else at for at in along]
 
 
-def grid_variables(grid: vtkDataSet, on_cells: bool, upside_down: bool) -> Variables:
-    columns = columns_of(grid.GetCellData() if on_cells else grid.GetPointData())
-    size = np.maximum(dimensions_of(grid) - on_cells, 1).tolist()
-    count = size[0] * size[1] * size[2]
-    columns = {n: v for n, v in columns.items() if v.dtype.kind != "U" and len(v) == count}
-    if not columns:
-        return {}
-    # A plane keeps the order of its two axes: XZ and YZ have z upwards. A volume is cut along z.
-    x, y, z = sorted(range(3), key=lambda axis: size[axis] == 1)
-    axes = Axis(size[z]), Axis(size[y], kind="y"), Axis(size[x], kind="x")
-    shape = size[z], size[y], size[x], -1
-    geometries, hidden = _geometries(grid, on_cells, [z, y, x]), _hidden(grid, on_cells)
-    return {
-        name: Variable(
-            (*axes, components_axis(values)),
-            partial(
-                _read, values.reshape(shape), None if hidden is None else hidden.reshape(shape)
-            ),
-            geometries=geometries,
-            is_upside_down=upside_down,
-            remark=_TURNED if upside_down else _CELLS if on_cells else "",
-        )
-        for name, values in columns.items()
-    }
+def lattice(pieces: Sequence[vtkDataSet], on_cells: bool = False) -> tuple[list, Any] | None:
+    """The coordinates of all pieces along x, y and z, and where each starts; None if they clash."""
+    own = [_coordinates(piece, on_cells, len(pieces) > 1) for piece in pieces]
+    if len(pieces) == 1:
+        return own[0], None
+    along, starts = [], []
+    for parts in zip(*own, strict=True):
+        steps, values = np.concatenate([*map(np.diff, parts)]), np.unique(np.concatenate(parts))
+        near, widest = (_SAME_WITHIN * steps.min(), steps.max()) if len(steps) else (0, np.inf)
+        values = values[np.diff(values, prepend=-np.inf) > near]
+        counts = np.append(0, np.maximum(np.rint(np.diff(values) / widest), 1)).cumsum()
+        along.append(np.interp(np.arange(counts[-1] + 1), counts, values))  # Gaps get samples too.
+        places = [np.searchsorted(along[-1], part - near) for part in parts]
+        if any(np.any(np.diff(place) != 1) for place in places):
+            return None
+        starts.append([place[0] for place in places])
+    is_turned = any(
+        p.IsA("vtkImageData") and not p.GetDirectionMatrix().IsIdentity() for p in pieces
+    )
+    is_mixed = len({piece.IsA("vtkStructuredGrid") for piece in pieces}) > 1
+    corners = np.transpose(starts[::-1])
+    return (
+        None
+        if is_turned or is_mixed or len(np.unique(corners, axis=0)) < len(pieces)
+        else (along, corners)
+    )
 
 
-def _read(values: np.ndarray, hidden: np.ndarray | None, keys: Sequence[Key]) -> list[np.ndarray]:
-    if hidden is None:
-        return [values[key] for key in keys]
-    nan = np.array(np.nan, np.result_type(values.dtype, np.float32), ndmin=4)
-    return [np.where(hidden[key[:3]], nan, values[key]) for key in keys]
+def _pasted(pieces: Sequence, parts: list, starts: Any, along: list, on_cells: bool) -> np.ndarray:
+    """One array from those of the pieces. A ghost is only a copy of another piece's sample."""
+    whole = np.zeros((*map(len, along[::-1]), parts[0].shape[-1]), np.result_type(*parts))
+    is_owned = np.zeros((*whole.shape[:3], 1), bool)
+    for piece, part, start in zip(pieces, parts, starts, strict=True):
+        ghosts = vtk_data.marked(piece.GetAttributes(int(on_cells)), vtk_data.Marks.DUPLICATEPOINT)
+        is_own = True if ghosts is None else ~ghosts.reshape(*part.shape[:3], 1)
+        np.copyto(whole[at := tuple(map(slice, start, start + part.shape[:3]))], part, where=is_own)
+        is_owned[at] |= is_own
+    return whole if is_owned.all() else np.where(is_owned, whole, np.full(1, np.nan, np.float32))
 
 
-def _between(values: np.ndarray, axes: Sequence[int], combine: np.ufunc) -> np.ndarray:
-    """Combine each two neighbours along these axes, unless there is only one."""
-    for axis in axes:
-        if values.shape[axis] > 1:
-            values = combine(np.delete(values, -1, axis), np.delete(values, 0, axis))
+def _between(values: np.ndarray, combine: Any) -> np.ndarray:
+    """Combine each two neighbours along z, y and x, unless there is only one."""
+    for axis in (axis for axis in range(3) if values.shape[axis] > 1):
+        values = combine(np.delete(values, -1, axis), np.delete(values, 0, axis))
     return values
 
 
-def _geometries(grid: vtkDataSet, on_cells: bool, zyx: list[int]) -> Sequence[Geometry]:
-    if grid.IsA("vtkStructuredGrid"):
-        nodes = points_of(grid).reshape(*dimensions_of(grid)[::-1], 3)
-        if on_cells:
-            corners = 2 ** np.count_nonzero(dimensions_of(grid) > 1)
-            nodes = _between(nodes.astype(float), range(3), np.add) / corners
-        return curved_layers(nodes.transpose(*(2 - axis for axis in zyx), 3))
-    along = coordinates_of(grid)
-    if on_cells:
-        along = [(c[1:] + c[:-1]) / 2 if len(c) > 1 else c for c in along]
-    if grid.IsA("vtkRectilinearGrid"):
-        return flat_layers([along[axis] for axis in zyx], directions=np.eye(3)[zyx])
-    directions = np.reshape(grid.GetDirectionMatrix().GetData(), (3, 3)).T
-    return flat_layers([along[axis] for axis in zyx], grid.GetOrigin(), directions[zyx])
-
-
-def _blanked(arrays: Columns, flag: int) -> np.ndarray | None:
-    """What VTK marks as hidden, or a probe found outside its source."""
-    marks = [arrays["vtkGhostType"] & flag != 0] if "vtkGhostType" in arrays else []
-    marks += [arrays["vtkValidPointMask"] == 0] if "vtkValidPointMask" in arrays else []
-    return np.any(marks, axis=0) if np.any(marks) else None
-
-
-def _hidden(grid: vtkDataSet, on_cells: bool) -> np.ndarray | None:
-    """A cell is hidden with any of its points, and a point with all of its cells."""
-    points = _blanked(columns_of(grid.GetPointData()), vtkDataSetAttributes.HIDDENPOINT)
-    cells = _blanked(columns_of(grid.GetCellData()), vtkDataSetAttributes.HIDDENCELL)
-    own, other = (cells, points) if on_cells else (points, cells)
-    if other is None:
-        return own
-    size = dimensions_of(grid)[::-1]
-    if on_cells:
-        other = _between(other.reshape(size), range(3), np.logical_or)
-    else:
-        rims = [(int(count > 1),) * 2 for count in size]
-        other = np.pad(other.reshape(np.maximum(size - 1, 1)), rims, "edge")
-        other = _between(other, range(3), np.logical_and)
-    return other.ravel() if own is None else own | other.ravel()
+def _carried(grid: vtkDataSet, to_cells: bool, marks: np.ndarray) -> np.ndarray:
+    marks = marks.reshape(_shape(grid, not to_cells))
+    rims = [(int(size > 1 and not to_cells),) * 2 for size in _shape(grid, False)]
+    return _between(np.pad(marks, rims, "edge"), np.logical_or if to_cells else np.logical_and)

@@ -1,4 +1,4 @@
-"""Flat meshes, and slabs one cell thick, as labelled variables on a grid.
+"""Flat meshes, and slabs one cell thick, as DataArrays on a grid.
 
 VTK's probe filter samples them. A mesh that is a grid in all but name keeps its own samples.
 """
@@ -9,26 +9,20 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import xarray as xr
+from vtkmodules import vtkFiltersCore as filters
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkPoints
-from vtkmodules.vtkCommonDataModel import (
-    vtkCellTypes,
-    vtkDataSet,
-    vtkImageData,
-    vtkUnstructuredGrid,
-)
-from vtkmodules.vtkFiltersCore import (
-    vtkAppendFilter,
-    vtkCellCenters,
-    vtkCellDataToPointData,
-    vtkProbeFilter,
-)
+from vtkmodules.vtkCommonDataModel import vtkDataSet, vtkGenericCell, vtkImageData
+from vtkmodules.vtkFiltersExtraction import vtkExtractCellsByType
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.geometry import flat_layers
-from morse_atlas.core.fields.labelled import Axis, Key, Variable, Variables, blocks_of
+from morse_atlas.core.fields.decoding import lazy
 from morse_atlas.core.fields.orientation import plane_axes
-from morse_atlas.readers.vtk_data import columns_of, components_axis, points_of
+from morse_atlas.core.reporting import log
+from morse_atlas.readers import vtk_data
+from morse_atlas.readers.vtk_data import Marks, marked, points_of
+from morse_atlas.readers.vtk_grids import on_grid
 
 _SAMPLES_PER_CELL = 4
 _FEWEST_SAMPLES, _MOST_SAMPLES = 256**2, 2048**2
@@ -44,102 +38,146 @@ def filtered(algorithm: Any, *inputs: vtkDataSet) -> Any:
     return algorithm.GetOutputDataObject(0)
 
 
+def _cell_dimensions(mesh: vtkDataSet) -> dict[int, int]:
+    """Of each type of cell that an unstructured grid has."""
+    kinds, cell = vtk_to_numpy(mesh.GetDistinctCellTypesArray()).tolist(), vtkGenericCell()
+    return {kind: cell.SetCellType(kind) or cell.GetCellDimension() for kind in kinds}
+
+
+def dimension_of(data: vtkDataSet) -> int:
+    if data.IsA("vtkPolyData"):
+        return 2 if data.GetNumberOfPolys() or data.GetNumberOfStrips() else 1
+    if vtk_data.is_grid(data):
+        return int(np.count_nonzero(vtk_data.dimensions_of(data) > 1))
+    return max(_cell_dimensions(data).values(), default=0)
+
+
+def one_mesh(pieces: Sequence[vtkDataSet]) -> Any:
+    """An unstructured grid without boundary cells, ghost cells and the cells that are refined."""
+    if (highest := dimension_of(pieces[0])) < 2:
+        raise AtlasError("It has points or lines, but no faces. Use Delaunay 2D first.")
+    copies = [piece.NewInstance() for piece in pieces]
+    for copy, piece in zip(copies, pieces, strict=True):
+        copy.ShallowCopy(piece)
+        copy.AllocatePointGhostArray()  # Only the arrays that all pieces have are joined.
+        copy.AllocateCellGhostArray()
+    is_one = len(pieces) == 1 and pieces[0].IsA("vtkUnstructuredGrid")
+    mesh = copies[0] if is_one else filtered(filters.vtkAppendFilter(), *copies)
+    if (is_copy := marked(mesh.GetCellData(), Marks.DUPLICATECELL | Marks.REFINEDCELL)) is not None:
+        mesh.GetCellData().AddArray(vtk_data.named("vtkIsCopy", is_copy.astype(float)))
+        (keep := filters.vtkThreshold()).SetUpperThreshold(0.5)
+        keep.SetInputArrayToProcess(0, 0, 0, mesh.FIELD_ASSOCIATION_CELLS, "vtkIsCopy")
+        mesh = filtered(keep, mesh)
+    if min((kinds := _cell_dimensions(mesh)).values()) < highest:
+        keep = vtkExtractCellsByType()
+        for kind in (kind for kind in kinds if kinds[kind] == highest):
+            keep.AddCellType(kind)
+        mesh = filtered(keep, mesh)
+    mesh.GetFieldData().ShallowCopy(pieces[0].GetFieldData())
+    return mesh
+
+
 class Mesh:
-    """A mesh in the coordinates of its plane, which is z = 0."""
+    """What `one_mesh` gives, in the coordinates of its plane, which is z = 0."""
 
     def __init__(self, data: vtkDataSet) -> None:
-        if not data.IsA("vtkUnstructuredGrid"):
-            data = filtered(vtkAppendFilter(), data)
-        self.data = data
-        types = vtk_to_numpy(data.GetCellTypesArray()) if data.GetNumberOfCells() else []
-        dimension = max(map(vtkCellTypes.GetDimension, np.unique(types).tolist()), default=0)
-        if dimension < 2:
-            raise AtlasError("It has points or lines, but no faces. Use Delaunay 2D first.")
-        points = points_of(data).astype(float)
-        centres = self._centres(data) if dimension == 3 else None
+        self.data, points = data, points_of(data).astype(float)
+        centres = self._centres if dimension_of(data) == 3 else None
         self.frame = _frame(points, centres)
         self.points = points @ self.frame[::-1].T
         self.height = np.mean(self.points[:, 2] if centres is None else centres @ self.frame[0])
         self.points[:, 2] = 0 if centres is None else self.points[:, 2] - self.height
-        self.low, self.high = self.points[:, :2].min(axis=0), self.points[:, :2].max(axis=0)
+        # The points of all cells in a row, and where each cell starts in that row.
+        self.corners = vtk_to_numpy(data.GetCells().GetConnectivityArray())
+        self.starts = vtk_to_numpy(data.GetCells().GetOffsetsArray())
 
-    @staticmethod
-    def _centres(data: vtkDataSet) -> np.ndarray:
-        finder = vtkCellCenters()
-        finder.CopyArraysOff()
-        return points_of(filtered(finder, data)).astype(float)
+    @cached_property
+    def _centres(self) -> np.ndarray:
+        (finder := filters.vtkCellCenters()).CopyArraysOff()
+        (bare := self.data.NewInstance()).CopyStructure(self.data)  # Hidden cells have one too.
+        return points_of(filtered(finder, bare)).astype(float)
 
-    def variables(self, on_cells: bool) -> Variables:
-        columns = columns_of(self.data.GetCellData() if on_cells else self.data.GetPointData())
-        columns = {name: values for name, values in columns.items() if values.dtype.kind != "U"}
-        if not columns:
-            return {}
-        lattice = self._lattice(on_cells)
-        y, x = lattice[1:] if lattice else self._grid
-        axes = Axis(len(y), kind="y"), Axis(len(x), kind="x")
-        geometries = flat_layers(([self.height], y, x), directions=self.frame)
-        remark = f"The mesh is sampled on {len(x)} x {len(y)} points; outside it is a hole."
-        return {
-            name: Variable(
-                (*axes, components_axis(values)),
-                partial(_gathered, values, lattice[0])
-                if lattice
-                else partial(self._sampled, values, on_cells),
-                geometries=geometries,
-                remark="" if lattice else remark,
-            )
-            for name, values in columns.items()
-        }
+    @cached_property
+    def _places(self) -> np.ndarray:
+        """A number for each point, which those on both sides of a cut share."""
+        order = np.lexsort(self.points.T)
+        return np.append(0, np.diff(self.points[order], axis=0).any(1).cumsum())[order.argsort()]
+
+    def array(self, name: str, on_cells: bool) -> xr.DataArray:
+        values = vtk_data.values_of(self.data, name, on_cells, partial(self._carried, on_cells))
+        is_ghost = None if on_cells else marked(self.data.GetPointData(), Marks.DUPLICATEPOINT)
+        if is_ghost is not None:
+            order, owners = np.argsort(~is_ghost, kind="stable"), np.empty_like(self._places)
+            owners[self._places[order]] = order  # The last one at each place wins.
+            values = np.where(is_ghost[:, np.newaxis], values[owners[self._places]], values)
+        if lattice := self._lattice(on_cells):
+            field, y, x = values[lattice[0]][np.newaxis], *lattice[1:]
+        else:
+            y, x = self._grid
+            log.info(f"The mesh is sampled on {len(x)} x {len(y)} points; outside it is a hole.")
+            shape, dtype = (1, len(y), len(x), values.shape[1]), np.result_type(values.dtype, "f4")
+            field = lazy(shape, dtype, partial(self._sampled, values, on_cells))
+        placed = {"grid_origin": np.zeros(3), "grid_directions": self.frame}
+        return on_grid(name, field, ([self.height], y, x), placed)
+
+    def _at_points(self, values: np.ndarray) -> np.ndarray:
+        """For each point, the mean of its cells' values, given as (cell, component)."""
+        places, spread = self._places, np.repeat(values, np.diff(self.starts), axis=0)
+        count, *sums = (
+            np.bincount(places[self.corners], w, len(places)) for w in (None, *spread.T)
+        )
+        return (sums / np.maximum(count, 1)).T[places]
+
+    def _carried(self, to_cells: bool, marks: np.ndarray) -> np.ndarray:
+        if to_cells:
+            return np.logical_or.reduceat(marks[self.corners], self.starts[:-1])
+        return self._at_points(marks[:, np.newaxis]) == 1
 
     def _lattice(self, on_cells: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
         """If the samples fill a rectilinear grid: which one is at each node, and its y and x."""
-        if on_cells:
-            places = self._centres(self.data) @ self.frame[::-1].T
-            used = np.arange(len(places))
-        else:
-            corners = vtk_to_numpy(self.data.GetCells().GetConnectivityArray())
-            used = np.flatnonzero(np.bincount(corners))
-            places = self.points[used]
+        used = (
+            np.arange(len(self.starts) - 1)
+            if on_cells
+            else np.flatnonzero(np.bincount(self.corners))
+        )
+        places = self._centres @ self.frame[::-1].T if on_cells else self.points[used]
         (y, rows), (x, columns) = _lines(places[:, 1]), _lines(places[:, 0])
         if min(len(y), len(x)) < 2 or len(y) * len(x) > len(places):
             return None
         sources = np.full((len(y), len(x)), -1)
         sources[rows, columns] = used
-        return (sources, y, x) if sources.min() >= 0 else None
+        corners, starts = self.points[self.corners, :2], self.starts[:-1]
+        low, high = (np.sort(end.reduceat(corners, starts), 0) for end in (np.minimum, np.maximum))
+        has_gap = np.any(low[1:] - high[:-1] > _SAME_WITHIN * (high[-1] - low[0]))
+        return (sources, y, x) if sources.min() >= 0 and not has_gap else None
 
     @cached_property
     def _grid(self) -> tuple[np.ndarray, np.ndarray]:
         """The centres of equal squares that fill the mesh's bounds, along y and x."""
         wanted = _SAMPLES_PER_CELL * self.data.GetNumberOfCells()
-        sides = self.high - self.low
+        low, sides = self.points[:, :2].min(axis=0), np.ptp(self.points[:, :2], axis=0)
         step = math.sqrt(sides.prod() / min(max(wanted, _FEWEST_SAMPLES), _MOST_SAMPLES))
         counts = np.maximum(np.rint(sides / step), _FEWEST_ACROSS)
-        x, y = (self.low[k] + (np.arange(counts[k]) + 0.5) * sides[k] / counts[k] for k in (0, 1))
+        x, y = (low[k] + (np.arange(counts[k]) + 0.5) * sides[k] / counts[k] for k in (0, 1))
         return y, x
 
-    def _sampled(self, values: np.ndarray, on_cells: bool, keys: Sequence[Key]) -> list[np.ndarray]:
+    def _sampled(self, values: np.ndarray, on_cells: bool, key: tuple) -> np.ndarray:
         # Near the origin, since map coordinates would leave the probe's tolerance few digits.
-        (y, x), source, points = self._grid, vtkUnstructuredGrid(), vtkPoints()
+        (y, x), source, points = self._grid, self.data.NewInstance(), vtkPoints()
         points.SetData(numpy_to_vtk(self.points - (x[0], y[0], 0), deep=True))
         source.CopyStructure(self.data)
         source.SetPoints(points)
-        array = numpy_to_vtk(values.astype(float), deep=True)
-        array.SetName("field")
-        (source.GetCellData() if on_cells else source.GetPointData()).AddArray(array)
-        if on_cells:  # Left as it is, each cell would be a plateau.
-            source = filtered(vtkCellDataToPointData(), source)
-        grid, probe = vtkImageData(), vtkProbeFilter()
+        # Left as it is, each cell would be a plateau.
+        smooth = self._at_points(values) if on_cells else values.astype(float)
+        source.GetPointData().AddArray(vtk_data.named("field", smooth))
+        grid, probe = vtkImageData(), filters.vtkProbeFilter()
         grid.SetDimensions(len(x), len(y), 1)
         grid.SetSpacing(x[1] - x[0], y[1] - y[0], 1)
         probe.SetSourceData(source)
-        found = columns_of(filtered(probe, grid).GetPointData())
+        found = vtk_data.columns_of(filtered(probe, grid).GetPointData())
         field = np.array(found["field"], np.result_type(values.dtype, np.float32))
         field[found["vtkValidPointMask"] == 0] = np.nan
-        return blocks_of(field.reshape(len(y), len(x), -1), keys)
-
-
-def _gathered(values: np.ndarray, sources: np.ndarray, keys: Sequence[Key]) -> list[np.ndarray]:
-    return blocks_of(np.atleast_3d(values[sources]), keys)
+        return field.reshape(1, len(y), len(x), -1)[key]
 
 
 def _lines(coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -171,6 +209,5 @@ def _frame(points: np.ndarray, centres: np.ndarray | None) -> np.ndarray:
     right, up = np.eye(3)[plane_axes(*across)]
     right = right - (right @ normal) * normal
     right /= np.linalg.norm(right)
-    return np.array(
-        [normal, np.cross(normal, right) * np.sign(np.cross(normal, right) @ up), right]
-    )
+    sideways = np.cross(normal, right)
+    return np.array([normal, sideways * np.sign(sideways @ up), right])

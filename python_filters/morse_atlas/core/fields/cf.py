@@ -1,260 +1,139 @@
-"""Arrays that follow the CF conventions, as labelled variables: netCDF, HDF5 and xarray's own.
+"""From the variables of a file to DataArrays with coordinates, by the CF conventions.
 
-cf-xarray says what a coordinate is, and xarray unpacks values. Both are asked about one array at a
-time, and the answers are kept, since opening each file of a long series as a Dataset is slow.
+Variables in groups are named by their paths. Only the arrays that are used are decoded.
 """
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
-from typing import Any
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
+import xarray as xr
 
-from morse_atlas.core.fields.collection import check_member_count
-from morse_atlas.core.fields.geometry import Geometry, curved_layers
-from morse_atlas.core.fields.labelled import (
-    DEGREES_EAST,
-    DEGREES_NORTH,
-    Axis,
-    Key,
-    Kind,
-    Read,
-    Variable,
-    Variables,
-    is_field,
-    is_time_name,
-    kind_named,
-    plain_axes,
-    units_named,
-)
-from morse_atlas.core.fields.packing import Packing
-from morse_atlas.core.fields.times import DAYS, days_of
+from morse_atlas.core.fields import names
+from morse_atlas.core.fields.choice import Candidate, chosen
+from morse_atlas.core.fields.decoding import attribute, decoded, labelled
+from morse_atlas.core.fields.names import Kind, is_time_name, kind_named, unnamed
+from morse_atlas.core.fields.settings import FieldSettings
+
+Variables = Mapping[Any, xr.Variable]
 
 _TELLING = ("standard_name", "units", "axis", "positive", "_CoordinateAxisType", "cartesian_axis")
-_BOUNDS = ("bounds", "climatology")
-_AUXILIARY = ("coordinates", "cell_measures", "ancillary_variables")
+_REFERENCES = ("bounds", "climatology", "coordinates", "cell_measures", "ancillary_variables")
 _AXES: dict[str, Kind] = {"X": "x", "Y": "y", "Z": "z", "T": "time"}
+_PRESSURE = re.compile(r"[hk]?pa|(m|milli|d|deci)?bars?|mb|atm")
 
 
-@dataclass(frozen=True)
-class Array:
-    """An array as its file describes it. Names in groups are paths, those of dimensions too.
+class Meaning(NamedTuple):
+    """What a coordinate is. in_degrees: a longitude or a latitude. is_down: it counts downwards."""
 
-    dimensions: "" for one that has no name. load: all its raw values, while the file is open.
-    read: blocks of its raw values, at any time.
-    """
-
-    dimensions: tuple[str, ...]
-    shape: tuple[int, ...]
-    dtype: Any
-    attributes: dict[str, Any]
-    load: Callable[[], np.ndarray]
-    read: Read
-
-    def text(self, attribute: str) -> str:
-        return _text(self.attributes.get(attribute, ""))
+    kind: Kind
+    in_degrees: bool = False
+    is_down: bool = False
 
 
-def _text(value: Any) -> str:
-    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+def meaning_of(name: Hashable, variable: Any) -> Meaning:
+    stated = {key: attribute(variable, key) for key in _TELLING if key in variable.attrs}
+    is_dated = " since " in stated.get("units", "")
+    return Meaning("time") if is_dated else _meaning(posixpath.basename(str(name)), *stated.items())
 
 
-def cf_variables(arrays: Mapping[str, Array]) -> Variables:
-    """The arrays that can be fields, with their coordinates."""
-    return _Dataset(arrays).variables()
-
-
-class _Dataset:
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self.arrays = arrays
-        self._axes: dict[str, Axis] = {}
-        self._grids: dict[tuple, Sequence[Geometry]] = {}
-
-    def variables(self) -> Variables:
-        fields = [name for name, array in self.arrays.items() if is_field(array.shape, array.dtype)]
-        positions = [name for name in fields if self._degrees(name)]
-        bounds, auxiliary = (
-            {other for name in self.arrays for key in keys for other in self._named(name, key)}
-            for keys in (_BOUNDS, _AUXILIARY)
-        )
-        found = {name: self._variable(name, positions) for name in fields if name not in bounds}
-        # Unless it is named, the field is an array that has a plane and describes no other.
-        planar = {
-            name: replace(variable, is_usual=True)
-            for name, variable in found.items()
-            if name not in (*positions, *auxiliary)
-            and sum(axis.size > 1 and axis.kind != "time" for axis in variable.axes) >= 2
-        }
-        return found | planar
-
-    def _named(self, name: str, attribute: str) -> Iterator[str]:
-        """The arrays that an attribute names, each in the nearest group that has it."""
-        if attribute not in self.arrays[name].attributes:
-            return
-        for word in self.arrays[name].text(attribute).split():
-            groups = name.split("/")[:-1]
-            paths = (posixpath.join(*groups[:k], word) for k in range(len(groups), -1, -1))
-            paths = (posixpath.normpath(path).lstrip("/") for path in paths)
-            if path := next((path for path in paths if path in self.arrays), None):
-                yield path
-
-    def _meaning(self, name: str) -> tuple[Kind, str]:
-        array = self.arrays[name]
-        telling = {key: array.text(key) for key in _TELLING if key in array.attributes}
-        if " since " in telling.get("units", ""):
-            return "time", ""
-        return _meaning(posixpath.basename(name), tuple(telling.items()))
-
-    def _degrees(self, name: str) -> str:
-        """Whether a 2D array holds longitudes or latitudes."""
-        array = self.arrays[name]
-        hints = f"{name} {array.text('units')} {array.text('standard_name')}".lower()
-        may = sum(size > 1 for size in array.shape) == 2 and any(
-            hint in hints for hint in ("lon", "lat", "degree")
-        )
-        return self._meaning(name)[1] if may else ""
-
-    def _values(self, name: str) -> np.ndarray:
-        array = self.arrays[name]
-        values = np.asarray(array.load())
-        if values.dtype.kind not in "iuf":
-            return np.array([*map(_text, values.flat)])
-        return Packing.of(values.dtype, array.attributes, is_coordinate=True).unpacked(values)
-
-    def _coordinate(self, name: str) -> Axis:
-        if name not in self._axes:
-            array, (kind, degrees) = self.arrays[name], self._meaning(name)
-            check_member_count(max(array.shape, default=1))
-            values = self._values(name).ravel()
-            units = array.text("units")
-            if values.dtype.kind == "U" and kind == "time":
-                try:
-                    values, units = days_of(values), DAYS
-                except ValueError:
-                    kind = ""
-            is_text = values.dtype.kind == "U"
-            if is_text or (degrees == DEGREES_NORTH and np.any(np.abs(values) > 90.001)):
-                degrees = ""
-            units, calendar = degrees or units, array.text("calendar")
-            own = posixpath.basename(name)
-            self._axes[name] = Axis(len(values), own, kind, values, units, calendar)
-        return self._axes[name]
-
-    def _axis(self, dimension: str, size: int, listed: Sequence[str]) -> Axis:
-        """A dimension, with the best of the coordinates along it."""
-        own = posixpath.basename(dimension)
-        names = [n for n in (dimension, *listed) if n in self.arrays]
-        names = [n for n in names if self.arrays[n].dimensions == (dimension,)]
-        names = [n for n in names if self.arrays[n].shape == (size,)]
-        axis = Axis(size, own, kind_named(own))
-        if dimension in names:
-            axis = self._coordinate(dimension)
-        if {self._meaning(name)[0] for name in names} >= {"x", "y"} and axis.kind in ("", "z"):
-            return replace(axis, kind="scattered")
-        for name in sorted(names, key=self._rank_as_time, reverse=True):
-            kind = self._meaning(name)[0]
-            # A member's start date does not make an ensemble's axis one of time.
-            is_time = kind == "time" and (axis.kind == "time" or self._rank_as_time(name)[0])
-            if is_time or (kind and axis.values is None and axis.kind in ("", kind)):
-                return replace(self._coordinate(name), name=own)
-        return axis
-
-    def _rank_as_time(self, name: str) -> tuple[bool, ...]:
-        array = self.arrays[name]
-        is_dated, meaning = " since " in array.text("units"), array.text("standard_name")
-        is_own = array.dimensions == (name,)
-        return is_dated and meaning == "time", is_dated and not meaning, is_own, is_time_name(name)
-
-    def _variable(self, name: str, positions: Sequence[str]) -> Variable:
-        array, group = self.arrays[name], posixpath.dirname(name)
-        listed = list(self._named(name, "coordinates"))
-        beside = [
-            other
-            for other, its in self.arrays.items()
-            if len(its.shape) <= 1
-            and kind_named(posixpath.basename(other))
-            and posixpath.dirname(other) in (group, "")
-        ]
-        if any(array.dimensions):
-            sizes = zip(array.dimensions, array.shape, strict=True)
-            axes = [self._axis(dimension, size, listed + beside) for dimension, size in sizes]
-        else:
-            known = [self._coordinate(n) for n in beside if self.arrays[n].shape > (1,)]
-            axes = list(plain_axes(array.shape, array.dtype, known))
-        constants = self._constants(array, listed, beside)
-        geometries = self._curved(array, axes, [*(n for n in listed if n in positions), *positions])
-        packing = Packing.of(array.dtype, array.attributes)
-        read = partial(_unpacked, array.read, packing)
-        return Variable(tuple(axes), read, constants, geometries)
-
-    def _constants(self, array: Array, listed: list[str], beside: list[str]) -> tuple[Axis, ...]:
-        """The one time of an array, and its level or its number in an ensemble."""
-        names = [
-            name
-            for name in dict.fromkeys([*listed, *(n for n in beside if is_time_name(n))])
-            if self.arrays[name].shape in ((), (1,))
-            and not {*self.arrays[name].dimensions} & {*array.dimensions}
-        ]
-        found = [
-            self._coordinate(name)
-            for name in sorted(names, key=self._rank_as_time, reverse=True)
-            if self._meaning(name)[0] in ("time", "z")
-            or self.arrays[name].text("standard_name") == "realization"
-        ]
-        times = [axis for axis in found if axis.kind == "time"]
-        for value in (np.ravel(array.attributes[k]) for k in array.attributes if is_time_name(k)):
-            if len(value) == 1 and value.dtype.kind in "iuf":
-                times.append(Axis(1, "Time", "time", value))
-        return (*times[:1], *(axis for axis in found if axis.kind != "time"))
-
-    def _curved(self, array: Array, axes: list[Axis], positions: list[str]) -> Sequence[Geometry]:
-        """The grid of 2D longitudes and latitudes, whose axes are marked, if there is no better."""
-        if sum(axis.kind in ("x", "y") and bool(axis.units) for axis in axes) == 2:
-            return ()
-        found: dict[str, str] = {}
-        for name in positions:
-            if all(self.arrays[name].dimensions) and {*self._plane(name)} <= {*array.dimensions}:
-                found.setdefault(self._degrees(name), name)
-        if len(found) < 2 or self._plane(found[DEGREES_EAST]) != self._plane(found[DEGREES_NORTH]):
-            return ()
-        for dimension, kind in zip(self._plane(found[DEGREES_EAST]), ("y", "x"), strict=True):
-            k = array.dimensions.index(dimension)
-            axes[k] = replace(axes[k], kind=kind)  # type: ignore[arg-type]
-        if (names := (found[DEGREES_EAST], found[DEGREES_NORTH])) not in self._grids:
-            east, north = (self._values(name).squeeze() for name in names)
-            nodes = np.stack([east, north, np.zeros_like(east)], axis=-1)
-            self._grids[names] = curved_layers(nodes[np.newaxis], is_spherical=True)
-        return self._grids[names]
-
-    def _plane(self, name: str) -> list[str]:
-        array = self.arrays[name]
-        return [d for d, size in zip(array.dimensions, array.shape, strict=True) if size > 1]
-
-
-def _unpacked(read: Read, packing: Packing, keys: Sequence[Key]) -> list[np.ndarray]:
-    return [packing.unpacked(block) for block in read(keys)]
-
-
-@lru_cache(256)
-def _meaning(name: str, attributes: tuple[tuple[str, str], ...]) -> tuple[Kind, str]:
-    """What kind of axis a coordinate makes, and its units if it is a longitude or a latitude."""
-    stated = dict(attributes)
-    kind, is_angle = kind_named(name), stated.get("units", "deg").lower().startswith("deg")
+@lru_cache(4096)  # cf-xarray takes milliseconds, and the files of a series all ask the same.
+def _meaning(name: str, *attributes: tuple[str, str]) -> Meaning:
+    stated, kind = dict(attributes), kind_named(name)
+    units, standard = stated.get("units", "deg").lower(), stated.get("standard_name", "")
+    is_angle, is_pressure = units.startswith("deg"), bool(_PRESSURE.fullmatch(units))
     if stated:
-        cf = _xarray().Dataset(coords={"c": ("c", [0.0], stated)}).cf
-        if "longitude" in cf.coordinates or stated.get("standard_name") == "grid_longitude":
-            return "x", DEGREES_EAST if is_angle else ""
-        if "latitude" in cf.coordinates or stated.get("standard_name") == "grid_latitude":
-            return "y", DEGREES_NORTH if is_angle else ""
-        kind = next((_AXES[axis] for axis in cf.axes), kind)
-    return kind, units_named(name) if is_angle else ""
+        import cf_xarray  # noqa: F401 (adds the accessor cf)
+
+        cf = xr.Dataset(coords={"c": ("c", [0.0], stated)}).cf
+        if "longitude" in cf.coordinates or standard == "grid_longitude":
+            return Meaning("x", is_angle)
+        if "latitude" in cf.coordinates or standard == "grid_latitude":
+            return Meaning("y", is_angle)
+        if "vertical" in cf.coordinates or is_pressure:
+            way = stated.get("positive", "down" if is_pressure or standard == "depth" else "up")
+            return Meaning("y" if kind == "y" else "z", is_down=way.lower() == "down")
+        kind = "run" if standard == "realization" else next((_AXES[a] for a in cf.axes), kind)
+    return Meaning(kind, is_angle and {"x": "lon", "y": "lat"}.get(kind, "/") in name.lower())
 
 
-@cache
-def _xarray() -> Any:
-    import cf_xarray  # noqa: F401 (adds the accessor cf)
-    import xarray
+def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArray]:
+    """The field that the settings ask for, or the two components of a flow."""
+    fields = {name: v for name, v in variables.items() if names.is_field(v.shape, v.dtype)}
+    words = [(n, attribute(v, key)) for n, v in variables.items() for key in _REFERENCES]
+    aside = {path for name, text in words if text for path in _found(variables, name, text.split())}
+    candidates = dict.fromkeys(fields, Candidate())
+    for name, variable in fields.items() if len(fields) > 1 else ():
+        kinds = [kind_named(str(dim)) for dim, size in variable.sizes.items() if size > 1]
+        is_short = variable.dims[0] == "dim_0" and names.ends_in_components(variable.shape)
+        is_usual = len(kinds) - kinds.count("time") > 1 and not _tells_where(name, variable)
+        rank = 0 if name in aside else 1 + is_usual
+        candidates[name] = Candidate(rank, is_short or "component" in kinds)
+    needs_positions = settings.quantity == "vorticity"
+    return [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]
 
-    return xarray
+
+def _tells_where(name: str, variable: xr.Variable) -> bool:
+    """Whether a variable may be a coordinate although no array lists it as one."""
+    hints = f"{name} {attribute(variable, 'units')} {attribute(variable, 'standard_name')}"
+    is_hinted = bool(re.search("(?i)lon|lat|degree|since|projection", hints))
+    if variable.ndim - (variable.dtype == "S1") > 1:
+        return is_hinted and meaning_of(name, variable).in_degrees
+    return is_hinted or variable.dtype.kind in "OSU" or kind_named(name) in ("x", "y", "z", "time")
+
+
+def _found(variables: Variables, name: str, words: Sequence[Any]) -> Iterator[str]:
+    """The variables that one means by some words: below it, in its group, or in those above."""
+    homes = [name.split("/")[:depth] for depth in range(name.count("/") + 1, -1, -1)]
+    for word in words:
+        paths = (posixpath.normpath(posixpath.join(*home, str(word))).lstrip("/") for home in homes)
+        yield from [path for path in paths if path in variables][:1]
+
+
+def data_array(variables: Variables, name: str, needs_positions: bool = False) -> xr.DataArray:
+    """One variable, decoded, with the coordinates that it names or that stand beside it.
+
+    needs_positions: planes that are called like x and y count too.
+    """
+    home, field = name[: name.rfind("/") + 1], decoded(variables[name])
+    listed = [*_found(variables, name, [*attribute(field, "coordinates").split(), *field.dims])]
+    near = [other for other in variables if other.startswith(home) or "/" not in other]
+    near.sort(key=lambda other: (other.startswith(home), -len(other)))  # The last one wins.
+    beside = {posixpath.basename(path): path for path in [*near, *listed] if path != name}
+    if is_plain := field.dims == unnamed(field.ndim):
+        field.dims = _dimensions_by_size(field, {own: variables[p] for own, p in beside.items()})
+    found = {}
+    for key in filter(is_time_name, map(str, field.attrs)):  # Simulations note a time there.
+        if (time := np.squeeze(field.attrs[key])).shape == () and time.dtype.kind in "iuf":
+            found[key] = xr.Variable((), time)
+    for own, path in beside.items():
+        other, is_wanted = variables[path], needs_positions and kind_named(own) in ("x", "y")
+        if other.size == 1 and not {*other.dims} & {*field.dims}:
+            found |= {own: decoded(other.squeeze())} if path in listed or is_time_name(own) else {}
+        elif is_plain and other.ndim > 1:
+            if is_wanted and other.shape == field.shape[-2:]:
+                found[own] = decoded(xr.Variable(field.dims[-2:], other.values, other.attrs))
+        elif (
+            path in listed
+            or is_wanted
+            or (other.dims[0] in field.dims and _tells_where(own, other))
+        ):
+            found[own] = decoded(other)
+    found = {n: v for n, v in found.items() if v.sizes.items() <= field.sizes.items()}
+    return labelled(
+        field, {n: v for n, v in found.items() if v.dims == (n,) or n not in field.dims}, name
+    )
+
+
+def _dimensions_by_size(field: xr.Variable, beside: Variables) -> tuple[Hashable, ...]:
+    """Vectors that are called like x, y or time name the axes that are as long as they are."""
+    dims, vectors = list(field.dims), [n for n, v in beside.items() if v.ndim == 1 and v.size > 1]
+    found = {kind_named(n): n for n in sorted(vectors, key=lambda n: n not in names.COUNTERS)}
+    for kind in filter(found.__contains__, ("x", "y", "time")[: field.ndim]):
+        size = beside[found[kind]].size
+        if fits := [k for k, d in enumerate(dims) if d in field.dims and field.shape[k] == size]:
+            dims[fits[0 if kind == "time" else -1]] = found[kind]
+    return tuple(dims)

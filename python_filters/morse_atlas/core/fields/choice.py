@@ -1,7 +1,9 @@
 """Which of the arrays of a file or data set the user means."""
 
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.fields.labelled import Variables
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.reporting import log
 
@@ -9,46 +11,50 @@ from morse_atlas.core.reporting import log
 _PAIRS = ("u", "v"), ("U", "V"), ("x", "y"), ("X", "Y"), ("east", "north")
 
 
-def chosen(variables: Variables, settings: FieldSettings, preferred: str = "") -> list[str]:
+class Candidate(NamedTuple):
+    """rank: the highest is the field unless one is named. 0 only describes others, or the grid."""
+
+    rank: int = 1
+    is_vector: bool = False
+
+
+def chosen(arrays: Mapping[str, Candidate], settings: FieldSettings) -> list[str]:
     """The name of the field, or the names of a flow's two components."""
-    if not variables:
+    if not arrays:
         raise AtlasError("It holds no numeric array on a 2D or 3D grid.")
     if settings.array:
-        return [_full_name(name, variables) for name in (settings.array, settings.array_y) if name]
-    candidates = [name for name in variables if not _is_helper(name)]
+        return [_full_name(name, arrays) for name in (settings.array, settings.array_y) if name]
+    names = [name for name in arrays if arrays[name].rank and not is_helper(name)]
     if settings.quantity != "scalar":
-        vectors = [name for name in candidates if variables[name].components > 1]
-        pairs = _flows(candidates)
+        vectors, pairs = [name for name in names if arrays[name].is_vector], _flows(names)
         if plainest := [pair for pair in pairs if pair[0] in ("u", "U")]:
             return plainest[0]
         if len(pairs) == 1 and not vectors:
             log.info(f"The flow is taken from {listing(pairs[0])}.")
             return pairs[0]
-        candidates = vectors or candidates
-    candidates = [name for name in candidates if variables[name].is_usual] or candidates
-    if len(candidates) == 1:
-        return candidates
-    if preferred in candidates:
-        log.info(f"Of the arrays {listing(candidates)}, {preferred!r} is used.")
-        return [preferred]
-    raise AtlasError(
-        f"Which array is the field? Set array to one of {listing(candidates or variables)}."
-    )
+        names = vectors or names
+    highest = max((arrays[name].rank for name in names), default=0)
+    if len(best := [name for name in names if arrays[name].rank == highest]) != 1:
+        choices = listing(best or arrays)
+        raise AtlasError(f"Which array is the field? Set array to one of {choices}.")
+    if len(names) > 1:
+        log.info(f"Of the arrays {listing(names)}, {best[0]!r} is used.")
+    return best
 
 
-def _full_name(name: str, variables: Variables) -> str:
+def _full_name(name: str, names: Collection[str]) -> str:
     """An array in a group needs its path only if another group has one of that name."""
     name = name.lstrip("/")
-    matches = [name] if name in variables else [v for v in variables if v.endswith(f"/{name}")]
+    matches = [name] if name in names else [other for other in names if other.endswith(f"/{name}")]
     if len(matches) != 1:
         problem = "are several arrays" if matches else "is no array"
         raise AtlasError(
-            f"There {problem} {name!r}. Set array to one of {listing(matches or variables)}."
+            f"There {problem} {name!r}. Set array to one of {listing(matches or names)}."
         )
     return matches[0]
 
 
-def _is_helper(name: str) -> bool:
+def is_helper(name: str) -> bool:
     return name.endswith("_Order") or name.startswith(("ttk", "vtk"))
 
 

@@ -113,6 +113,13 @@ def holes_as_nan(values: np.ndarray) -> np.ndarray:
     return np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.nan)
 
 
+def arrays_in(fields: Any) -> Sequence[Any]:
+    """The arrays of a list, or else the one that is given, perhaps as nested lists of numbers."""
+    is_list = isinstance(fields, list | tuple)
+    are_arrays = is_list and all(hasattr(part, "dims") or np.ndim(part) > 1 for part in fields)
+    return fields if are_arrays else [fields]
+
+
 def check_member_count(count: int) -> None:
     if count > MAX_MEMBERS:
         raise AtlasError(f"{count:,} members are over the limit of {MAX_MEMBERS:,}. Use fewer.")
@@ -146,23 +153,27 @@ class Collection:
 
     @classmethod
     def from_arrays(cls, fields: Any) -> "Collection":
-        """From one array or DataArray, or from a list of fields that may differ in size."""
-        from morse_atlas.core.fields.in_memory import collection_in_memory
-
-        return fields if isinstance(fields, Collection) else collection_in_memory(fields)
+        """From one array, or from a list of fields that may differ in size. Labels are ignored."""
+        if isinstance(fields, Collection):
+            return fields
+        return cls.of([ArrayStack(np.asanyarray(part)) for part in arrays_in(fields)])
 
     @classmethod
     def joined(cls, parts: Sequence["Collection"], column: str) -> "Collection":
-        """One after the other, numbered anew, with a column for the part that each is from."""
+        """One after the other, numbered anew, with a column that makes each part a run."""
         counts = [len(part) for part in parts]
         windows = np.concatenate([part.windows for part in parts])
         stacks_before = np.cumsum([0] + [len(part.stacks) for part in parts[:-1]])
         windows["stack"] += np.repeat(stacks_before, counts).astype(np.int32)
         known = join_rows([part.columns for part in parts], counts)
         del known["MemberId"]
-        columns = beside({column: np.repeat(np.arange(len(parts)), counts)}, known)
+        numbers = np.repeat(np.arange(len(parts)), counts)
+        if "Field" in known and np.isfinite(known["Field"]).all():  # Each part counts from 0.
+            known["Field"] = np.unique(numbers << 32 | known["Field"], return_inverse=True)[1]
+        columns = beside({column: numbers}, known)
         stacks = [stack for part in parts for stack in part.stacks]
-        roles = {name: role for part in parts for name, role in part.columns.roles.items()}
+        had = {name: role for part in parts for name, role in part.columns.roles.items()}
+        roles = dict(zip(columns, ["run", *map(had.__getitem__, known)], strict=True))
         return cls(stacks, windows, MemberTable(numbered(columns, len(windows)), roles))
 
     def __len__(self) -> int:

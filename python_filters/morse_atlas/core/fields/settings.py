@@ -35,12 +35,24 @@ class FieldSettings(Settings):
         " stored: t time, z slice, r run, c channel, y, x, v vector component. For example yxt.",
         advanced=True,
     )
+    spacing: tuple[float, float] = parameter(
+        (0.0, 0.0),
+        "The distances between samples along x and y, for a file that does not state them.",
+        minimum=0,
+        advanced=True,
+    )
+    flow_axes: Literal["auto", "grid", "east-north"] = parameter(
+        "auto",
+        "For vorticity on a turned or curved grid, whether the flow's two components follow the"
+        " grid's lines or point east and north. Auto takes what the file states.",
+        advanced=True,
+    )
 
 
 @dataclass(frozen=True)
 class FileSettings(Settings):
     file_names: tuple[str, ...] = parameter(
-        (), "Files, folders or patterns such as step_*.vti.", picks="file"
+        (), "Files, folders or patterns such as step_*.vti or run{run}_{time}.vti.", picks="file"
     )
 
 

@@ -1,5 +1,7 @@
 """The vorticity of a flow on a grid, by true distances: flat, curved or on the sphere."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from morse_atlas.core.fields.geometry import Geometry
@@ -45,6 +47,19 @@ def vorticity(flow: np.ndarray, geometry: Geometry) -> np.ndarray:
                 curl[:, pole] = np.ma.masked_invalid(curl[:, [next_row]]).mean(-1).filled(np.nan)
     curl[np.isnan(flow[..., 0])] = np.nan
     return np.abs(curl, out=curl)
+
+
+def vorticity_along(flow: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """The same for two components of which the first follows the rows of the grid."""
+    nodes, normal = geometry.points(*np.indices(geometry.shape)), np.array([0.0, 0, 1])
+    if geometry.is_spherical:  # In space, a pole and a seam are places like any other.
+        east, north = np.radians(nodes[..., 0]), np.radians(nodes[..., 1])
+        parts = np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)
+        nodes = EARTH_RADIUS * (normal := np.stack(parts, axis=-1))
+    geometry = replace(geometry, nodes=nodes, is_spherical=False)
+    right = _tangents(geometry)[0]
+    right /= np.linalg.norm(right, axis=-1, keepdims=True)
+    return vorticity(flow[..., :1] * right + flow[..., 1:] * np.cross(normal, right), geometry)
 
 
 def _tangents(geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:

@@ -2,15 +2,15 @@
 
 import math
 import re
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import xarray as xr
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.geometry import flat_layers
-from morse_atlas.core.fields.labelled import Axis, Variable, Variables, blocks_of
+from morse_atlas.core.fields.decoding import labelled, lazy
+from morse_atlas.core.fields.labelled_stack import LabelledStack
+from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.formats.raw import CUT_SHORT, RawArray
 
 _HEADER_BYTES = 2**16
@@ -23,7 +23,7 @@ _BOX = re.compile(r"BoundingBox((?:\s+[-+.\deE]+){6})")
 _START = re.compile(r"\n@1[ \t]*\r?\n")
 
 
-def amira_variables(path: Path) -> Variables:
+def amira_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     with path.open("rb") as file:
         header = file.read(_HEADER_BYTES).decode("latin-1")
     encoding, size, array, start = (p.search(header) for p in (_FORMAT, _SIZE, _ARRAY, _START))
@@ -31,26 +31,28 @@ def amira_variables(path: Path) -> Variables:
         raise AtlasError("It is not an AmiraMesh lattice.")
     if array[4]:
         raise AtlasError("Its lattice is compressed. Save it as plain binary or ASCII.")
-    width, height, count = map(int, size.groups())
-    shape = count, height, width, int(array[2] or 1)
+    shape = *map(int, size.groups()[::-1]), int(array[2] or 1)
     dtype = np.dtype((">" if encoding[1] == "BINARY" else "<") + _TYPES[array[1]])
     if encoding[1] != "ASCII":
-        read: Any = RawArray(path, start.end(), shape, dtype).read
+        values = lazy(shape, dtype, RawArray(path, start.end(), shape, dtype).__getitem__)
     elif len(words := path.read_bytes()[start.end() :].split()) >= math.prod(shape):
-        read = partial(blocks_of, np.array(words[: math.prod(shape)], dtype).reshape(shape))
+        values = np.array(words[: math.prod(shape)], dtype).reshape(shape)
     else:
         raise AtlasError(CUT_SHORT)
 
-    box = _BOX.search(header)
+    box = _BOX.search(header[: start.end()])
     limits = np.array(box[1].split() if box else [0] * 6, float).reshape(3, 2)[::-1]
     z, y, x = (
         np.linspace(low, high, size) if high != low else low + np.arange(size)
         for (low, high), size in zip(limits, shape, strict=False)
     )
     # A flow with two components is 2D, so its third axis can only be time.
-    is_time = shape[3] == 2
-    layers = (
-        Axis(count, "Time", "time", z if z[-1] > z[0] and box else None) if is_time else Axis(count)
+    across = "time" if shape[3] == 2 else "Slice"
+    coordinates = {"y": xr.Variable("y", y), "x": xr.Variable("x", x)}
+    if across == "Slice" or (box and z[-1] > z[0]):
+        coordinates["z" if across == "Slice" else across] = xr.Variable(across, z)
+    placed = {"grid_origin": np.zeros(3), "grid_directions": np.eye(3)[::-1]}
+    field = xr.Variable(
+        (across, "y", "x", "component"), values, placed if across == "Slice" else {}
     )
-    axes = layers, Axis(height, kind="y"), Axis(width, kind="x"), Axis(shape[3], kind="component")
-    return {array[3]: Variable(axes, read, geometries=flat_layers(([0] if is_time else z, y, x)))}
+    return [LabelledStack([labelled(field, coordinates, array[3])], settings)]

@@ -1,4 +1,7 @@
-"""HDF5 data sets, CREMI's volumes among them. Dimension scales and CF attributes count."""
+"""HDF5 data sets as xarray's variables, with their dimension scales and labels.
+
+xarray's own engines need netCDF's layout, and fail on links and on scales in other groups.
+"""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -9,10 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xarray as xr
 
 from morse_atlas.core.errors import require
-from morse_atlas.core.fields.cf import Array, cf_variables
-from morse_atlas.core.fields.labelled import Key, Read, Variables, blocks_of, is_field, is_time_name
+from morse_atlas.core.fields.collection import Stack
+from morse_atlas.core.fields.decoding import lazy
+from morse_atlas.core.fields.names import is_field, is_time_name, unnamed
+from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.readers.formats.groups import stacks_in
 from morse_atlas.readers.formats.raw import RawArray
 
 CREMI_FIELD = "volumes/raw"
@@ -30,59 +37,57 @@ def open_hdf5(path: Path) -> Iterator[Any]:
         yield file
 
 
-def hdf5_variables(path: Path) -> Variables:
+def hdf5_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
     with open_hdf5(path) as file:
-        return _variables(path, file)  # Its HDF5 objects are thus freed under the lock.
+        variables, linked = _variables(path, file)  # Its HDF5 objects are freed under the lock.
+    if CREMI_FIELD in variables and not settings.array:
+        settings = replace(settings, array=CREMI_FIELD)
+    stacks = stacks_in(variables, settings)
+    stacks[0].linked = linked
+    return stacks
 
 
-def _variables(path: Path, file: Any) -> Variables:
-    nodes = dict(_data_sets(file, "", [file.id]))
-    homes = {
-        name: path if node.id.fileno == file.id.fileno else Path(node.file.filename).absolute()
-        for name, node in nodes.items()
-    }
-    arrays = {name: _array(path, homes[name], name, node) for name, node in nodes.items()}
-    for key in filter(is_time_name, file.attrs):  # Simulations note a snapshot's time there.
-        for array in filter(None, arrays.values()):
-            array.attributes.setdefault(key, file.attrs[key])
-    variables = cf_variables({name: array for name, array in arrays.items() if array})
-    for name, variable in variables.items():
-        if homes[name] != path:
-            variables[name] = replace(variable, linked=homes[name])
-    if CREMI_FIELD in variables:
-        return {n: replace(v, is_usual=n == CREMI_FIELD) for n, v in variables.items()}
-    return variables
+def _variables(path: Path, file: Any) -> tuple[dict[str, xr.Variable], list[Path]]:
+    """And the other files that links lead to."""
+    variables, homes, scales = {}, set(), {}
+    for name, node, times in _data_sets(file, "", [file.id], {}):
+        home = path if node.id.fileno == file.id.fileno else Path(node.file.filename).absolute()
+        stored, keys = node.attrs, list(node.attrs)
+        attributes = times | {key: stored[key] for key in keys if key not in _BOOKKEEPING}
+        if isinstance(role := attributes.get("NAME"), bytes) and role.startswith(_ONLY_A_DIMENSION):
+            continue
+        dims = [name.rpartition("/")[2]] if node.ndim == 1 else [*unnamed(node.ndim)]
+        for k, axis in enumerate(node.dims) if {*keys} & {*_BOOKKEEPING[::2]} else ():
+            scale = axis[0].name[1:] if len(axis) else ""
+            dims[k] = axis.label or scale.rpartition("/")[2] or dims[k]
+            scales[f"{name}/{dims[k]}"] = scale
+        # What is stored in one piece can be read without the library, and so without its lock.
+        is_written = node.dtype.kind in "iuf" and node.id.get_storage_size() == node.nbytes
+        read: Any = partial(_read, path, name)
+        if is_written and (offset := node.id.get_offset()) is not None:
+            read = RawArray(home, offset, node.shape, node.dtype).__getitem__
+        variables[name] = xr.Variable(dims, lazy(node.shape, node.dtype, read), attributes)
+        homes |= {home} if is_field(node.shape, node.dtype) else set()
+    for name, scale in scales.items():  # Each stands below the data set that it is attached to.
+        if scale in variables and variables[scale].ndim == 1:
+            variables[name] = variables[scale].copy(deep=False)
+            variables[name].dims = name.rpartition("/")[2]
+    return variables, [*homes - {path}]
 
 
-def _data_sets(group: Any, prefix: str, above: list[Any]) -> Iterator[tuple[str, Any]]:
-    """h5py's own walk does not follow links."""
+def _data_sets(
+    group: Any, prefix: str, above: list, times: dict
+) -> Iterator[tuple[str, Any, dict]]:
+    """With the time that their groups note. h5py's own walk does not follow links."""
+    times = times | {key: group.attrs[key] for key in filter(is_time_name, group.attrs)}
     for name in group:
         node = group.get(name)
         if hasattr(node, "keys") and node.id not in above:
-            yield from _data_sets(node, f"{prefix}{name}/", [*above, node.id])
+            yield from _data_sets(node, f"{prefix}{name}/", [*above, node.id], times)
         elif getattr(node, "shape", None) is not None:
-            yield prefix + name, node
+            yield prefix + name, node, times
 
 
-def _array(path: Path, home: Path, name: str, node: Any) -> Array | None:
-    stored = node.attrs
-    keys = list(stored)
-    attributes = {key: stored[key] for key in keys if key not in _BOOKKEEPING}
-    if isinstance(role := attributes.get("NAME"), bytes) and role.startswith(_ONLY_A_DIMENSION):
-        return None
-    if "DIMENSION_LIST" in keys or "DIMENSION_LABELS" in keys:
-        dimensions = tuple(axis[0].name[1:] if len(axis) else axis.label for axis in node.dims)
-    else:
-        dimensions = (name,) if len(node.shape) == 1 else ("",) * len(node.shape)
-    load = partial(node.__getitem__, ())
-    read: Read = partial(_read, path, name)
-    # What is stored in one piece can be read without the library, and so without its lock.
-    is_written = is_field(node.shape, node.dtype) and node.id.get_storage_size() == node.nbytes
-    if is_written and (offset := node.id.get_offset()) is not None:
-        read = RawArray(home, offset, node.shape, node.dtype).read
-    return Array(dimensions, node.shape, node.dtype, attributes, load, read)
-
-
-def _read(path: Path, name: str, keys: Sequence[Key]) -> list[np.ndarray]:
+def _read(path: Path, name: str, key: tuple) -> np.ndarray:
     with open_hdf5(path) as file:
-        return blocks_of(file[name], keys)
+        return np.asarray(file[name][key])

@@ -1,9 +1,9 @@
 """NumPy's .npy and .npz. Pickles are never loaded."""
 
+import math
 import threading
-import zlib
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_STORED, ZipFile
@@ -11,105 +11,116 @@ from zipfile import ZIP_STORED, ZipFile
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.labelled import (
-    Axis,
-    Key,
-    Read,
-    Variable,
-    Variables,
-    blocks_of,
-    is_field,
-    is_time_name,
-    kind_named,
-    plain_axes,
-    units_named,
-)
-from morse_atlas.core.fields.times import DAYS, days_of
+from morse_atlas.core.fields.collection import ArrayStack, Stack
+from morse_atlas.core.fields.in_memory import needs_labels
+from morse_atlas.core.fields.names import ends_in_components, is_field, kind_named, unnamed
+from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.formats.raw import RawArray
 
 MAX_NPZ_BYTES = 2**33
 
+_MOST_UNPACKED_BYTES = 2**25
 _UNPACKING = threading.Lock()
 
 
-def mapped(path: Path) -> np.ndarray:
-    return np.lib.format.open_memmap(path, "r")
+def _header(file: IO[bytes]) -> tuple[Any, np.dtype, Any]:
+    """The shape, the type and the order."""
+    is_first = np.lib.format.read_magic(file) == (1, 0)
+    read = np.lib.format.read_array_header_1_0 if is_first else np.lib.format.read_array_header_2_0
+    shape, is_fortran, dtype = read(file)
+    return shape, dtype, "F" if is_fortran else "C"
 
 
-def _header(file: IO[bytes]) -> tuple[Any, bool, np.dtype]:
-    """The shape, whether the order is Fortran's, and the type."""
-    if np.lib.format.read_magic(file) == (1, 0):
-        return np.lib.format.read_array_header_1_0(file)
-    return np.lib.format.read_array_header_2_0(file)
-
-
-def npy_variables(path: Path) -> Variables:
+def npy_stacks(path: Path, settings: FieldSettings) -> list[Stack]:
     with path.open("rb") as file:
-        shape, is_fortran, dtype = _header(file)
-        offset = file.tell()
+        (shape, dtype, order), offset = _header(file), file.tell()
     if not is_field(shape, dtype):
         raise AtlasError(f"It holds {dtype} shaped {shape}, not fields of real numbers.")
-    array = RawArray(path, offset, shape, dtype, "F" if is_fortran else "C")
-    return {"array": Variable(plain_axes(shape, dtype), array.read)}
+    is_doubtful = len(shape) > 3 and (order == "F" or settings.slices_are_time)
+    if needs_labels(settings) or is_doubtful or ends_in_components(shape) or 1 in shape[-2:]:
+        return [_stack({"array": RawArray(path, offset, shape, dtype, order)}, settings)]
+    count = math.prod(shape[:-2])
+    fields: Any = RawArray(path, offset, (count, *shape[-2:]), dtype, order)
+    return [ArrayStack(fields, {"Slice": np.arange(count)} if count > 1 else {})]
 
 
-def _check_size(archive: ZipFile) -> None:
+def _stack(arrays: dict[str, Any], settings: FieldSettings) -> Stack:
+    import xarray as xr
+
+    from morse_atlas.core.fields.cf import fields_in
+    from morse_atlas.core.fields.decoding import lazy
+    from morse_atlas.core.fields.labelled_stack import LabelledStack
+
+    variables = {
+        name: xr.Variable(unnamed(a.ndim), lazy(a.shape, a.dtype, a.__getitem__))
+        if isinstance(a, RawArray)
+        else xr.Variable((name,) * a.ndim, a)
+        for name, a in arrays.items()
+    }
+    return LabelledStack(fields_in(variables, settings), settings)
+
+
+def check_unpacked_size(archive: ZipFile) -> None:
     if sum(part.file_size for part in archive.infolist()) > MAX_NPZ_BYTES:
-        raise AtlasError("It unpacks to over 8 GiB. Save it as .npy, which is read in batches.")
+        raise AtlasError("It unpacks to over 8 GiB. Save it as .npy.")
 
 
-def npz_arrays(path: Path) -> dict[str, np.ndarray]:
-    with ZipFile(path) as zipped:
-        _check_size(zipped)
-    with np.load(path, allow_pickle=False) as archive:
-        return dict(archive)
-
-
-def npz_variables(path: Path) -> Variables:
-    fields, siblings = {}, []
+def npz_stacks(path: Path, settings: FieldSettings) -> list[Stack]:
+    arrays: dict[str, Any] = {}
     with path.open("rb") as raw, ZipFile(raw) as archive:
-        _check_size(archive)
+        check_unpacked_size(archive)
         for part in (part for part in archive.infolist() if part.filename.endswith(".npy")):
             with archive.open(part) as file:
                 name, start = part.filename.removesuffix(".npy"), raw.tell()
-                shape, is_fortran, dtype = _header(file)
-                if is_field(shape, dtype):
-                    order: Any = "F" if is_fortran else "C"
-                    if part.compress_type == ZIP_STORED:
-                        read: Read = RawArray(path, start + file.tell(), shape, dtype, order).read
-                    else:
-                        packed = path, start, part.compress_size, part.file_size, part.CRC
-                        read = partial(_read, packed, (shape, dtype, file.tell(), order))
-                    fields[name] = shape, dtype, read
+                shape, dtype, _ = header = _header(file)
+                if is_field(shape, dtype) and part.compress_type == ZIP_STORED:
+                    arrays[name] = RawArray(path, start + file.tell(), *header)
+                elif is_field(shape, dtype):
+                    arrays[name] = _Packed(path, file.tell(), *header, (part.filename, part.CRC))
                 elif len(shape) <= 1 and dtype.kind in "iufM" and kind_named(name):
                     file.seek(0)
-                    siblings.append(_coordinate(name, np.lib.format.read_array(file).ravel()))
-    constants = tuple(axis for axis in siblings if axis.size == 1 and is_time_name(axis.name))
-    siblings = [axis for axis in siblings if axis.size > 1]
-    return {
-        name: Variable(plain_axes(shape, dtype, siblings), read, constants)
-        for name, (shape, dtype, read) in fields.items()
-    }
+                    arrays[name] = np.lib.format.read_array(file)
+    stack = _stack(arrays, settings)
+    # A large compressed array is unpacked as a stream, so its batches must come in order.
+    stack.threadsafe = not any(isinstance(a, _Packed) and a.is_large for a in arrays.values())
+    return [stack]
 
 
-def _coordinate(name: str, values: np.ndarray) -> Axis:
-    if values.dtype.kind == "M":
-        return Axis(len(values), name, "time", days_of(values), DAYS)
-    return Axis(len(values), name, kind_named(name), values, units_named(name))
+@dataclass(frozen=True)
+class _Packed(RawArray):
+    """member: its name and its checksum, which tells a file that was written again."""
+
+    member: tuple[str, int] = ("", 0)
+
+    def __post_init__(self) -> None:
+        """The archive's checksum tells whether it is whole."""
+
+    @property
+    def is_large(self) -> bool:
+        return math.prod(self.shape) * self.dtype.itemsize > _MOST_UNPACKED_BYTES
+
+    def _whole(self) -> np.ndarray:
+        with _UNPACKING:
+            return np.ndarray(
+                self.shape, self.dtype, _unpacked(self), self.offset, None, self.order
+            )
+
+    def _piece(self, start: int, shape: tuple[int, ...]) -> np.ndarray:
+        with _UNPACKING:
+            if not self.is_large:
+                return np.ndarray(shape, self.dtype, _unpacked(self), start)
+            (stream := _stream(self)).seek(start)
+            return np.ndarray(
+                shape, self.dtype, stream.read(math.prod(shape) * self.dtype.itemsize)
+            )
 
 
-def _read(packed: tuple, layout: tuple, keys: Sequence[Key]) -> list[np.ndarray]:
-    shape, dtype, offset, order = layout
-    with _UNPACKING:
-        data = _inflated(*packed)
-    return blocks_of(np.ndarray(shape, dtype, data, offset, order=order), keys)
+@lru_cache(2)  # A flow is two arrays.
+def _stream(array: _Packed) -> IO[bytes]:
+    return ZipFile(array.path).open(array.member[0])
 
 
-@lru_cache(2)  # A compressed array is unpacked whole, and a flow is two of them.
-def _inflated(path: Path, start: int, size: int, full_size: int, checksum: int) -> bytes:
-    with path.open("rb") as file:
-        file.seek(start)
-        data = zlib.decompress(file.read(size), -zlib.MAX_WBITS, full_size + 1)
-    if zlib.crc32(data) != checksum:
-        raise AtlasError("Its checksum is wrong. Copy it again.")
-    return data
+@lru_cache(2)
+def _unpacked(array: _Packed) -> bytes:
+    with ZipFile(array.path) as archive:
+        return archive.read(array.member[0])

@@ -1,21 +1,21 @@
-"""Arrays that lie uncompressed in a file: NumPy's, AmiraMesh's and many TIFF stacks."""
+"""Arrays that lie uncompressed in a file: NumPy's, AmiraMesh's and many of HDF5 and TIFF."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.labelled import Key
 
 CUT_SHORT = "It is shorter than its header says. Copy it again."
 
 
 @dataclass(frozen=True)
 class RawArray:
+    """It is indexed as a NumPy array is, and reads only that part."""
+
     path: Path
     offset: int
     shape: tuple[int, ...]
@@ -26,21 +26,29 @@ class RawArray:
         if self.path.stat().st_size < self.offset + math.prod(self.shape) * self.dtype.itemsize:
             raise AtlasError(CUT_SHORT)
 
-    def read(self, keys: Sequence[Key]) -> list[np.ndarray]:
-        return [self._block(key) for key in keys]
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
 
-    def _block(self, key: Key) -> np.ndarray:
-        shape = [part.stop - part.start for part in key]
-        first = next((k for k, size in enumerate(shape) if size > 1), 0)
-        if self.order == "F" or tuple(shape[first + 1 :]) != self.shape[first + 1 :]:
-            whole = np.memmap(self.path, self.dtype, "r", self.offset, self.shape, self.order)
-            return np.array(whole[key])
+    def __getitem__(self, key: Any) -> np.ndarray:
+        parts = key if isinstance(key, tuple) else (key, *[slice(None)] * (self.ndim - 1))
+        if self.order == "C" and all(isinstance(p, slice) and p.step in (1, None) for p in parts):
+            spans = [range(size)[part] for size, part in zip(self.shape, parts, strict=True)]
+            shape, start = tuple(map(len, spans)), 0
+            first = next((k for k, size in enumerate(shape) if size > 1), self.ndim)
+            if shape[first + 1 :] == self.shape[first + 1 :]:
+                for span, size in zip(spans, self.shape, strict=True):
+                    start = start * size + span.start
+                return self._piece(self.offset + start * self.dtype.itemsize, shape)
+        return np.array(self._whole()[key])
+
+    def _whole(self) -> np.ndarray:
+        return np.memmap(self.path, self.dtype, "r", self.offset, self.shape, self.order)
+
+    def _piece(self, start: int, shape: tuple[int, ...]) -> np.ndarray:
         # Unlike a memory map, this releases the GIL and survives a file that shrinks meanwhile.
-        block, start = np.empty(shape, self.dtype), 0
-        for part, size in zip(key, self.shape, strict=True):
-            start = start * size + part.start
         with self.path.open("rb") as file:
-            file.seek(self.offset + start * self.dtype.itemsize)
-            if file.readinto(block.data) < block.nbytes:
+            file.seek(start)
+            if file.readinto((block := np.empty(shape, self.dtype)).data) < block.nbytes:
                 raise AtlasError(CUT_SHORT)
         return block

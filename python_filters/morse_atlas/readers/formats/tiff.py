@@ -1,47 +1,46 @@
-"""TIFF pictures and stacks, with the axes that OME, ImageJ and tifffile itself write."""
+"""TIFF pictures and stacks, with the axes that tifffile finds in them."""
 
 import math
 import re
 import struct
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tifffile
+import xarray as xr
 from tifffile import PHOTOMETRIC
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.labelled import (
-    DEGREES_EAST,
-    DEGREES_NORTH,
-    Axis,
-    Key,
-    Read,
-    Variable,
-    Variables,
-    plain_axes,
-)
-from morse_atlas.core.fields.packing import Packing
-from morse_atlas.core.fields.variable_stack import brightness
-from morse_atlas.readers.formats.pictures import picture_axes
+from morse_atlas.core.fields.choice import Candidate, chosen
+from morse_atlas.core.fields.colours import brightness
+from morse_atlas.core.fields.decoding import decoded, labelled, lazy
+from morse_atlas.core.fields.labelled_stack import LabelledStack
+from morse_atlas.core.fields.names import ends_in_components, unnamed
+from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.reporting import log
+from morse_atlas.readers.formats.pictures import picture_coordinates
 from morse_atlas.readers.formats.raw import RawArray
 
 _COLOURED = (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR, PHOTOMETRIC.SEPARATED)
-_NAMES = {"T": "Time", "C": "Channel", "S": "Band", "Z": "", "I": "", "Q": ""}
+_NAMES = {"T": "Time", "C": "Channel", "S": "Band", "Z": "Slice", "I": "", "Q": ""}
+_TIFF_DATA = re.compile(r"(?s)<TiffData[^>]*[^/]>.*?</TiffData>")
+_NODATA = 42113  # The tag that GDAL writes.
 _GEOGRAPHIC = 2  # GeoTIFF's model of longitudes and latitudes.
 
 
-def tiff_variables(path: Path) -> Variables:
+def tiff_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     with tifffile.TiffFile(path) as file:
         _check_whole(file)
-        # Each file of a set describes the whole set, but stands for its own pages here.
-        if not (file.is_ome and len({*re.findall('FileName="(.*?)"', file.ome_metadata)}) > 1):
-            return _variables(path, file)
-    with tifffile.TiffFile(path, is_ome=False) as file:
-        return _variables(path, file)
+        whole = file.ome_metadata or ""
+        if len({*re.findall('FileName="(.*?)"', whole)}) < 2:
+            return [LabelledStack([_array(path, file, settings)], settings)]
+    # Each file of an OME set describes the whole set, but stands for its own pages here.
+    own = [f'"{path.name}"', *re.findall('<OME[^>]* UUID="(.+?)"', whole)]
+    part = _TIFF_DATA.sub(lambda found: found[0] * any(name in found[0] for name in own), whole)
+    with tifffile.TiffFile(path, omexml=part) as file:
+        return [LabelledStack([_array(path, file, settings, is_part=True)], settings)]
 
 
 def _check_whole(file: tifffile.TiffFile) -> None:
@@ -55,136 +54,109 @@ def _check_whole(file: tifffile.TiffFile) -> None:
         raise AtlasError(f"It ends before the last of its {claimed} images. Copy it again.")
 
 
-def _variables(path: Path, file: tifffile.TiffFile) -> Variables:
-    """Series of one shape are one array: many programs write each page as a series."""
-    alike: dict[tuple, list[Any]] = {}
-    for series in file.series:
-        if not (series.keyframe.is_reduced or series.keyframe.is_mask):
-            alike.setdefault((series.shape, series.axes, series.dtype), []).append(series)
-    found = {
-        "x".join(map(str, shape[::-1])): _variable(path, file, group)
-        for (shape, *_), group in alike.items()
-    }
-    return {"picture": found.popitem()[1]} if len(found) == 1 else found
-
-
-def _variable(path: Path, file: tifffile.TiffFile, group: Sequence[Any]) -> Variable:
-    first = group[0]
-    axes = [
-        Axis(len(group), "Series" if file.is_ome and first.ndim > 2 else ""),
-        *_axes(file, first),
-    ]
-    shape = len(group), *first.shape
-    if len(group) == 1 and first.dataoffset is not None:
-        dtype = first.dtype.newbyteorder(file.byteorder)
-        read: Read = RawArray(path, first.dataoffset, shape, dtype).read
+def _array(path: Path, file: Any, settings: FieldSettings, is_part: bool = False) -> xr.DataArray:
+    """Series of one shape belong together: many programs write each page as a series."""
+    alike: dict[str, list[Any]] = {}
+    for series in (s for s in file.series if not (s.keyframe.is_reduced or s.keyframe.is_mask)):
+        alike.setdefault("x".join(map(str, series.shape[::-1])), []).append(series)
+    name = chosen(dict.fromkeys(alike, Candidate()), settings)[0] if len(alike) > 1 else min(alike)
+    first, *_ = group = alike[name]
+    shape, page = (len(group), *first.shape), first.keyframe
+    dims, coordinates = _axes(file, first)
+    dims = ["Series" if file.is_ome and first.ndim > 2 else "dim_0", *dims]
+    if len(group) == 1 and not is_part and first.dataoffset is not None:
+        stored = first.dtype.newbyteorder(file.byteorder)
+        read: Any = RawArray(path, first.dataoffset, shape, stored).__getitem__
     else:
-        pages = [page for series in group for page in series]
-        if any(page is None for page in pages):
+        numbers = np.array([-1 if p is None else p.index for series in group for p in series])
+        outer = next(k for k in range(len(shape), -1, -1) if math.prod(shape[:k]) == len(numbers))
+        numbers = numbers.reshape(shape[:outer])
+        for k, places in enumerate(map(np.unique, np.nonzero(numbers >= 0))):
+            if is_part and len(places) < shape[k]:
+                whole = coordinates.get(dims[k], xr.Variable(dims[k], np.arange(shape[k])))
+                numbers, coordinates[dims[k]] = numbers.take(places, k), whole[places]
+        if numbers.min() < 0:
             raise AtlasError("It lacks some of the pages that its description lists.")
-        read = partial(_read_pages, path, np.array([page.index for page in pages]), shape)
-    tones = _Tones.of(file, first)
-    remark = "" if tones.palette is None else "The picture has a palette; its brightness is used."
-    return Variable(tuple(axes), partial(tones.read, read), remark=remark)
+        shape = numbers.shape + shape[outer:]
+        read = partial(_read_pages, path, numbers, shape)
+    dtype, palette, white = first.dtype, None, None
+    # In a microscope's file, a colour map is only how the values were displayed.
+    is_display = file.is_imagej or file.is_ome or page.bitspersample > 8
+    if page.photometric == PHOTOMETRIC.PALETTE and not is_display:
+        log.info("The picture has a palette; its brightness is used.")
+        palette = brightness(page.colormap.T >> (8 if page.colormap.max() > 255 else 0))
+    is_ink = page.photometric in (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.SEPARATED)
+    if is_ink and dtype.kind == "u" and not file.is_imagej:
+        white = 2**page.bitspersample - 1
+    field = xr.Variable(dims, lazy(shape, dtype, read), {"_FillValue": page.tags.valueof(_NODATA)})
+    field = decoded(field) if _NODATA in page.tags else field
+    if palette is not None or white is not None:
+        has_black = page.photometric == PHOTOMETRIC.SEPARATED and first.axes[-1] == "S"
+        toned = partial(_toned, field, palette, white, has_black)
+        field = xr.Variable(dims, lazy(shape, float, toned))
+    return labelled(field, coordinates, "picture")
 
 
-def _axes(file: tifffile.TiffFile, series: Any) -> list[Axis]:
+def _axes(file: Any, series: Any) -> tuple[list[str], dict[str, xr.Variable]]:
+    """The names of a series' dimensions, and their coordinates."""
     page, letters, shape = series.keyframe, series.axes, series.shape
-    if set(letters) <= set("QYX") and plain_axes(shape, series.dtype)[-1].kind:
+    names = _NAMES | {"V": "component"}
+    if set(letters) <= set("QYX") and ends_in_components(shape):
         letters = letters[1:] + "V"  # An array of short vectors that was saved without its axes.
     if not {"Y", "X"} <= set(letters):
-        return list(plain_axes(shape, series.dtype))
-    steps = _steps(file, page)
-    sizes = dict(zip(letters, shape, strict=True))
-    orientation = int(page.tags.valueof("Orientation", 1))
-    plane = picture_axes(sizes["Y"], sizes["X"], orientation, [steps.get(k, 1) for k in "YX"])
-    known = dict(zip("YX", _on_earth(file, plane) if page.is_geotiff else plane, strict=True))
-    if "V" in letters:
-        known["V"] = Axis(shape[-1], kind="component")
-    if "T" in letters:
-        times = steps["T"] * np.arange(sizes["T"]) if "T" in steps else None
-        known["T"] = Axis(sizes["T"], "Time", "time", times)
-    if "S" in letters and file.is_shaped and letters[-1] != "S" and series.dtype != np.uint8:
-        known["S"] = Axis(sizes["S"])  # tifffile takes a stack of three or four for colours.
-    elif "S" in letters and (page.photometric in _COLOURED or any(page.extrasamples)):
-        known["S"] = Axis(sizes["S"], kind="colour")
-    names = [_NAMES.get(k, tifffile.TIFF.AXES_NAMES.get(k, k).title()) for k in letters]
-    return [known.get(k) or Axis(n, name) for k, n, name in zip(letters, shape, names, strict=True)]
+        return [*unnamed(len(shape) + 1)[1:]], {}
+    steps, sizes = _steps(file, page), dict(zip(letters, shape, strict=True))
+    orientation, spacing = int(page.tags.valueof("Orientation", 1)), [steps.get(k, 1) for k in "YX"]
+    coordinates = picture_coordinates([sizes["Y"], sizes["X"]], orientation, spacing)
+    names["Y"], names["X"] = coordinates
+    coordinates |= _on_earth(file.geotiff_metadata, sizes) if page.is_geotiff else {}
+    for letter in steps.keys() & sizes.keys() & {"T", "Z"}:
+        values = steps[letter] * np.arange(sizes[letter])
+        coordinates["Time" if letter == "T" else "z"] = xr.Variable(names[letter], values)
+    if file.is_shaped and letters[-1] != "S" and series.dtype != np.uint8:
+        names["S"] = ""  # tifffile takes a stack of three or four for colours.
+    elif page.photometric in _COLOURED or any(page.extrasamples):
+        names["S"] = "rgb"
+    found = (names.get(k, tifffile.TIFF.AXES_NAMES.get(k, k).title()) for k in letters)
+    return [name or f"dim_{k}" for k, name in enumerate(found, 1)], coordinates
 
 
 def _steps(file: tifffile.TiffFile, page: Any) -> dict[str, float]:
-    """The spacing along X, Y and T, where a microscope's software has noted it."""
+    """The spacing along X, Y, Z and T, where a microscope's software has noted it."""
     steps: dict[str, Any] = {}
     if file.is_ome:
-        keys = {"X": "PhysicalSizeX", "Y": "PhysicalSizeY", "T": "TimeIncrement"}
+        keys = {k: f"PhysicalSize{k}" for k in "XYZ"} | {"T": "TimeIncrement"}
         found = {k: re.search(f' {key}="(.+?)"', file.ome_metadata) for k, key in keys.items()}
         steps = {k: match[1] for k, match in found.items() if match}
-    elif file.is_imagej:
+    elif noted := file.imagej_metadata:
         steps = {k: 1 / dots for k, dots in zip("XY", page.resolution, strict=True) if dots}
-        steps["T"] = (file.imagej_metadata or {}).get("finterval", 0)
+        steps |= {"T": noted.get("finterval", 0), "Z": noted.get("spacing", 0)}
     return {k: float(step) for k, step in steps.items() if float(step) > 0}
 
 
-def _on_earth(file: tifffile.TiffFile, plane: list[Axis]) -> list[Axis]:
-    tags = file.geotiff_metadata
+def _on_earth(tags: dict[str, Any], sizes: dict[str, int]) -> dict[str, xr.Variable]:
     if not tags.keys() >= {"ModelPixelScale", "ModelTiepoint"}:
-        return plane
+        return {}
     (dx, dy, _), (i, j, _, x, y) = tags["ModelPixelScale"], np.ravel(tags["ModelTiepoint"])[:5]
-    rows, columns = (np.arange(axis.size) + 0.5 for axis in plane)
+    is_geographic = tags.get("GTModelTypeGeoKey") == _GEOGRAPHIC
     north, east = (
-        (DEGREES_NORTH, DEGREES_EAST) if tags.get("GTModelTypeGeoKey") == _GEOGRAPHIC else ("", "")
+        {"units": f"degrees_{way}"} if is_geographic else {} for way in ("north", "east")
     )
-    return [
-        replace(plane[0], values=y - (rows - j) * dy, units=north),
-        replace(plane[1], values=x + (columns - i) * dx, units=east),
-    ]
+    ys, xs = y - (np.arange(sizes["Y"]) + 0.5 - j) * dy, x + (np.arange(sizes["X"]) + 0.5 - i) * dx
+    return {"y": xr.Variable("y", ys, north), "x": xr.Variable("x", xs, east)}
 
 
-def _read_pages(
-    path: Path, numbers: np.ndarray, shape: tuple[int, ...], keys: Sequence[Key]
-) -> list[np.ndarray]:
-    outer = next(k for k in range(len(shape), -1, -1) if math.prod(shape[:k]) == len(numbers))
-    blocks = []
+def _read_pages(path: Path, numbers: np.ndarray, shape: tuple[int, ...], key: tuple) -> np.ndarray:
+    wanted = numbers[key[: numbers.ndim]]
     with tifffile.TiffFile(path, is_ome=False) as file:
-        for key in keys:
-            wanted = numbers.reshape(shape[:outer])[key[:outer]]
-            block = np.stack([file.pages[k].asarray(maxworkers=1) for k in wanted.ravel().tolist()])
-            blocks.append(block.reshape(wanted.shape + shape[outer:])[(..., *key[outer:])])
-    return blocks
+        block = np.stack([file.pages[k].asarray(maxworkers=1) for k in wanted.ravel().tolist()])
+    return block.reshape(wanted.shape + shape[numbers.ndim :])[(..., *key[numbers.ndim :])]
 
 
-@dataclass(frozen=True)
-class _Tones:
-    """How stored numbers become values: holes, a palette's brightness, or white as zero."""
-
-    packing: Packing | None
-    palette: np.ndarray | None
-    white: int | None
-    has_black_ink: bool
-
-    @classmethod
-    def of(cls, file: tifffile.TiffFile, series: Any) -> "_Tones":
-        page, palette, white = series.keyframe, None, None
-        nodata = page.tags.valueof("GDAL_NODATA")
-        packing = Packing.of(series.dtype, {"_FillValue": nodata}) if nodata else None
-        # In a microscope's file, a colour map is only how the values were displayed.
-        is_display = file.is_imagej or file.is_ome or page.bitspersample > 8
-        if page.photometric == PHOTOMETRIC.PALETTE and not is_display:
-            palette = brightness(page.colormap.T >> (8 if page.colormap.max() > 255 else 0))
-        is_ink = page.photometric in (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.SEPARATED)
-        if is_ink and series.dtype.kind == "u" and not file.is_imagej:
-            white = 2**page.bitspersample - 1
-        has_black_ink = page.photometric == PHOTOMETRIC.SEPARATED and series.axes[-1] == "S"
-        return cls(packing, palette, white, has_black_ink)
-
-    def read(self, read: Read, keys: Sequence[Key]) -> list[np.ndarray]:
-        return [self._values(block) for block in read(keys)]
-
-    def _values(self, stored: np.ndarray) -> np.ndarray:
-        values = self.packing.unpacked(stored) if self.packing else stored
-        if self.palette is not None:
-            values = self.palette[stored.astype(np.uint8)] + 0 * values
-        if self.white is None:
-            return values
-        values = self.white - values
-        return values * (values[..., 3:4] / self.white) if self.has_black_ink else values
+def _toned(stored: Any, palette: Any, white: int | None, has_black: bool, key: tuple) -> np.ndarray:
+    """A palette's brightness, or the light that ink leaves."""
+    values = stored[key].values
+    if palette is not None:
+        return palette[np.nan_to_num(values).astype(np.uint8)] + 0 * values
+    values = white - values
+    return values * (values[..., 3:4] / white) if has_black else values

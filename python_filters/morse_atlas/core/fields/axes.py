@@ -1,0 +1,168 @@
+"""Which axes of a DataArray make its plane, and which run across its fields."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.cf import meaning_of
+from morse_atlas.core.fields.decoding import attribute
+from morse_atlas.core.fields.names import Kind, components_name, ends_in_components, kind_named
+
+_LETTERS = dict(t="Time", z="Slice", r="Run", c="Channel", y="y", x="x", v="component")  # noqa: C408
+_WITHIN_A_FIELD = {"y": 1, "x": 2, "component": 3, "colour": 3}
+
+
+class Axis(NamedTuple):
+    """A dimension. column: what the member table calls it; empty if the file does not name it."""
+
+    dim: Any
+    size: int
+    kind: Kind
+    column: str
+    coordinate: Any = None
+    in_degrees: bool = False
+    is_down: bool = False
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether its coordinate says where the samples are, and does not merely count them."""
+        if self.coordinate is None or self.coordinate.dtype.kind not in "iuf":
+            return False
+        has_units = self.in_degrees or attribute(self.coordinate, "units") not in ("", "1")
+        return has_units or bool(np.any(np.diff(self.coordinate.values) != 1))
+
+
+class Layout:
+    """A DataArray as fields. `leading` are the axes across them, the last of them fastest.
+
+    letters: the user's word on what the axes are.
+    is_flow: a vector is wanted, so an unnamed axis of 2 or 3 just before y and x is taken for it.
+    `positions` are the x and y of each sample of a curved grid, and may be `in_degrees`.
+    """
+
+    def __init__(self, array: xr.DataArray, letters: str = "", is_flow: bool = False) -> None:
+        self.array, self.coordinates = array, dict(array.coords.variables)
+        self.meanings = {name: meaning_of(name, v) for name, v in self.coordinates.items()}
+        axes = [self._axis(dim, size) for dim, size in zip(array.dims, array.shape, strict=True)]
+        if array.dims[-1] == f"dim_{array.ndim - 1}" and ends_in_components(array.shape):
+            axes[-1] = axes[-1]._replace(kind=kind_named(components_name(array)))
+        positions, self.in_degrees = next(self._positions(), ([], False))
+        curved = [dim for v in positions[:1] for dim in v.dims if array.sizes[dim] > 1][-2:]
+        axes = _lettered(axes, letters.lower()) if letters else _with_plane(axes, curved, is_flow)
+        self._order = sorted(range(len(axes)), key=lambda k: _WITHIN_A_FIELD.get(axes[k].kind, 0))
+        self.leading = [axis for axis in axes if axis.kind not in _WITHIN_A_FIELD]
+        self.y, self.x, *self.within = (axes[k] for k in self._order[len(self.leading) :])
+        self.components = math.prod(axis.size for axis in self.within)
+        self.shape = math.prod(axis.size for axis in self.leading), self.y.size, self.x.size
+        self.positions = positions if {*curved} == {self.y.dim, self.x.dim} else []
+
+    def _axis(self, dim: Any, size: int) -> Axis:
+        """A dimension is known by its own coordinate, by another along it, or by its name."""
+        along = {n: self.meanings[n] for n, v in self.coordinates.items() if v.dims == (dim,)}
+        column = "" if str(dim).removeprefix("dim_").isdigit() else str(dim)
+        own, *more = along.get(dim, [kind_named(column)])
+        kind: Kind = "z" if own == "level" and dim in along else own
+        axis = Axis(dim, size, kind, column, self.coordinates.get(dim), *more)
+        places = {m.kind or str(name)[:3].lower() for name, m in along.items()}
+        if kind in ("", "z", "level") and (places >= {"x", "y"} or places >= {"lon", "lat"}):
+            return axis._replace(kind="list")
+        for name, (other, *more) in along.items():
+            is_time = attribute(self.coordinates[name], "standard_name") == "time" and size > 1
+            fits = axis.kind in ("", other) or (axis.kind, other) == ("level", "z")
+            if (other and fits and axis.coordinate is None) or (is_time and not axis.kind):
+                axis = Axis(dim, size, other, column, self.coordinates[name], *more)
+        return axis
+
+    def _positions(self) -> Iterator[tuple[list[xr.Variable], bool]]:
+        """Longitudes and latitudes come before other x and y."""
+        planes = [n for n, v in self.coordinates.items() if sum(size > 1 for size in v.shape) > 1]
+        found = {self.meanings[name][:2]: self.coordinates[name] for name in reversed(planes)}
+        for in_degrees in True, False:
+            x, y = found.get(("x", in_degrees)), found.get(("y", in_degrees))
+            if x is not None and y is not None and x.dims == y.dims:
+                yield [x, y], in_degrees
+
+    def fields(self, indices: np.ndarray) -> np.ndarray:
+        """The fields at ascending indices, as (field, y, x, component), with NaN for holes."""
+        whole, shape = self.array.variable, (-1, *self.shape[1:], self.components)
+        parts = (
+            [whole] if len(indices) == self.shape[0] else (whole[k] for k in self._keys(indices))
+        )
+        blocks = [part.values.transpose(self._order).reshape(shape) for part in parts]
+        values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+        for side, limit in enumerate(whole.attrs.get("valid_range", ())):
+            limit = values.dtype.type(limit) if values.dtype.kind == "f" else limit
+            if np.isfinite(limit) and (holes := values > limit if side else values < limit).any():
+                values = np.where(holes, np.full(1, np.nan, np.float32), values)
+        return values
+
+    def _keys(self, indices: np.ndarray) -> list[dict[Any, slice]]:
+        """Fields that follow one another along an axis are read at once."""
+        dims, shape = zip(*(axis[:2] for axis in self.leading if axis.size > 1), strict=True)
+        breaks = np.flatnonzero((np.diff(indices) != 1) | (indices[1:] % shape[-1] == 0)) + 1
+        ends = (np.unravel_index(run[[0, -1]], shape) for run in np.split(indices, breaks))
+        return [{d: slice(a, b + 1) for d, (a, b) in zip(dims, e, strict=True)} for e in ends]
+
+
+def _with_plane(axes: list[Axis], curved: Sequence[Any], is_flow: bool) -> list[Axis]:
+    """With one y axis and one x axis. curved: the dimensions of 2D positions, if there are such."""
+    found = {axis.kind: axis.dim for axis in axes if axis.size > 1}
+    plane = [found[kind] for kind in ("y", "x") if kind in found]
+    spare = [a for a in axes if a.kind in ("", "z", "level", "list") and a.size > 1]
+    if curved and {*curved} != {*plane}:
+        plane = [*curved]
+    elif len(plane) < 2:
+        dims = plane + [axis.dim for axis in spare[len(plane) - 2 :]]
+        plane = _as_plane([axis for axis in axes if axis.dim in dims])
+    if len(plane) < 2:
+        raise AtlasError(
+            f"Which of its axes {_listed(axes)} are y and x? Set axes to a letter for each, such as"
+            " tyx."
+        )
+    kinds: dict[Any, Kind] = {axis.dim: "level" for axis in axes if axis.kind in ("x", "y")}
+    kinds |= {plane[0]: "y", plane[1]: "x"}
+    for before in [axis for axis in spare if axis.dim not in kinds][-1:]:
+        if (
+            is_flow
+            and before.size < 4
+            and not (before.column or {"component", "colour"} & {*found})
+        ):
+            kinds[before.dim] = "component"
+    return [axis._replace(kind=kinds.get(axis.dim, axis.kind)) for axis in axes]
+
+
+def _as_plane(pair: list[Axis]) -> list[Any]:
+    """The dimensions of y and x, if both axes are space or nothing describes them."""
+    if len(lists := [axis.column for axis in pair if axis.kind == "list"]) == 1 < len(pair):
+        raise AtlasError(
+            f"Its axis {lists[0]!r} lists scattered points, not a grid. Save the mesh as .vtu, or"
+            " set axes to take the table for a field all the same."
+        )
+    across = [axis for axis in pair if axis.kind != "z"]
+    # Levels by something that is only counted are a table of profiles, and no section.
+    is_table = len(across) < 2 and not any(a.kind in ("x", "y") or a.is_measured for a in across)
+    if is_table or any(axis.kind == "level" for axis in pair):
+        return []
+    return [a.dim for a in sorted(pair, key=lambda a: ("z", "y", "", "list", "x").index(a.kind))]
+
+
+def _lettered(axes: list[Axis], letters: str) -> list[Axis]:
+    long = [axis.dim for axis in axes if axis.size > 1]
+    dims = long if len(letters) == len(long) else [axis.dim for axis in axes]
+    is_valid = {"x", "y"} <= set(letters) <= _LETTERS.keys() and len(set(letters)) == len(letters)
+    if not is_valid or len(letters) != len(dims):
+        raise AtlasError(
+            f"axes needs a letter for each of {_listed(axes)}: y, x, and any of t (time), z"
+            f" (slice), r (run), c (channel) and v (vector component); got {letters!r}."
+        )
+    names = {axis.dim: "Time" for axis in axes if axis.kind == "time" and axis.size == 1}
+    names |= {dim: _LETTERS[letter] for dim, letter in zip(dims, letters, strict=True)}
+    return [a._replace(column=(n := names.get(a.dim, "")), kind=kind_named(n)) for a in axes]
+
+
+def _listed(axes: Sequence[Axis]) -> str:
+    return f"({', '.join(f'{axis.column} {axis.size}'.strip() for axis in axes)})"

@@ -1,0 +1,81 @@
+"""From DataArrays to the scalar fields that the user means. All labelled data take this step."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.axes import Layout
+from morse_atlas.core.fields.collection import Stack
+from morse_atlas.core.fields.colours import brightness
+from morse_atlas.core.fields.columns import label
+from morse_atlas.core.fields.flows import Staggering, needs_turning, speed_factors
+from morse_atlas.core.fields.orientation import upright
+from morse_atlas.core.fields.placement import geometries_of
+from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.vorticity import vorticity, vorticity_along
+from morse_atlas.core.reporting import log
+
+
+class LabelledStack(Stack):
+    """The quantity that the settings ask for, computed as the fields are read.
+
+    arrays: the field, or a flow's two components. They are decoded, and may be lazy.
+    """
+
+    def __init__(self, arrays: Sequence[xr.DataArray], settings: FieldSettings) -> None:
+        is_flow = settings.quantity != "scalar" and len(arrays) == 1
+        first, *_ = self.parts = [Layout(array, settings.axes, is_flow) for array in arrays]
+        super().__init__(first.shape)  # Refuses absurd sizes before anything is made for them.
+        self.quantity, flow_axes = self._quantity(settings), settings.flow_axes
+        stored, *others = (geometries_of(part, settings) for part in self.parts)
+        pair = Staggering(first, self.parts[1], [stored[0], others[0][0]]) if others else None
+        self._staggering = pair if pair and pair.shifts.any() else None
+        if self._staggering:  # Each component then crosses a face of its cell.
+            stored, flow_axes = [*map(self._staggering.geometry, stored)], "grid"
+        self.orientation, geometry = upright(stored[0], settings.periodic, first.y.is_down)
+        self.geometries = [geometry, *map(self.orientation.geometry, stored[1:])]
+        self.shape = first.shape[0], *geometry.shape
+        if self.quantity == "vorticity":
+            self._turned = stored[0] if needs_turning(first, stored[0], flow_axes) else None
+            u, v = (1, 1) if any(settings.spacing) else speed_factors(first, stored[0])
+            is_up = first.y.is_down and flow_axes != "grid"  # Against the coordinate, that is.
+            self._factors = np.array([u, -v if is_up else v, u])
+        label(self, first, settings.slices_are_time)
+        if geometry.nodes is not None:
+            log.info("The grid is curved; its arc images follow its rows and columns.")
+        if settings.periodic == "auto" and any(geometry.periodic):
+            axes = " and ".join(np.array(["y", "x"])[[*geometry.periodic]])
+            log.info(f"The grid closes on itself, so it is periodic in {axes}.")
+
+    def _quantity(self, settings: FieldSettings) -> str:
+        name, components = self.parts[0].array.name, sum(part.components for part in self.parts)
+        if settings.quantity == "vorticity" and components not in (2, 3):
+            raise AtlasError(f"Vorticity needs a vector, or array_y too; {name!r} is not one.")
+        if settings.quantity != "scalar" or components == 1:
+            return settings.quantity
+        is_colour = any(axis.kind == "colour" for axis in self.parts[0].within)
+        quantity = "brightness" if is_colour else "magnitude"
+        log.info(f"{name!r} has {components} components; its {quantity} is used.")
+        return quantity
+
+    def read(self, indices: np.ndarray) -> np.ndarray:
+        parts = [part.fields(indices) for part in self.parts]
+        if self._staggering:
+            parts = [self._staggering.values(*numbered) for numbered in enumerate(parts)]
+        stored = parts[0] if len(parts) == 1 else np.concatenate(parts, -1)
+        if self.quantity == "vorticity":
+            return self._vorticity(stored * self._factors[: stored.shape[-1]], indices)
+        values = self.orientation.values(stored)
+        if self.quantity == "magnitude":
+            return np.sqrt(sum(np.square(v, dtype=np.float64) for v in np.moveaxis(values, -1, 0)))
+        return brightness(values)
+
+    def _vorticity(self, stored: np.ndarray, indices: np.ndarray) -> np.ndarray:
+        if self._turned:
+            return self.orientation.values(vorticity_along(stored, self._turned))
+        values, grids = self.orientation.values(stored), self.geometries
+        if grids[0].nodes is None or len(grids) == 1:
+            return vorticity(values, grids[0])
+        return np.concatenate([vorticity(values[[k]], grids[at]) for k, at in enumerate(indices)])

@@ -1,0 +1,61 @@
+"""What the names of axes and coordinates say. The manual lists the same words."""
+
+import re
+from typing import Any, Literal
+
+import numpy as np
+
+# A list holds cells or stations, which lie in no order. A level lies along no stated direction.
+Kind = Literal["x", "y", "z", "time", "run", "level", "channel", "list", "component", "colour", ""]
+
+MOST_COMPONENTS = 4
+# Axes of these names stand in for time if there is no other, and keep their own column.
+COUNTERS = ("year", "month", "day", "hour", "step", "timestep", "frame")
+
+_NAMES: dict[Kind, str] = {
+    "time": f"t time times tdim nt time_counter valid_time ocean_time date {' '.join(COUNTERS)}",
+    "x": "x xdim nx lon lons nav_lon xlong long longitude nlon rlon west_east easting width",
+    "y": "y ydim ny lat lats nav_lat xlat latitude nlat rlat south_north northing",
+    "z": "z zdim nz depth height altitude",
+    "level": "slice bottom_top",
+    "run": "run realization member ensemble number",
+    "channel": "channel",
+    "component": "component components comp",
+    "colour": "rgb rgba",
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+
+
+def kind_named(name: str) -> Kind:
+    if kind := _KINDS.get(name := name.lower()):
+        return kind
+    if re.search("(?<!e)lev|level|layer", name):  # An elevation is no level.
+        return "level"
+    return "list" if re.search("cell|node|station", name) else ""
+
+
+def is_time_name(name: str) -> bool:
+    """Whether a single number of this name is a time, and not a count of steps such as nt."""
+    return name.lower() in ("time", "valid_time") or name == "t"
+
+
+def unnamed(count: int) -> tuple[str, ...]:
+    """The dimensions of an array whose file names none, as xarray calls them."""
+    return tuple(f"dim_{k}" for k in range(count))
+
+
+def components_name(array: Any) -> str:
+    """The name of a last axis of components. A few small unsigned integers are a colour."""
+    is_picture = array.dtype.kind == "u" and array.dtype.itemsize <= 2
+    return "rgb" if is_picture and array.shape[-1] <= MOST_COMPONENTS else "component"
+
+
+def ends_in_components(shape: tuple[int, ...]) -> bool:
+    """Whether the last axis of an array without labels is short enough to be components."""
+    is_short = len(shape) > 2 and shape[-1] <= MOST_COMPONENTS
+    return is_short and (len(shape) > 3 or shape[-1] == 1 or min(shape[:2]) > MOST_COMPONENTS)
+
+
+def is_field(shape: tuple[int, ...], dtype: Any) -> bool:
+    is_real = isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+    return is_real and sum(size > 1 for size in shape) >= 2

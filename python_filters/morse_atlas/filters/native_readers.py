@@ -1,0 +1,107 @@
+"""What ParaView's own readers leave out of a file: its holes, and what its axes are."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
+
+from morse_atlas.filters.convert import add_columns
+from morse_atlas.filters.upstream import connections_upstream, fetcher, source_of
+from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.vtk_data import IN_DEGREES, UPSIDE_DOWN, columns_of
+
+
+class _Stated(NamedTuple):
+    """Of one array, in physical values. within: how far a value may be from a fill value."""
+
+    fills: list[float]
+    within: float
+    valid: tuple[float, float]
+    marks: list[str]
+
+    def holes(self, values: np.ndarray) -> np.ndarray:
+        found = [np.isclose(values, fill, 1e-7, self.within) for fill in self.fills]
+        return np.any([values < self.valid[0], values > self.valid[1], *found], axis=0)
+
+
+def completing(connection: vtkAlgorithmOutput) -> Callable[[float | None], vtkDataObject]:
+    """What brings a connection's data at a time, with what the file behind them states."""
+    reader, algorithms = source_of(connection), [*connections_upstream(connection)]
+    producers = [port.GetProducer() for port in algorithms]
+    formulas = " ".join(p.GetFunction() or "" for p in producers if p.IsA("vtkArrayCalculator"))
+
+    def fetch(time: float | None) -> vtkDataObject:
+        data = fetcher(connection, time)()
+        is_tiff = reader.IsA("vtkTIFFReader")
+        if not (data.IsA("vtkDataSet") and (is_tiff or reader.IsA("vtkNetCDFReader"))):
+            return data
+        path = Path(reader.GetFileName() or reader.GetFileNames().GetValue(0))
+        with blaming(path):
+            stated = (_in_tiff if is_tiff else _in_netcdf)(path, path.stat().st_mtime_ns)
+        return _completed(data, stated, formulas, {UPSIDE_DOWN} if is_tiff else set())
+
+    return fetch
+
+
+def _completed(data: Any, stated: dict[str, _Stated], formulas: str, marks: set[str]) -> Any:
+    """A computed array has the holes of the arrays that the Calculators name."""
+    (whole := data.NewInstance()).ShallowCopy(data)
+    for arrays in whole.GetPointData(), whole.GetCellData():
+        columns = {n: v for n, v in columns_of(arrays).items() if v.dtype.kind != "U"}
+        holes = {n: stated[n].holes(v) for n, v in columns.items() if n in stated and v.ndim == 1}
+        marks.update(*(stated[name].marks for name in holes))
+        used = [hole for n, hole in holes.items() if re.search(rf"\b{re.escape(n)}\b", formulas)]
+        for name, values in columns.items():
+            if (hole := holes.get(name, np.any(used, axis=0))).any() and name[:3] != "vtk":
+                nan = np.full(1, np.nan, np.float32)
+                add_columns(arrays, {name: np.where(hole, nan, values.T).T})
+    add_columns(whole.GetFieldData(), dict.fromkeys(marks, np.ones(1, np.uint8)))
+    return whole
+
+
+@lru_cache(1)
+def _in_netcdf(path: Path, _version: int) -> dict[str, _Stated]:
+    from xarray import Variable
+
+    from morse_atlas.core.fields.cf import meaning_of
+    from morse_atlas.core.fields.decoding import decoded
+    from morse_atlas.readers.formats.engines import netcdf_variables
+
+    stated = {}
+    with netcdf_variables(path) as (variables, _):
+        for name, raw in variables.items():
+            if raw.ndim < 2 or raw.dtype.kind not in "iuf":
+                continue
+            field = decoded(raw)
+            scale, offset = (
+                field.encoding.get("scale_factor", 1),
+                field.encoding.get("add_offset", 0),
+            )
+            fills = [
+                np.ravel(field.encoding.get(key, [])) for key in ("_FillValue", "missing_value")
+            ]
+            y, x = (
+                meaning_of(dim, variables.get(str(dim), Variable((), 0))) for dim in raw.dims[-2:]
+            )
+            marks = [IN_DEGREES] * (y[:2] == ("y", True) and x[:2] == ("x", True))
+            stated[name] = _Stated(
+                (np.concatenate(fills) * scale + offset).tolist(),
+                abs(scale) / 2 * (raw.dtype.kind != "f"),
+                tuple(field.attrs.get("valid_range", (-np.inf, np.inf))),
+                marks + [UPSIDE_DOWN] * y.is_down,
+            )
+    return stated
+
+
+@lru_cache(1)
+def _in_tiff(path: Path, _version: int) -> dict[str, _Stated]:
+    import tifffile
+
+    with tifffile.TiffFile(path) as file:
+        nodata = file.pages.first.tags.valueof("GDAL_NODATA")
+    return {"Tiff Scalars": _Stated([float(nodata)] if nodata else [], 0, (-np.inf, np.inf), [])}

@@ -1,0 +1,59 @@
+"""Patterns that say what the parts of a path are, such as run{run}/flow_{time}.vti."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from natsort import natsorted
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.times import DATE, DAYS, days_in
+from morse_atlas.readers.cells import typed
+from morse_atlas.readers.indexes import Entry, Index
+from morse_atlas.readers.numbering import numbers_of
+
+PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
+
+PATTERN_COLUMNS = {"run": "Run", "time": "Time", "level": "Level", "channel": "Channel"}
+_WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*?", "?": "[^/]"}
+_TIME = r"-?\d+(?:[.,p]\d+)?(?:[eE][-+]?\d+)?|\d{4}[-_.]?\d\d[-_.:T\d]*"
+
+
+def index_by(pattern: str, paths: Sequence[Path]) -> Index:
+    """The files with what the pattern says of each. Other placeholders become labels."""
+    expression = _expression(pattern)
+    matches: list[Any] = [expression.fullmatch(path.as_posix()) for path in paths]
+    if None in matches:
+        raise AtlasError(f"{paths[matches.index(None)]}: It does not fit the pattern. Narrow that.")
+    texts = {name: [match[name] for match in matches] for name in expression.groupindex}
+    columns, days = typed({name: np.array(texts[name]) for name in texts}), []
+    if times := texts.get("time"):
+        days = days_in(times) if all(len(t) > 6 and DATE.fullmatch(t) for t in times) else []
+        columns["time"] = np.array(days or numbers_of(times))
+    entries = []
+    for row, (path, match) in enumerate(zip(paths, matches, strict=True)):
+        rest = match.string
+        for start, end in sorted(map(match.span, texts), reverse=True):
+            rest = f"{rest[:start]}#{rest[end:]}"
+        said = {PATTERN_COLUMNS.get(name, name): column[row] for name, column in columns.items()}
+        entries.append(Entry(path, said, telling=Path(rest)))
+    entries = natsorted(
+        entries, lambda entry: [entry.columns.get(n, 0) for n in PATTERN_COLUMNS.values()]
+    )
+    return Index(entries, {"Level": "level"}, DAYS if days else "")
+
+
+def _expression(pattern: str) -> re.Pattern:
+    expression = ""
+    for part in re.split(r"(\{[A-Za-z_]\w*\}|\*\*/|[*?]|\[[^]]+\])", pattern):
+        if PLACEHOLDER.fullmatch(part):
+            name, own = part[1:-1], _TIME if part == "{time}" else "[^/]+?"
+            expression += f"(?P={name})" if f"<{name}>" in expression else f"(?P<{name}>{own})"
+        else:
+            is_set = part[:1] + part[-1:] == "[]"
+            expression += (
+                part.replace("[!", "[^") if is_set else _WILDCARDS.get(part, re.escape(part))
+            )
+    return re.compile(expression)

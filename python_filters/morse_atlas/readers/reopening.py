@@ -1,0 +1,43 @@
+"""The fields of a saved result, in its order, whichever release read them for it."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.tables import Columns, take_rows
+from morse_atlas.readers.file_names import FileNames, paths_in
+
+CHANGED = "The input files have changed since this map was made."
+
+# What earlier releases took for granted where a file is now refused, or read otherwise.
+_ONCE_ASSUMED = [
+    *({"flow_axes": axes} for axes in ("east-north", "grid")),
+    {"spacing": (1, 1)},
+    *({"axes": axes} for axes in ("yx", "tyx", "tzyx")),
+]
+
+
+def readings(used: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The settings with which the files may have been read, but for their labels."""
+    for assumed in [{}, *_ONCE_ASSUMED * ("spacing" not in used)]:
+        yield {**used, **assumed, "labels": ""}
+
+
+def in_saved_order(fields: Collection, saved: Columns) -> Collection:
+    """Whole fields, matched by their files. Those of one file keep their order."""
+    if "Field" in saved and "CropX" in saved:
+        saved = take_rows(saved, np.unique(saved["Field"], return_index=True)[1])
+    paths = np.array([str(stack.path or "") for stack in fields.stacks], object)
+    paths = paths[fields.windows["stack"]].tolist()
+    lost = {PurePath(name).name for name in {*saved.get("File", ())}} - {""}
+    if len(fields) != len(saved["MemberId"]) or lost - {PurePath(path).name for path in {*paths}}:
+        raise AtlasError(CHANGED)
+    rows = np.arange(len(fields))
+    ours, theirs = FileNames(paths).matched(paths_in(saved) or [""] * len(paths))
+    if sorted(ours) == sorted(theirs):
+        rows[sorted(rows, key=theirs.__getitem__)] = sorted(rows, key=ours.__getitem__)
+    return fields.take(rows)
