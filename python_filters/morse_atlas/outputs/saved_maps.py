@@ -101,7 +101,7 @@ def with_fields(scatter: Map) -> Map:
         return scatter
     try:
         with muted():
-            fields = reopened(used, scatter.columns)
+            fields = reopened(used, scatter.columns, scatter.arcs.checksums)
             if scatter.arcs.checksums is None:
                 _check_by_drawing(fields, scatter.arcs)
     except AtlasError as error:

@@ -23,6 +23,7 @@ from morse_atlas.core.arcs.shapes import with_size
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import AUTO, settings_from, takes
@@ -208,4 +209,4 @@ def arc_images(fields: Any, *, periodic: str = AUTO, **options: Any) -> np.ndarr
     periodic: "x", "y" or "xy": the axes along which arcs cross the domain's seam.
     """
     wraps = settings_from(FieldSettings, {"periodic": periodic}).periodic
-    return rasterize(Collection.from_arrays(fields).wrapped(wraps), ArcSettings(**options)).images
+    return rasterize(collection_in_memory(fields).wrapped(wraps), ArcSettings(**options)).images

@@ -12,7 +12,7 @@ from morse_atlas.core.clouds.sampling import random_rows
 from morse_atlas.core.clouds.settings import PatchSettings, PhotographSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.fields.variable_stack import brightness
+from morse_atlas.core.fields.colours import brightness
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, join_rows
 

@@ -4,9 +4,8 @@ import numpy as np
 
 from morse_atlas.core.cache import cached_array
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.fields.labelled import Variable
+from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.fields.variable_stack import VariableStack
 from morse_atlas.core.generators.settings import CylinderSettings
 from morse_atlas.core.kernels import inlined, kernel
 from morse_atlas.core.reporting import progress
@@ -107,7 +106,4 @@ def _simulate(settings: CylinderSettings) -> np.ndarray:
 def cylinder_flow(settings: CylinderSettings) -> Collection:
     key = f"cylinder-{_REVISION}-{settings.count}-{settings.reynolds}"
     frames = cached_array(key, lambda: _simulate(settings))
-    velocity = Variable.of(frames, "tyxv")
-    return Collection.of(
-        [VariableStack({"velocity": velocity}, FieldSettings(quantity=settings.quantity))]
-    )
+    return collection_in_memory(frames, FieldSettings(quantity=settings.quantity, axes="tyxv"))

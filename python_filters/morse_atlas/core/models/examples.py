@@ -10,6 +10,7 @@ from morse_atlas.core.arcs.levels import CERTAIN, as_pixels
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.models.inputs import check_range, checked_images
 from morse_atlas.core.tables import Columns
 
@@ -50,7 +51,7 @@ class Examples:
     def of(cls, members: Any, settings: ArcSettings) -> "Examples":
         """Members with two channels, or of only 0 and 1, are arc images. Others are drawn."""
         if isinstance(members, Collection) or not _are_arc_images(members):
-            return cls.drawn(Collection.from_arrays(members), settings)
+            return cls.drawn(collection_in_memory(members), settings)
         images = checked_images(members)
         check_range(images)
         return cls(as_pixels(images), {}, {"arcs": settings.arcs, "threshold": None})
