@@ -1,7 +1,7 @@
 """How fast each format is opened and read, beside another version of the project.
 
-The other version is the checkout at MORSE_ATLAS_BASELINE, or else the first release, from git.
-Each version runs in a process of its own, on one thread; imports are left out of the figures.
+The other version is the checkout at MORSE_ATLAS_BASELINE, or else commit 13422c2, from git. The
+two take turns, each case in a process of its own on one thread. Imports are left out.
 """
 
 import json
@@ -11,14 +11,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-RELEASE = "9c9db2d"
+RELEASE = "13422c2"
 ROOT = Path(__file__).parents[1]
-STACK, SERIES, SIDE, REPEATS = 100, 50, 256, 7
+STACK, SERIES, SIDE, REPEATS, ROUNDS = 10_000, 200, 64, 3, 2
 
 
 def _netcdf(path: Path, fields: np.ndarray, packed: bool = False, **options: Any) -> None:
@@ -39,11 +40,11 @@ def _netcdf(path: Path, fields: np.ndarray, packed: bool = False, **options: Any
         field[:] = fields
 
 
-def _hdf5(path: Path, fields: np.ndarray) -> None:
+def _hdf5(path: Path, fields: np.ndarray, **options: Any) -> None:
     import h5py
 
     with h5py.File(path, "w") as file:
-        file["f"] = fields
+        file.create_dataset("f", data=fields, **options)
 
 
 def _amira(path: Path, fields: np.ndarray) -> None:
@@ -54,16 +55,41 @@ def _amira(path: Path, fields: np.ndarray) -> None:
     path.write_bytes(header.encode() + fields.tobytes())
 
 
-def _vti(path: Path, fields: np.ndarray) -> None:
-    from vtkmodules.vtkIOXML import vtkXMLImageDataWriter
+def _vtk(path: Path, fields: np.ndarray) -> None:
+    from vtkmodules import vtkIOImage, vtkIOLegacy, vtkIOXML
 
     from morse_atlas.filters.convert import to_image
 
-    writer = vtkXMLImageDataWriter()
+    if path.suffix == ".vti":
+        (writer := vtkIOXML.vtkXMLImageDataWriter()).SetCompressorTypeToLZ4()
+    elif path.suffix == ".vtk":
+        (writer := vtkIOLegacy.vtkDataSetWriter()).SetFileTypeToBinary()
+    else:
+        writer = vtkIOImage.vtkNIFTIImageWriter()
     writer.SetInputData(to_image("f", fields))
     writer.SetFileName(str(path))
-    writer.SetCompressorTypeToLZ4()
     writer.Write()
+
+
+def _zarr(path: Path, fields: np.ndarray) -> None:
+    import xarray
+
+    chunks = {"f": {"chunks": (min(len(fields), 64), SIDE, SIDE)}}
+    xarray.Dataset({"f": (("z", "y", "x"), fields)}).to_zarr(path, encoding=chunks)
+
+
+def _grib(path: Path, fields: np.ndarray) -> None:
+    import eccodes
+
+    message = eccodes.codes_grib_new_from_samples("regular_ll_sfc_grib2")
+    keys = {"Ni": SIDE, "Nj": SIDE, "longitudeOfLastGridPoint": (SIDE - 1) * 10**6}
+    keys |= {"latitudeOfFirstGridPoint": (SIDE - 1) * 10**6, "iDirectionIncrement": 10**6}
+    eccodes.codes_set_key_vals(message, keys | {"jDirectionIncrement": 10**6})
+    with path.open("wb") as file:
+        for step, field in enumerate(fields, int("".join(filter(str.isdigit, path.stem)) or 0)):
+            eccodes.codes_set(message, "step", step)
+            eccodes.codes_set_values(message, field.ravel().astype(float))
+            eccodes.codes_write(message, file)
 
 
 def _write(folder: Path) -> dict[str, str]:
@@ -82,10 +108,16 @@ def _write(folder: Path) -> dict[str, str]:
         ".tif": tifffile.imwrite,
         "-deflated.tif": lambda path, fields: tifffile.imwrite(path, fields, compression="zlib"),
         ".h5": _hdf5,
+        "-deflated.h5": partial(_hdf5, compression="gzip", chunks=(1, SIDE, SIDE)),
         ".nc": _netcdf,
         "-packed.nc": lambda path, fields: _netcdf(path, fields, True, format="NETCDF3_CLASSIC"),
         ".am": _amira,
-        ".vti": _vti,
+        ".vti": _vtk,
+        ".vtk": _vtk,
+        ".nii": _vtk,
+        ".zarr": _zarr,
+        ".grib": _grib,
+        ".txt": lambda path, fields: np.savetxt(path, fields[0]),
         ".png": picture,
         ".jpg": picture,
     }
@@ -93,7 +125,7 @@ def _write(folder: Path) -> dict[str, str]:
     fields, cases = gaussian_filter(noise, (0, 4, 4)), {}
     for number, (ending, write) in enumerate(writers.items()):
         (home := folder / str(number)).mkdir()
-        if write is not picture:
+        if ending not in (".txt", ".png", ".jpg"):
             write(home / f"stack{ending}", fields)
             cases[f"{ending}, one file"] = str(home / f"stack{ending}")
         for step in range(SERIES):
@@ -102,15 +134,29 @@ def _write(folder: Path) -> dict[str, str]:
     return cases
 
 
-def _milliseconds_per_field(pattern: str) -> float:
-    """To open the files and get every value into memory, where the arcs are drawn from."""
+def _measured(pattern: str) -> tuple[float, float]:
+    """CPU microseconds for each field, to open the files and read all, and the MB that it takes."""
     import morse_atlas as ma
 
-    start = time.process_time()
-    collection = ma.read_fields(pattern)
-    for batch in collection.batches():
-        np.array(collection.read(batch), np.float32).sum()
-    return 1000 * (time.process_time() - start) / len(collection)
+    def read(name: str) -> float:
+        start = time.process_time()
+        collection = ma.read_fields(name)
+        for batch in collection.batches():
+            np.array(collection.read(batch), np.float32).sum()
+        return 1e6 * (time.process_time() - start) / len(collection)
+
+    try:
+        read(str(min(Path(pattern).parent.glob("step_*"))))
+    except ma.AtlasError:
+        return np.nan, np.nan
+    Path("/proc/self/clear_refs").write_text("5")  # The peak counts from here.
+    before = _peak_megabytes()
+    first, grown = read(pattern), _peak_megabytes() - before
+    return min([first, *(read(pattern) for _ in range(REPEATS - 1))]), grown
+
+
+def _peak_megabytes() -> float:
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1000
 
 
 def _baseline(folder: Path) -> Path:
@@ -121,22 +167,27 @@ def _baseline(folder: Path) -> Path:
     return folder
 
 
+def _in_a_process(checkout: Path, pattern: str) -> list[float]:
+    paths = os.pathsep.join([str(checkout / "python_filters"), *sys.path])
+    environment = os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1"}
+    return json.loads(subprocess.check_output([sys.executable, __file__, pattern], env=environment))
+
+
 def main() -> None:
     from benchmarks.measure import print_table
 
     with tempfile.TemporaryDirectory() as scratch:
-        cases, found = _write(Path(scratch)), []
-        for checkout in _baseline(Path(scratch)), ROOT:
-            paths = os.pathsep.join([str(checkout / "python_filters"), *sys.path])
-            environment = os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1"}
-            command = [sys.executable, __file__, *cases.values()]
-            found.append(json.loads(subprocess.check_output(command, env=environment)))
-    print(f"CPU milliseconds for each field of {SIDE} x {SIDE}, best of {REPEATS}.\n")
-    rows = ((case, old, new, old / new) for case, old, new in zip(cases, *found, strict=True))
-    print_table(["Files", "Baseline", "This version", "Speed-up"], rows)
+        cases, checkouts, rows = _write(Path(scratch)), (_baseline(Path(scratch)), ROOT), []
+        for case, pattern in cases.items():
+            rounds = [[_in_a_process(c, pattern) for c in checkouts] for _ in range(ROUNDS)]
+            (old, old_peak), (new, new_peak) = np.min(rounds, axis=0)
+            rows.append((case, old, new, new / old, old_peak, new_peak))
+    print(
+        f"CPU microseconds for each field of {SIDE} x {SIDE}, best of {ROUNDS * REPEATS}. One file"
+        f" holds {STACK:,} fields, or {STACK * SIDE**2 * 4 / 1e6:.0f} MB; a series has {SERIES}.\n"
+    )
+    print_table(["Files", "Baseline", "This version", "Ratio", "Baseline's MB", "MB"], rows)
 
 
 if __name__ == "__main__":
-    # Round after round, so that no case finds its own file in a cache of the reader's.
-    rounds = [[*map(_milliseconds_per_field, sys.argv[1:])] for _ in range(REPEATS)]
-    print(json.dumps(np.min(rounds, axis=0).tolist()))
+    print(json.dumps(_measured(sys.argv[1])))

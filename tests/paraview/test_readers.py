@@ -8,9 +8,23 @@ import tifffile
 from PIL import Image
 
 import morse_atlas as ma
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.filters.records import attached
 from morse_atlas.readers.vtk_data import leaves, points_of, rows_of
 from morse_atlas.readers.vtk_meshes import filtered
-from tests.support import dice, grid, output, smooth_fields, source_of, stack, table, write_vtk
+from tests.readers import vtk_writers
+from tests.readers.support import EAST, NORTH, fields_of, write
+from tests.support import (
+    blocks,
+    dice,
+    grid,
+    output,
+    smooth_fields,
+    source_of,
+    stack,
+    table,
+    write_vtk,
+)
 
 FIELDS = smooth_fields(5)
 BYTES = (128 + 200 * FIELDS).clip(0, 255).astype(np.uint8)
@@ -81,6 +95,79 @@ def test_both_readers_give_the_same_arcs_also_through_a_calculator(pv, tmp_path,
     expected = ma.arc_images(ma.read_fields(path), threshold=0)
     for source in reader, doubled, pv.FieldCollection(Input=doubled):
         assert dice(stack(pv.ArcRasterizer(Input=source, **EXACT))[0], expected) == 1
+
+
+def collected(pv, source, **properties):
+    """The member table and the fields that Field Collection makes of a source."""
+    found = attached(output(pv.FieldCollection(Input=source, **properties)), Collection)
+    return found.columns, np.array([found.field(row) for row in range(len(found))])
+
+
+@pytest.mark.parametrize("name", ["a.xdmf", "a.e", "a.case", "a.foam", "a.vtkhdf", "a.mrc"])
+def test_both_readers_give_the_same_fields_and_times(pv, tmp_path, name):
+    vtk_writers.WRITERS[name](path := tmp_path / name)
+    readers = {"a.xdmf": partial(pv.Xdmf3ReaderS, FileName=[str(path)])}
+    readers["a.vtkhdf"] = partial(pv.VTKHDFReader, FileName=[str(path)])
+    columns, fields = collected(pv, readers.get(name, partial(pv.OpenDataFile, str(path)))())
+    assert np.allclose(fields, fields_of(path), atol=1e-6)
+    assert np.array_equal(columns.get("Time"), ma.read_fields(path).columns.get("Time"))
+
+
+def test_the_zones_of_a_cgns_file_are_one_field_through_either_reader(pv, tmp_path):
+    from vtkmodules.vtkFiltersGeneral import vtkImageDataToPointSet
+
+    field, path = vtk_writers.FIELDS[0].astype(float), tmp_path / "a.cgns"
+    images = (vtk_writers.cells(field[:, x : x + 4].copy(), x) for x in (0, 4))
+    zones = (vtk_writers.mesh(filtered(vtkImageDataToPointSet(), image)) for image in images)
+    pv.SaveData(str(path), source_of(pv, blocks(*zones)))
+    reader = pv.OpenDataFile(str(path))
+    reader.CellArrayStatus = ["f"]
+    assert np.allclose(fields_of(path), [field]) and np.allclose(collected(pv, reader)[1], [field])
+
+
+@pytest.mark.parametrize(
+    ("kind", "stated"),
+    [
+        ("f4", {"_FillValue": -999}),
+        ("f8", {"missing_value": -999.0}),
+        ("i2", {"_FillValue": -999, "scale_factor": 0.01, "add_offset": 3.0}),
+        ("i2", {"valid_min": np.int16(0)}),
+    ],
+)
+@pytest.mark.parametrize(
+    "north", [NORTH, {"units": "m", "positive": "down"}, {"units": "hPa"}], ids=str
+)
+def test_fill_values_are_holes_through_paraviews_netcdf_reader(pv, tmp_path, kind, stated, north):
+    stored = np.where(FIELDS[0] > 0.1, -999, BYTES[0]).astype(kind)
+    along = {"j": ("j", np.arange(24.0), north), "i": ("i", np.arange(32.0), EAST)}
+    path = write(tmp_path / "a.nc", **along, f=("j i", stored, stated), g=("j i", FIELDS[1]))
+    reader = pv.NetCDFReader(FileName=[str(path)], SphericalCoordinates=0)
+    expected = fields_of(path, array="f")
+    assert np.isnan(expected).sum() == np.count_nonzero(stored == -999) > 0
+    assert np.allclose(collected(pv, reader, Array="f")[1], expected, equal_nan=True)
+    for formula, values in ("2*f", 2 * expected), ("g", fields_of(path, array="g")):
+        found = collected(pv, pv.Calculator(Input=reader, Function=formula))[1]
+        assert np.allclose(found, values, equal_nan=True)
+
+
+def test_a_geotiffs_no_data_value_is_a_hole_through_paraviews_reader(pv, tmp_path):
+    stored = np.where(FIELDS[0] > 0.1, np.float32(-9999), FIELDS[0])
+    tifffile.imwrite(path := tmp_path / "a.tif", stored, extratags=[(42113, "s", 0, "-9999", True)])
+    found = collected(pv, pv.OpenDataFile(str(path)))[1]
+    assert np.isnan(found).any() and np.array_equal(found, fields_of(path), equal_nan=True)
+
+
+def test_inputs_and_blocks_keep_their_roles(pv, tmp_path):
+    path = write(tmp_path / "a.nc", f=("member pressure y x", FIELDS[:4].reshape(2, 2, 24, 32)))
+    reader = pv.FieldCollectionReader(FileNames=[str(path)])
+    roles = collected(pv, pv.OutputPort(reader, 1))[0].roles
+    assert (roles["member"], roles["pressure"]) == ("run", "level")
+    volume = source_of(pv, grid(FIELDS))
+    twice = pv.FieldCollection(Input=[volume, source_of(pv, grid(FIELDS))])
+    assert collected(pv, [twice, volume])[0].named("run") == ["Source", "Source_"]
+    crops = [pv.FieldCollection(Input=source_of(pv, grid(f)), Crop=12) for f in FIELDS[:2]]
+    columns = collected(pv, crops)[0]
+    assert columns.named("run") == ["Field"] and len({*columns["Field"]}) == 2
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 import morse_atlas as ma
 from morse_atlas.core.fields.vorticity import EARTH_RADIUS
 from morse_atlas.core.members import PLACE
-from tests.readers.support import columns_of, fields_of
+from tests.readers.support import EAST, NORTH, columns_of, fields_of, write
 from tests.support import dice, smooth_fields
 
 xr = pytest.importorskip("xarray", reason="needs xarray")
@@ -18,29 +18,6 @@ h5py = pytest.importorskip("h5py", reason="needs the extra: pip install h5py")
 netCDF4 = pytest.importorskip("netCDF4", reason="needs the extra: pip install netCDF4")
 
 FIELDS = smooth_fields(3, 6, 8)
-EAST, NORTH = {"units": "degrees_east"}, {"units": "degree_N"}
-
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write(name, group="", **arrays):
-    """Each array is (dimensions, values, attributes), and is stored exactly as it is given."""
-    with netCDF4.Dataset(name, "w") as file:
-        for key, (dimensions, values, *attributes) in arrays.items():
-            values, attributes = np.asarray(values), dict(*attributes)
-            for dimension, size in zip(dimensions.split(), values.shape, strict=True):
-                if dimension not in file.dimensions:
-                    file.createDimension(dimension, size)
-            home = file.createGroup(group) if group and values.ndim > 1 else file
-            fill = attributes.pop("_FillValue", None)
-            node = home.createVariable(key, values.dtype, dimensions.split(), fill_value=fill)
-            node.set_auto_maskandscale(False)
-            node[...] = values
-            node.setncatts(attributes)
-    return name
 
 
 def in_both_libraries(name):

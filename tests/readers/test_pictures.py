@@ -14,11 +14,6 @@ STACK = np.random.default_rng(0).integers(0, 256, (12, 9, 14), np.uint8)
 UPRIGHT = STACK[:, ::-1]
 
 
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.mark.parametrize("compression", [None, "lzw", "zstd"])
 @pytest.mark.parametrize("kind", ["ome", "imagej"])
 def test_a_hyperstack_has_times_slices_and_channels(kind, compression):

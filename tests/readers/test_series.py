@@ -13,19 +13,7 @@ import morse_atlas as ma
 from morse_atlas.core.members import PLACE
 from morse_atlas.readers.fields import reopened
 from morse_atlas.readers.numbering import numbers_in
-from tests.readers.support import columns_of, fields_of
-
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def save(*names, shape=(4, 6)):
-    """Each field's value is its place among the names."""
-    for number, name in enumerate(names):
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        np.save(f"{name}.npy", np.full(shape, number))
+from tests.readers.support import columns_of, fields_of, save
 
 
 @pytest.mark.parametrize(

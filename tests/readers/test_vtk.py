@@ -26,11 +26,6 @@ NODES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def saved(data, name):
     return write_vtk(Path(name), data)
 

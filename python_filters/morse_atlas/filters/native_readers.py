@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,10 +12,18 @@ import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
+from morse_atlas.core.fields.names import is_field
 from morse_atlas.filters.convert import add_columns
 from morse_atlas.filters.upstream import connections_upstream, fetcher, source_of
 from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.formats.vtk_files import READERS
 from morse_atlas.readers.vtk_data import IN_DEGREES, UPSIDE_DOWN, columns_of
+
+# VTK takes a class for its base for good if Python meets it before its module, as it would
+# ParaView's readers up the pipeline. Our own reader could then no longer make one.
+for _module in {"NetCDF", *(module for module, *_ in READERS.values())}:
+    with suppress(ImportError):
+        import_module(f"vtkmodules.vtkIO{_module}")
 
 
 class _Stated(NamedTuple):
@@ -66,36 +76,27 @@ def _completed(data: Any, stated: dict[str, _Stated], formulas: str, marks: set[
 
 @lru_cache(1)
 def _in_netcdf(path: Path, _version: int) -> dict[str, _Stated]:
-    from xarray import Variable
-
-    from morse_atlas.core.fields.cf import meaning_of
-    from morse_atlas.core.fields.decoding import decoded
     from morse_atlas.readers.formats.engines import netcdf_variables
 
-    stated = {}
     with netcdf_variables(path) as (variables, _):
-        for name, raw in variables.items():
-            if raw.ndim < 2 or raw.dtype.kind not in "iuf":
-                continue
-            field = decoded(raw)
-            scale, offset = (
-                field.encoding.get("scale_factor", 1),
-                field.encoding.get("add_offset", 0),
-            )
-            fills = [
-                np.ravel(field.encoding.get(key, [])) for key in ("_FillValue", "missing_value")
-            ]
-            y, x = (
-                meaning_of(dim, variables.get(str(dim), Variable((), 0))) for dim in raw.dims[-2:]
-            )
-            marks = [IN_DEGREES] * (y[:2] == ("y", True) and x[:2] == ("x", True))
-            stated[name] = _Stated(
-                (np.concatenate(fills) * scale + offset).tolist(),
-                abs(scale) / 2 * (raw.dtype.kind != "f"),
-                tuple(field.attrs.get("valid_range", (-np.inf, np.inf))),
-                marks + [UPSIDE_DOWN] * y.is_down,
-            )
-    return stated
+        fields = {n: v for n, v in variables.items() if is_field(v.shape, v.dtype)}
+        return {name: _stated_of(field, variables) for name, field in fields.items()}
+
+
+def _stated_of(stored: Any, variables: dict[str, Any]) -> _Stated:
+    from morse_atlas.core.fields.cf import meaning_of
+    from morse_atlas.core.fields.decoding import decoded
+
+    field, marks = decoded(stored), []
+    if all(dim in variables for dim in stored.dims[-2:]):
+        y, x = (meaning_of(dim, variables[dim]) for dim in stored.dims[-2:])
+        marks += [IN_DEGREES] * ((y[:2], x[:2]) == (("y", True), ("x", True)))
+        # The reader turns an axis over by itself only where that attribute tells it to.
+        marks += [UPSIDE_DOWN] * (y.is_down and "positive" not in variables[stored.dims[-2]].attrs)
+    scale, offset = field.encoding.get("scale_factor", 1), field.encoding.get("add_offset", 0)
+    fills = np.append(*(field.encoding.get(key, []) for key in ("_FillValue", "missing_value")))
+    within = abs(scale) / 2 * (stored.dtype.kind != "f")
+    return _Stated((fills * scale + offset).tolist(), within, field.attrs["valid_range"], marks)
 
 
 @lru_cache(1)

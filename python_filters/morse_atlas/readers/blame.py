@@ -44,7 +44,7 @@ def blaming(path: Path) -> Iterator[None]:
 def what_it_is(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         start = file.read(32).lower()
-        if not start:
+        if not start and path.suffix != ".foam":
             return "It is empty."
         for signature, text in _IMPOSTORS.items():
             is_expected = path.suffix.lower().startswith(_EXPECTED.get(signature, ()))

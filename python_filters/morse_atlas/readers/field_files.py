@@ -33,6 +33,7 @@ FORMATS = {suffix: where for suffixes, where in _FORMATS.items() for suffix in s
 SUFFIXES = (*FORMATS, *vtk_files.SUFFIXES)
 # The libraries that can tell a format by a file's content, and how each is asked of an open one.
 _LOOKS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
+    ".vtkhdf": ("h5py", lambda h5py, file: "VTKHDF" in h5py.File(file)),
     ".h5": ("h5py", lambda h5py, file: h5py.is_hdf5(file.name)),
     ".nc": ("xarray", lambda x, f: x.backends.NetCDF4BackendEntrypoint().guess_can_open(f.name)),
     ".npy": ("numpy", lambda numpy, file: numpy.lib.format.read_magic(file)),
@@ -54,12 +55,13 @@ def suffix_of(path: Path) -> str:
 def kind_of(path: Path) -> str:
     """The usual suffix of a file's format; nothing if no library that is installed knows it."""
     if path.is_dir():
-        return ".zarr" if any((path / name).exists() for name in (".zgroup", "zarr.json")) else ""
-    for kind, (module, knows) in () if suffix_of(path) else _LOOKS.items():
+        return ".zarr" * any((path / name).exists() for name in (".zgroup", ".zarray", "zarr.json"))
+    suffix = suffix_of(path)
+    for kind in _LOOKS if not suffix else [".vtkhdf"] * (suffix == ".hdf"):
         with suppress(Exception), path.open("rb") as file:  # Each has its own way to say no.
-            if found := knows(import_module(module), file):
+            if found := _LOOKS[kind][1](import_module(_LOOKS[kind][0]), file):
                 return kind or found
-    return suffix_of(path)
+    return suffix
 
 
 class _FileStack(StandIn):
@@ -103,7 +105,7 @@ class Opener:
     def stacks(self, entry: Entry) -> Sequence[Stack]:
         with blaming(path := entry.path):
             stamps = _stamps(paths := [path, *entry.pieces])
-            if not (kind := suffix_of(path) or kind_of(path)):
+            if not (kind := kind_of(path)):
                 known = f"Its kind is not known. Fields are read from {' '.join(SUFFIXES)}."
                 raise AtlasError(what_it_is(path) or known)
             if kind in FORMATS:

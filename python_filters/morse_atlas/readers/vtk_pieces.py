@@ -8,7 +8,7 @@ import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkCompositeDataSet, vtkDataObject, vtkDataSet
 
 from morse_atlas.core.reporting import log
-from morse_atlas.readers.vtk_data import is_grid, leaves, points_of
+from morse_atlas.readers.vtk_data import columns_of, is_grid, leaves, points_of
 from morse_atlas.readers.vtk_grids import lattice
 from morse_atlas.readers.vtk_meshes import dimension_of, one_mesh
 
@@ -18,10 +18,11 @@ Member = tuple[str, Sequence[Any]]
 def members_of(data: vtkDataObject, are_pieces: bool, array: str) -> list[Member]:
     """Each with its name, as one mesh or the pieces of one grid. Boundaries are left out.
 
-    are_pieces: its blocks are the regions of one domain. array: blocks that lack it are left out.
+    are_pieces: its blocks are the regions of one domain. array: if any, the one that is wanted.
     """
     kept = [leaf for _, leaf in leaves(data) if leaf.IsA("vtkDataSet") and leaf.GetNumberOfPoints()]
-    kept = [b for b in kept if any(b.GetAttributes(k).HasArray(array) for k in (0, 1))] or kept
+    names = {id(b): {*columns_of(b.GetPointData()), *columns_of(b.GetCellData())} for b in kept}
+    kept = [b for b in kept if (array in names[id(b)] if array else names[id(b)])] or kept
     sizes = {id(block): dimension_of(block) for block in kept}
     highest = max(sizes.values(), default=0)
     # A boundary has fewer dimensions than what it bounds. A flat image bounds nothing.
@@ -37,7 +38,8 @@ def members_of(data: vtkDataObject, are_pieces: bool, array: str) -> list[Member
 
 def _members(data: Any, name: str, kept: set[int], are_pieces: bool) -> Iterator[Member]:
     pieces = [piece for _, piece in leaves(data) if id(piece) in kept]
-    is_refined, is_tree = "AMR" in data.GetClassName(), data.IsA("vtkDataObjectTree")
+    is_refined = data.IsA("vtkUniformGridAMR") or data.IsA("vtkAMRDataObject")
+    is_tree = data.IsA("vtkDataObjectTree")
     is_whole = are_pieces or not is_tree or data.IsA("vtkPartitionedDataSet")
     if pieces and (
         is_refined or (is_whole and (pieces[1:] or not is_tree) and not _overlie(pieces))

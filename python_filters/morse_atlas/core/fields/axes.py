@@ -137,7 +137,7 @@ def _with_plane(axes: list[Axis], curved: Sequence[Any], is_flow: bool) -> list[
 
 def _as_plane(pair: list[Axis]) -> list[Any]:
     """The dimensions of y and x, if both axes are space or nothing describes them."""
-    if len(lists := [axis.column for axis in pair if axis.kind == "list"]) == 1 < len(pair):
+    if len(pair) == 2 and (lists := [axis.column for axis in pair if axis.kind == "list"]):
         raise AtlasError(
             f"Its axis {lists[0]!r} lists scattered points, not a grid. Save the mesh as .vtu, or"
             " set axes to take the table for a field all the same."
@@ -147,7 +147,7 @@ def _as_plane(pair: list[Axis]) -> list[Any]:
     is_table = len(across) < 2 and not any(a.kind in ("x", "y") or a.is_measured for a in across)
     if is_table or any(axis.kind == "level" for axis in pair):
         return []
-    return [a.dim for a in sorted(pair, key=lambda a: ("z", "y", "", "list", "x").index(a.kind))]
+    return [a.dim for a in sorted(pair, key=lambda a: ("z", "y", "", "x").index(a.kind))]
 
 
 def _lettered(axes: list[Axis], letters: str) -> list[Axis]:

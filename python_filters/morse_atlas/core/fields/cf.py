@@ -65,12 +65,12 @@ def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArra
     fields = {name: v for name, v in variables.items() if names.is_field(v.shape, v.dtype)}
     words = [(n, attribute(v, key)) for n, v in variables.items() for key in _REFERENCES]
     aside = {path for name, text in words if text for path in _found(variables, name, text.split())}
-    candidates = dict.fromkeys(fields, Candidate())
-    for name, variable in fields.items() if len(fields) > 1 else ():
+    candidates = {}
+    for name, variable in fields.items():
         kinds = [kind_named(str(dim)) for dim, size in variable.sizes.items() if size > 1]
         is_short = variable.dims[0] == "dim_0" and names.ends_in_components(variable.shape)
         is_usual = len(kinds) - kinds.count("time") > 1 and not _tells_where(name, variable)
-        rank = 0 if name in aside else 1 + is_usual
+        rank = 0 if name in aside or "cf_role" in variable.attrs else 1 + is_usual
         candidates[name] = Candidate(rank, is_short or "component" in kinds)
     needs_positions = settings.quantity == "vorticity"
     return [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]

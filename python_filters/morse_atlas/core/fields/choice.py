@@ -20,11 +20,11 @@ class Candidate(NamedTuple):
 
 def chosen(arrays: Mapping[str, Candidate], settings: FieldSettings) -> list[str]:
     """The name of the field, or the names of a flow's two components."""
-    if not arrays:
+    if not arrays or (all(map(_is_helper, arrays)) and not settings.array):
         raise AtlasError("It holds no numeric array on a 2D or 3D grid.")
     if settings.array:
         return [_full_name(name, arrays) for name in (settings.array, settings.array_y) if name]
-    names = [name for name in arrays if arrays[name].rank and not is_helper(name)]
+    names = [name for name in arrays if arrays[name].rank and not _is_helper(name)]
     if settings.quantity != "scalar":
         vectors, pairs = [name for name in names if arrays[name].is_vector], _flows(names)
         if plainest := [pair for pair in pairs if pair[0] in ("u", "U")]:
@@ -54,8 +54,8 @@ def _full_name(name: str, names: Collection[str]) -> str:
     return matches[0]
 
 
-def is_helper(name: str) -> bool:
-    return name.endswith("_Order") or name.startswith(("ttk", "vtk"))
+def _is_helper(name: str) -> bool:
+    return name.endswith("_Order") or name.startswith(("ttk", "vtk")) or name == "object_id"
 
 
 def _flows(names: list[str]) -> list[list[str]]:

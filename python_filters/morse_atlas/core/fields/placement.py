@@ -22,7 +22,9 @@ def geometries_of(layout: Layout, settings: FieldSettings) -> Sequence[Geometry]
     y, x, (dx, dy) = layout.y, layout.x, settings.spacing
     stated = layout.array.attrs if (y.dim, x.dim) == ("y", "x") else {}
     if dx or dy:
-        return flat_layers(([0], (dy or dx) * np.arange(y.size), (dx or dy) * np.arange(x.size)))
+        ways = [np.sign(np.diff(np.frombuffer(_as_bytes(axis))[:2])) for axis in (y, x)]
+        steps = np.ravel(ways) * (dy or dx, dx or dy)  # Coordinates still tell the direction.
+        return flat_layers(([0], steps[0] * np.arange(y.size), steps[1] * np.arange(x.size)))
     if "grid_nodes" in stated:
         return curved_layers(stated["grid_nodes"])
     if "grid_directions" in stated:

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
@@ -117,13 +118,21 @@ def zarr_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
 def grib_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
     """Its messages make one array for each parameter, kind of level and kind of step."""
     messages = require("cfgrib", "Reading GRIB").FileStream(str(path), errors="raise").items()
-    names = {"/".join(message[key] for key in _GRIB_KEYS): Candidate() for _, message in messages}
-    arrays = []
-    for name in chosen(names, settings):
-        wanted = dict(zip(_GRIB_KEYS, name.split("/"), strict=True))
-        # Its index files are pickles, so none is read or written.
-        options = {"indexpath": "", "errors": "raise", "filter_by_keys": wanted}
-        dataset = xr.open_dataset(path, engine="cfgrib", backend_kwargs=options, **_RAW)
-        own = next(str(n) for n, v in dataset.variables.items() if "GRIB_paramId" in v.attrs)
-        arrays.append(data_array(dataset.variables, own))  # type: ignore[arg-type]
-    return [LabelledStack(arrays, settings)]
+    counts = Counter("/".join(message[key] for key in _GRIB_KEYS) for _, message in messages)
+    names = chosen(dict.fromkeys(counts, Candidate()), settings)
+    # One axis of time does unless forecasts from several starts meet.
+    for times in ["valid_time"], ["time", "step"]:
+        stack = LabelledStack([_grib_array(path, name, times) for name in names], settings)
+        if stack.shape[0] == counts[names[0]]:
+            return [stack]
+    if stack.shape[0] > counts[names[0]]:
+        raise AtlasError("Its times, levels and members do not all combine. Split it by grib_copy.")
+    return [stack]
+
+
+def _grib_array(path: Path, name: str, times: list[str]) -> xr.DataArray:
+    wanted = dict(zip(_GRIB_KEYS, name.split("/"), strict=True))
+    # Its index files are pickles, so none is read or written.
+    options = {"indexpath": "", "errors": "raise", "filter_by_keys": wanted, "time_dims": times}
+    found = xr.open_dataset(path, engine="cfgrib", backend_kwargs=options, **_RAW).variables
+    return data_array(found, next(str(n) for n, v in found.items() if "GRIB_paramId" in v.attrs))

@@ -22,26 +22,21 @@ def text_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
             f"With {values.shape[1]} columns it may be a list of points, and no grid. Set axes to"
             " yx if it is a field."
         )
-    field = xr.Variable(("y", "x"), lazy(values.shape, float, partial(_read, path)))
+    field = xr.Variable(("y", "x"), lazy(values.shape, values.dtype, partial(_read, path)))
     return [LabelledStack([labelled(field, coordinates, "matrix")], settings)]
 
 
-def _matrix(path: Path) -> tuple[np.ndarray, dict[str, xr.Variable]]:
-    """The numbers, and the coordinates that a header and a first column below a blank cell give."""
-    cells = read_cells(path, has_header=False)
-    corner, *header = (column[0] for column in cells.values())
-    is_framed = not corner and all(header) and are_numbers(header)
-    numbers = numeric_columns(cells)
-    for name in (name for name in cells if name not in numbers):
-        stray = next((text for text in cells[name] if not are_numbers([text])), cells[name][0])
+def _matrix(path: Path) -> tuple[np.ndarray, dict]:
+    """The numbers, and the coordinates that a header and a first column give beside a blank cell."""
+    numbers = numeric_columns(cells := read_cells(path, has_header=False))
+    for texts in (cells[name] for name in cells if name not in numbers):
+        stray = next((text for text in texts if not are_numbers([text])), texts[0])
         raise AtlasError(f"Its cell {stray!r:.40} is not plainly a number. Save a bare matrix.")
-    values = np.column_stack([*numbers.values()]).astype(float)
-    if not is_framed:
-        return values, {}
-    return values[1:, 1:], {
-        "y": xr.Variable("y", values[1:, 0]),
-        "x": xr.Variable("x", values[0, 1:]),
-    }
+    values, top = np.column_stack([*numbers.values()]), [texts[0] for texts in cells.values()]
+    if not top[0] and all(top[1:]):
+        return values[1:, 1:], {"y": ("y", values[1:, 0]), "x": ("x", values[0, 1:])}
+    # pandas heads a matrix of fractions with 0, 1, 2 and so on.
+    return values[int(top == [*map(str, range(len(top)))] and np.any(values % 1 > 0)) :], {}
 
 
 def _read(path: Path, key: tuple) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The files that VTK reads."""
 
+import math
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+
+import numpy as np
 
 from morse_atlas.core.errors import AtlasError, require
 
@@ -34,7 +37,7 @@ _READERS = {
     ".e .exo .ex2": "IOSS IOSS",
     ".cgns": "CGNSReader CGNS EnableAllBases EnableAllPointArrays EnableAllCellArrays",
     ".case": "EnSight GenericEnSight",
-    ".foam": "Geometry OpenFOAM EnableAllCellArrays SkipZeroTimeOn",
+    ".foam": "Geometry OpenFOAM EnableAllCellArrays",
     ".nii .nii.gz": "Image NIFTIImage TimeAsVectorOn",
     ".mrc": "Image MRC",
 }
@@ -44,6 +47,7 @@ SUFFIXES = tuple(READERS)
 OF_PARTS = (".pvt", ".vtm", ".vtpc", ".vtpd", ".vth", ".xdmf", ".xmf")
 
 MAX_VALUES = 2**32
+_MRC_BYTES = {0: 1, 1: 2, 2: 4, 6: 2}  # Of a value, in each mode of real numbers.
 
 _WINDOW_LOCK = threading.RLock()
 # The legacy reader gives mere warnings for a file that is cut short.
@@ -68,7 +72,7 @@ def _failing() -> Iterator[None]:
             core.vtkOutputWindow.SetInstance(window)
             core.vtkLogger.SetStderrVerbosity(core.vtkLogger.VERBOSITY_INFO)
     if failure := next(filter(_FAILURE.search, captured.GetOutput().split("\n\n")), ""):
-        raise ValueError("VTK: " + failure.strip().rpartition("\n")[2].split("): ")[-1])
+        raise ValueError("VTK: " + failure.split("): ", 1)[-1].strip().partition("\n")[0])
 
 
 class VtkFile:
@@ -126,11 +130,24 @@ def _opened(path: Path, kind: str) -> Any:
     if kind == ".vtk" and _ends_within_a_word(path):  # VTK 9.7 would make up what is missing.
         reader.SetInputString(path.read_text("latin-1") + "\n")
         reader.ReadFromInputStringOn()
+    if kind == ".foam":  # Initial conditions that are uniform are no field.
+        files = filter(Path.is_file, path.parent.glob("0/*"))
+        reader.SetSkipZeroTime(not any(b"nonuniform" in file.read_bytes() for file in files))
+    # These two readers end the process on a file that is not theirs.
+    if (kind == ".mrc" and not _is_whole_mrc(path)) or (
+        kind == ".cgns" and not reader.CanReadFile(str(path))
+    ):
+        raise AtlasError(f"It is no whole {name} file. Copy it again.")
     if "AMR" in name:
         reader.SetMaximumLevelsToReadByDefault(0)
     with _failing():
         for call in ["UpdateInformation", *calls] + ["UpdateInformation"] * bool(calls):
             getattr(reader, call)()
+    # The reader would give a mesh that is only there to be included the arrays of its first step.
+    grids = [*ElementTree.parse(path).iter("Grid")] if name == "Xdmf" else []
+    filled = {grid.get("Name") for grid in grids if grid.find(".//Attribute") is not None}
+    for bare in {grid.get("Name") for grid in grids} - filled - {None} if filled else ():
+        reader.SetGridStatus(bare, 0)
     pipeline = require_vtk("vtkCommonExecutionModel").vtkStreamingDemandDrivenPipeline
     x0, x1, y0, y1, z0, z1 = reader.GetOutputInformation(0).Get(pipeline.WHOLE_EXTENT()) or [0] * 6
     if (values := (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1)) > MAX_VALUES:
@@ -144,6 +161,11 @@ def _ends_within_a_word(path: Path) -> bool:
     with path.open("rb") as file:
         is_text = [file.readline(1024) for _ in range(3)][2].strip().upper() == b"ASCII"
         return is_text and file.seek(-1, 2) > 0 and not file.read().isspace()
+
+
+def _is_whole_mrc(path: Path) -> bool:
+    *sizes, mode = np.fromfile(path, "<u4", 4).tolist()
+    return 1024 + math.prod(sizes) * _MRC_BYTES.get(mode, math.inf) <= path.stat().st_size
 
 
 def _nifti_step(reader: Any, step: int) -> Any:
