@@ -139,6 +139,8 @@ def _measured(pattern: str) -> tuple[float, float]:
     import morse_atlas as ma
 
     def read(name: str) -> float:
+        if name == pattern:  # Other files first, so that no cache of the reader's holds this one.
+            read(str(Path(name).with_name("step_1?[!0-9]*")))
         start = time.process_time()
         collection = ma.read_fields(name)
         for batch in collection.batches():
@@ -146,7 +148,7 @@ def _measured(pattern: str) -> tuple[float, float]:
         return 1e6 * (time.process_time() - start) / len(collection)
 
     try:
-        read(str(min(Path(pattern).parent.glob("step_*"))))
+        read(str(Path(pattern).with_name("step_1[!0-9]*")))
     except ma.AtlasError:
         return np.nan, np.nan
     Path("/proc/self/clear_refs").write_text("5")  # The peak counts from here.

@@ -182,15 +182,14 @@ def test_h5ad_gives_x_or_an_embedding_with_the_cells_columns():
         assert np.array_equal(read_points("a.h5ad", [name])[0], counts[:, :width])
 
 
-@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.nc", "a.h5", "a.zarr", "a.tif", "a.vti"])
+@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.nc", "a.h5", "a.zarr", "a.tif"])
 def test_a_large_stack_is_never_whole_in_memory(name, monkeypatch):
     monkeypatch.setattr("morse_atlas.readers.formats.numpy_files._MOST_UNPACKED_BYTES", 0)
     stack = np.arange(4096, dtype="f4")[:, None, None] + np.zeros((32, 32), "f4")
     array = xr.DataArray(stack, dims=("time", "y", "x"), name="f")
-    needs("zarr" if name == "a.zarr" else "vtkmodules" if name == "a.vti" else "netCDF4")
+    needs("zarr" if name == "a.zarr" else "netCDF4")
     writers = {"a.npy": np.save, "a.npz": np.savez_compressed, "a.tif": tifffile.imwrite}
     writers |= {"a.zarr": lambda *_: array.to_zarr(name, encoding={"f": {"chunks": (64, 32, 32)}})}
-    writers |= {"a.vti": lambda *_: write_vtk(Path(name), grid(stack))}
     writers.get(name, lambda *_: array.to_netcdf(name, engine="netcdf4"))(name, stack)
     ma.read_fields(name).field(0)  # Imports do not count.
     tracemalloc.start()

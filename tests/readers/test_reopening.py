@@ -16,9 +16,7 @@ pytest.importorskip("vtkmodules", reason="needs ParaView, or the extra vtk")
 
 IN_BOTH = ["runs", "crops", "dotted", "members", "cinema", "months", "restart"]
 MAPS = [f"9c9db2d/{name}" for name in IN_BOTH]
-MAPS += [
-    f"13422c2/{name}" for name in (*IN_BOTH, "steps", "curved", "unplaced", "hovmoller", "mesh")
-]
+MAPS += [f"13422c2/{name}" for name in (*IN_BOTH, "steps", "curved", "unplaced", "nodes", "mesh")]
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import xarray as xr
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.cf import meaning_of
-from morse_atlas.core.fields.decoding import attribute
+from morse_atlas.core.fields.decoding import attribute, with_holes
 from morse_atlas.core.fields.names import Kind, components_name, ends_in_components, kind_named
 
 _LETTERS = dict(t="Time", z="Slice", r="Run", c="Channel", y="y", x="x", v="component")  # noqa: C408
@@ -93,12 +93,7 @@ class Layout:
             [whole] if len(indices) == self.shape[0] else (whole[k] for k in self._keys(indices))
         )
         blocks = [part.values.transpose(self._order).reshape(shape) for part in parts]
-        values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
-        for side, limit in enumerate(whole.attrs.get("valid_range", ())):
-            limit = values.dtype.type(limit) if values.dtype.kind == "f" else limit
-            if np.isfinite(limit) and (holes := values > limit if side else values < limit).any():
-                values = np.where(holes, np.full(1, np.nan, np.float32), values)
-        return values
+        return with_holes(blocks[0] if len(blocks) == 1 else np.concatenate(blocks), whole.attrs)
 
     def _keys(self, indices: np.ndarray) -> list[dict[Any, slice]]:
         """Fields that follow one another along an axis are read at once."""

@@ -98,7 +98,7 @@ def data_array(variables: Variables, name: str, needs_positions: bool = False) -
 
     needs_positions: planes that are called like x and y count too.
     """
-    home, field = name[: name.rfind("/") + 1], decoded(variables[name])
+    home, field = name[: name.rfind("/") + 1], decoded(variables[name], is_field=True)
     listed = [*_found(variables, name, [*attribute(field, "coordinates").split(), *field.dims])]
     near = [other for other in variables if other.startswith(home) or "/" not in other]
     near.sort(key=lambda other: (other.startswith(home), -len(other)))  # The last one wins.

@@ -32,25 +32,42 @@ def lazy(shape: tuple[int, ...], dtype: Any, read: Callable[[tuple], np.ndarray]
     return indexing.LazilyIndexedArray(_Blocks(shape, dtype, read))
 
 
-def labelled(variable: xr.Variable, coordinates: Mapping, name: str) -> xr.DataArray:
-    """A DataArray without pandas indexes, which take longer to make than a small file to read."""
-    return xr.DataArray(variable, xr.Coordinates(coordinates, {}), variable.dims, name)
+def labelled(variable: xr.Variable, coordinates: dict, name: str) -> xr.DataArray:
+    """Without indexes and copies of the coordinates, which take longer than a small file does."""
+    return xr.DataArray(variable, coordinates, name=name, indexes={}, fastpath=True)
 
 
-def decoded(variable: xr.Variable) -> xr.Variable:
-    """Physical values with NaN for fill values, still lazy. Dates become numbers with units."""
+def decoded(variable: xr.Variable, is_field: bool = False) -> xr.Variable:
+    """Physical values with NaN for fill values, still lazy. Dates become numbers with units.
+
+    is_field: its values will pass `with_holes`. That copies only the blocks which have some, so
+    plain floats are left to it.
+    """
     if variable.dtype.kind in "MmO":
         return _as_numbers(variable)
     variable = variable.copy(deep=False)
     if variable.dtype.kind in "iuf":
         kept = {key: value for key, value in variable.attrs.items() if key not in _NUMERIC}
         variable.attrs = kept | _packing(variable) | _valid_range(variable)
-    if variable.dtype.kind != "S" and not variable.attrs.keys() & {*_FILLS, *_SCALING, "_Unsigned"}:
+    needed = (
+        _SCALING if is_field and variable.dtype.kind == "f" else {*_NUMERIC - _LIMITS, "_Unsigned"}
+    )
+    if variable.dtype.kind != "S" and not variable.attrs.keys() & needed:
         return variable
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", xr.SerializationWarning)  # That there are two fill values.
         options: Any = {"decode_timedelta": False, "stack_char_dim": variable.ndim > 1}
         return xr.conventions.decode_cf_variable("", variable, decode_times=False, **options)
+
+
+def with_holes(values: np.ndarray, stated: Mapping) -> np.ndarray:
+    """NaN wherever the attributes of a `decoded` variable say that values are none."""
+    tests = [(np.equal, fill) for key in stated.keys() & _FILLS for fill in np.ravel(stated[key])]
+    for test, limit in [*tests, *zip((np.less, np.greater), stated.get("valid_range", ()))]:  # noqa: B905
+        limit = values.dtype.type(limit) if values.dtype.kind == "f" else limit
+        if np.isfinite(limit) and (holes := test(values, limit)).any():
+            values = np.where(holes, np.full(1, np.nan, np.float32), values)
+    return values
 
 
 def _packing(variable: xr.Variable) -> dict[str, Any]:

@@ -52,7 +52,9 @@ def _stack(arrays: dict[str, Any], settings: FieldSettings) -> Stack:
     from morse_atlas.core.fields.labelled_stack import LabelledStack
 
     variables = {
-        name: xr.Variable(unnamed(a.ndim), lazy(a.shape, a.dtype, a.__getitem__))
+        name: xr.Variable(
+            unnamed(a.ndim), lazy(a.shape, a.dtype, a.__getitem__), {"_FillValue": np.nan}
+        )
         if isinstance(a, RawArray)
         else xr.Variable((name,) * a.ndim, a)
         for name, a in arrays.items()

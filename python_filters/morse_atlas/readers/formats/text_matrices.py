@@ -27,14 +27,17 @@ def text_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
 
 
 def _matrix(path: Path) -> tuple[np.ndarray, dict]:
-    """The numbers, and the coordinates that a header and a first column give beside a blank cell."""
+    """The numbers, and the coordinates in its first row and column if their corner is blank."""
     numbers = numeric_columns(cells := read_cells(path, has_header=False))
     for texts in (cells[name] for name in cells if name not in numbers):
         stray = next((text for text in texts if not are_numbers([text])), texts[0])
         raise AtlasError(f"Its cell {stray!r:.40} is not plainly a number. Save a bare matrix.")
     values, top = np.column_stack([*numbers.values()]), [texts[0] for texts in cells.values()]
     if not top[0] and all(top[1:]):
-        return values[1:, 1:], {"y": ("y", values[1:, 0]), "x": ("x", values[0, 1:])}
+        return values[1:, 1:], {
+            "y": xr.Variable("y", values[1:, 0]),
+            "x": xr.Variable("x", values[0, 1:]),
+        }
     # pandas heads a matrix of fractions with 0, 1, 2 and so on.
     return values[int(top == [*map(str, range(len(top)))] and np.any(values % 1 > 0)) :], {}
 
