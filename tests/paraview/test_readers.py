@@ -167,7 +167,9 @@ def test_inputs_and_blocks_keep_their_roles(pv, tmp_path):
     assert collected(pv, [twice, volume])[0].named("run") == ["Source", "Source_"]
     crops = [pv.FieldCollection(Input=source_of(pv, grid(f)), Crop=12) for f in FIELDS[:2]]
     columns = collected(pv, crops)[0]
-    assert columns.named("run") == ["Field"] and len({*columns["Field"]}) == 2
+    assert len({*zip(*map(columns.get, columns.named("run")), strict=True)}) == 2
+    pairs = [source_of(pv, blocks(grid(FIELDS[0]), grid(FIELDS[k]))) for k in (1, 2)]
+    assert collected(pv, pairs)[0].named("run") == ["Source", "Block"]
 
 
 @pytest.mark.parametrize(

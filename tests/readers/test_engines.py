@@ -202,7 +202,8 @@ def test_a_large_stack_is_never_whole_in_memory(name, monkeypatch):
 
 def test_help_and_the_arcs_modules_import_no_xarray():
     script = (
-        "import sys, morse_atlas.core.arcs.images, morse_atlas.cli.embed, morse_atlas.readers.fields;"
+        "import sys, morse_atlas.core.arcs.images, morse_atlas.cli.embed;"
+        "import morse_atlas.readers.fields;"
         "assert not {'xarray', 'pandas', 'vtkmodules'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT / "python_filters")
@@ -212,12 +213,13 @@ def test_each_file_of_an_ome_set_stands_for_its_own_planes():
     names = ["first.ome.tif", "later.ome.tif"]
     sizes = 'SizeX="8" SizeY="6" SizeC="2" SizeZ="1" SizeT="2" TimeIncrement="5"'
     planes = "".join(
-        f'<TiffData FirstT="{t}" PlaneCount="2"><UUID FileName="{name}">urn:uuid:{t}</UUID></TiffData>'
+        f'<TiffData FirstT="{t}" PlaneCount="2">'
+        f'<UUID FileName="{name}">urn:uuid:{t}</UUID></TiffData>'
         for t, name in enumerate(names)
     )
     pixels = f'<Pixels ID="Pixels:0" DimensionOrder="XYCZT" Type="float" {sizes}>{planes}</Pixels>'
     for t, name in enumerate(names):
-        text = f'<?xml version="1.0"?><OME UUID="urn:uuid:{t}"><Image ID="Image:0">{pixels}</Image></OME>'
+        text = f'<?xml version="1.0"?><OME UUID="urn:uuid:{t}"><Image>{pixels}</Image></OME>'
         tifffile.imwrite(name, FIELDS[2 * t :][:2], description=text, metadata=None)
     assert np.array_equal(fields_of("*.tif"), FIELDS[:, ::-1])
     assert columns_of("*.tif")["Time"] == [0, 0, 5, 5] and places_of("*.tif") == {

@@ -1,4 +1,4 @@
-"""A saved map finds its fields again, although files are now ordered, named or refused otherwise."""
+"""A saved map finds its fields again, though files are now ordered, named or refused otherwise."""
 
 import tarfile
 from pathlib import Path

@@ -150,6 +150,13 @@ def test_boundaries_are_no_members_as_blocks_or_as_cells():
         assert np.array_equal(fields_of(saved(data, name)), [FIELD])
 
 
+def test_the_blocks_of_two_files_are_independent():
+    for name in "a.vtm", "b.vtm":
+        saved(blocks(grid(FIELDS[0]), grid(FIELDS[1])), name)
+    columns = ma.read_fields(".").columns
+    assert len({*zip(*map(columns.get, columns.named("run")), strict=True)}) == 4
+
+
 def test_normals_are_no_field_and_no_flow_unless_they_are_named():
     image = cells(FIELD)
     image.GetPointData().SetNormals(to_array("n", np.tile([0.0, 0, 2], (63, 1))))

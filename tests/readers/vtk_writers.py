@@ -41,7 +41,8 @@ def xdmf(path):
     )
     included = """<xi:include xpointer="xpointer(//Grid[@Name='mesh']/*)"/>"""
     steps = "".join(
-        f'<Grid>{included}<Time Value="{time}"/><Attribute Name="f" Center="Node">{item(f.ravel())}</Attribute></Grid>'
+        f'<Grid>{included}<Time Value="{time}"/>'
+        f'<Attribute Name="f" Center="Node">{item(f.ravel())}</Attribute></Grid>'
         for time, f in zip(TIMES, FIELDS, strict=True)
     )
     path.write_text(

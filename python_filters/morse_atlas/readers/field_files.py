@@ -42,6 +42,8 @@ _LOOKS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
     "": ("vtkmodules", lambda _, file: vtk_files.kind_by_content(file.name)),
     ".grib": ("eccodes", lambda eccodes, file: eccodes.codes_count_in_file(file)),
 }
+_CHANGED = "It has changed since it was opened. Open it again."
+_GONE = "There is no such file any more."
 
 Stamps = dict[Path, tuple[int, int] | None]
 
@@ -81,11 +83,7 @@ class _FileStack(StandIn):
         finally:  # Afterwards, so that a change during the read counts, and whatever it broke.
             for path, stamp in _stamps(self._stamps).items():
                 if stamp != self._stamps[path]:
-                    gone, changed = (
-                        "There is no such file any more",
-                        "It has changed since it was opened",
-                    )
-                    raise AtlasError(f"{path}: {changed if stamp else gone}. Open it again.")
+                    raise AtlasError(f"{path}: {_CHANGED if stamp else _GONE}")
 
 
 def _stamps(paths: Iterable[Path]) -> Stamps:
@@ -112,11 +110,11 @@ class Opener:
                 module, name = FORMATS[kind].split()
                 read = getattr(import_module(f"{__package__}.formats.{module}"), f"{name}_stacks")
                 stacks = read(path, self._settings)
-                stamps |= _stamps(getattr(stacks[0], "linked", ()))
+                stamps |= _stamps(stacks[0].linked)
             else:
                 stamps |= _stamps(part for path in paths for part in vtk_files.parts_of(path))
                 file = vtk_files.VtkFile(paths, kind)
-                stacks = self._steps.stacks(file, file.times(), file.reader_name)
+                stacks = self._steps.stacks(file, file.times, file.reader_name)
         return [_FileStack(path, stamps, stack) for stack in stacks]
 
     @cached_property

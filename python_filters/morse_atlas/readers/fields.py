@@ -101,8 +101,9 @@ def prepared(
 ) -> Collection:
     """Cropped and labelled, wherever the fields came from."""
     collection = cropped(slices_as_time(collection.wrapped(fields.periodic), fields), crops)
-    roles = with_independent_members(collection.columns.roles)
-    collection = collection.with_columns(MemberTable({}, roles))
+    if not {*collection.columns.named("run")} > {"Source"}:  # Else each source has its own runs.
+        roles = with_independent_members(collection.columns.roles)
+        collection = collection.with_columns(MemberTable({}, roles))
     used = fields.as_dict() | crops.as_dict() | labels.as_dict()
     collection = replace(collection, provenance=collection.provenance.after("fields", used))
     if not labels.labels:
@@ -165,9 +166,7 @@ def _as_saved(options: Mapping[str, Any], saved: MemberTable) -> Collection:
     whole = open_inputs(options["file_names"], groups[0], as_stored=True)
     if len(whole) > count:  # A restart has replaced some.
         whole = open_inputs(options["file_names"], groups[0])
-    fields = prepared(
-        in_saved_order(whole, saved), replace(groups[0], slices_are_time=False), *groups[1:]
-    )
+    fields = prepared(in_saved_order(whole, saved), *groups)
     corners = saved.keys() & {"CropX", "CropY"} if groups[1].crop else ()
     if not all(np.array_equal(saved[name], fields.columns[name]) for name in corners):
         raise AtlasError(CHANGED)

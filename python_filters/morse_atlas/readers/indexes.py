@@ -130,6 +130,5 @@ def _run_parameters(columns: Columns) -> list[str]:
     others = [n for n in columns if n not in ("Time", *named) and 1 < groups([n]) < rows]
     others = others[:_MOST_PARAMETERS]
     sets = ([*named, *some] for k in range(_MOST_COMBINED + 1) for some in combinations(others, k))
-    return min(
-        (names for names in sets if groups([*names, "Time"]) == rows), key=groups, default=named
-    )
+    fitting = (names for names in sets if groups([*names, "Time"]) == rows)
+    return min(fitting, key=groups, default=named)

@@ -10,6 +10,7 @@ from natsort import natsorted
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.times import DATE, DAYS, days_in
+from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.cells import typed
 from morse_atlas.readers.indexes import Entry, Index
 from morse_atlas.readers.numbering import numbers_of
@@ -18,7 +19,8 @@ PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 
 PATTERN_COLUMNS = {"run": "Run", "time": "Time", "level": "Level", "channel": "Channel"}
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*?", "?": "[^/]"}
-_TIME = r"-?\d+(?:[.,p]\d+)?(?:[eE][-+]?\d+)?|\d{4}[-_.]?\d\d[-_.:T\d]*"
+# A date with marks in it, or else any number.
+_TIME = r"(1[89]|2[01])\d\d(-\d\d|[_.]\d\d[_.]|\d{4}[T_])[-_.:T\d]*|-?\d+([.,p]\d+)?([eE][-+]?\d+)?"
 
 
 def index_by(pattern: str, paths: Sequence[Path]) -> Index:
@@ -31,7 +33,8 @@ def index_by(pattern: str, paths: Sequence[Path]) -> Index:
     columns, days = typed({name: np.array(texts[name]) for name in texts}), []
     if times := texts.get("time"):
         days = days_in(times) if all(len(t) > 6 and DATE.fullmatch(t) for t in times) else []
-        columns["time"] = np.array(days or numbers_of(times))
+        with blaming(paths[0].parent):
+            columns["time"] = np.array(days or numbers_of(times))
     entries = []
     for row, (path, match) in enumerate(zip(paths, matches, strict=True)):
         rest = match.string
@@ -39,9 +42,8 @@ def index_by(pattern: str, paths: Sequence[Path]) -> Index:
             rest = f"{rest[:start]}#{rest[end:]}"
         said = {PATTERN_COLUMNS.get(name, name): column[row] for name, column in columns.items()}
         entries.append(Entry(path, said, telling=Path(rest)))
-    entries = natsorted(
-        entries, lambda entry: [entry.columns.get(n, 0) for n in PATTERN_COLUMNS.values()]
-    )
+    order = [name for name in PATTERN_COLUMNS.values() if name in said]
+    entries = natsorted(entries, lambda entry: [entry.columns[name] for name in order])
     return Index(entries, {"Level": "level"}, DAYS if days else "")
 
 
@@ -51,9 +53,8 @@ def _expression(pattern: str) -> re.Pattern:
         if PLACEHOLDER.fullmatch(part):
             name, own = part[1:-1], _TIME if part == "{time}" else "[^/]+?"
             expression += f"(?P={name})" if f"<{name}>" in expression else f"(?P<{name}>{own})"
+        elif part[:1] + part[-1:] == "[]":
+            expression += part.replace("[!", "[^")
         else:
-            is_set = part[:1] + part[-1:] == "[]"
-            expression += (
-                part.replace("[!", "[^") if is_set else _WILDCARDS.get(part, re.escape(part))
-            )
+            expression += _WILDCARDS.get(part, re.escape(part))
     return re.compile(expression)

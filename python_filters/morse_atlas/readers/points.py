@@ -183,15 +183,16 @@ def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTab
     if not names and len(vectors) > 1:
         return PointTable.of(vectors, settings)
     names = names or [vectors.popitem()[0]]
-    dense = {
-        n: arrays[n][:].toarray() if hasattr(arrays[n], "format") else arrays[n] for n in names
-    }
-    chosen = {n: np.asarray(dense[n], np.float64).reshape(count, -1) for n in names}
+    chosen = {name: _dense(arrays[name]).reshape(count, -1) for name in names}
     points = np.array(coordinates(chosen, names))
     log.info(f"The points are read from {listing(names)}: {count:,} rows of {points.shape[1]}.")
     return PointTable.of(
         beside({COORDINATES: points}, vectors), replace(settings, columns=(COORDINATES,))
     )
+
+
+def _dense(array: Any) -> np.ndarray:
+    return np.asarray(array[:].toarray() if hasattr(array, "format") else array, np.float64)
 
 
 def _vector(array: Any) -> np.ndarray:

@@ -14,7 +14,7 @@ from morse_atlas.readers.file_names import FileNames, paths_in
 CHANGED = "The input files have changed since this map was made."
 
 # What earlier releases took for granted where a file is now refused, or read otherwise.
-_ONCE_ASSUMED = [
+_ONCE_ASSUMED: list[dict[str, Any]] = [
     *({"flow_axes": axes} for axes in ("east-north", "grid")),
     {"spacing": (1, 1)},
     *({"axes": axes} for axes in ("yx", "tyx", "tzyx")),

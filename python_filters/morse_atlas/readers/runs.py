@@ -5,8 +5,9 @@ What a pattern or an index says comes first, then what a file stores, then the n
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.restarts import continuations, span_of
 from morse_atlas.core.fields.times import synchronise
-from morse_atlas.core.members import STANDARD_ROLES, WITHIN_A_RUN
+from morse_atlas.core.members import PLACE, STANDARD_ROLES, Role
 from morse_atlas.readers.indexes import Entry
 from morse_atlas.readers.numbering import Count, numbers_in
 from morse_atlas.readers.patterns import PATTERN_COLUMNS
@@ -40,24 +41,22 @@ class File:
     is_counted: bool = False  # Its time is only the number in its name.
 
     @property
+    def telling(self) -> Path:
+        return self.entry.telling or self.entry.path
+
+    @property
     def is_series(self) -> bool:
         return len({time for s in self.stacks for time in s.columns.get("Time", ())}) > 1
 
-    def describe(self, columns: dict[str, Any], roles: Any = ()) -> None:
+    def describe(self, columns: dict[str, Any], roles: Mapping[str, Role]) -> None:
         """Where one of its own axes has the name of a column, that gets an underscore."""
-        for stack in self.stacks:
-            named, known = (
-                {n + "_" * (n in stack.columns): n for n in columns},
-                STANDARD_ROLES | dict(roles),
-            )
-            stack.describe({name: columns[n] for name, n in named.items()})
-            stack.roles |= {name: known[n] for name, n in named.items() if n in known}
+        for stack, name in product(self.stacks, reversed(columns)):
+            stack.describe({(free := name + "_" * (name in stack.columns)): columns[name]})
+            stack.roles[free] = roles.get(name) or STANDARD_ROLES.get(name, "label")
 
     def set_time(self, time: Any, units: str) -> None:
         for stack in self.stacks:
-            stack.columns = {n: c for n, c in stack.columns.items() if n not in ("Time", "Date")}
-            stack.describe({"Time": time})
-            stack.clock = units, ""
+            stack.set_time(time, units)
 
 
 def arranged(files: list[File], slices_are_time: bool, other_sources: int = 0) -> list[Stack]:
@@ -75,16 +74,14 @@ def arranged(files: list[File], slices_are_time: bool, other_sources: int = 0) -
     runs, sources = {file.run for file in files}, {file.source for file in files}
     roles = {s.roles.get(n) or STANDARD_ROLES.get(n) for s in _stacks(files) for n in s.columns}
     # Fields with no time and no parts are independent of each other wherever they lie.
-    has_runs = files[0].keys["run by pattern"] != "" or (
-        len(runs) > 1 and roles & {"time", *WITHIN_A_RUN}
-    )
-    shown = {"Source": len(sources) + other_sources > 1, "Run": has_runs, "File": len(files) > 1}
+    has_runs = len(runs) > 1 and roles & {"time", *PLACE}
+    shown = {"Source": len(sources) + other_sources > 1, "File": len(files) > 1}
+    shown["Run"] = bool(has_runs) or files[0].keys["run by pattern"] != ""
     splits_runs = len({(file.run, file.source) for file in files}) > len(runs)
+    source: Role = "identity" if splits_runs else "run"
     for file, name in zip(files, _names([file.entry.path for file in files]), strict=True):
         known = {"Source": file.source, "Run": file.run, "File": name}
-        file.describe(
-            {n: known[n] for n in known if shown[n]}, [("Source", "identity")] * splits_runs
-        )
+        file.describe({n: known[n] for n in known if shown[n]}, {"Source": source})
     return _stacks(files)
 
 
@@ -102,18 +99,13 @@ def _names(paths: Sequence[Path]) -> list[str]:
 
 def _families(files: list[File]) -> list[list[File]]:
     """The files of an index, or of a folder whose names differ only in numbers."""
-    paths = [file.entry.telling or file.entry.path for file in files]
-    homes = [
-        f.series.folder if f.series.is_listed else p.parent
-        for f, p in zip(files, paths, strict=True)
-    ]
+    homes = [f.series.folder if f.series.is_listed else f.telling.parent for f in files]
     found: dict[tuple, list[File]] = {}
-    for file, path, folder in zip(files, paths, _names(homes), strict=True):
-        labels = [
-            str(v) for n, v in file.entry.columns.items() if n not in PATTERN_COLUMNS.values()
-        ]
-        name = file.series.name if file.series.is_listed else " ".join([*labels, pattern_of(path)])
-        file.keys |= {"folder": folder, "family": name}
+    for file, folder in zip(files, _names(homes), strict=True):
+        said = file.entry.columns
+        labels = [str(said[name]) for name in said if name not in PATTERN_COLUMNS.values()]
+        name = " ".join([*labels, pattern_of(file.telling)])
+        file.keys |= {"folder": folder, "family": file.source if file.series.is_listed else name}
         found.setdefault((file.source, *file.keys.values()), []).append(file)
     for file, *others in found.values():
         if not (others or file.series.is_listed or file.entry.columns):
@@ -123,60 +115,67 @@ def _families(files: list[File]) -> list[list[File]]:
 
 def _read_names(files: list[File], slices_are_time: bool) -> list[File]:
     """The files of one family in order, with what the numbers in their names say."""
-    first, stacks, is_said = files[0], _stacks(files), "Time" in files[0].entry.columns
-    if first.series.is_listed or len(files) == 1:
-        for file in () if is_said else files:
+    if files[0].series.is_listed or len(files) == 1:
+        for file in (file for file in files if "Time" not in file.entry.columns):
             file.keys["file"] = stem_of(file.entry.path)
         return files
-    counts = numbers_in([stem_of(file.entry.telling or file.entry.path) for file in files])
-    is_flat, is_stored = all(s.shape[0] == 1 for s in stacks), all(s.clock for s in stacks)
-    suffix = first.entry.path.suffix.lower()
-    if (
-        [count.role for count in counts] == [""]
-        and suffix in _PICTURES
-        and is_flat
-        and not is_stored
-    ):
-        counts = [counts[0]._replace(role="level", doubt="")]
-    roles = ("level", "", "time")[0 if slices_are_time and is_flat else 1 :]
-    steps = [count for count in reversed(counts) if count.role in roles and not is_said]
-    step = max(
-        steps, key=lambda c: (c.units, c.word in ("t", "time"), roles.index(c.role)), default=None
-    )
-    if step and is_stored and len({*span_of(stacks)}) == 1:  # One time for all is a placeholder,
-        is_stored = step.role != "time" and span_of(stacks)[0] != 0  # if it is 0 or the names say.
+    counts, step = _numbers(files, slices_are_time)
+    is_stored = _store_their_times(files, step)
     if doubt := next((count.doubt for count in counts if count.doubt and not is_stored), ""):
         raise AtlasError(
-            f"{first.entry.path}: {doubt} in these names may be one number or two. Give a pattern"
-            " that says which, such as 'case{run}.{time}.vtk' or 'p{time}.vtk'."
+            f"{files[0].entry.path}: {doubt} in these names may be one number or two. Give a"
+            " pattern that says which, such as 'case{run}.{time}.vtk' or 'p{time}.vtk'."
         )
-    is_step = is_flat or (step and step.role) or ("vt" in suffix and not slices_are_time)
-    is_step = is_step and not is_stored and not any(file.is_series for file in files)
-    times = step.values if step else [file.entry.columns.get("Time") for file in files]
-    named, parts, rest = (
-        [count for count in counts if count is not step and count.role in wanted]
-        for wanted in (["run"], ["level", "channel"], ["time", ""])
-    )
+    # Stacks stand alone unless their names say time. A VTK volume is one step of a simulation.
+    is_volume = "vt" in files[0].entry.path.suffix.lower() and not slices_are_time
+    stand_alone = not (_are_flat(files) or is_volume or is_stored or (step and step.role))
+    gives_times = not (stand_alone or is_stored or any(file.is_series for file in files))
+    named = [count for count in counts if count.role == "run"]
+    parts = [count for count in counts if count.role in ("level", "channel") and count is not step]
     # A number that follows from the step, as a frame's number does from its time, tells nothing.
-    rest = [
-        count for count in rest if len({*zip(count.values, times, strict=True)}) > len({*times})
-    ]
+    times = step.values if step else [file.entry.columns.get("Time") for file in files]
+    rest = [count for count in counts if count.role in ("time", "")]
+    rest = [c for c in rest if len({*zip(c.values, times, strict=True)}) > len({*times})]
     for count in parts:
         ranks = np.unique(count.values, return_inverse=True)[1]
         for file, value, rank in zip(files, count.values, ranks, strict=True):
-            file.describe({"Slice": rank} if count.role == "level" else {"Channel": value})
+            file.describe({"Slice": rank} if count.role == "level" else {"Channel": value}, {})
     for k, file in enumerate(files):
         file.keys |= {"run by name": _part(named, k), "numbers": _part(rest, k)}
-        if step and is_step:
+        if step and gives_times:
             file.set_time(step.values[k], step.units)
             file.is_counted = not step.units
         elif step:
             file.keys["file"] = stem_of(file.entry.path) if step.units else step.values[k]
-        if not (is_flat or (step and is_step) or is_stored or parts):  # Each stack stands alone.
+        if stand_alone and not parts:
             home = Path(file.source) if file.series.is_folder else Path(file.source).parent
             file.source = str(home / file.entry.path.name)
     order = [*named, *rest, *filter(None, [step]), *parts]
     return [files[k] for k in sorted(range(len(files)), key=lambda k: [c.values[k] for c in order])]
+
+
+def _are_flat(files: Sequence[File]) -> bool:
+    return all(stack.shape[0] == 1 for stack in _stacks(files))
+
+
+def _numbers(files: Sequence[File], slices_are_time: bool) -> tuple[list[Count], Count | None]:
+    """The numbers in the files' names, and the one of them that counts steps, if any does."""
+    counts = numbers_in([stem_of(file.telling) for file in files])
+    are_pictures = files[0].entry.path.suffix.lower() in _PICTURES and _are_flat(files)
+    if are_pictures and [count.role for count in counts] == [""] and not files[0].stacks[0].clock:
+        counts = [counts[0]._replace(role="level", doubt="")]
+    roles = ["level"] * (slices_are_time and _are_flat(files)) + ["", "time"]
+    steps = [c for c in counts if c.role in roles and "Time" not in files[0].entry.columns]
+    steps.sort(key=lambda c: (c.units, c.word in ("t", "time"), roles.index(c.role)))
+    return counts, steps[-1] if steps else None
+
+
+def _store_their_times(files: Sequence[File], step: Count | None) -> bool:
+    """One time for all is a placeholder if it is 0, or if the names say that they differ."""
+    if not all(stack.clock for stack in _stacks(files)):
+        return False
+    first, last = span_of(_stacks(files))
+    return not (step and first == last and (first == 0 or step.role == "time"))
 
 
 def _part(counts: Sequence[Count], file: int) -> Any:
@@ -194,18 +193,14 @@ def _in_runs(files: list[File], divisions: Sequence[str]) -> list[File]:
         parts.setdefault(file.keys.get(division, ""), []).append(file)
     groups = [_in_runs(part, divisions[1:]) for part in parts.values()]
     if len(groups) > 1 and not division.startswith("run") and _continue(groups, division):
-        return [
-            file for group in sorted(groups, key=lambda g: span_of(_stacks(g))) for file in group
-        ]
+        return [*chain(*sorted(groups, key=lambda group: span_of(_stacks(group))))]
     # A family is named without its suffix and its last number.
-    names = [re.sub(r"[-_. ]*[*#]*\.\w+$", "", n) if division == "family" else n for n in parts]
-    for name, group in zip(
-        names if len({*names} - {""}) == len(names) else parts, groups, strict=True
-    ):
-        for file in group if len(groups) > 1 or division == "run by pattern" else ():
-            file.run = (
-                name if file.run == "" else f"{name} {file.run}".strip() if name != "" else file.run
-            )
+    bare = [re.sub(r"[-_. ]*[*#]*\.\w+$", "", n) if division == "family" else n for n in parts]
+    names = bare if len({*bare} - {""}) == len(bare) else parts
+    for name, group in zip(names, groups, strict=True):
+        if name != "" and (len(groups) > 1 or division == "run by pattern"):
+            for file in group:
+                file.run = name if file.run == "" else f"{name} {file.run}"
     # The files of each group take that group's places, so that the order of the inputs is kept.
     queues = dict(zip(parts, map(iter, groups), strict=True))
     return [next(queues[file.keys.get(division, "")]) for file in files]

@@ -53,11 +53,8 @@ def series_in(names: Sequence[str]) -> list[Series]:
             continue
         for path in [whole] if whole.exists() else _matches(name, whole):
             is_folder = path.is_dir() and not kind_of(path)
-            own = (
-                path.name
-                if is_folder or path.suffix.lower() in indexes.SUFFIXES
-                else pattern_of(path)
-            )
+            stands_alone = is_folder or path.suffix.lower() in indexes.SUFFIXES
+            own = path.name if stands_alone else pattern_of(path)
             groups.setdefault((os.path.dirname(path), own), []).append(path)  # noqa: PTH120
     found = []
     for (folder, pattern), files in groups.items():

@@ -79,9 +79,8 @@ def is_upside_down(data: vtkDataSet) -> bool:
 def marked(arrays: Marks, flag: int) -> np.ndarray | None:
     """The points or cells that have a ghost flag; None if there are none."""
     ghosts = arrays.GetArray("vtkGhostType")
-    return (
-        None if ghosts is None or not (found := vtk_to_numpy(ghosts) & flag != 0).any() else found
-    )
+    found = None if ghosts is None else vtk_to_numpy(ghosts) & flag != 0
+    return found if found is not None and found.any() else None
 
 
 def values_of(data: vtkDataSet, name: str, on_cells: bool, carried: Callable) -> np.ndarray:
@@ -96,7 +95,7 @@ def values_of(data: vtkDataSet, name: str, on_cells: bool, carried: Callable) ->
         valid = (arrays := data.GetAttributes(kind)).GetArray("vtkValidPointMask")
         for mark in marked(arrays, flag), None if valid is None else vtk_to_numpy(valid) == 0:
             if mark is not None and mark.any():
-                hidden = mark if kind == on_cells else carried(mark)
+                hidden = mark if kind == on_cells else carried(data, on_cells, mark)
                 values = np.where(hidden.reshape(-1, 1), nan, values)
     return values
 

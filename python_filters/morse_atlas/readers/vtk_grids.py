@@ -1,7 +1,6 @@
 """The arrays of VTK's images, rectilinear grids and structured grids, as DataArrays."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,9 +20,8 @@ _SAME_WITHIN = 1e-3  # Of a step between samples.
 def on_grid(name: str, values: Any, zyx: Sequence, placed: dict, **stated: dict) -> xr.DataArray:
     """values: (z, y, x, component). placed: see core/fields/placement.py. stated: of y and x."""
     dims = "Slice", "y", "x", components_name(values)
-    along = {
-        n: xr.Variable(dims[k], zyx[k], stated.get(n)) for k, n in enumerate("zyx"[: len(zyx)])
-    }
+    axes = zip("zyx", dims, zyx, strict=False)
+    along = {axis: xr.Variable(dim, at, stated.get(axis)) for axis, dim, at in axes}
     return labelled(xr.Variable(dims, values, placed), along, name)
 
 
@@ -38,9 +36,7 @@ def grid_array(pieces: Sequence[vtkDataSet], name: str, on_cells: bool) -> xr.Da
         whole = _pasted(pieces, shaped, starts, along, on_cells) if pieces[1:] else shaped[0]
         return whole.transpose(*(2 - axis for axis in zyx), 3)
 
-    values = pasted(
-        [vtk_data.values_of(p, name, on_cells, partial(_carried, p, on_cells)) for p in pieces]
-    )
+    values = pasted([vtk_data.values_of(piece, name, on_cells, _carried) for piece in pieces])
     if on_cells:
         log.info("The field is cell data; each cell is taken as one sample.")
     if grid.IsA("vtkStructuredGrid"):
@@ -89,16 +85,11 @@ def lattice(pieces: Sequence[vtkDataSet], on_cells: bool = False) -> tuple[list,
         if any(np.any(np.diff(place) != 1) for place in places):
             return None
         starts.append([place[0] for place in places])
-    is_turned = any(
-        p.IsA("vtkImageData") and not p.GetDirectionMatrix().IsIdentity() for p in pieces
-    )
-    is_mixed = len({piece.IsA("vtkStructuredGrid") for piece in pieces}) > 1
+    images = [piece for piece in pieces if piece.IsA("vtkImageData")]
+    fit = all(image.GetDirectionMatrix().IsIdentity() for image in images)
+    fit &= len({piece.IsA("vtkStructuredGrid") for piece in pieces}) == 1
     corners = np.transpose(starts[::-1])
-    return (
-        None
-        if is_turned or is_mixed or len(np.unique(corners, axis=0)) < len(pieces)
-        else (along, corners)
-    )
+    return (along, corners) if fit and len(np.unique(corners, axis=0)) == len(pieces) else None
 
 
 def _pasted(pieces: Sequence, parts: list, starts: Any, along: list, on_cells: bool) -> np.ndarray:

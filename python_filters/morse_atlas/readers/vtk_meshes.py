@@ -104,7 +104,7 @@ class Mesh:
         return np.append(0, np.diff(self.points[order], axis=0).any(1).cumsum())[order.argsort()]
 
     def array(self, name: str, on_cells: bool) -> xr.DataArray:
-        values = vtk_data.values_of(self.data, name, on_cells, partial(self._carried, on_cells))
+        values = vtk_data.values_of(self.data, name, on_cells, self._carried)
         is_ghost = None if on_cells else marked(self.data.GetPointData(), Marks.DUPLICATEPOINT)
         if is_ghost is not None:
             order, owners = np.argsort(~is_ghost, kind="stable"), np.empty_like(self._places)
@@ -123,24 +123,20 @@ class Mesh:
     def _at_points(self, values: np.ndarray) -> np.ndarray:
         """For each point, the mean of its cells' values, given as (cell, component)."""
         places, spread = self._places, np.repeat(values, np.diff(self.starts), axis=0)
-        count, *sums = (
-            np.bincount(places[self.corners], w, len(places)) for w in (None, *spread.T)
-        )
+        at = places[self.corners]
+        count, *sums = (np.bincount(at, weights, len(places)) for weights in (None, *spread.T))
         return (sums / np.maximum(count, 1)).T[places]
 
-    def _carried(self, to_cells: bool, marks: np.ndarray) -> np.ndarray:
+    def _carried(self, _: vtkDataSet, to_cells: bool, marks: np.ndarray) -> np.ndarray:
         if to_cells:
             return np.logical_or.reduceat(marks[self.corners], self.starts[:-1])
         return self._at_points(marks[:, np.newaxis]) == 1
 
     def _lattice(self, on_cells: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
         """If the samples fill a rectilinear grid: which one is at each node, and its y and x."""
-        used = (
-            np.arange(len(self.starts) - 1)
-            if on_cells
-            else np.flatnonzero(np.bincount(self.corners))
-        )
-        places = self._centres @ self.frame[::-1].T if on_cells else self.points[used]
+        places = self._centres @ self.frame[::-1].T if on_cells else self.points
+        used = np.arange(len(places)) if on_cells else np.flatnonzero(np.bincount(self.corners))
+        places = places[used]
         (y, rows), (x, columns) = _lines(places[:, 1]), _lines(places[:, 0])
         if min(len(y), len(x)) < 2 or len(y) * len(x) > len(places):
             return None

@@ -26,11 +26,8 @@ def members_of(data: vtkDataObject, are_pieces: bool, array: str) -> list[Member
     sizes = {id(block): dimension_of(block) for block in kept}
     highest = max(sizes.values(), default=0)
     # A boundary has fewer dimensions than what it bounds. A flat image bounds nothing.
-    ids = {
-        id(b)
-        for b in kept
-        if sizes[id(b)] >= (min(highest, 2) if b.IsA("vtkImageData") else highest)
-    }
+    least = {id(b): min(highest, 2) if b.IsA("vtkImageData") else highest for b in kept}
+    ids = {key for key in sizes if sizes[key] >= least[key]}
     if len(ids) < len(sizes):
         log.info(f"{len(sizes) - len(ids)} blocks are taken for boundaries, and left out.")
     return list(_members(data, "", ids, are_pieces))
@@ -40,16 +37,12 @@ def _members(data: Any, name: str, kept: set[int], are_pieces: bool) -> Iterator
     pieces = [piece for _, piece in leaves(data) if id(piece) in kept]
     is_refined = data.IsA("vtkUniformGridAMR") or data.IsA("vtkAMRDataObject")
     is_tree = data.IsA("vtkDataObjectTree")
-    is_whole = are_pieces or not is_tree or data.IsA("vtkPartitionedDataSet")
-    if pieces and (
-        is_refined or (is_whole and (pieces[1:] or not is_tree) and not _overlie(pieces))
-    ):
+    are_parts = len(pieces) > 1 and (are_pieces or data.IsA("vtkPartitionedDataSet"))
+    if pieces and (is_refined or not is_tree or (are_parts and not _overlie(pieces))):
         if pieces[1:]:
             log.info(f"{len(pieces)} pieces are joined into one field.")
-        is_one_grid = (
-            all(map(is_grid, pieces)) and not (is_refined and pieces[1:]) and lattice(pieces)
-        )
-        yield name, pieces if is_one_grid else [one_mesh(pieces)]
+        are_grids = all(map(is_grid, pieces)) and not (is_refined and pieces[1:])
+        yield name, pieces if are_grids and lattice(pieces) else [one_mesh(pieces)]
     elif is_tree:
         walk = data.NewTreeIterator()
         walk.VisitOnlyLeavesOff()

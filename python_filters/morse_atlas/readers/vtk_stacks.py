@@ -56,7 +56,7 @@ class Steps:
             self._recent = step, found
             for block, stack in enumerate(found):
                 if time is not None:  # A filter may have shifted the time that the file stores.
-                    stack.columns["Time"], stack.clock = np.full(stack.shape[0], time), ("", "")
+                    stack.set_time(time)
                 stacks.append(_Step(self, step, block, stack, self._room > 0))
         return stacks
 
@@ -93,9 +93,8 @@ class Steps:
             for name, values in columns_of(arrays).items():
                 if values.dtype.kind != "U" and len(values) == count:
                     more = self._use_active * (4 if name == "Result" else name == active)
-                    candidates[name] = Candidate(
-                        (rank + more) * (name not in aside), values.ndim > 1
-                    )
+                    own = 0 if name in aside else rank + more
+                    candidates[name] = Candidate(own, values.ndim > 1)
                     on_cells[name] = bool(kind)
         return candidates, on_cells
 

@@ -89,9 +89,7 @@ class Layout:
     def fields(self, indices: np.ndarray) -> np.ndarray:
         """The fields at ascending indices, as (field, y, x, component), with NaN for holes."""
         whole, shape = self.array.variable, (-1, *self.shape[1:], self.components)
-        parts = (
-            [whole] if len(indices) == self.shape[0] else (whole[k] for k in self._keys(indices))
-        )
+        parts = map(whole.isel, self._keys(indices)) if len(indices) < self.shape[0] else [whole]
         blocks = [part.values.transpose(self._order).reshape(shape) for part in parts]
         return with_holes(blocks[0] if len(blocks) == 1 else np.concatenate(blocks), whole.attrs)
 
@@ -120,12 +118,9 @@ def _with_plane(axes: list[Axis], curved: Sequence[Any], is_flow: bool) -> list[
         )
     kinds: dict[Any, Kind] = {axis.dim: "level" for axis in axes if axis.kind in ("x", "y")}
     kinds |= {plane[0]: "y", plane[1]: "x"}
+    is_wanted = is_flow and not {"component", "colour"} & found.keys()
     for before in [axis for axis in spare if axis.dim not in kinds][-1:]:
-        if (
-            is_flow
-            and before.size < 4
-            and not (before.column or {"component", "colour"} & {*found})
-        ):
+        if is_wanted and before.size < 4 and not before.column:
             kinds[before.dim] = "component"
     return [axis._replace(kind=kinds.get(axis.dim, axis.kind)) for axis in axes]
 

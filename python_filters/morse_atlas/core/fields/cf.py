@@ -105,33 +105,29 @@ def data_array(variables: Variables, name: str, needs_positions: bool = False) -
     beside = {posixpath.basename(path): path for path in [*near, *listed] if path != name}
     if is_plain := field.dims == unnamed(field.ndim):
         field.dims = _dimensions_by_size(field, {own: variables[p] for own, p in beside.items()})
-    found = {}
+    found, dims = {}, {*field.dims}
     for key in filter(is_time_name, map(str, field.attrs)):  # Simulations note a time there.
         if (time := np.squeeze(field.attrs[key])).shape == () and time.dtype.kind in "iuf":
             found[key] = xr.Variable((), time)
     for own, path in beside.items():
         other, is_wanted = variables[path], needs_positions and kind_named(own) in ("x", "y")
-        if other.size == 1 and not {*other.dims} & {*field.dims}:
+        if other.size == 1 and dims.isdisjoint(other.dims):
             found |= {own: decoded(other.squeeze())} if path in listed or is_time_name(own) else {}
         elif is_plain and other.ndim > 1:
             if is_wanted and other.shape == field.shape[-2:]:
                 found[own] = decoded(xr.Variable(field.dims[-2:], other.values, other.attrs))
-        elif (
-            path in listed
-            or is_wanted
-            or (other.dims[0] in field.dims and _tells_where(own, other))
-        ):
+        elif is_wanted or path in listed or (other.dims[0] in dims and _tells_where(own, other)):
             found[own] = decoded(other)
-    found = {n: v for n, v in found.items() if v.sizes.items() <= field.sizes.items()}
-    return labelled(
-        field, {n: v for n, v in found.items() if v.dims == (n,) or n not in field.dims}, name
-    )
+    fitting = {n: v for n, v in found.items() if v.sizes.items() <= field.sizes.items()}
+    kept = {n: v for n, v in fitting.items() if v.dims == (n,) or n not in dims}
+    return labelled(field, kept, name)
 
 
 def _dimensions_by_size(field: xr.Variable, beside: Variables) -> tuple[Hashable, ...]:
     """Vectors that are called like x, y or time name the axes that are as long as they are."""
     dims, vectors = list(field.dims), [n for n, v in beside.items() if v.ndim == 1 and v.size > 1]
-    found = {kind_named(n): n for n in sorted(vectors, key=lambda n: n not in names.COUNTERS)}
+    vectors.sort(key=lambda name: name not in names.COUNTERS)
+    found: dict[str, str] = {kind_named(name): name for name in vectors}
     for kind in filter(found.__contains__, ("x", "y", "time")[: field.ndim]):
         size = beside[found[kind]].size
         if fits := [k for k, d in enumerate(dims) if d in field.dims and field.shape[k] == size]:

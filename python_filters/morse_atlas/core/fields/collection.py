@@ -38,11 +38,13 @@ class Stack(ABC):
     threadsafe: whether worker threads may call `read`.
     path: the file that it is read from, if any.
     geometries: where the fields lie, as one for all or one each; none for plain arrays.
+    linked: other files that its values lie in.
     clock: if its Time is the data's own and no mere count, the CF units and calendar, or "".
     """
 
     threadsafe = True
     path: Path | None = None
+    linked: Sequence[Path] = ()
     geometries: Sequence[Geometry] = ()
     clock: tuple[str, str] | None = None
 
@@ -76,6 +78,12 @@ class Stack(ABC):
             name: np.full(1, value) if count == 1 else np.broadcast_to(value, count)
             for name, value in columns.items()
         } | self.columns
+
+    def set_time(self, time: float, units: str = "") -> None:
+        """One time for all its fields, in the place of any that they have."""
+        self.columns = {n: c for n, c in self.columns.items() if n not in ("Time", "Date")}
+        self.describe({"Time": time})
+        self.clock = units, ""
 
     @abstractmethod
     def read(self, indices: np.ndarray) -> np.ndarray:
@@ -167,10 +175,7 @@ class Collection:
         windows["stack"] += np.repeat(stacks_before, counts).astype(np.int32)
         known = join_rows([part.columns for part in parts], counts)
         del known["MemberId"]
-        numbers = np.repeat(np.arange(len(parts)), counts)
-        if "Field" in known and np.isfinite(known["Field"]).all():  # Each part counts from 0.
-            known["Field"] = np.unique(numbers << 32 | known["Field"], return_inverse=True)[1]
-        columns = beside({column: numbers}, known)
+        columns = beside({column: np.repeat(np.arange(len(parts)), counts)}, known)
         stacks = [stack for part in parts for stack in part.stacks]
         had = {name: role for part in parts for name, role in part.columns.roles.items()}
         roles = dict(zip(columns, ["run", *map(had.__getitem__, known)], strict=True))

@@ -27,10 +27,10 @@ def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
 
     time, stack.clock = _time_of(layout)
     timed = () if time is None else time.dims
-    if len(timed) > 1 and len(np.unique(time)) < time.size:
-        timed = timed[-1:]  # Forecasts from several starts meet, so each start is a series.
     if time is not None:
         add("Time", time, "time")
+        if len(timed) > 1 and len(np.unique(time.values)) < time.size:
+            timed = timed[-1:]  # Forecasts from several starts meet, so each start is a series.
     elif slices_are_time and sum(axis.size > 1 and not axis.column for axis in leading) > 1:
         raise AtlasError("Which of its axes is time? Set axes, such as rtyx or tcyx.")
     for dim, size, kind, column, coordinate, *_ in leading:

@@ -49,9 +49,8 @@ def decoded(variable: xr.Variable, is_field: bool = False) -> xr.Variable:
     if variable.dtype.kind in "iuf":
         kept = {key: value for key, value in variable.attrs.items() if key not in _NUMERIC}
         variable.attrs = kept | _packing(variable) | _valid_range(variable)
-    needed = (
-        _SCALING if is_field and variable.dtype.kind == "f" else {*_NUMERIC - _LIMITS, "_Unsigned"}
-    )
+    is_left = is_field and variable.dtype.kind == "f"
+    needed = _SCALING if is_left else {*_SCALING, *_FILLS, "_Unsigned"}
     if variable.dtype.kind != "S" and not variable.attrs.keys() & needed:
         return variable
     with warnings.catch_warnings():
@@ -62,8 +61,9 @@ def decoded(variable: xr.Variable, is_field: bool = False) -> xr.Variable:
 
 def with_holes(values: np.ndarray, stated: Mapping) -> np.ndarray:
     """NaN wherever the attributes of a `decoded` variable say that values are none."""
-    tests = [(np.equal, fill) for key in stated.keys() & _FILLS for fill in np.ravel(stated[key])]
-    for test, limit in [*tests, *zip((np.less, np.greater), stated.get("valid_range", ()))]:  # noqa: B905
+    tests: list = [*zip((np.less, np.greater), stated.get("valid_range", ()), strict=False)]
+    tests += [(np.equal, fill) for key in stated.keys() & _FILLS for fill in np.ravel(stated[key])]
+    for test, limit in tests:
         limit = values.dtype.type(limit) if values.dtype.kind == "f" else limit
         if np.isfinite(limit) and (holes := test(values, limit)).any():
             values = np.where(holes, np.full(1, np.nan, np.float32), values)

@@ -33,9 +33,8 @@ class Staggering:
                 f"{a.array.name!r} and {b.array.name!r} lie neither on one grid nor half a step"
                 " apart. Set array and array_y to the components of one flow."
             )
-        self.shape = np.minimum(
-            a.shape[1:] - 1 * (self.shifts > 0), b.shape[1:] - 1 * (self.shifts < 0)
-        )
+        lost = np.array([self.shifts > 0, self.shifts < 0])
+        self.shape = np.min([a.shape[1:], b.shape[1:]] - lost.astype(int), axis=0)
 
     def values(self, part: int, fields: np.ndarray) -> np.ndarray:
         """Of (field, y, x, ...)."""
@@ -80,11 +79,8 @@ def speed_factors(layout: Layout, grid: Geometry) -> list[float]:
     # A bare array, of which nothing has units, has its samples one apart.
     is_bare = not (speed or layout.positions) and (y.coordinate is None) == (x.coordinate is None)
     are_angles = y.in_degrees or x.in_degrees or re.match("(?i)deg|rad", units[0])
-    if (
-        (is_bare or is_placed or (y.is_measured and x.is_measured))
-        and units[0] == units[1]
-        and not are_angles
-    ):
+    is_known = is_bare or is_placed or (y.is_measured and x.is_measured)
+    if is_known and units[0] == units[1] and not are_angles:
         return [1, 1]
     raise AtlasError(
         "Vorticity needs the distances between samples, which it does not state. Set spacing to"

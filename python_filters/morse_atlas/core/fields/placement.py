@@ -61,8 +61,7 @@ def _rectilinear(rows: bytes, columns: bytes, y_in_degrees: bool, x_in_degrees: 
     y, x = np.frombuffer(rows).copy(), np.frombuffer(columns).copy()
     x = np.unwrap(x, period=360) if x_in_degrees else x
     if all(np.isfinite(axis).all() and len(np.unique(axis)) == len(axis) for axis in (y, x)):
-        return Geometry(
-            y, x, is_spherical=y_in_degrees and x_in_degrees and bool(max(abs(y)) < 90.001)
-        )
+        is_spherical = y_in_degrees and x_in_degrees and bool(np.abs(y).max() < 90.001)
+        return Geometry(y, x, is_spherical=is_spherical)
     log.warning("The grid's coordinates repeat or are missing, so its samples are spaced evenly.")
     return Geometry.plain(len(y), len(x))

@@ -19,12 +19,8 @@ def vorticity(flow: np.ndarray, geometry: Geometry) -> np.ndarray:
     right, up = _tangents(geometry)
     if geometry.is_spherical:
         latitude = np.radians(geometry.points(*np.indices(geometry.shape, sparse=True))[..., 1])
-        metres = (
-            EARTH_RADIUS
-            * np.pi
-            / 180
-            * np.stack([np.cos(latitude), np.ones_like(latitude), np.zeros_like(latitude)], axis=-1)
-        )
+        shares = np.stack([np.cos(latitude), np.ones_like(latitude), np.zeros_like(latitude)], -1)
+        metres = EARTH_RADIUS * np.pi / 180 * shares
         right, up = right * metres, up * metres
     normal = np.cross(right, up)
     area = normal[..., 2] if geometry.is_spherical else np.linalg.norm(normal, axis=-1)

@@ -51,8 +51,7 @@ def amira_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     coordinates = {"y": xr.Variable("y", y), "x": xr.Variable("x", x)}
     if across == "Slice" or (box and z[-1] > z[0]):
         coordinates["z" if across == "Slice" else across] = xr.Variable(across, z)
-    placed = {"grid_origin": np.zeros(3), "grid_directions": np.eye(3)[::-1]}
-    field = xr.Variable(
-        (across, "y", "x", "component"), values, placed if across == "Slice" else {}
-    )
+    field = xr.Variable((across, "y", "x", "component"), values)
+    if across == "Slice":
+        field.attrs = {"grid_origin": np.zeros(3), "grid_directions": np.eye(3)[::-1]}
     return [LabelledStack([labelled(field, coordinates, array[3])], settings)]

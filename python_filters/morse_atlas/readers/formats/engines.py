@@ -18,6 +18,7 @@ from morse_atlas.core.fields.cf import data_array
 from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.collection import Stack, StandIn
 from morse_atlas.core.fields.labelled_stack import LabelledStack
+from morse_atlas.core.fields.names import unnamed
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.formats.groups import stacks_in
 from morse_atlas.readers.formats.hdf5 import LIBRARY_LOCK
@@ -29,47 +30,41 @@ _GRIB_KEYS = ("stepType", "typeOfLevel", "cfVarName")
 
 @contextmanager
 def netcdf_variables(path: Path) -> Iterator[tuple[dict[str, xr.Variable], Any]]:
-    """Those of all groups, and the store that opens the file again for them, to be closed."""
-    require("netCDF4", "Reading netCDF")
-    with _netcdf_library(), closing(xr.backends.NetCDF4DataStore.open(str(path))) as store:
-        variables = dict(_in_groups(store, store.ds, ""))
+    """Those of all groups, and what opens the file again for them and is then to be closed."""
+    netcdf = require("netCDF4", "Reading netCDF")
+    manager = xr.backends.CachingFileManager(netcdf.Dataset, str(path), mode="r")
+    with _netcdf_library(), closing(manager):
+        variables = dict(_in_groups(manager, file := manager.acquire(), ""))
         # The netCDF library reads zeros past the end of a classic file.
-        if store.format.startswith("NETCDF3") and path.stat().st_size < _least_size(
-            store, variables
-        ):
+        if "NETCDF3" in file.data_model and path.stat().st_size < _least_size(file, variables):
             raise AtlasError(CUT_SHORT)
-        yield variables, store
+        yield variables, manager
 
 
 def netcdf_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
-    with netcdf_variables(path) as (variables, store):
-        return [_Closing(stack, store) for stack in stacks_in(variables, settings)]
+    with netcdf_variables(path) as (variables, manager):
+        return [_Closing(stack, manager) for stack in stacks_in(variables, settings)]
 
 
-def _in_groups(root: Any, group: Any, prefix: str) -> Iterator[tuple[str, xr.Variable]]:
-    # Without a Dataset, whose indexes would take twice as long as opening the file.
-    store = type(root)(root._manager, prefix) if prefix else root
-    for name, variable in store.get_variables().items():
+def _in_groups(manager: Any, group: Any, prefix: str) -> Iterator[tuple[str, xr.Variable]]:
+    """From the engine's store, since making a Dataset of it takes twice as long again."""
+    for name, variable in xr.backends.NetCDF4DataStore(manager, prefix).get_variables().items():
         if any("phony_dim" in dim for dim in variable.dims):  # Made up for a plain HDF5 file.
-            variable.dims = (
-                [f"dim_{k}" for k in range(variable.ndim)] if variable.ndim > 1 else name
-            )
+            variable.dims = unnamed(variable.ndim) if variable.ndim > 1 else name
         yield prefix + name, variable
     for name, inner in group.groups.items():
-        yield from _in_groups(root, inner, f"{prefix}{name}/")
+        yield from _in_groups(manager, inner, f"{prefix}{name}/")
 
 
-def _least_size(store: Any, variables: dict[str, xr.Variable]) -> int:
+def _least_size(file: Any, variables: dict[str, xr.Variable]) -> int:
     """The bytes that a classic file's header and values take, without their padding."""
 
     def listed(attributes: Any) -> int:
         sizes = (len(v) if isinstance(v, str | bytes) else v.nbytes for v in attributes.values())
         return 8 + sum(12 + len(name) for name in attributes) + sum(sizes)
 
-    size = 24 + sum(8 + len(name) for name in store.ds.dimensions) + listed(store.get_attrs())
-    return size + sum(
-        20 + len(n) + 4 * v.ndim + listed(v.attrs) + v.nbytes for n, v in variables.items()
-    )
+    arrays = (20 + len(n) + 4 * v.ndim + listed(v.attrs) + v.nbytes for n, v in variables.items())
+    return 24 + sum(8 + len(name) for name in file.dimensions) + listed(vars(file)) + sum(arrays)
 
 
 @contextmanager
@@ -91,12 +86,12 @@ class _Closing(StandIn):
 
     threadsafe = False  # Workers would only wait for the lock.
 
-    def __init__(self, stack: Stack, store: Any) -> None:
+    def __init__(self, stack: Stack, manager: Any) -> None:
         super().__init__(stack)
-        self._stack, self._store = stack, store
+        self._stack, self._manager = stack, manager
 
     def read(self, indices: np.ndarray) -> np.ndarray:
-        with _netcdf_library(), closing(self._store):
+        with _netcdf_library(), closing(self._manager):
             return self._stack.read(indices)
 
 
@@ -105,9 +100,8 @@ def zarr_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
     for folder, inner, names in os.walk(path):
         for name in {".zarray", "zarr.json"} & {*names}:
             described = json.loads(Path(folder, name).read_bytes())
-            inner[:] = (
-                [] if "shape" in described else inner
-            )  # Below an array there are only chunks.
+            if "shape" in described:  # Below an array there are only chunks.
+                inner.clear()
             if 'pickle"' in json.dumps(described | {"attributes": None}):
                 raise AtlasError("It holds pickles, which are never loaded. Save numbers and text.")
     groups = xr.open_groups(path, engine="zarr", consolidated=False, **_RAW)

@@ -1,4 +1,4 @@
-"""The variables of a file as stacks. Numbered groups or arrays are its steps, or its runs."""
+"""The variables of a file as stacks. Numbered groups are its steps, or its runs."""
 
 from morse_atlas.core.fields.cf import Variables, fields_in
 from morse_atlas.core.fields.labelled_stack import LabelledStack
@@ -8,28 +8,28 @@ from morse_atlas.readers.numbering import NUMBER, numbers_in
 
 
 def stacks_in(variables: Variables, settings: FieldSettings) -> list[LabelledStack]:
-    fields = [name for name, v in variables.items() if is_field(v.shape, v.dtype)]
-    names = [*{name.rpartition("/")[0] or name: 0 for name in fields if NUMBER.search(name)}]
-    names = [name for name in names if NUMBER.search(name)]
-    is_series = len(names) > 1 and len({NUMBER.sub("*", name) for name in names}) == 1
-    counts = numbers_in(names) if is_series and settings.array.lstrip("/") not in variables else []
+    fields = {name: v for name, v in variables.items() if is_field(v.shape, v.dtype)}
+    wanted = [n for n in fields if not settings.array or f"/{n}".endswith(f"/{settings.array}")]
+    # Arrays without labels may be numbered themselves. Among others, t500 is no step.
+    homes = [n.rpartition("/")[0] or n * (fields[n].dims[0] == "dim_0") for n in wanted]
+    names = [*dict.fromkeys(filter(NUMBER.search, homes))]
+    counts = numbers_in(names) if len({NUMBER.sub("*", name) for name in names}) == 1 else []
     if len(counts) != 1 or (counts[0].word and counts[0].role not in ("time", "run")):
         return [LabelledStack(fields_in(variables, settings), settings)]
     (count,), depth, stacks = counts, names[0].count("/") + 1, []
     parts: dict[str, dict] = {name: {} for name in ("", *names)}
     for name, variable in variables.items():
         home = "/".join(name.split("/")[:depth])
-        parts[home if home in parts else ""][name] = variable
-    shared = {n: v for n, v in parts[""].items() if n not in fields or not parts[names[0]]}
+        if home in parts or name not in fields:
+            parts[home if home in parts else ""][name] = variable
     for value, name in sorted(zip(count.values, names, strict=True)):
-        stack = LabelledStack(fields_in(shared | parts[name], settings), settings)
-        is_series = len({*stack.columns.get("Time", ())}) > 1
-        if count.role == "run" or (count.role != "time" and stack.shape[0] > 1 and is_series):
+        stacks.append(
+            stack := LabelledStack(fields_in(parts[""] | parts[name], settings), settings)
+        )
+        times = len({*stack.columns.get("Time", ())})
+        if count.role == "run" or (not count.role and stack.shape[0] > 1 and times != 1):
             stack.describe({"Group": value})
             stack.roles["Group"] = "run"
-        elif not stack.clock and not is_series:
-            stack.columns.pop("Time", None)
-            stack.describe({"Time": value})
-            stack.clock = count.units, ""
-        stacks.append(stack)
+        elif not stack.clock and times < 2:
+            stack.set_time(value, count.units)
     return stacks

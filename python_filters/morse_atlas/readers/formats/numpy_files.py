@@ -51,14 +51,10 @@ def _stack(arrays: dict[str, Any], settings: FieldSettings) -> Stack:
     from morse_atlas.core.fields.decoding import lazy
     from morse_atlas.core.fields.labelled_stack import LabelledStack
 
-    variables = {
-        name: xr.Variable(
-            unnamed(a.ndim), lazy(a.shape, a.dtype, a.__getitem__), {"_FillValue": np.nan}
-        )
-        if isinstance(a, RawArray)
-        else xr.Variable((name,) * a.ndim, a)
-        for name, a in arrays.items()
-    }
+    variables = {n: xr.Variable((n,) * a.ndim, a) for n, a in arrays.items() if a.ndim < 2}
+    for name, array in ((name, array) for name, array in arrays.items() if array.ndim > 1):
+        values = lazy(array.shape, array.dtype, array.__getitem__)
+        variables[name] = xr.Variable(unnamed(array.ndim), values, {"_FillValue": np.nan})
     return LabelledStack(fields_in(variables, settings), settings)
 
 
@@ -103,18 +99,16 @@ class _Packed(RawArray):
 
     def _whole(self) -> np.ndarray:
         with _UNPACKING:
-            return np.ndarray(
-                self.shape, self.dtype, _unpacked(self), self.offset, None, self.order
-            )
+            values = np.frombuffer(_unpacked(self), self.dtype, offset=self.offset)
+        return values.reshape(self.shape, order=self.order)
 
     def _piece(self, start: int, shape: tuple[int, ...]) -> np.ndarray:
         with _UNPACKING:
             if not self.is_large:
                 return np.ndarray(shape, self.dtype, _unpacked(self), start)
             (stream := _stream(self)).seek(start)
-            return np.ndarray(
-                shape, self.dtype, stream.read(math.prod(shape) * self.dtype.itemsize)
-            )
+            data = stream.read(math.prod(shape) * self.dtype.itemsize)
+        return np.ndarray(shape, self.dtype, data)
 
 
 @lru_cache(2)  # A flow is two arrays.

@@ -22,7 +22,7 @@ def picture_coordinates(
 ) -> dict[str, xr.Variable]:
     """Those of a picture's rows and then of its columns, as they are stored."""
     ways = zip(_WAYS.get(orientation, _WAYS[1]).split(), sizes, spacing, strict=True)
-    return {d: xr.Variable(d, step * np.arange(n)[:: int(f"{s}1")]) for (s, d), n, step in ways}
+    return {w[1]: xr.Variable(w[1], d * np.arange(n)[:: int(w[0] + "1")]) for w, n, d in ways}
 
 
 def picture_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:

@@ -34,10 +34,8 @@ def _matrix(path: Path) -> tuple[np.ndarray, dict]:
         raise AtlasError(f"Its cell {stray!r:.40} is not plainly a number. Save a bare matrix.")
     values, top = np.column_stack([*numbers.values()]), [texts[0] for texts in cells.values()]
     if not top[0] and all(top[1:]):
-        return values[1:, 1:], {
-            "y": xr.Variable("y", values[1:, 0]),
-            "x": xr.Variable("x", values[0, 1:]),
-        }
+        y, x = xr.Variable("y", values[1:, 0]), xr.Variable("x", values[0, 1:])
+        return values[1:, 1:], {"y": y, "x": x}
     # pandas heads a matrix of fractions with 0, 1, 2 and so on.
     return values[int(top == [*map(str, range(len(top)))] and np.any(values % 1 > 0)) :], {}
 

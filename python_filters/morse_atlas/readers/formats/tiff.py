@@ -26,7 +26,6 @@ from morse_atlas.readers.formats.raw import RawArray
 _COLOURED = (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR, PHOTOMETRIC.SEPARATED)
 _NAMES = {"T": "Time", "C": "Channel", "S": "Band", "Z": "Slice", "I": "", "Q": ""}
 _TIFF_DATA = re.compile(r"(?s)<TiffData[^>]*[^/]>.*?</TiffData>")
-_NODATA = 42113  # The tag that GDAL writes.
 _GEOGRAPHIC = 2  # GeoTIFF's model of longitudes and latitudes.
 
 
@@ -88,8 +87,10 @@ def _array(path: Path, file: Any, settings: FieldSettings, is_part: bool = False
     is_ink = page.photometric in (PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.SEPARATED)
     if is_ink and dtype.kind == "u" and not file.is_imagej:
         white = 2**page.bitspersample - 1
-    field = xr.Variable(dims, lazy(shape, dtype, read), {"_FillValue": page.tags.valueof(_NODATA)})
-    field = decoded(field) if _NODATA in page.tags else field
+    field = xr.Variable(dims, lazy(shape, dtype, read))
+    if nodata := page.tags.valueof("GDAL_NODATA"):
+        field.attrs["_FillValue"] = nodata
+        field = decoded(field)
     if palette is not None or white is not None:
         has_black = page.photometric == PHOTOMETRIC.SEPARATED and first.axes[-1] == "S"
         toned = partial(_toned, field, palette, white, has_black)
@@ -139,9 +140,7 @@ def _on_earth(tags: dict[str, Any], sizes: dict[str, int]) -> dict[str, xr.Varia
         return {}
     (dx, dy, _), (i, j, _, x, y) = tags["ModelPixelScale"], np.ravel(tags["ModelTiepoint"])[:5]
     is_geographic = tags.get("GTModelTypeGeoKey") == _GEOGRAPHIC
-    north, east = (
-        {"units": f"degrees_{way}"} if is_geographic else {} for way in ("north", "east")
-    )
+    north, east = ({"units": f"degrees_{to}"} if is_geographic else {} for to in ("north", "east"))
     ys, xs = y - (np.arange(sizes["Y"]) + 0.5 - j) * dy, x + (np.arange(sizes["X"]) + 0.5 - i) * dx
     return {"y": xr.Variable("y", ys, north), "x": xr.Variable("x", xs, east)}
 

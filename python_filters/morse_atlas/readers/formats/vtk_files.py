@@ -79,44 +79,45 @@ class VtkFile:
     """Called with one of its `times`, it gives its data. paths: the file, or a step's pieces."""
 
     def __init__(self, paths: Sequence[Path], kind: str) -> None:
-        self._paths, self._kind, self._reader = paths, kind, None
-        self.reader_name = READERS[kind][1]
+        self._paths, self._kind, self.reader_name = paths, kind, READERS[kind][1]
+        self._reader = reader = _opened(paths[0], kind)
+        pipeline = require_vtk("vtkCommonExecutionModel").vtkStreamingDemandDrivenPipeline
+        stated = reader.GetOutputInformation(0)
+        self.times: Sequence[Any] = stated.Get(pipeline.TIME_STEPS()) or [None]
+        if ".nii" in kind and (count := reader.GetTimeDimension()) > 1:
+            self.times = [step * (reader.GetTimeSpacing() or 1) for step in range(count)]
+        x0, x1, y0, y1, z0, z1 = stated.Get(pipeline.WHOLE_EXTENT()) or [0] * 6
+        if (size := (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1)) > MAX_VALUES:
+            raise AtlasError(f"It claims {size:,} samples. A VTK file may have {MAX_VALUES:,}.")
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_reader": None}
 
-    def times(self) -> Sequence[float | None]:
-        self._reader = reader = self._reader or _opened(self._paths[0], self._kind)
-        if self.reader_name == "NIFTIImage" and reader.GetTimeDimension() > 1:
-            return [k * (reader.GetTimeSpacing() or 1) for k in range(reader.GetTimeDimension())]
-        pipeline = require_vtk("vtkCommonExecutionModel").vtkStreamingDemandDrivenPipeline
-        return reader.GetOutputInformation(0).Get(pipeline.TIME_STEPS()) or [None]
-
     def __call__(self, time: float | None = None) -> Any:
-        times, model = self.times(), require_vtk("vtkCommonDataModel")
-        reader: Any = self._reader
-        self._reader = reader if len(times) > 1 else None  # It holds on to what it has read.
-        is_nifti = self.reader_name == "NIFTIImage"
-        with _failing():
-            reader.UpdateTimeStep(time) if len(times) > 1 and not is_nifti else reader.Update()
-        data = reader.GetOutputDataObject(0)
-        if is_nifti:
-            data = _nifti_step(reader, times.index(time))
-        elif len(times) > 1:
-            (data := data.NewInstance()).DeepCopy(reader.GetOutputDataObject(0))
-        parts = [data, *map(read_vtk, self._paths[1:])]
-        # These readers let a ghost overwrite its owner.
-        if self._kind in (".pvti", ".pvtr", ".pvts") and (
-            data.HasAnyGhostCells() or data.HasAnyGhostPoints()
-        ):
-            parts[:1] = map(read_vtk, parts_of(self._paths[0]))
-        if len(parts) == 1:
+        parts, model = [self._data(time)], require_vtk("vtkCommonDataModel")
+        is_parallel_grid = self._kind in (".pvti", ".pvtr", ".pvts")
+        if is_parallel_grid and (parts[0].HasAnyGhostCells() or parts[0].HasAnyGhostPoints()):
+            parts = [*map(read_vtk, parts_of(self._paths[0]))]  # A ghost may have hidden its owner.
+        if len(parts := [*parts, *map(read_vtk, self._paths[1:])]) == 1:
             return parts[0]
         are_pieces = all(part.IsA("vtkDataSet") for part in parts)
         whole = model.vtkMultiPieceDataSet() if are_pieces else model.vtkMultiBlockDataSet()
         for number, part in enumerate(parts):
             (whole.SetPiece if are_pieces else whole.SetBlock)(number, part)
         return whole
+
+    def _data(self, time: float | None) -> Any:
+        reader, has_steps = self._reader or _opened(self._paths[0], self._kind), len(self.times) > 1
+        self._reader = reader if has_steps else None  # It holds on to what it has read.
+        is_nifti = ".nii" in self._kind
+        with _failing():
+            reader.UpdateTimeStep(time) if has_steps and not is_nifti else reader.Update()
+        if is_nifti:
+            return _nifti_step(reader, self.times.index(time))
+        data = reader.GetOutputDataObject(0)
+        if has_steps:
+            (data := data.NewInstance()).DeepCopy(reader.GetOutputDataObject(0))
+        return data
 
 
 def read_vtk(path: Path) -> Any:
@@ -133,13 +134,11 @@ def _opened(path: Path, kind: str) -> Any:
     if kind == ".foam":  # Initial conditions that are uniform are no field.
         files = filter(Path.is_file, path.parent.glob("0/*"))
         reader.SetSkipZeroTime(not any(b"nonuniform" in file.read_bytes() for file in files))
-    # These two readers end the process on a file that is not theirs.
-    if (kind == ".mrc" and not _is_whole_mrc(path)) or (
-        kind == ".cgns" and not reader.CanReadFile(str(path))
-    ):
-        raise AtlasError(f"It is no whole {name} file. Copy it again.")
     if "AMR" in name:
         reader.SetMaximumLevelsToReadByDefault(0)
+    is_readable = {".mrc": _is_whole_mrc, ".cgns": getattr(reader, "CanReadFile", None)}.get(kind)
+    if is_readable and not is_readable(str(path)):  # These two readers would end the process.
+        raise AtlasError(f"It is no whole {name} file. Copy it again.")
     with _failing():
         for call in ["UpdateInformation", *calls] + ["UpdateInformation"] * bool(calls):
             getattr(reader, call)()
@@ -148,12 +147,6 @@ def _opened(path: Path, kind: str) -> Any:
     filled = {grid.get("Name") for grid in grids if grid.find(".//Attribute") is not None}
     for bare in {grid.get("Name") for grid in grids} - filled - {None} if filled else ():
         reader.SetGridStatus(bare, 0)
-    pipeline = require_vtk("vtkCommonExecutionModel").vtkStreamingDemandDrivenPipeline
-    x0, x1, y0, y1, z0, z1 = reader.GetOutputInformation(0).Get(pipeline.WHOLE_EXTENT()) or [0] * 6
-    if (values := (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1)) > MAX_VALUES:
-        raise AtlasError(
-            f"It claims {values:,} samples, over the limit of {MAX_VALUES:,} for one VTK file."
-        )
     return reader
 
 
@@ -163,23 +156,21 @@ def _ends_within_a_word(path: Path) -> bool:
         return is_text and file.seek(-1, 2) > 0 and not file.read().isspace()
 
 
-def _is_whole_mrc(path: Path) -> bool:
-    *sizes, mode = np.fromfile(path, "<u4", 4).tolist()
-    return 1024 + math.prod(sizes) * _MRC_BYTES.get(mode, math.inf) <= path.stat().st_size
+def _is_whole_mrc(name: str) -> bool:
+    *sizes, mode = np.fromfile(name, "<u4", 4).tolist()
+    return 1024 + math.prod(sizes) * _MRC_BYTES.get(mode, math.inf) <= Path(name).stat().st_size
 
 
 def _nifti_step(reader: Any, step: int) -> Any:
     """VTK gives the times as components, and leaves the values unscaled."""
-    arrays, whole = require_vtk("util.numpy_support"), reader.GetOutput()
-    stored = arrays.vtk_to_numpy(whole.GetPointData().GetScalars())
+    from morse_atlas.readers.vtk_data import named, rows_of
+
+    (stored,) = rows_of(whole := reader.GetOutput()).values()
     values = stored.reshape(len(stored), max(reader.GetTimeDimension(), 1), -1)[:, step]
-    if (scaling := (reader.GetRescaleSlope(), reader.GetRescaleIntercept())) != (1, 0) and scaling[
-        0
-    ]:
-        values = values * scaling[0] + scaling[1]
+    slope, intercept = reader.GetRescaleSlope(), reader.GetRescaleIntercept()
+    values = values * slope + intercept if slope and (slope, intercept) != (1, 0) else values
     (image := whole.NewInstance()).CopyStructure(whole)
-    (array := arrays.numpy_to_vtk(values, deep=True)).SetName("NIFTI")
-    image.GetPointData().SetScalars(array)
+    image.GetPointData().SetScalars(named("NIFTI", values))
     return image
 
 
