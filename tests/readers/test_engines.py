@@ -41,6 +41,11 @@ def test_zarr_is_read_as_netcdf_is_with_its_groups():
     assert np.isnan(pickle.loads(pickle.dumps(ma.read_fields("store"))).field(0)).any()
 
 
+def test_a_bare_zarr_array_is_read_as_npy_is():
+    needs("zarr").save("a.zarr", FIELDS)
+    assert np.array_equal(fields_of("a.zarr"), FIELDS)
+
+
 def test_a_zarr_store_of_pickles_is_not_opened():
     needs("zarr")
     Path("a.zarr/x").mkdir(parents=True)
@@ -133,6 +138,7 @@ def test_a_file_without_a_suffix_is_known_by_its_content(name):
     "save",
     [
         np.savetxt,
+        lambda name, field: np.savetxt(name, field, delimiter=",", newline=",\n"),
         lambda name, field: np.savetxt(name, field, delimiter=",", header="Speed, at noon"),
         lambda name, field: pd.DataFrame(field).to_csv(name),
         lambda name, field: pd.DataFrame(field).to_csv(name, index=False),
@@ -146,6 +152,7 @@ def test_a_file_without_a_suffix_is_known_by_its_content(name):
 )
 def test_a_text_matrix_is_a_field_as_its_npy_would_be(save):
     holed = np.where(FIELDS > 0.3, np.nan, FIELDS)
+    holed[0, 0, 0] = np.nan
     for step, field in enumerate(holed):
         save(f"f_{step}.csv", field)
     assert np.allclose(fields_of("."), holed, equal_nan=True)

@@ -87,7 +87,8 @@ class FieldCollection(CollectionFilter):
 class FieldCollectionReader(CollectionFilter):
     """Opens files as a collection of 2D fields, and reads them only as they are needed.
 
-    It takes VTK, NumPy, TIFF, PNG, JPEG, HDF5, netCDF and AmiraMesh files and Cinema databases.
+    It takes arrays (NumPy, HDF5, netCDF, Zarr, GRIB, text), pictures, what VTK reads, and Cinema
+    databases. A pattern such as run{run}/flow_{time}.vti says what the parts of a name are.
     """
 
     label = "Field Collection Reader"

@@ -195,7 +195,7 @@ def _in_runs(files: list[File], divisions: Sequence[str]) -> list[File]:
     if len(groups) > 1 and not division.startswith("run") and _continue(groups, division):
         return [*chain(*sorted(groups, key=lambda group: span_of(_stacks(group))))]
     # A family is named without its suffix and its last number.
-    bare = [re.sub(r"[-_. ]*[*#]*\.\w+$", "", n) if division == "family" else n for n in parts]
+    bare = [re.sub(r"[-_. *#]*\.\w+$", "", n) if division == "family" else n for n in parts]
     names = bare if len({*bare} - {""}) == len(bare) else parts
     for name, group in zip(names, groups, strict=True):
         if name != "" and (len(groups) > 1 or division == "run by pattern"):

@@ -17,6 +17,7 @@ from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.fields.cf import data_array
 from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.collection import Stack, StandIn
+from morse_atlas.core.fields.decoding import lazy
 from morse_atlas.core.fields.labelled_stack import LabelledStack
 from morse_atlas.core.fields.names import unnamed
 from morse_atlas.core.fields.settings import FieldSettings
@@ -96,7 +97,7 @@ class _Closing(StandIn):
 
 
 def zarr_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
-    require("zarr", "Reading Zarr")
+    zarr = require("zarr", "Reading Zarr")
     for folder, inner, names in os.walk(path):
         for name in {".zarray", "zarr.json"} & {*names}:
             described = json.loads(Path(folder, name).read_bytes())
@@ -104,6 +105,9 @@ def zarr_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
                 inner.clear()
             if 'pickle"' in json.dumps(described | {"attributes": None}):
                 raise AtlasError("It holds pickles, which are never loaded. Save numbers and text.")
+    if hasattr(bare := zarr.open(str(path), mode="r"), "shape"):  # xarray opens only groups.
+        values = lazy(bare.shape, bare.dtype, bare.__getitem__)
+        return stacks_in({"array": xr.Variable(unnamed(bare.ndim), values)}, settings)
     groups = xr.open_groups(path, engine="zarr", consolidated=False, **_RAW)
     named = ((f"{g}/{n}".lstrip("/"), v) for g in groups for n, v in groups[g].variables.items())
     return stacks_in(dict(named), settings)

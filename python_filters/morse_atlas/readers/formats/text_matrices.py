@@ -32,8 +32,11 @@ def _matrix(path: Path) -> tuple[np.ndarray, dict]:
     for texts in (cells[name] for name in cells if name not in numbers):
         stray = next((text for text in texts if not are_numbers([text])), texts[0])
         raise AtlasError(f"Its cell {stray!r:.40} is not plainly a number. Save a bare matrix.")
-    values, top = np.column_stack([*numbers.values()]), [texts[0] for texts in cells.values()]
-    if not top[0] and all(top[1:]):
+    if not any(cells[last := next(reversed(cells))]):  # Each line ends in a separator.
+        del numbers[last]
+    values, top = np.column_stack([*numbers.values()]), [cells[name][0] for name in numbers]
+    edges = np.diff(values[1:, 0]), np.diff(values[0, 1:])
+    if not top[0] and all(np.all(steps > 0) or np.all(steps < 0) for steps in edges):
         y, x = xr.Variable("y", values[1:, 0]), xr.Variable("x", values[0, 1:])
         return values[1:, 1:], {"y": y, "x": x}
     # pandas heads a matrix of fractions with 0, 1, 2 and so on.
