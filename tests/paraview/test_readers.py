@@ -1,5 +1,6 @@
 """A file through ParaView's own reader, and through ours."""
 
+import sys
 from functools import partial
 
 import numpy as np
@@ -148,6 +149,15 @@ def test_fill_values_are_holes_through_paraviews_netcdf_reader(pv, tmp_path, kin
     for formula, values in ("2*f", 2 * expected), ("g", fields_of(path, array="g")):
         found = collected(pv, pv.Calculator(Input=reader, Function=formula))[1]
         assert np.allclose(found, values, equal_nan=True)
+
+
+def test_paraviews_netcdf_reader_needs_no_netcdf4(pv, tmp_path, monkeypatch, vtk_warnings):
+    netcdf(path := tmp_path / "a.nc")
+    expected = fields_of(path)
+    monkeypatch.setitem(sys.modules, "netCDF4", None)
+    reader = pv.NetCDFReader(FileName=[str(path)], SphericalCoordinates=0)
+    assert np.array_equal(collected(pv, reader)[1], expected, equal_nan=True)
+    assert "Replace Fill Value With Nan" in vtk_warnings[0]
 
 
 def test_a_geotiffs_no_data_value_is_a_hole_through_paraviews_reader(pv, tmp_path):

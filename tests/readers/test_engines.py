@@ -152,7 +152,7 @@ def test_a_file_without_a_suffix_is_known_by_its_content(name):
 )
 def test_a_text_matrix_is_a_field_as_its_npy_would_be(save):
     holed = np.where(FIELDS > 0.3, np.nan, FIELDS)
-    holed[0, 0, 0] = np.nan
+    holed[0, 0, :2] = np.nan
     for step, field in enumerate(holed):
         save(f"f_{step}.csv", field)
     assert np.allclose(fields_of("."), holed, equal_nan=True)
@@ -165,6 +165,7 @@ def test_a_text_matrix_is_a_field_as_its_npy_would_be(save):
     [
         ("0 0 1.5\n0 1 2.5\n1 0 3.5\n1 1 4.5\n", "may be a list of points"),
         ("a,b,c,d,e\n1,2,3,4,5\n1,2,3,4,5\n", "'a' is not plainly a number"),
+        (",1,2,4,8\n1,0,0,0,0\n3,0,0,0,0\n", "may be values or coordinates"),
         ("1,2,3,4,5\n1,2,3,4,5\n1,2,3\n1,2,3,4,5\n", "has 3 cells"),
     ],
 )

@@ -291,6 +291,13 @@ def test_cremi_needs_no_options(tmp_path):
     assert np.array_equal(fields_of(path), STACK)
 
 
+@pytest.mark.parametrize("name", STACK_WRITERS)
+def test_an_array_that_is_named_must_exist(tmp_path, name):
+    STACK_WRITERS[name](tmp_path / name, STACK)
+    with pytest.raises(ma.AtlasError, match="There is no array 'speed'"):
+        ma.read_fields(tmp_path / name, array="speed")
+
+
 def test_candidate_arrays_are_listed(tmp_path):
     np.savez(path := tmp_path / "a.npz", first=STACK, second=STACK // 2, scale=np.ones(3))
     with pytest.raises(ma.AtlasError, match=r"one of 'first', 'second'\."):

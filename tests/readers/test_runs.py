@@ -131,6 +131,13 @@ def test_parts_continue_within_each_folder_and_stated_runs_never_do():
     assert columns_of("member_*.nc")["Run"] == [1] * 8 + [2] * 4
 
 
+def test_numbered_steps_may_change_their_grid_and_folders_called_runs_are_runs():
+    for step in 1, 2, 3:
+        write(f"f_{step}.nc", time=("", step / 2), f=("y x", np.ones((5, 5 + step))))
+        timed(f"run{step}/last.nc", [10 + step / 100])
+    assert places_of("f_*.nc") == {} and columns_of("run*")["Run"] == ["run1", "run2", "run3"]
+
+
 def test_numbered_files_that_partly_overlap_need_a_pattern():
     for number, times in enumerate([range(9), range(2, 12), range(12, 15)]):
         timed(f"out{number}.nc", times, number)

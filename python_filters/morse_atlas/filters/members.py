@@ -125,9 +125,8 @@ def _collection_at(
     steps = Steps(settings, use_active=True)
     collection = Collection.of(steps.stacks(completing(connection), times, reader.GetClassName()))
     # Blocks that a collection put out bring their columns along, and so the roles of those.
-    roles = {
-        n: r for n, r in recorded_in(current(connection))[1].items() if n in collection.columns
-    }
+    recorded = recorded_in(current(connection))[1]
+    roles = {name: recorded[name] for name in recorded.keys() & collection.columns.keys()}
     return slices_as_time(collection.with_columns(MemberTable({}, roles)), settings)
 
 

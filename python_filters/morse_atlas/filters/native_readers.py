@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,14 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
 from morse_atlas.core.fields.names import is_field
+from morse_atlas.core.reporting import log
 from morse_atlas.filters.convert import add_columns
 from morse_atlas.filters.upstream import connections_upstream, fetcher, source_of
 from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.formats.vtk_files import READERS
 from morse_atlas.readers.vtk_data import IN_DEGREES, UPSIDE_DOWN, columns_of
+
+_LEAST_FILL = 1e19
 
 # VTK takes a class for its base for good if Python meets it before its module, as it would
 # ParaView's readers up the pipeline. Our own reader could then no longer make one.
@@ -41,21 +45,40 @@ class _Stated(NamedTuple):
 
 def completing(connection: vtkAlgorithmOutput) -> Callable[[float | None], vtkDataObject]:
     """What brings a connection's data at a time, with what the file behind them states."""
-    reader, algorithms = source_of(connection), [*connections_upstream(connection)]
-    producers = [port.GetProducer() for port in algorithms]
+    reader = source_of(connection)
+    producers = (port.GetProducer() for port in connections_upstream(connection))
     formulas = " ".join(p.GetFunction() or "" for p in producers if p.IsA("vtkArrayCalculator"))
+    is_tiff, is_netcdf = reader.IsA("vtkTIFFReader"), reader.IsA("vtkNetCDFReader")
 
     def fetch(time: float | None) -> vtkDataObject:
         data = fetcher(connection, time)()
-        is_tiff = reader.IsA("vtkTIFFReader")
-        if not (data.IsA("vtkDataSet") and (is_tiff or reader.IsA("vtkNetCDFReader"))):
+        if not (data.IsA("vtkDataSet") and (is_tiff or is_netcdf)):
             return data
+        if is_netcdf and not find_spec("netCDF4"):
+            return _completed(data, _known_to(reader), formulas, set())
         path = Path(reader.GetFileName() or reader.GetFileNames().GetValue(0))
         with blaming(path):
             stated = (_in_tiff if is_tiff else _in_netcdf)(path, path.stat().st_mtime_ns)
         return _completed(data, stated, formulas, {UPSIDE_DOWN} if is_tiff else set())
 
     return fetch
+
+
+def _known_to(reader: Any) -> dict[str, _Stated]:
+    """What ParaView's NetCDF reader tells by itself, which is only the names of dimensions."""
+    if not reader.GetReplaceFillValueWithNan():
+        log.warning(
+            f"Without netCDF4, only values beyond {_LEAST_FILL:g} are known to be holes. Install"
+            " it, or turn on the NetCDF reader's Replace Fill Value With Nan."
+        )
+    known = {}
+    for k in range(reader.GetNumberOfVariableArrays()):
+        in_degrees = re.search(
+            r"(?i)lat\w*, \w*lon\w*\)", reader.GetVariableDimensions().GetValue(k)
+        )
+        marks = [IN_DEGREES] if in_degrees else []
+        known[reader.GetVariableArrayName(k)] = _Stated([], 0, (-_LEAST_FILL, _LEAST_FILL), marks)
+    return known
 
 
 def _completed(data: Any, stated: dict[str, _Stated], formulas: str, marks: set[str]) -> Any:

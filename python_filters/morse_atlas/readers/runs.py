@@ -19,7 +19,7 @@ from morse_atlas.core.fields.restarts import continuations, span_of
 from morse_atlas.core.fields.times import synchronise
 from morse_atlas.core.members import PLACE, STANDARD_ROLES, Role
 from morse_atlas.readers.indexes import Entry
-from morse_atlas.readers.numbering import Count, numbers_in
+from morse_atlas.readers.numbering import Count, is_run_word, numbers_in
 from morse_atlas.readers.patterns import PATTERN_COLUMNS
 from morse_atlas.readers.series import Series, pattern_of, stem_of
 
@@ -208,7 +208,12 @@ def _in_runs(files: list[File], divisions: Sequence[str]) -> list[File]:
 
 def _continue(groups: Sequence[Sequence[File]], division: str) -> bool:
     files = [file for group in groups for file in group]
-    follow = [False] if any(f.is_counted for f in files) else continuations([*map(_stacks, groups)])
+    # Files with unrelated names must at least share a grid, and no name may call them runs.
+    grids = {group[0].stacks[0].shape[1:] for group in groups if division in ("folder", "family")}
+    is_named = division == "folder" and is_run_word(files[0].keys[division].rstrip("0123456789-_"))
+    if len(grids) > 1 or is_named or any(file.is_counted for file in files):
+        return False
+    follow = continuations([*map(_stacks, groups)])
     if division == "file" and any(follow) and not all(follow) and any(f.is_series for f in files):
         raise AtlasError(
             f"{files[0].entry.path}: Some files named like it continue one another, and some"

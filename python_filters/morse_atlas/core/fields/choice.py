@@ -1,6 +1,7 @@
 """Which of the arrays of a file or data set the user means."""
 
 from collections.abc import Collection, Mapping
+from itertools import filterfalse
 from typing import NamedTuple
 
 from morse_atlas.core.errors import AtlasError, listing
@@ -35,7 +36,7 @@ def chosen(arrays: Mapping[str, Candidate], settings: FieldSettings) -> list[str
         names = vectors or names
     highest = max((arrays[name].rank for name in names), default=0)
     if len(best := [name for name in names if arrays[name].rank == highest]) != 1:
-        choices = listing(best or arrays)
+        choices = listing(best or filterfalse(_is_helper, arrays))
         raise AtlasError(f"Which array is the field? Set array to one of {choices}.")
     if len(names) > 1:
         log.info(f"Of the arrays {listing(names)}, {best[0]!r} is used.")

@@ -7,6 +7,7 @@ import xarray as xr
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.axes import Layout
+from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.colours import brightness
 from morse_atlas.core.fields.columns import label
@@ -79,3 +80,9 @@ class LabelledStack(Stack):
         if grids[0].nodes is None or len(grids) == 1:
             return vorticity(values, grids[0])
         return np.concatenate([vorticity(values[[k]], grids[at]) for k, at in enumerate(indices)])
+
+
+def stacks_of(array: xr.DataArray, settings: FieldSettings) -> list[LabelledStack]:
+    """For a file that holds one array. It is an error if the settings name another."""
+    chosen({str(array.name): Candidate()}, settings)
+    return [LabelledStack([array], settings)]

@@ -20,13 +20,12 @@ def span_of(stacks: Sequence[Stack]) -> tuple[float, float]:
 def continuations(parts: Sequence[Sequence[Stack]]) -> list[bool]:
     """In order of time, whether each part continues the one before it.
 
-    It does if it has the same grid and clock, starts in the other's second half or after it,
-    and ends later.
+    It does if it has the same clock, starts after the other's middle, and ends later.
     """
     if not all(stack.clock for part in parts for stack in part):
         return [False]
-    found = sorted((*span_of(part), part[0].shape[1:], part[0].clock) for part in parts)
-    return [a[2:] == b[2:] and b[0] > (a[0] + a[1]) / 2 and b[1] > a[1] for a, b in pairwise(found)]
+    found = sorted((*span_of(part), part[0].clock) for part in parts)
+    return [a[2] == b[2] and b[0] > (a[0] + a[1]) / 2 and b[1] > a[1] for a, b in pairwise(found)]
 
 
 def without_repeats(collection: Collection, is_one_series: bool = False) -> Collection:

@@ -9,7 +9,7 @@ import xarray as xr
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.decoding import labelled, lazy
-from morse_atlas.core.fields.labelled_stack import LabelledStack
+from morse_atlas.core.fields.labelled_stack import LabelledStack, stacks_of
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.formats.raw import CUT_SHORT, RawArray
 
@@ -54,4 +54,4 @@ def amira_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     field = xr.Variable((across, "y", "x", "component"), values)
     if across == "Slice":
         field.attrs = {"grid_origin": np.zeros(3), "grid_directions": np.eye(3)[::-1]}
-    return [LabelledStack([labelled(field, coordinates, array[3])], settings)]
+    return stacks_of(labelled(field, coordinates, array[3]), settings)

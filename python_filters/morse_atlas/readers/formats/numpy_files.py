@@ -36,7 +36,7 @@ def npy_stacks(path: Path, settings: FieldSettings) -> list[Stack]:
         (shape, dtype, order), offset = _header(file), file.tell()
     if not is_field(shape, dtype):
         raise AtlasError(f"It holds {dtype} shaped {shape}, not fields of real numbers.")
-    is_doubtful = len(shape) > 3 and (order == "F" or settings.slices_are_time)
+    is_doubtful = settings.array or (len(shape) > 3 and (order == "F" or settings.slices_are_time))
     if needs_labels(settings) or is_doubtful or ends_in_components(shape) or 1 in shape[-2:]:
         return [_stack({"array": RawArray(path, offset, shape, dtype, order)}, settings)]
     count = math.prod(shape[:-2])

@@ -10,7 +10,7 @@ import xarray as xr
 from PIL import ExifTags, Image
 
 from morse_atlas.core.fields.decoding import labelled, lazy
-from morse_atlas.core.fields.labelled_stack import LabelledStack
+from morse_atlas.core.fields.labelled_stack import LabelledStack, stacks_of
 from morse_atlas.core.fields.settings import FieldSettings
 
 # For each value of the tag Orientation: the way in which the rows, and the columns, follow.
@@ -36,7 +36,7 @@ def picture_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     codec = "png" if ";16" in stored else "spng" if stored in ("L", "RGB", "RGBA") else ""
     values = lazy(shape, "u2" if ";16" in stored else "u1", partial(_read, path, codec, mode))
     field = xr.Variable((*coordinates, "rgb"), values)
-    return [LabelledStack([labelled(field, coordinates, "picture")], settings)]
+    return stacks_of(labelled(field, coordinates, "picture"), settings)
 
 
 def _read(path: Path, codec: str, mode: str, key: tuple) -> np.ndarray:

@@ -8,7 +8,8 @@ import xarray as xr
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.decoding import labelled, lazy
-from morse_atlas.core.fields.labelled_stack import LabelledStack
+from morse_atlas.core.fields.geometry import is_even
+from morse_atlas.core.fields.labelled_stack import LabelledStack, stacks_of
 from morse_atlas.core.fields.names import MOST_COMPONENTS
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.cells import are_numbers, numeric_columns
@@ -23,7 +24,7 @@ def text_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
             " yx if it is a field."
         )
     field = xr.Variable(("y", "x"), lazy(values.shape, values.dtype, partial(_read, path)))
-    return [LabelledStack([labelled(field, coordinates, "matrix")], settings)]
+    return stacks_of(labelled(field, coordinates, "matrix"), settings)
 
 
 def _matrix(path: Path) -> tuple[np.ndarray, dict]:
@@ -35,8 +36,13 @@ def _matrix(path: Path) -> tuple[np.ndarray, dict]:
     if not any(cells[last := next(reversed(cells))]):  # Each line ends in a separator.
         del numbers[last]
     values, top = np.column_stack([*numbers.values()]), [cells[name][0] for name in numbers]
-    edges = np.diff(values[1:, 0]), np.diff(values[0, 1:])
-    if not top[0] and all(np.all(steps > 0) or np.all(steps < 0) for steps in edges):
+    edges = values[1:, 0], values[0, 1:]
+    if not top[0] and all(np.all(np.diff(edge) * (edge[-1] - edge[0]) > 0) for edge in edges):
+        if not all(map(is_even, edges)):
+            raise AtlasError(
+                "Its first row and column may be values or coordinates. Write NaN in their blank"
+                " corner, or remove them."
+            )
         y, x = xr.Variable("y", values[1:, 0]), xr.Variable("x", values[0, 1:])
         return values[1:, 1:], {"y": y, "x": x}
     # pandas heads a matrix of fractions with 0, 1, 2 and so on.

@@ -58,8 +58,8 @@ def _array(path: Path, file: Any, settings: FieldSettings, is_part: bool = False
     alike: dict[str, list[Any]] = {}
     for series in (s for s in file.series if not (s.keyframe.is_reduced or s.keyframe.is_mask)):
         alike.setdefault("x".join(map(str, series.shape[::-1])), []).append(series)
-    name = chosen(dict.fromkeys(alike, Candidate()), settings)[0] if len(alike) > 1 else min(alike)
-    first, *_ = group = alike[name]
+    alike = {"picture": alike.popitem()[1]} if len(alike) == 1 else alike
+    first, *_ = group = alike[chosen(dict.fromkeys(alike, Candidate()), settings)[0]]
     shape, page = (len(group), *first.shape), first.keyframe
     dims, coordinates = _axes(file, first)
     dims = ["Series" if file.is_ome and first.ndim > 2 else "dim_0", *dims]
