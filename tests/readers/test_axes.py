@@ -67,6 +67,12 @@ def test_only_a_declared_axis_is_a_run(name, stated, role):
     assert places_of("a.nc") == {name: role} and columns_of("a.nc")[name] == [3, 5, 9]
 
 
+def test_a_table_of_bounds_is_not_taken_for_the_field_of_a_mesh():
+    write("a.nc", f=("time face", FIELDS[0]), limits=("kind end", np.ones((5, 2))))
+    with pytest.raises(ma.AtlasError, match="Which array is the field"):
+        ma.read_fields("a.nc")
+
+
 def test_letters_declare_roles():
     np.save("a.npy", np.zeros((2, 3, 4, 5, 6, 7)))
     assert places_of("a.npy", axes="rtzcyx") == {

@@ -52,6 +52,14 @@ def test_a_file_of_another_kind_is_one_error(name):
         fields_of(name)
 
 
+def test_mrcs_bytes_are_signed_and_a_short_file_is_refused():
+    WRITERS["a.mrc"](path := Path("a.mrc"), values := (100 * FIELDS).astype(np.int8))
+    assert values.min() < 0 and np.array_equal(fields_of(path), values)
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(ma.AtlasError, match="no whole MRC file"):
+        ma.read_fields(path)
+
+
 def test_amr_is_one_field_in_which_the_finest_level_counts():
     def level(number, box):
         step, (x0, x1, y0, y1) = 0.5**number, box

@@ -175,9 +175,11 @@ def nifti(path):
     writer.Write()
 
 
-def mrc(path):
-    header = struct.pack("<10i6f3i", 8, 6, 3, 2, 0, 0, 0, 8, 6, 3, 8, 6, 3, 90, 90, 90, 1, 2, 3)
-    path.write_bytes((header.ljust(208, b"\0") + b"MAP DD").ljust(1024, b"\0") + FIELDS.tobytes())
+def mrc(path, values=FIELDS):
+    mode = 0 if values.dtype == np.int8 else 2
+    header = struct.pack("<10i6f3i", 8, 6, 3, mode, 0, 0, 0, 8, 6, 3, 8, 6, 3, 90, 90, 90, 1, 2, 3)
+    header = (header.ljust(108, b"\0") + struct.pack("<i", 20140)).ljust(208, b"\0") + b"MAP DD"
+    path.write_bytes(header.ljust(1024, b"\0") + values.tobytes())
 
 
 WRITERS = {

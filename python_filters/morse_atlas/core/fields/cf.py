@@ -15,7 +15,7 @@ import xarray as xr
 from morse_atlas.core.fields import names
 from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.decoding import attribute, decoded, labelled
-from morse_atlas.core.fields.names import Kind, is_time_name, kind_named, unnamed
+from morse_atlas.core.fields.names import MOST_COMPONENTS, Kind, is_time_name, kind_named, unnamed
 from morse_atlas.core.fields.settings import FieldSettings
 
 Variables = Mapping[Any, xr.Variable]
@@ -69,8 +69,11 @@ def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArra
     for name, variable in fields.items():
         kinds = [kind_named(str(dim)) for dim, size in variable.sizes.items() if size > 1]
         is_short = variable.dims[0] == "dim_0" and names.ends_in_components(variable.shape)
-        is_usual = len(kinds) - kinds.count("time") > 1 and not _tells_where(name, variable)
-        rank = 0 if name in aside or "cf_role" in variable.attrs else 1 + is_usual
+        # A few numbers for each of many things, such as their bounds, are seldom the field.
+        wide = [kind_named(str(d)) for d, size in variable.sizes.items() if size > MOST_COMPONENTS]
+        is_usual = {"x", "y"} <= {*kinds} or len(wide) - wide.count("time") > 1
+        describes = name in aside or "cf_role" in variable.attrs or _tells_where(name, variable)
+        rank = 0 if describes else 1 + is_usual
         candidates[name] = Candidate(rank, is_short or "component" in kinds)
     needs_positions = settings.quantity == "vorticity"
     return [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]

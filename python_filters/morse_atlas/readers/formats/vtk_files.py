@@ -115,6 +115,8 @@ class VtkFile:
         if is_nifti:
             return _nifti_step(reader, self.times.index(time))
         data = reader.GetOutputDataObject(0)
+        if self._kind == ".mrc":
+            _sign_bytes(data, self._paths[0])
         if has_steps:
             (data := data.NewInstance()).DeepCopy(reader.GetOutputDataObject(0))
         return data
@@ -159,6 +161,15 @@ def _ends_within_a_word(path: Path) -> bool:
 def _is_whole_mrc(name: str) -> bool:
     *sizes, mode = np.fromfile(name, "<u4", 4).tolist()
     return 1024 + math.prod(sizes) * _MRC_BYTES.get(mode, math.inf) <= Path(name).stat().st_size
+
+
+def _sign_bytes(image: Any, path: Path) -> None:
+    """Since MRC2014 bytes are signed, but VTK reads them as in the formats before it."""
+    from morse_atlas.readers.vtk_data import named, rows_of
+
+    mode, version = np.fromfile(path, "<i4", 28)[[3, 27]]
+    for name, values in rows_of(image).items() if mode == 0 and version >= 20140 else ():
+        image.GetPointData().SetScalars(named(name, values.view(np.int8)))
 
 
 def _nifti_step(reader: Any, step: int) -> Any:
