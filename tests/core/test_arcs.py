@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import morse_atlas as ma
-from morse_atlas.core.arcs.complexes import analysed
+from morse_atlas.core.arcs.simplified import analysed
 from morse_atlas.core.arcs.pixels import draw_segments
 from tests.support import smooth_fields
 

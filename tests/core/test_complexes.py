@@ -7,9 +7,6 @@ import pytest
 from scipy import ndimage
 
 from morse_atlas.core.arcs.complexes import (
-    MAXIMUM,
-    MINIMUM,
-    SADDLE,
     morse_complex,
     persistence_curve,
 )
@@ -17,6 +14,7 @@ from morse_atlas.core.arcs.images import rasterize
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
 
+MINIMUM, SADDLE, MAXIMUM = range(3)
 WRAPS = [(False, True), (True, False), (True, True)]
 
 

@@ -43,8 +43,7 @@ def placed(fields, y, x):
 def crops(stack, corners, size):
     """Of the first field."""
     members = Collection.of([stack]).take(np.zeros(len(corners), int))
-    members.windows["y"], members.windows["x"] = np.transpose(corners)
-    members.windows["height"] = members.windows["width"] = size
+    members.windows["corner"][:, 1:], members.windows["size"][:, 1:] = corners, size
     return members
 
 

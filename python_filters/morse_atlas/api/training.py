@@ -35,13 +35,21 @@ def train_and_plot(run: "TrainingRun", examples: Examples) -> "Trained":
 
 
 @takes(TrainingSettings, ArcSettings)
-def train(members: Any, output: str | os.PathLike, groups: Any = None, **options: Any) -> "Trained":
+def train(
+    members: Any,
+    output: str | os.PathLike,
+    groups: Any = None,
+    *,
+    volumes: bool = False,
+    **options: Any,
+) -> "Trained":
     """Train an autoencoder, and write it to `output` with two plots beside it.
 
     The result has the model's `path`, its `held_out_error` and the `history` of the run.
 
     members: arc images, as `arc_images` gives them; or fields, as it takes them.
     groups: a value for each member. Those that share one are held out together.
+    volumes: an array of fields is (member, z, y, x).
 
     >>> import tempfile
     >>> import morse_atlas as ma
@@ -52,5 +60,5 @@ def train(members: Any, output: str | os.PathLike, groups: Any = None, **options
     (20, 16)
     """
     run = prepared_run(output, settings_from(TrainingSettings, options))
-    examples = Examples.of(members, settings_from(ArcSettings, options))
+    examples = Examples.of(members, settings_from(ArcSettings, options), volumes)
     return train_and_plot(run, examples if groups is None else examples.grouped(groups))

@@ -36,12 +36,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _drawn(arguments: argparse.Namespace) -> "Examples":
     from morse_atlas.core.models.examples import Examples
-    from morse_atlas.core.models.mix_examples import mix_examples
+    from morse_atlas.core.models.mix_examples import mix_examples, volume_mix_examples
 
     drawing = settings_in(arguments, ArcSettings)
     if mix := re.fullmatch(r"mix:(\d+)", " ".join(arguments.inputs)):
+        examples = volume_mix_examples if vars(arguments).pop("volumes", False) else mix_examples
         _refuse_options(arguments, "mix:N", *INPUT_SETTINGS)
-        return mix_examples(int(mix[1]), settings_in(arguments, TrainingSettings).seed, drawing)
+        return examples(int(mix[1]), settings_in(arguments, TrainingSettings).seed, drawing)
     return Examples.drawn(collection_in(arguments), drawing)
 
 

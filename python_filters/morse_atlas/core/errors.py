@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import ModuleType
 
 
@@ -41,3 +41,12 @@ def require(module: str, purpose: str, package: str = "") -> ModuleType:
         raise AtlasError(
             f"{purpose} needs {module} ({error}). {install_hint(package or module)}"
         ) from error
+
+
+def size_text(shape: Sequence[int]) -> str:
+    """As users write it, with x first.
+
+    >>> size_text((24, 168))
+    '168 x 24'
+    """
+    return " x ".join(f"{side:,}" for side in shape[::-1])

@@ -20,7 +20,7 @@ _STANDARD: dict[Role, tuple[str, ...]] = {
     "time": ("Time", "Date"),
     "level": ("Slice",),
     "channel": ("Channel",),
-    "crop": ("Crop", "CropX", "CropY"),
+    "crop": ("Crop", "CropX", "CropY", "CropZ"),
 }
 STANDARD_ROLES = {name: role for role, names in _STANDARD.items() for name in names}
 

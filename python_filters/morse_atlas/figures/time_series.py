@@ -102,7 +102,9 @@ def _series_names(found: TimeAnalysis, shown: np.ndarray) -> tuple[list[str], st
     """What tells some series apart, and the names of those columns."""
     table = found.periods
     places = [name for name in found.columns.named(*PLACE) if name in table and varies(table[name])]
-    places = [n for n in places if "Crop" not in places or n not in ("CropX", "CropY")] or ["Track"]
+    places = [
+        n for n in places if "Crop" not in places or n not in ("CropX", "CropY", "CropZ")
+    ] or ["Track"]
     return [", ".join(f"{table[name][k]!s:.24}" for name in places) for k in shown], ", ".join(
         places
     )

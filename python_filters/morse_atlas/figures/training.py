@@ -41,7 +41,9 @@ class _FewLabels(LogFormatter):
 def plot_reconstructions(
     path: Path, images: np.ndarray, redrawn: np.ndarray, errors: np.ndarray
 ) -> None:
-    """images, redrawn: (member, channel, y, x) from 0 to 1."""
+    """images, redrawn: (member, channel, *space) from 0 to 1. Volumes are seen along y."""
+    if images.ndim > 4:
+        images, redrawn = images.max(axis=3), redrawn.max(axis=3)
     count, _, height, width = images.shape
     row_height = 1.4 * np.clip(height / width, 0.2, 2)
     figure = Figure((max(1.4 * count, 4), 2 * row_height + 0.7), dpi=110, layout="constrained")

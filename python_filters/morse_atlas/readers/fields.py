@@ -17,6 +17,7 @@ from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.restarts import without_repeats
 from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
 from morse_atlas.core.fields.times import slices_as_time
+from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import PLACE, MemberTable, Role, with_independent_members
 from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
@@ -55,6 +56,7 @@ def open_inputs(
     if files and not as_stored:
         are_timelines = all(series.is_listed and series.name[-4:] != ".cdb" for series in found)
         collection = without_repeats(collection, are_timelines)
+        collection = as_volumes(collection, settings.spacing_z) if settings.volumes else collection
         log.info(_understood(collection))
     paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
     used: dict[str, Any] = {"file_names": paths}
@@ -88,8 +90,15 @@ def _understood(collection: Collection) -> str:
             dates = columns["Date"] if "Date" in columns else np.zeros(len(collection), str)
             first, last = (dates[row] or f"{columns['Time'][row]:.7g}" for row in rows[[0, -1]])
             told.append(f"{len(rows):,} times from {first} to {last}")
-    read = f"Read {_counted(len(collection), 'field')} from {_counted(len(files), 'file')}"
-    return f"{read}: {', '.join(told)}." if told else f"{read}."
+    members = _counted(len(collection), "volume" if collection.dimensions == 3 else "field")
+    read = f"Read {members} from {_counted(len(files), 'file')}"
+    read = f"{read}: {', '.join(told)}." if told else f"{read}."
+    is_sliced = collection.dimensions == 2 and any(
+        len(np.unique(columns[name])) > 2 for name in columns.named("level")
+    )
+    return (
+        read + " If these are the slices of volumes, --volumes takes each volume whole." * is_sliced
+    )
 
 
 def _counted(count: int, noun: str) -> str:
@@ -100,6 +109,7 @@ def prepared(
     collection: Collection, fields: FieldSettings, crops: CropSettings, labels: LabelSettings
 ) -> Collection:
     """Cropped and labelled, wherever the fields came from."""
+    collection = as_volumes(collection, fields.spacing_z) if fields.volumes else collection
     collection = cropped(slices_as_time(collection.wrapped(fields.periodic), fields), crops)
     if not {*collection.columns.named("run")} > {"Source"}:  # Else each source has its own runs.
         roles = with_independent_members(collection.columns.roles)
@@ -167,7 +177,7 @@ def _as_saved(options: Mapping[str, Any], saved: MemberTable) -> Collection:
     if len(whole) > count:  # A restart has replaced some.
         whole = open_inputs(options["file_names"], groups[0])
     fields = prepared(in_saved_order(whole, saved), *groups)
-    corners = saved.keys() & {"CropX", "CropY"} if groups[1].crop else ()
+    corners = saved.keys() & {"CropX", "CropY", "CropZ"} if groups[1].crop else ()
     if not all(np.array_equal(saved[name], fields.columns[name]) for name in corners):
         raise AtlasError(CHANGED)
     return replace(fields, columns=saved.without(*saved.named("measure")))

@@ -1,4 +1,4 @@
-"""Flat meshes, and slabs one cell thick, as DataArrays on a grid.
+"""Flat meshes, slabs one cell thick and solid meshes, as DataArrays on a grid.
 
 VTK's probe filter samples them. A mesh that is a grid in all but name keeps its own samples.
 """
@@ -16,7 +16,7 @@ from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkDataSet, vtkGenericCell, vtkImageData
 from vtkmodules.vtkFiltersExtraction import vtkExtractCellsByType
 
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.decoding import lazy
 from morse_atlas.core.fields.orientation import plane_axes
 from morse_atlas.core.reporting import log
@@ -25,7 +25,7 @@ from morse_atlas.readers.vtk_data import Marks, marked, points_of
 from morse_atlas.readers.vtk_grids import on_grid
 
 _SAMPLES_PER_CELL = 4
-_FEWEST_SAMPLES, _MOST_SAMPLES = 256**2, 2048**2
+_SAMPLE_LIMITS = {2: (256**2, 2048**2), 3: (64**3, 160**3)}  # By the dimension.
 _FEWEST_ACROSS = 16
 _FLAT_WITHIN = 0.02  # Of a surface's size, or of a slab's thickness.
 _SAME_WITHIN = 1e-5  # Of the mesh's size: coordinates that lie on one grid line.
@@ -78,15 +78,19 @@ def one_mesh(pieces: Sequence[vtkDataSet]) -> Any:
 
 
 class Mesh:
-    """What `one_mesh` gives, in the coordinates of its plane, which is z = 0."""
+    """What `one_mesh` gives. Unless it is solid, its coordinates are turned so that z = 0."""
 
-    def __init__(self, data: vtkDataSet) -> None:
-        self.data, points = data, points_of(data).astype(float)
+    def __init__(self, data: vtkDataSet, volumes: bool = False) -> None:
+        self.data, self.points = data, points_of(data).astype(float)
         centres = self._centres if dimension_of(data) == 3 else None
-        self.frame = _frame(points, centres)
-        self.points = points @ self.frame[::-1].T
-        self.height = np.mean(self.points[:, 2] if centres is None else centres @ self.frame[0])
-        self.points[:, 2] = 0 if centres is None else self.points[:, 2] - self.height
+        self.dimensions, self.frame = 3 if volumes and centres is not None else 2, np.eye(3)[::-1]
+        self.heights = []
+        if self.dimensions == 2:
+            self.frame = _frame(self.points, centres)
+            self.points = self.points @ self.frame[::-1].T
+            height = np.mean(self.points[:, 2] if centres is None else centres @ self.frame[0])
+            self.points[:, 2] = 0 if centres is None else self.points[:, 2] - height
+            self.heights = [np.array([height])]
         # The points of all cells in a row, and where each cell starts in that row.
         self.corners = vtk_to_numpy(data.GetCells().GetConnectivityArray())
         self.starts = vtk_to_numpy(data.GetCells().GetOffsetsArray())
@@ -110,15 +114,19 @@ class Mesh:
             order, owners = np.argsort(~is_ghost, kind="stable"), np.empty_like(self._places)
             owners[self._places[order]] = order  # The last one at each place wins.
             values = np.where(is_ghost[:, np.newaxis], values[owners[self._places]], values)
-        if lattice := self._lattice(on_cells):
-            field, y, x = values[lattice[0]][np.newaxis], *lattice[1:]
+        lattice = self._lattice(on_cells)
+        zyx = [*self.heights, *(lattice[1] if lattice else self._grid)]
+        shape = *map(len, zyx), values.shape[1]
+        if lattice:
+            field = values[lattice[0]].reshape(shape)
         else:
-            y, x = self._grid
-            log.info(f"The mesh is sampled on {len(x)} x {len(y)} points; outside it is a hole.")
-            shape, dtype = (1, len(y), len(x), values.shape[1]), np.result_type(values.dtype, "f4")
-            field = lazy(shape, dtype, partial(self._sampled, values, on_cells))
-        placed = {"grid_origin": np.zeros(3), "grid_directions": self.frame}
-        return on_grid(name, field, ([self.height], y, x), placed)
+            size = size_text([*map(len, self._grid)])
+            log.info(f"The mesh is sampled on {size} points; outside it is a hole.")
+            sampled = partial(self._sampled, values, on_cells, shape)
+            field = lazy(shape, np.result_type(values.dtype, "f4"), sampled)
+        return on_grid(
+            name, field, zyx, {"grid_origin": np.zeros(3), "grid_directions": self.frame}
+        )
 
     def _at_points(self, values: np.ndarray) -> np.ndarray:
         """For each point, the mean of its cells' values, given as (cell, component)."""
@@ -132,48 +140,49 @@ class Mesh:
             return np.logical_or.reduceat(marks[self.corners], self.starts[:-1])
         return self._at_points(marks[:, np.newaxis]) == 1
 
-    def _lattice(self, on_cells: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-        """If the samples fill a rectilinear grid: which one is at each node, and its y and x."""
+    def _lattice(self, on_cells: bool) -> tuple[np.ndarray, Sequence[np.ndarray]] | None:
+        """If the samples fill a rectilinear grid: which one is at each node, and its axes."""
         places = self._centres @ self.frame[::-1].T if on_cells else self.points
         used = np.arange(len(places)) if on_cells else np.flatnonzero(np.bincount(self.corners))
-        places = places[used]
-        (y, rows), (x, columns) = _lines(places[:, 1]), _lines(places[:, 0])
-        if min(len(y), len(x)) < 2 or len(y) * len(x) > len(places):
+        axes, at = zip(*map(_lines, places[used, : self.dimensions].T[::-1]), strict=True)
+        if min(shape := [*map(len, axes)]) < 2 or math.prod(shape) > len(used):
             return None
-        sources = np.full((len(y), len(x)), -1)
-        sources[rows, columns] = used
-        corners, starts = self.points[self.corners, :2], self.starts[:-1]
+        sources = np.full(shape, -1)
+        sources[at] = used
+        corners, starts = self.points[self.corners, : self.dimensions], self.starts[:-1]
         low, high = (np.sort(end.reduceat(corners, starts), 0) for end in (np.minimum, np.maximum))
         has_gap = np.any(low[1:] - high[:-1] > _SAME_WITHIN * (high[-1] - low[0]))
-        return (sources, y, x) if sources.min() >= 0 and not has_gap else None
+        return (sources, axes) if sources.min() >= 0 and not has_gap else None
 
     @cached_property
-    def _grid(self) -> tuple[np.ndarray, np.ndarray]:
-        """The centres of equal squares that fill the mesh's bounds, along y and x."""
+    def _grid(self) -> list[np.ndarray]:
+        """The centres of equal squares or cubes that fill the mesh's bounds, with x last."""
         wanted = _SAMPLES_PER_CELL * self.data.GetNumberOfCells()
-        low, sides = self.points[:, :2].min(axis=0), np.ptp(self.points[:, :2], axis=0)
-        step = math.sqrt(sides.prod() / min(max(wanted, _FEWEST_SAMPLES), _MOST_SAMPLES))
+        points = self.points[:, : self.dimensions]
+        low, sides = points.min(axis=0), np.ptp(points, axis=0)
+        step = (sides.prod() / np.clip(wanted, *_SAMPLE_LIMITS[self.dimensions])) ** (
+            1 / self.dimensions
+        )
         counts = np.maximum(np.rint(sides / step), _FEWEST_ACROSS)
-        x, y = (low[k] + (np.arange(counts[k]) + 0.5) * sides[k] / counts[k] for k in (0, 1))
-        return y, x
+        return [low[k] + (np.arange(n) + 0.5) * sides[k] / n for k, n in enumerate(counts)][::-1]
 
-    def _sampled(self, values: np.ndarray, on_cells: bool, key: tuple) -> np.ndarray:
+    def _sampled(self, values: np.ndarray, on_cells: bool, shape: tuple, key: tuple) -> np.ndarray:
         # Near the origin, since map coordinates would leave the probe's tolerance few digits.
-        (y, x), source, points = self._grid, self.data.NewInstance(), vtkPoints()
-        points.SetData(numpy_to_vtk(self.points - (x[0], y[0], 0), deep=True))
+        xyz, source, points = self._grid[::-1], self.data.NewInstance(), vtkPoints()
+        points.SetData(numpy_to_vtk(self.points - [*(at[0] for at in xyz), 0][:3], deep=True))
         source.CopyStructure(self.data)
         source.SetPoints(points)
         # Left as it is, each cell would be a plateau.
         smooth = self._at_points(values) if on_cells else values.astype(float)
         source.GetPointData().AddArray(vtk_data.named("field", smooth))
         grid, probe = vtkImageData(), filters.vtkProbeFilter()
-        grid.SetDimensions(len(x), len(y), 1)
-        grid.SetSpacing(x[1] - x[0], y[1] - y[0], 1)
+        grid.SetDimensions(shape[2::-1])
+        grid.SetSpacing([*(at[1] - at[0] for at in xyz), 1][:3])
         probe.SetSourceData(source)
         found = vtk_data.columns_of(filtered(probe, grid).GetPointData())
         field = np.array(found["field"], np.result_type(values.dtype, np.float32))
         field[found["vtkValidPointMask"] == 0] = np.nan
-        return field.reshape(1, len(y), len(x), -1)[key]
+        return field.reshape(shape)[key]
 
 
 def _lines(coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -197,7 +206,7 @@ def _frame(points: np.ndarray, centres: np.ndarray | None) -> np.ndarray:
     is_flat = np.ptp(flat @ normals.T, axis=0) <= _FLAT_WITHIN * depths
     if not is_flat.any() or not depths.all():
         raise AtlasError(
-            "The mesh is neither flat nor one cell thick. Use Slice or Resample To Image first, or"
+            "The mesh is neither flat nor one cell thick. Set volumes, or use Slice first, or"
             " for terrain, Transform with a Scale of 0 in z."
         )
     normal = normals[is_flat.argmax()]

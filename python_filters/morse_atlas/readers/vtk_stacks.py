@@ -74,7 +74,11 @@ class Steps:
         ]
         are_steps = len({columns.get("Time") for columns in described}) == len(blocks) > 1
         for (_, pieces), columns in zip(blocks, described, strict=True):
-            array = partial(grid_array, pieces) if is_grid(pieces[0]) else Mesh(pieces[0]).array
+            array = (
+                partial(grid_array, pieces)
+                if is_grid(pieces[0])
+                else Mesh(pieces[0], self._settings.volumes).array
+            )
             # OpenFOAM's reader makes up point data from the cells' values.
             candidates, on_cells = self._candidates(pieces[0], cells_first="OpenFOAM" in reader)
             names = chosen(candidates, self._settings)

@@ -64,12 +64,12 @@ def test_the_latent_size_is_the_users_whatever_the_image_size(own, given_shape, 
     [((50, 50), (50, 50)), ((128, 128), (64, 64)), ((64, 256), (32, 128)), ((1024, 8), (512, 8))],
 )
 def test_the_canvas_takes_the_images_proportions(size, drawn):
-    assert canvas.drawn_size(64, *size) == drawn
+    assert canvas.drawn_size(64, [*size]) == [*drawn]
 
 
 @given(st.integers(1, 5000), st.integers(2, 16384))
 def test_the_levels_share_out_every_latent_number(cells, latent_size):
-    levels = levels_for(cells, latent_size)
+    levels = levels_for(cells, latent_size, 2)
     ends = np.cumsum([level.size for level in levels]).tolist()
     assert [level.start for level in levels] == [0, *ends[:-1]] and ends[-1] == latent_size
     assert all(level.channels > 0 and level.cells <= cells for level in levels)

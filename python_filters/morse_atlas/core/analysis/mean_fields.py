@@ -21,15 +21,14 @@ _FEWEST_MEMBERS = 16
 def mean_fields(
     arcs: ArcImages, member_ids: np.ndarray, sides: Sides
 ) -> tuple[Geometry, np.ndarray] | None:
-    """Where the first member lies, and the (side, y, x) means on its grid. Holes are left out.
+    """Where the first member lies, and the (side, *space) means on its grid. Holes are left out.
 
     The result is None if the fields are not at hand.
     """
     if arcs.fields is None:
         return None
-    windows = arcs.fields.windows[rows_with_ids(arcs.fields.columns["MemberId"], member_ids)]
-    samples = np.mean(windows["height"] * windows["width"].astype(np.float64))
-    most = max(int(_MOST_SAMPLES / samples), _FEWEST_MEMBERS)
+    sizes = arcs.fields.sizes[rows_with_ids(arcs.fields.columns["MemberId"], member_ids)]
+    most = max(int(_MOST_SAMPLES / sizes.prod(axis=1).mean()), _FEWEST_MEMBERS)
     halves = [np.flatnonzero(sides.signs == sign) for sign in (1, -1)]
     if max(map(len, halves)) > most:
         log.info(
@@ -44,7 +43,7 @@ def mean_fields(
         return None
     geometry, weights = fields.geometry(0), sides.take(rows).weights()
     _report_places(fields)
-    fills = arcs.masked_values(member_ids[rows]).reshape(-1, 1, 1)
+    fills = arcs.masked_values(member_ids[rows]).reshape(-1, *[1] * fields.dimensions)
 
     def summed(batch: slice, values: np.ndarray) -> np.ndarray:
         values = masked(_on_grid(values, geometry.shape), fills[batch])
@@ -56,15 +55,15 @@ def mean_fields(
     return geometry, np.divide(totals, known, out=np.full_like(totals, np.nan), where=known > 0)
 
 
-def _on_grid(fields: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def _on_grid(fields: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Fields of another size are stretched over the same domain, as their arc images are."""
     if fields.shape[1:] == shape:
         return fields
-    y, x = (
+    along = (
         ((np.arange(new) + 0.5) * old / new).astype(int)
         for old, new in zip(fields.shape[1:], shape, strict=True)
     )
-    return fields[:, y[:, np.newaxis], x]
+    return fields[(slice(None), *np.ix_(*along))]
 
 
 def _report_places(fields: Collection) -> None:

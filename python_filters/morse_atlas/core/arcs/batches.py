@@ -65,13 +65,8 @@ def _prepared(settings: ArcSettings, _rows: slice, given: np.ndarray) -> Batch:
     return Batch(given, fields, *robust_ranges(fields), fills, constants)
 
 
-def _cut(whole: Batch, sources: np.ndarray, windows: np.ndarray) -> Batch:
-    places = [
-        (source, slice(y, y + height), slice(x, x + width))
-        for source, (_, _, y, x, height, width) in zip(
-            sources.tolist(), windows.tolist(), strict=True
-        )
-    ]
+def _cut(whole: Batch, sources: np.ndarray, boxes: list[tuple[slice, ...]]) -> Batch:
+    places = [(source, *box) for source, box in zip(sources.tolist(), boxes, strict=True)]
     fields = np.stack([whole.fields[place] for place in places])
     given = fields if whole.given is whole.fields else np.stack([whole.given[p] for p in places])
     known = whole.low, whole.scale, whole.fills, whole.constants
@@ -92,10 +87,10 @@ def _crops(
                 return
         batch, whole = found
         rows = order[starts[batch.start] : starts[batch.stop]]
-        sizes = collection.windows[["height", "width"]][rows]
-        for size in np.unique(sizes):
-            alike = rows[sizes == size]
-            step = min(max(_CROP_SAMPLES // (int(size[0]) * int(size[1])), 1), _MOST_CROPS)
+        sizes = collection.windows["size"][rows]
+        for size in np.unique(sizes, axis=0):
+            alike = rows[(sizes == size).all(axis=1)]
+            step = min(max(_CROP_SAMPLES // int(size.prod()), 1), _MOST_CROPS)
             for part in np.split(alike, range(step, len(alike), step)):
                 yield part, whole, sources[part] - batch.start
 
@@ -113,12 +108,9 @@ def map_batches(
 
     def of_crops(item: tuple[np.ndarray, Batch, np.ndarray]) -> tuple[np.ndarray, Result]:
         rows, whole, sources = item
-        return apply(rows, _cut(whole, sources, collection.windows[rows]))
+        return apply(rows, _cut(whole, sources, collection.boxes(rows)))
 
-    windows = collection.windows
-    sizes = np.array([stack.shape[1:] for stack in collection.stacks])[windows["stack"]]
-    is_whole = np.array_equal(sizes, np.c_[windows["height"], windows["width"]])
-    if is_whole or settings.threshold != AUTO:
+    if collection.is_whole or settings.threshold != AUTO:
         yield from (result for _, result in collection.map(of_whole, task))
         return
     done = 0

@@ -5,32 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches
-from morse_atlas.core.arcs.gradient import Gradient, Saddles, framed, gradient_of, saddles_of
-from morse_atlas.core.arcs.links import DX, DY, NOWHERE
-from morse_atlas.core.arcs.persistence import Pairs, pairs_of
-from morse_atlas.core.arcs.probability import BAND, MIDDLE_THRESHOLD, working_fields
-from morse_atlas.core.arcs.seams import join_seams
+from morse_atlas.core.arcs.draws import BAND, MIDDLE_THRESHOLD
+from morse_atlas.core.arcs.probability import working_fields
+from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
-from morse_atlas.core.arcs.tracing import arc_edges
+from morse_atlas.core.arcs.simplified import simplified
+from morse_atlas.core.arcs.volume_gradient import MOVES
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.kernels import kernel
 from morse_atlas.core.reporting import progress_to
 from morse_atlas.core.tables import Columns
 
-MINIMUM, SADDLE, MAXIMUM = range(3)  # The index of a critical point, as TTK numbers it.
-
+_SMOOTHING_PASSES = 4
 _CURVE_MEMBERS = 32
 _CURVE_SAMPLES = 2**21
 
 
 @dataclass(frozen=True, eq=False)
 class MorseComplex:
-    """One member's simplified complex. Positions are (row, column) in its samples, fractions too.
+    """One member's simplified complex. Positions are in samples along its axes, fractions too.
 
     arcs: polylines from the saddles. One ends where it joins another, and is cut at a seam.
     families: per arc, 0 if it descends and 1 if it ascends.
-    points, types: the critical points, each a MINIMUM, SADDLE or MAXIMUM.
+    points, types: the critical points, and their index: from 0, a minimum, to the dimension.
     persistence: theirs. One that no threshold removes has the member's range.
     threshold: what was simplified. Like the persistence, it is in the field's units.
     """
@@ -43,52 +40,33 @@ class MorseComplex:
     threshold: float
 
 
-@kernel
-def analysed(
-    field: np.ndarray, periodic: tuple[bool, bool], threshold: float, from_boundary: bool
-) -> tuple[Gradient, Saddles, Pairs, tuple[np.ndarray, np.ndarray]]:
-    """Every step's result for one field. The last holds the `arc_edges` of both families."""
-    gradient = gradient_of(framed(field))
-    join_seams(gradient, periodic)
-    saddles = saddles_of(gradient)
-    pairs = pairs_of(gradient, saddles)
-    down = arc_edges(gradient, saddles, pairs, threshold, np.bool_(False), from_boundary)
-    return (
-        gradient,
-        saddles,
-        pairs,
-        (down, arc_edges(gradient, saddles, pairs, threshold, np.bool_(True), from_boundary)),
-    )
-
-
-def _polylines(edges: np.ndarray, height: int, width: int) -> list[np.ndarray]:
+def _polylines(edges: np.ndarray, shape: tuple[int, ...], passes: int) -> list[np.ndarray]:
     """Runs of edges that follow on from each other. An edge across a seam is two halves."""
-    starts = np.c_[np.divmod(edges[:, 0], width + 2)] - 1
-    moves, size = np.c_[DY[edges[:, 1]], DX[edges[:, 1]]], (height, width)
-    starts, ends = starts % size, (starts + moves) % size
+    moves = MOVES[edges[:, 1], -len(shape) :]
+    starts, moves = _samples(edges[moves.any(axis=1), 0], shape), moves[moves.any(axis=1)]
+    starts, ends = starts % shape, (starts + moves) % shape
     crosses = (starts + moves != ends).any(axis=1)
     halves = np.stack([starts, starts + moves / 2, ends - moves / 2, ends], axis=1)
     halves[~crosses, 1] = ends[~crosses]
-    segments = halves.reshape(-1, 2, 2, 2)[np.c_[np.ones_like(crosses), crosses]]
+    segments = halves.reshape(-1, 2, 2, len(shape))[np.c_[np.ones_like(crosses), crosses]]
     breaks = np.flatnonzero((segments[1:, 0] != segments[:-1, 1]).any(axis=1)) + 1
+    segments = _smoothed(segments, passes) if passes and len(segments) else segments
     return [np.r_[run[:1, 0], run[:, 1]] for run in np.split(segments, breaks) if len(run)]
 
 
-def _critical_points(
-    gradient: Gradient, saddles: Saddles, pairs: Pairs, threshold: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The vertices, types and persistence of those that stay."""
-    has_arcs = saddles.down[:, 1] != NOWHERE
-    found = {SADDLE: (saddles.vertex[has_arcs], pairs.persistence[has_arcs])}
-    for kind, family in (MINIMUM, pairs.descending), (MAXIMUM, pairs.ascending):
-        # An extremum that no saddle leads to is the only one of its region.
-        vertices = np.flatnonzero((family.flow == NOWHERE) & np.isfinite(gradient.values))
-        found[kind] = vertices, np.full(vertices.size, np.inf)
-        found[kind][1][np.searchsorted(vertices, family.extrema)] = family.persistence
-    types = np.repeat([*found], [len(vertices) for vertices, _ in found.values()])
-    vertices, persistence = map(np.concatenate, zip(*found.values(), strict=True))
-    stays = persistence >= threshold
-    return vertices[stays], types[stays], persistence[stays]
+def _samples(vertices: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return np.column_stack(np.unravel_index(vertices, np.add(shape, 2))) - 1
+
+
+def _smoothed(segments: np.ndarray, passes: int) -> np.ndarray:
+    """Laplacian smoothing, which takes the grid's steps out of lines and keeps them joined."""
+    points, ends = np.unique(segments.reshape(-1, segments.shape[-1]), axis=0, return_inverse=True)
+    own, other = ends.ravel(), ends.reshape(-1, 2)[:, ::-1].ravel()
+    degrees = np.bincount(own)[:, np.newaxis]
+    for _ in range(passes):
+        around = np.column_stack([np.bincount(own, along) for along in points[other].T]) / degrees
+        points = np.where(degrees > 1, (points + around) / 2, points)
+    return points[own].reshape(segments.shape)
 
 
 def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
@@ -108,22 +86,21 @@ def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
         )
         return np.column_stack([*along])
 
-    gradient, saddles, pairs, edges = analysed(
-        field,
-        tuple(batch.periodic[0]),
-        threshold,
-        settings.boundary_arcs and not settings.is_binary,
+    edges, points = simplified(field, batch.periodic[0], threshold, settings)
+    relief = float(np.nan_to_num(full_ranges(field[np.newaxis])[0]))
+    types = np.repeat(np.arange(len(points)), [len(vertices) for vertices, _ in points])
+    vertices, persistence = map(np.concatenate, zip(*points, strict=True))
+    vertices, types, persistence = (
+        v[persistence >= threshold] for v in (vertices, types, persistence)
     )
-    values = field[np.isfinite(field)]
-    relief = float(values.max()) - float(values.min()) if values.size else 0.0
-    vertices, types, persistence = _critical_points(gradient, saddles, pairs, threshold)
-    lines = [_polylines(family, *field.shape) for family in edges]
+    passes = _SMOOTHING_PASSES * (field.ndim == 3 and not settings.is_binary)
+    lines = [_polylines(family, field.shape, passes) for family in edges]
     if not settings.is_binary and relief < threshold:  # Flat ground, as in its image.
         lines, vertices, types, persistence = [[], []], vertices[:0], types[:0], persistence[:0]
     return MorseComplex(
         [in_samples(line) for family in lines for line in family],
         np.repeat([0, 1], [*map(len, lines)]),
-        in_samples(np.c_[np.divmod(vertices, field.shape[1] + 2)] - 1),
+        in_samples(_samples(vertices, field.shape)),
         types,
         unit * np.minimum(persistence, relief),
         unit * threshold,
@@ -137,7 +114,7 @@ def morse_complex(collection: Collection, row: int, settings: ArcSettings) -> Mo
 
     >>> ridge = np.outer([1, 2, 1], [0, 3, 2, 5, 0])
     >>> found = morse_complex(Collection.from_arrays(ridge), 0, ArcSettings(threshold=1))
-    >>> found.persistence[found.types == MAXIMUM].tolist()
+    >>> found.persistence[found.types == 2].tolist()
     [2.0, 10.0]
     """
     settings, member = with_size(settings, collection), collection.take(np.array([row]))
@@ -153,7 +130,7 @@ def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
     Pairs: of minima and of maxima. InUse: the same where the images take them, and else NaN.
     """
     settings = with_size(settings, collection)
-    size = np.mean(collection.windows["height"].astype(float) * collection.windows["width"])
+    size = collection.sizes.prod(axis=1).mean()
     count = min(max(int(_CURVE_SAMPLES / size), 2), _CURVE_MEMBERS, len(collection))
     sample = collection.take(np.sort(np.random.default_rng(0).permutation(len(collection))[:count]))
 
@@ -163,8 +140,8 @@ def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
         )
         parts = []
         for field, periodic, scale in zip(fields, batch.periodic, batch.scale, strict=True):
-            pairs = analysed(field, tuple(periodic), np.inf, False)[2]
-            both = np.r_[pairs.descending.lifetime, pairs.ascending.lifetime]
+            minima, *_, maxima = simplified(field, periodic, np.inf, settings).points
+            both = np.r_[minima[1], maxima[1]]
             parts.append(both[(both > 0) & (both < np.inf)] / (scale if settings.is_binary else 1))
         return np.concatenate(parts)
 

@@ -12,6 +12,7 @@ from morse_atlas.core.arcs.pixels import draw_segment, pixel_entered
 from morse_atlas.core.arcs.seams import join_seams
 from morse_atlas.core.arcs.settings import SEPARATRIX_TYPES, ArcSettings
 from morse_atlas.core.arcs.tracing import arc_edges
+from morse_atlas.core.arcs.volume_grid import draw_volume_batch
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.kernels import kernel, subroutine
 
@@ -106,10 +107,11 @@ def _draw_batch(
 def draw_binary(
     fields: np.ndarray, thresholds: np.ndarray, periodic: np.ndarray, settings: ArcSettings
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Pixels and COUNTS, of `exact_floats` that each have a threshold and two flags."""
+    """Pixels and COUNTS, of `exact_floats` that each have a threshold and a flag for each axis."""
     images = np.zeros((len(fields), *settings.image_shape), np.uint8)
     families = np.array(SEPARATRIX_TYPES[settings.arcs], bool)
     counts = np.empty((len(fields), len(COUNTS)), np.int32)
-    _draw_batch(fields, thresholds, periodic, families, images, counts)
+    draw = _draw_batch if len(settings.image_shape) == 2 else draw_volume_batch
+    draw(fields, thresholds, periodic, families, images, counts)
     images *= CERTAIN
     return images[:, np.newaxis], counts

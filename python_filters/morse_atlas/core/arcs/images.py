@@ -1,5 +1,6 @@
 """Arc images of a whole collection."""
 
+import math
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,23 +10,19 @@ import numpy as np
 from morse_atlas.core.arcs.batches import Batch, map_batches
 from morse_atlas.core.arcs.complexes import persistence_curve
 from morse_atlas.core.arcs.counts import COUNTS
+from morse_atlas.core.arcs.draws import BAND, DRAWS, noise_for
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
-from morse_atlas.core.arcs.probability import (
-    BAND,
-    DRAWS,
-    MAX_IMAGE_PIXELS,
-    draw_probabilities,
-    noise_for,
-)
+from morse_atlas.core.arcs.probability import MAX_IMAGE_PIXELS, draw_probabilities
 from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import AUTO, settings_from, takes
 from morse_atlas.core.provenance import Provenance, fingerprint_of
@@ -103,15 +100,15 @@ class ArcImages:
 def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
     """The settings with each choice made that depends on the whole collection. Nothing is read."""
     settings = with_size(settings, collection)
-    rows, columns = settings.image_shape
-    if not settings.is_binary and rows * columns > MAX_IMAGE_PIXELS:
+    pixels, size = math.prod(settings.image_shape), size_text(settings.image_shape)
+    if not settings.is_binary and pixels > MAX_IMAGE_PIXELS:
         raise AtlasError(
-            f"Probability images of {columns} x {rows} are over the limit of {MAX_IMAGE_PIXELS:,}"
+            f"Probability images of {size} are over the limit of {MAX_IMAGE_PIXELS:,}"
             " pixels each. Lower the resolution, or set a threshold for binary images."
         )
-    if len(collection) * rows * columns * (1 if settings.is_binary else 2) > MAX_PIXELS:
+    if len(collection) * pixels * (1 if settings.is_binary else 2) > MAX_PIXELS:
         raise AtlasError(
-            f"{len(collection):,} images of {columns} x {rows} are over the limit of"
+            f"{len(collection):,} images of {size} are over the limit of"
             f" {MAX_PIXELS:,} pixels. Lower the resolution, or use fewer members."
         )
     return settings
@@ -168,8 +165,8 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
     if not settings.is_binary:
         used |= {"draws": DRAWS, "band": BAND}
         log.info(
-            "The probability images are {1} x {0}, and features fade in from {2:.0%} to {3:.0%} of"
-            " the range.".format(*settings.image_shape, *BAND)
+            f"The probability images are {size_text(settings.image_shape)}, and features fade in"
+            f" from {BAND[0]:.0%} to {BAND[1]:.0%} of the range."
         )
     columns = collection.columns.with_measures(measures)
     arcs = ArcImages(pixels, columns, provenance.after("arcs", used), collection, checksums)
@@ -234,7 +231,9 @@ def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:
 
 
 @takes(ArcSettings)
-def arc_images(fields: Any, *, periodic: str = AUTO, **options: Any) -> np.ndarray:
+def arc_images(
+    fields: Any, *, periodic: str = AUTO, volumes: bool = False, **options: Any
+) -> np.ndarray:
     """Draw the Morse complex of each field.
 
     `fields` is an array (member, y, x), a list of 2D arrays of any sizes, or what `read_fields`
@@ -247,6 +246,9 @@ def arc_images(fields: Any, *, periodic: str = AUTO, **options: Any) -> np.ndarr
     ((3, 2, 40, 80), (3, 64, 64))
 
     periodic: "x", "y" or "xy": the axes along which arcs cross the domain's seam.
+    volumes: an array is (member, z, y, x), and the images have z before y.
     """
-    wraps = settings_from(FieldSettings, {"periodic": periodic}).periodic
-    return rasterize(collection_in_memory(fields).wrapped(wraps), ArcSettings(**options)).images
+    reading = settings_from(FieldSettings, {"periodic": periodic, "volumes": volumes})
+    members = collection_in_memory(fields, reading)
+    members = as_volumes(members, 0) if volumes else members
+    return rasterize(members.wrapped(reading.periodic), ArcSettings(**options)).images

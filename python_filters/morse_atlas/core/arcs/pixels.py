@@ -45,3 +45,13 @@ def draw_segments(
     """Draw rows of (x0, y0, x1, y1)."""
     for x0, y0, x1, y1 in segments:
         draw_segment(image, x0, y0, x1, y1, pixel_width, pixel_height)
+
+
+@subroutine
+def mark_edges(
+    passed: np.ndarray, edges: np.ndarray, steps: np.ndarray, pixel_of: np.ndarray, bit: int
+) -> None:
+    """Sets a bit in the pixels of both ends of each (vertex, direction)."""
+    for k in range(len(edges)):
+        passed[pixel_of[np.uint32(edges[k, 0])]] |= bit
+        passed[pixel_of[np.uint32(edges[k, 0] + steps[edges[k, 1]])]] |= bit

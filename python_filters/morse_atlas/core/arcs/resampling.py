@@ -1,5 +1,7 @@
 """A field smoothed onto an even grid, finer or coarser than its own, in true coordinates."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from morse_atlas.core.kernels import kernel, subroutine
@@ -76,8 +78,24 @@ def _on_grid(
     return _resampled_rows(across, x, shape[1], periodic[1], smooth).reshape(shape[0] * shape[1])
 
 
+@subroutine
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for i in range(source.size):
+        target[i] = source[i]
+
+
+@subroutine
+def _across_layers(
+    layers: np.ndarray, z: np.ndarray, depth: int, wraps: bool, smooth: bool
+) -> np.ndarray:
+    """Flat, from (layer, sample). A flat field is its one layer."""
+    if len(layers) > 1:
+        layers = _resampled_rows(layers, z, depth, wraps, smooth).T.copy()
+    return layers.reshape(layers.size)
+
+
 @kernel
-def resample(
+def _resample(
     fields: np.ndarray,
     lows: np.ndarray,
     scales: np.ndarray,
@@ -85,30 +103,68 @@ def resample(
     periodic: np.ndarray,
     grids: np.ndarray,
 ) -> np.ndarray:
-    """Fills `grids` with each (field - low) / scale. Returns which new cells are mostly hole.
-
-    Those are NaN, unless the smoothing bridges the hole. Arcs would ring every missing sample.
-    axes, periodic: along y and x, each member's coordinates, and whether it wraps around.
-    """
-    (count, height, width), shape = fields.shape, grids.shape[1:]
+    (count, depth, height, width), shape = fields.shape, grids.shape[2:]
     scaled, is_hole = np.empty((height, width), np.float32), np.empty(grids.shape, np.bool_)
+    # Per layer: the smoothed values, the weight of the data in them, and the share that is data.
+    layers, values = (
+        np.empty((3, depth, shape[0] * shape[1]), np.float32),
+        scaled.reshape(scaled.size),
+    )
     for member in range(count):
-        given, values = fields[member].reshape(scaled.size), scaled.reshape(scaled.size)
-        low, factor, holes = lows[member], 1 / scales[member], 0
-        for i in range(given.size):
-            is_data = abs(given[i]) < np.inf
-            values[i] = min(max((given[i] - low) * factor, -_FARTHEST), _FARTHEST) if is_data else 0
-            holes += not is_data
-        y, x, wraps = axes[0][member], axes[1][member], periodic[member]
-        sums = weight = cover = _on_grid(scaled, y, x, shape, wraps, np.bool_(True))
-        if holes:
+        z, y, x, wraps = axes[0][member], axes[1][member], axes[2][member], periodic[member]
+        low, factor, all_holes = lows[member], 1 / scales[member], 0
+        for layer in range(depth):
+            given, holes = fields[member, layer].reshape(scaled.size), 0
             for i in range(given.size):
+                is_data = abs(given[i]) < np.inf
+                values[i] = (
+                    min(max((given[i] - low) * factor, -_FARTHEST), _FARTHEST) if is_data else 0
+                )
+                holes += not is_data
+            _copy(_on_grid(scaled, y, x, shape, wraps[1:], np.bool_(True)), layers[0, layer])
+            for i in range(given.size * (holes > 0)):
                 values[i] = abs(given[i]) < np.inf
-            weight = _on_grid(scaled, y, x, shape, wraps, np.bool_(True))
-            cover = _on_grid(scaled, y, x, shape, wraps, np.bool_(False))
+            for part in range(1, 3):
+                if holes:
+                    _copy(_on_grid(scaled, y, x, shape, wraps[1:], part == 1), layers[part, layer])
+                else:
+                    layers[part, layer].fill(1)
+            all_holes += holes
+        sums = weight = cover = _across_layers(
+            layers[0], z, grids.shape[1], wraps[0], np.bool_(True)
+        )
+        if all_holes:
+            weight = _across_layers(layers[1], z, grids.shape[1], wraps[0], np.bool_(True))
+            cover = _across_layers(layers[2], z, grids.shape[1], wraps[0], np.bool_(False))
         grid, empty = grids[member].reshape(sums.size), is_hole[member].reshape(sums.size)
         for i in range(sums.size):
-            empty[i] = holes > 0 and cover[i] < _MOSTLY
-            mean = sums[i] / weight[i] if holes else sums[i]
+            empty[i] = all_holes > 0 and cover[i] < _MOSTLY
+            mean = sums[i] / weight[i] if all_holes else sums[i]
             grid[i] = np.nan if empty[i] and weight[i] < _MOSTLY else mean
     return is_hole
+
+
+def resampled(
+    fields: np.ndarray,
+    lows: np.ndarray,
+    scales: np.ndarray,
+    axes: Sequence[np.ndarray],
+    periodic: np.ndarray,
+    shape: tuple[int, ...],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each (field - low) / scale on a grid of this shape, and which of its cells are mostly hole.
+
+    Those are NaN, unless the smoothing bridges the hole. Arcs would ring every missing sample.
+    axes, periodic: for each axis, each member's coordinates, and whether it wraps around.
+    """
+    count = len(fields)
+    grids = np.empty((count, *(1, *shape)[-3:]), np.float32)
+    is_hole = _resample(
+        fields.reshape(count, -1, *fields.shape[-2:]),
+        lows,
+        scales,
+        (np.zeros((count, 1)), *axes)[-3:],
+        np.c_[np.zeros(count, bool), periodic][:, -3:].copy(),
+        grids,
+    )
+    return grids.reshape(count, *shape), is_hole.reshape(count, *shape)

@@ -37,7 +37,7 @@ class ArcSettings(Settings):
     resolution: int | Auto = parameter(
         AUTO,
         "Width of the arc images, in pixels. Auto is 64 x 64, but probability images of a long"
-        " domain keep its shape.",
+        " domain keep its shape. Volumes get about 32 x 32 x 32 voxels, in their own proportions.",
         minimum=1,
         maximum=MAX_RESOLUTION,
     )
@@ -46,6 +46,13 @@ class ArcSettings(Settings):
         "Height of the arc images, for long domains; 0 makes them square if the width is set.",
         minimum=0,
         maximum=MAX_RESOLUTION,
+    )
+    resolution_z: int = parameter(
+        0,
+        "Depth of the arc images of volumes; 0 makes it their width if that is set.",
+        minimum=0,
+        maximum=MAX_RESOLUTION,
+        advanced=True,
     )
     arcs: Literal["descending", "ascending", "both"] = parameter(
         "descending",
@@ -80,7 +87,7 @@ class ArcSettings(Settings):
         return float(self.relative_threshold if self.threshold == AUTO else self.threshold)
 
     @property
-    def image_shape(self) -> tuple[int, int]:
-        """Rows and columns. For probability images, resolve the settings first."""
+    def image_shape(self) -> tuple[int, ...]:
+        """Any layers, then rows and columns. For fields, resolve the settings first."""
         columns = USUAL_RESOLUTION if self.resolution == AUTO else self.resolution
-        return self.resolution_y or columns, columns
+        return *[self.resolution_z] * bool(self.resolution_z), self.resolution_y or columns, columns

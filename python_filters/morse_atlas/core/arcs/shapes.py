@@ -1,26 +1,36 @@
-"""The automatic shape of probability images, which follows the domain's."""
+"""The automatic shape of arc images, which follows the domain's."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.parameters import AUTO
 
 # Rows and columns. Each has at most 64 blocks of 8 x 8 pixels, which the shipped models rely on.
 WIDE_SHAPES = (64, 64), (40, 80), (32, 96), (32, 128), (24, 144), (24, 168), (16, 256)
+# Likewise at most 64 blocks of 8 x 8 x 8 voxels, with the sides in any order. The cube is first.
+_VOLUME_SIDES = (
+    *((32, 32, 32), (24, 32, 40), (24, 24, 48), (16, 40, 40), (16, 32, 64)),
+    *((16, 24, 80), (16, 16, 128), (8, 64, 64), (8, 40, 96)),
+)
+VOLUME_SHAPES = [shape for sides in _VOLUME_SIDES for shape in sorted({*permutations(sides)})]
 
 _SQUARE_UP_TO = 1.7
 _MOST_STRETCH = 10  # Samples that are longer than this have axes in unlike units.
 _SAMPLED_MEMBERS = 33
 
 
-def _aspect(collection: Collection, row: int) -> float:
+def _proportions(collection: Collection, row: int) -> np.ndarray:
+    """The logarithms of the domain's sides, in units of its height."""
     geometry = collection.geometry(row)
-    in_samples = geometry.shape[1] / geometry.shape[0]
-    is_plausible = 1 / _MOST_STRETCH <= geometry.aspect / in_samples <= _MOST_STRETCH
-    return geometry.aspect if is_plausible else in_samples
+    steps = np.log(geometry.sides / geometry.shape)
+    stretch = steps - steps[-2]
+    stretch[np.abs(stretch) > np.log(_MOST_STRETCH)] = 0
+    return np.log(geometry.shape) - np.log(geometry.shape[-2]) + stretch
 
 
 def shape_for(aspect: float) -> tuple[int, int]:
@@ -37,12 +47,34 @@ def shape_for(aspect: float) -> tuple[int, int]:
     return min(WIDE_SHAPES[1:], key=lambda shape: abs(np.log(aspect * shape[0] / shape[1])))
 
 
+def volume_shape_for(sides: np.ndarray) -> tuple[int, ...]:
+    """The voxels along z, y and x for a domain of these sides.
+
+    >>> volume_shape_for([1, 1.1, 1]), volume_shape_for([1, 2, 4])
+    ((32, 32, 32), (16, 32, 64))
+    """
+    return min(
+        VOLUME_SHAPES, key=lambda shape: round(float(np.log(np.divide(sides, shape)).var()), 9)
+    )
+
+
 def with_size(settings: ArcSettings, collection: Collection) -> ArcSettings:
-    """With an automatic resolution chosen: for probability images, by the median aspect."""
-    if settings.resolution != AUTO:
-        return settings
-    rows, columns = settings.image_shape
-    if not (settings.is_binary or settings.resolution_y):
+    """With an automatic resolution chosen, by the members' median proportions."""
+    *depth, rows, columns = settings.image_shape
+    are_volumes = collection.dimensions == 3
+    if depth and not are_volumes:
+        raise AtlasError("resolution_z is for volumes, and these fields are flat. Leave it at 0.")
+    is_free = settings.resolution == AUTO and not (settings.resolution_y or depth)
+    if is_free and (are_volumes or not settings.is_binary):
         sample = np.unique(np.linspace(0, len(collection) - 1, _SAMPLED_MEMBERS).astype(int))
-        rows, columns = shape_for(float(np.median([_aspect(collection, row) for row in sample])))
-    return replace(settings, resolution=columns, resolution_y=0 if rows == columns else rows)
+        sides = np.exp(np.median([_proportions(collection, row) for row in sample], axis=0))
+        *depth, rows, columns = (
+            volume_shape_for(sides) if are_volumes else shape_for(float(sides[1]))
+        )
+    layers = max(depth or [columns * are_volumes])
+    return replace(
+        settings,
+        resolution=columns,
+        resolution_y=0 if rows == columns else rows,
+        resolution_z=layers,
+    )

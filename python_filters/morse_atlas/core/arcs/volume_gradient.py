@@ -70,7 +70,7 @@ class VolumeGradient(NamedTuple):
 
 
 @subroutine
-def _framed(field: np.ndarray, periodic: np.ndarray, sign: int) -> np.ndarray:
+def framed_volume(field: np.ndarray, periodic: np.ndarray, sign: int) -> np.ndarray:
     depth, height, width = field.shape
     frame, factor = np.empty((depth + 2, height + 2, width + 2), field.dtype), np.float32(sign)
     for z in range(depth + 2):
@@ -225,7 +225,7 @@ def volume_gradient(
 ) -> VolumeGradient:
     """sign: 1 for minima, -1 for maxima. mirror: 1 or -1 for each axis, to turn the diagonals."""
     shape = field.shape
-    values, steps = _framed(field, periodic, sign), _steps(shape, mirror)
+    values, steps = framed_volume(field, periodic, sign), _steps(shape, mirror)
     found = _descents(values, steps, (shape[1] + 3) * (shape[2] + 2) + 1, sign)
     if periodic[0] or periodic[1] or periodic[2]:
         _join_seams(values, steps, found, shape, periodic, sign)

@@ -43,8 +43,8 @@ class Steps:
         """The distinct geometries, and each step's number among them."""
         members, numbers = self.members, {}
         keys = [
-            (members.stacks[stack].geometry(index), *window)
-            for stack, index, *window in members.windows.tolist()
+            (members.stacks[stack].geometry(index), corner.tobytes(), size.tobytes())
+            for stack, index, corner, size in members.windows.tolist()
         ]
         own = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
         return [*map(members.geometry, np.unique(own, return_index=True)[1])], own

@@ -13,7 +13,7 @@ from morse_atlas.core.fields.decoding import attribute, with_holes
 from morse_atlas.core.fields.names import Kind, components_name, ends_in_components, kind_named
 
 _LETTERS = dict(t="Time", z="Slice", r="Run", c="Channel", y="y", x="x", v="component")  # noqa: C408
-_WITHIN_A_FIELD = {"y": 1, "x": 2, "component": 3, "colour": 3}
+_WITHIN_A_FIELD = {"y": 2, "x": 3, "component": 4, "colour": 4}  # Their order. A volume's z is 1.
 
 
 class Axis(NamedTuple):
@@ -41,10 +41,13 @@ class Layout:
 
     letters: the user's word on what the axes are.
     is_flow: a vector is wanted, so an unnamed axis of 2 or 3 just before y and x is taken for it.
+    volumes: `z` is then the axis that stacks the planes, if there is one. It is no leading axis.
     `positions` are the x and y of each sample of a curved grid, and may be `in_degrees`.
     """
 
-    def __init__(self, array: xr.DataArray, letters: str = "", is_flow: bool = False) -> None:
+    def __init__(
+        self, array: xr.DataArray, letters: str = "", is_flow: bool = False, volumes: bool = False
+    ) -> None:
         self.array, self.coordinates = array, dict(array.coords.variables)
         self.meanings = {name: meaning_of(name, v) for name, v in self.coordinates.items()}
         axes = [self._axis(dim, size) for dim, size in zip(array.dims, array.shape, strict=True)]
@@ -52,12 +55,18 @@ class Layout:
             axes[-1] = axes[-1]._replace(kind=kind_named(components_name(array)))
         positions, self.in_degrees = next(self._positions(), ([], False))
         curved = [dim for v in positions[:1] for dim in v.dims if array.sizes[dim] > 1][-2:]
-        axes = _lettered(axes, letters.lower()) if letters else _with_plane(axes, curved, is_flow)
-        self._order = sorted(range(len(axes)), key=lambda k: _WITHIN_A_FIELD.get(axes[k].kind, 0))
-        self.leading = [axis for axis in axes if axis.kind not in _WITHIN_A_FIELD]
-        self.y, self.x, *self.within = (axes[k] for k in self._order[len(self.leading) :])
+        if letters:
+            axes = _lettered(axes, letters.lower())
+        else:
+            axes = _with_plane(axes, curved, is_flow, volumes)
+        self.z = _vertical(axes) if volumes else None
+        ranks = [1 if axis is self.z else _WITHIN_A_FIELD.get(axis.kind, 0) for axis in axes]
+        self._order = sorted(range(len(axes)), key=ranks.__getitem__)
+        self.leading = [axis for axis, rank in zip(axes, ranks, strict=True) if not rank]
+        self.y, self.x, *self.within = (axes[k] for k in self._order if ranks[k] > 1)
         self.components = math.prod(axis.size for axis in self.within)
-        self.shape = math.prod(axis.size for axis in self.leading), self.y.size, self.x.size
+        space = (axis.size for axis in (self.z, self.y, self.x) if axis)
+        self.shape = math.prod(axis.size for axis in self.leading), *space
         self.positions = positions if {*curved} == {self.y.dim, self.x.dim} else []
 
     def _axis(self, dim: Any, size: int) -> Axis:
@@ -87,7 +96,7 @@ class Layout:
                 yield [x, y], in_degrees
 
     def fields(self, indices: np.ndarray) -> np.ndarray:
-        """The fields at ascending indices, as (field, y, x, component), with NaN for holes."""
+        """The fields at ascending indices, as (field, *space, component), with NaN for holes."""
         whole, shape = self.array.variable, (-1, *self.shape[1:], self.components)
         parts = map(whole.isel, self._keys(indices)) if len(indices) < self.shape[0] else [whole]
         blocks = [part.values.transpose(self._order).reshape(shape) for part in parts]
@@ -101,7 +110,9 @@ class Layout:
         return [{d: slice(a, b + 1) for d, (a, b) in zip(dims, e, strict=True)} for e in ends]
 
 
-def _with_plane(axes: list[Axis], curved: Sequence[Any], is_flow: bool) -> list[Axis]:
+def _with_plane(
+    axes: list[Axis], curved: Sequence[Any], is_flow: bool, volumes: bool
+) -> list[Axis]:
     """With one y axis and one x axis. curved: the dimensions of 2D positions, if there are such."""
     found = {axis.kind: axis.dim for axis in axes if axis.size > 1}
     plane = [found[kind] for kind in ("y", "x") if kind in found]
@@ -119,10 +130,21 @@ def _with_plane(axes: list[Axis], curved: Sequence[Any], is_flow: bool) -> list[
     kinds: dict[Any, Kind] = {axis.dim: "level" for axis in axes if axis.kind in ("x", "y")}
     kinds |= {plane[0]: "y", plane[1]: "x"}
     is_wanted = is_flow and not {"component", "colour"} & found.keys()
-    for before in [axis for axis in spare if axis.dim not in kinds][-1:]:
+    for before in [axis for axis in spare if axis.dim not in kinds][::-1][volumes : volumes + 1]:
         if is_wanted and before.size < 4 and not before.column:
             kinds[before.dim] = "component"
     return [axis._replace(kind=kinds.get(axis.dim, axis.kind)) for axis in axes]
+
+
+def _vertical(axes: list[Axis]) -> Axis | None:
+    """The one axis that is z, or else a level, or else the last that nothing describes."""
+    for kind in "z", "level", "":
+        found = [axis for axis in axes if axis.kind == kind and axis.size > 1]
+        if kind and found[1:]:
+            raise AtlasError(f"Which of its axes {_listed(found)} is z? Set axes, such as czyx.")
+        if found:
+            return found[-1]
+    return None
 
 
 def _as_plane(pair: list[Axis]) -> list[Any]:

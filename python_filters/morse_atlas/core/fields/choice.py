@@ -1,15 +1,15 @@
 """Which of the arrays of a file or data set the user means."""
 
 from collections.abc import Collection, Mapping
-from itertools import filterfalse
+from itertools import filterfalse, product
 from typing import NamedTuple
 
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.reporting import log
 
-# What tells the two components of a flow apart in their names.
-_PAIRS = ("u", "v"), ("U", "V"), ("x", "y"), ("X", "Y"), ("east", "north")
+# What tells the components of a flow apart in their names.
+_COMPONENTS = "uvw", "UVW", "xyz", "XYZ", ("east", "north", "up")
 
 
 class Candidate(NamedTuple):
@@ -20,14 +20,16 @@ class Candidate(NamedTuple):
 
 
 def chosen(arrays: Mapping[str, Candidate], settings: FieldSettings) -> list[str]:
-    """The name of the field, or the names of a flow's two components."""
+    """The name of the field, or the names of a flow's components."""
     if not arrays or (all(map(_is_helper, arrays)) and not settings.array):
         raise AtlasError("It holds no numeric array on a 2D or 3D grid.")
     if settings.array:
-        return [_full_name(name, arrays) for name in (settings.array, settings.array_y) if name]
+        named = settings.array, settings.array_y, settings.array_z
+        return [_full_name(name, arrays) for name in named if name]
     names = [name for name in arrays if arrays[name].rank and not _is_helper(name)]
     if settings.quantity != "scalar":
         vectors, pairs = [name for name in names if arrays[name].is_vector], _flows(names)
+        pairs = [flow[: 3 if settings.volumes else 2] for flow in pairs]
         if plainest := [pair for pair in pairs if pair[0] in ("u", "U")]:
             return plainest[0]
         if len(pairs) == 1 and not vectors:
@@ -60,13 +62,13 @@ def _is_helper(name: str) -> bool:
 
 
 def _flows(names: list[str]) -> list[list[str]]:
-    """Pairs such as u and v, u10 and v10, or vel_x and vel_y."""
-    pairs = []
-    for name in names:
+    """Pairs such as u and v, u10 and v10, or vel_x and vel_y, each with its third if it has one."""
+    flows = []
+    for name, (first, *others) in product(names, map(list, _COMPONENTS)):
         group, slash, own = name.rpartition("/")
-        for first, second in _PAIRS:
-            partners = {second + own.removeprefix(first), own.removesuffix(first) + second}
-            for partner in sorted(group + slash + p for p in partners if len(p) <= len(own) + 1):
-                if first in own and partner in names and own.lower() != "x":
-                    pairs.append([name, partner])
-    return pairs
+        forms = [[other + own[len(first) :] for other in others]] * own.startswith(first)
+        forms += [[own[: -len(first)] + other for other in others]] * own.endswith(first)
+        for second, third in sorted({tuple(group + slash + n for n in form) for form in forms}):
+            if second in names and own.lower() != "x":
+                flows.append([name, second, third][: 3 if third in names else 2])
+    return flows

@@ -1,5 +1,6 @@
 """A collection: a table of members, and the stacks of fields that they are windows into."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.members import MemberTable, Role
 from morse_atlas.core.provenance import Provenance, fingerprint_of
@@ -18,13 +19,16 @@ from morse_atlas.core.tables import Columns, beside, join_rows, numbered
 from morse_atlas.core.threads import thread_count, threaded_map
 
 MAX_MEMBERS = 10_000_000
-MAX_SAMPLES = 2**28  # Of one field: 16,384 squared.
+MAX_SAMPLES = 2**28  # Of one field: 16,384 squared, or 645 cubed.
 MAX_STACK_SAMPLES = 2**36  # Of one array: a million fields of 256 squared.
 
 _LEAST_SAMPLES_A_THREAD, _MOST_BATCH_SAMPLES = 2**17, 2**22
 _BATCH_MEMBERS = 256
 
-WINDOW = np.dtype([(name, np.int32) for name in ("stack", "index", "y", "x", "height", "width")])
+# Which field of which stack a member is cut from, and where. A flat one uses the last two axes.
+WINDOW = np.dtype(
+    [("stack", np.int32), ("index", np.int32), ("corner", np.int32, 3), ("size", np.int32, 3)]
+)
 
 Result = TypeVar("Result")
 
@@ -32,7 +36,8 @@ Result = TypeVar("Result")
 class Stack(ABC):
     """Fields of one size, read or generated on demand.
 
-    shape: (fields, height, width). Row 0 is the lowest y, and NaN marks a hole.
+    shape: (fields, height, width), or (volumes, depth, height, width). Row 0 is the lowest y, and
+        NaN marks a hole.
     columns: what is known of the fields, as one value for all or one each.
     roles: those of its columns whose names do not tell their role.
     threadsafe: whether worker threads may call `read`.
@@ -49,17 +54,18 @@ class Stack(ABC):
     clock: tuple[str, str] | None = None
 
     def __init__(self, shape: Sequence[int], columns: Mapping[str, Any] | None = None) -> None:
-        count, height, width = self.shape = tuple(map(int, shape))
+        count, *space = self.shape = tuple(map(int, shape))
         check_member_count(count)
-        if min(height, width) < 2 or height * width > MAX_SAMPLES:
+        size, least = size_text(space), len(space)
+        if min(space) < least or math.prod(space) > MAX_SAMPLES:
             raise AtlasError(
-                f"A field of {width:,} x {height:,} samples cannot be used: it must be at least"
-                f" 2 x 2 and hold at most {MAX_SAMPLES:,} samples."
+                f"A field of {size} samples cannot be used: it must be at least"
+                f" {size_text([least] * least)} and hold at most {MAX_SAMPLES:,} samples."
             )
-        if count * height * width > MAX_STACK_SAMPLES:
+        if math.prod(self.shape) > MAX_STACK_SAMPLES:
             raise AtlasError(
-                f"{count:,} fields of {width:,} x {height:,} are over the limit of"
-                f" {MAX_STACK_SAMPLES:,} samples in one array. Use a part of them."
+                f"{count:,} fields of {size} are over the limit of {MAX_STACK_SAMPLES:,} samples"
+                " in one array. Use a part of them."
             )
         self.columns: Columns = {}
         self.roles: dict[str, Role] = {}
@@ -87,7 +93,7 @@ class Stack(ABC):
 
     @abstractmethod
     def read(self, indices: np.ndarray) -> np.ndarray:
-        """The fields at these ascending indices, as (field, y, x)."""
+        """The fields at these ascending indices, as (field, *space)."""
 
 
 class StandIn(Stack):
@@ -99,13 +105,17 @@ class StandIn(Stack):
 
 
 class ArrayStack(Stack):
-    def __init__(self, fields: np.ndarray, columns: Mapping[str, Any] | None = None) -> None:
-        if fields.ndim not in (2, 3) or fields.dtype.kind not in "biuf":
+    def __init__(
+        self, fields: np.ndarray, columns: Mapping[str, Any] | None = None, volumes: bool = False
+    ) -> None:
+        dimensions, axes = (3, "z, y, x") if volumes else (2, "y, x")
+        if fields.ndim - dimensions not in (0, 1) or fields.dtype.kind not in "biuf":
+            hint = " For volumes, set volumes." * (fields.ndim == 4 and not volumes)
             raise AtlasError(
-                "Fields must be real numbers shaped (member, y, x) or (y, x);"
-                f" got {fields.dtype} shaped {fields.shape}."
+                f"Fields must be real numbers shaped (member, {axes}) or ({axes});"
+                f" got {fields.dtype} shaped {fields.shape}.{hint}"
             )
-        self.fields = fields if fields.ndim == 3 else fields[np.newaxis]
+        self.fields = fields if fields.ndim > dimensions else fields[np.newaxis]
         super().__init__(self.fields.shape, columns)
 
     def read(self, indices: np.ndarray) -> np.ndarray:
@@ -133,6 +143,13 @@ def check_member_count(count: int) -> None:
         raise AtlasError(f"{count:,} members are over the limit of {MAX_MEMBERS:,}. Use fewer.")
 
 
+def _sizes_of(stacks: Sequence[Stack]) -> np.ndarray:
+    """The depth, height and width of each stack's fields."""
+    if len({len(stack.shape) for stack in stacks}) > 1:
+        raise AtlasError("Some members are volumes and others are flat. Give only one kind.")
+    return np.array([(1, *stack.shape[1:])[-3:] for stack in stacks])
+
+
 @dataclass(frozen=True)
 class Collection:
     """The first result of the pipeline: members that are read in batches, as they are needed."""
@@ -153,18 +170,19 @@ class Collection:
         windows = np.zeros(sum(counts), WINDOW)
         windows["stack"] = np.repeat(np.arange(len(stacks)), counts)
         windows["index"] = np.concatenate([np.arange(count) for count in counts])
-        sizes = np.array([stack.shape[1:] for stack in stacks])
-        windows["height"], windows["width"] = sizes[windows["stack"]].T
+        windows["size"] = _sizes_of(stacks)[windows["stack"]]
         known = join_rows([stack.columns for stack in stacks], counts)
         roles = {name: role for stack in stacks for name, role in stack.roles.items()}
         return cls(stacks, windows, MemberTable(numbered(known, len(windows)), roles))
 
     @classmethod
-    def from_arrays(cls, fields: Any) -> "Collection":
+    def from_arrays(cls, fields: Any, volumes: bool = False) -> "Collection":
         """From one array, or from a list of fields that may differ in size. Labels are ignored."""
         if isinstance(fields, Collection):
             return fields
-        return cls.of([ArrayStack(np.asanyarray(part)) for part in arrays_in(fields)])
+        return cls.of(
+            [ArrayStack(np.asanyarray(part), None, volumes) for part in arrays_in(fields)]
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Collection"], column: str) -> "Collection":
@@ -177,12 +195,34 @@ class Collection:
         del known["MemberId"]
         columns = beside({column: np.repeat(np.arange(len(parts)), counts)}, known)
         stacks = [stack for part in parts for stack in part.stacks]
+        _sizes_of(stacks)
         had = {name: role for part in parts for name, role in part.columns.roles.items()}
         roles = dict(zip(columns, ["run", *map(had.__getitem__, known)], strict=True))
         return cls(stacks, windows, MemberTable(numbered(columns, len(windows)), roles))
 
     def __len__(self) -> int:
         return len(self.windows)
+
+    @property
+    def dimensions(self) -> int:
+        """2 for flat fields, and 3 for volumes."""
+        return len(self.stacks[0].shape) - 1
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """Each member's shape."""
+        return self.windows["size"][:, -self.dimensions :].astype(np.int64)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether no member is a crop."""
+        return np.array_equal(self.windows["size"], _sizes_of(self.stacks)[self.windows["stack"]])
+
+    def boxes(self, rows: slice | np.ndarray) -> list[tuple[slice, ...]]:
+        """Where some members lie in their whole fields."""
+        windows, count = self.windows[rows], self.dimensions
+        starts, stops = windows["corner"].tolist(), (windows["corner"] + windows["size"]).tolist()
+        return [tuple(map(slice, a, b))[-count:] for a, b in zip(starts, stops, strict=True)]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_recent": {}}
@@ -199,15 +239,16 @@ class Collection:
         keys = self.windows["stack"].astype(np.int64) << 32 | self.windows["index"]
         _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
         whole = self.take(firsts)
-        sizes = np.array([stack.shape[1:] for stack in whole.stacks])
-        whole.windows["height"], whole.windows["width"] = sizes[whole.windows["stack"]].T
-        whole.windows["y"] = whole.windows["x"] = 0
+        whole.windows["size"] = _sizes_of(whole.stacks)[whole.windows["stack"]]
+        whole.windows["corner"] = 0
         return whole, rows
 
     def geometry(self, row: int) -> Geometry:
         """Where a member lies in the world."""
-        stack, index, *window = self.windows[row].tolist()
-        return self.stacks[stack].geometry(index).window(*window)
+        stack, index, _, size = self.windows[row].tolist()
+        whole = self.stacks[stack].geometry(index)
+        is_whole = math.prod(size.tolist()) == math.prod(self.stacks[stack].shape[1:])
+        return whole if is_whole else whole.window(self.boxes(np.array([row]))[0])
 
     @property
     def fingerprint(self) -> str:
@@ -221,10 +262,13 @@ class Collection:
         """Periodic along the axes that the setting names. "auto" changes nothing."""
         if periodic == "auto":
             return self
+        if "z" in periodic and self.dimensions == 2:
+            raise AtlasError("Only volumes can be periodic in z. Set volumes, or leave z out.")
         stacks = [copy(stack) for stack in self.stacks]
+        wraps = tuple(axis in periodic for axis in "zyx"[-self.dimensions :])
         for stack in stacks:
             stack.geometries = [
-                replace(geometry, periodic=("y" in periodic, "x" in periodic))
+                replace(geometry, periodic=wraps)
                 for geometry in stack.geometries or [stack.geometry(0)]
             ]
         return replace(self, stacks=stacks)
@@ -236,21 +280,21 @@ class Collection:
         return self.read(slice(row, row + 1))[0]
 
     def read(self, batch: slice) -> np.ndarray:
-        """The members of one of the `batches`, as (member, y, x)."""
-        windows = self.windows[batch]
-        height, width = windows[["height", "width"]][0].tolist()
-        changes = np.flatnonzero(np.diff(windows["stack"])) + 1
-        parts = []
-        for group in np.split(windows, changes):
-            indices, places = group["index"], np.zeros(1, int)
+        """The members of one of the `batches`, as (member, *space)."""
+        windows, parts, done = self.windows[batch], [], 0
+        size = tuple(windows["size"][0, -self.dimensions :].tolist())
+        for group in np.split(windows, np.flatnonzero(np.diff(windows["stack"])) + 1):
+            own, indices, places = (
+                slice(done, done := done + len(group)),
+                group["index"],
+                np.zeros(1, int),
+            )
             if len(group) > 1:
                 indices, places = np.unique(indices, return_inverse=True)
             fields = self._whole_fields(int(group["stack"][0]), indices)
-            if fields.shape[1:] != (height, width):
-                corners = zip(
-                    places.tolist(), group["y"].tolist(), group["x"].tolist(), strict=True
-                )
-                fields = np.stack([fields[k, y : y + height, x : x + width] for k, y, x in corners])
+            if fields.shape[1:] != size:
+                boxes = self.boxes(np.array(range(len(self))[batch][own]))
+                fields = np.stack([fields[k][box] for k, box in zip(places, boxes, strict=True)])
             elif not np.array_equal(places, np.arange(len(fields))):
                 fields = fields[places]
             parts.append(fields)
@@ -270,24 +314,24 @@ class Collection:
 
         Grids are alike if they agree in size, in periodicity and, where it is uneven, in spacing.
         """
-        sizes = np.array([stack.shape[1] * stack.shape[2] for stack in self.stacks])
+        sizes = _sizes_of(self.stacks).prod(axis=1)
         grids = [stack.geometry(0) for stack in self.stacks]
         numbers: dict[tuple, int] = {}
         kinds = np.array([numbers.setdefault(grid.kind, len(numbers)) for grid in grids])
         is_even = np.array([grid.is_even for grid in grids])
         # Batches start large, or threads queue for the interpreter. They shrink towards the end,
         # so that all threads finish together.
-        samples = self.windows["height"].astype(np.int64) * self.windows["width"]
+        samples = self.sizes.prod(axis=1)
         left, threads = np.cumsum(samples[::-1])[::-1], thread_count()
         least = min(_LEAST_SAMPLES_A_THREAD * threads, _MOST_BATCH_SAMPLES // 4)
         start, is_mid_field = 0, False
         while start < len(self):
             most = min(max(left[start] // (2 * threads), least), _MOST_BATCH_SAMPLES)
             ahead = self.windows[start : start + _BATCH_MEMBERS]
-            alike = (ahead["height"] == ahead["height"][0]) & (ahead["width"] == ahead["width"][0])
+            alike = (ahead["size"] == ahead["size"][0]).all(axis=1)
             alike &= kinds[ahead["stack"]] == kinds[ahead["stack"][0]]
             if not is_even[ahead["stack"][0]]:
-                alike &= (ahead["y"] == ahead["y"][0]) & (ahead["x"] == ahead["x"][0])
+                alike &= (ahead["corner"] == ahead["corner"][0]).all(axis=1)
             new_field = np.diff(ahead["stack"], prepend=ahead["stack"][0]) != 0
             new_field |= np.diff(ahead["index"], prepend=ahead["index"][0]) != 0
             read = np.cumsum(new_field * sizes[ahead["stack"]]) + sizes[ahead["stack"][0]]

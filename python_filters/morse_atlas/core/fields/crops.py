@@ -1,4 +1,4 @@
-"""Square windows into a collection's members: tiles, or seeded random crops."""
+"""Square or cubic windows into a collection's members: tiles, or seeded random crops."""
 
 import numpy as np
 
@@ -9,37 +9,39 @@ from morse_atlas.core.reporting import log
 
 
 def cropped(collection: Collection, settings: CropSettings) -> Collection:
-    """Adds the columns Field (the member cut), CropX, CropY and, for tiles, Crop (the position)."""
-    size, whole = settings.crop, collection.windows
+    """Adds the columns Field (the member cut), CropX, CropY, CropZ and, for tiles, Crop."""
+    size, sides = settings.crop, collection.sizes[:, ::-1]  # Along x, y and z.
     if not size:
         if settings.crop_count:
             raise AtlasError("A crop count needs a crop size. Set crop too.")
         return collection
-    smallest = min(whole["height"].min(), whole["width"].min())
-    if not 2 <= size <= smallest:
-        raise AtlasError(f"Crops of {size} do not fit the fields. Choose 2 to {smallest} samples.")
+    if not (dimensions := collection.dimensions) <= size <= sides.min():
+        raise AtlasError(
+            f"Crops of {size} do not fit the fields. Choose {dimensions} to {sides.min()} samples."
+        )
 
-    across, down = whole["width"] // size, whole["height"] // size
+    tiles = sides // size
+    counts = np.full(len(sides), settings.crop_count) if settings.crop_count else tiles.prod(axis=1)
+    check_member_count(counts.sum())
+    fields, position = np.repeat(np.arange(len(sides)), counts), {}
     if settings.crop_count:
-        check_member_count(settings.crop_count * len(whole))
-        fields = np.repeat(np.arange(len(whole)), settings.crop_count)
-        room = np.stack([whole["width"], whole["height"]], axis=1)[fields] - size
-        x, y = np.random.default_rng(settings.seed).integers(0, room, endpoint=True).T
-        position = {}
+        rng = np.random.default_rng(settings.seed)
+        corners = rng.integers(0, (sides[fields] - size).astype(np.int32), endpoint=True)
     else:
-        counts = across.astype(np.int64) * down
-        check_member_count(counts.sum())
-        fields = np.repeat(np.arange(len(whole)), counts)
         tile = np.arange(len(fields)) - (np.cumsum(counts) - counts)[fields]
-        row, column = np.divmod(tile, across[fields])
-        x, y, position = column * size, row * size, {"Crop": row * across.max() + column}
-        if np.any(whole["width"] % size) or np.any(whole["height"] % size):
+        places = tile[:, np.newaxis] // (tiles.cumprod(axis=1) // tiles)[fields] % tiles[fields]
+        corners = places * size
+        position = {"Crop": np.ravel_multi_index(places.T, tiles.max(axis=0), order="F")}
+        if np.any(sides % size):
             log.info(f"Tiles of {size} leave out a strip at the fields' right or top edge.")
 
-    windows = whole[fields]
-    windows["x"] += x
-    windows["y"] += y
-    windows["height"] = windows["width"] = size
+    windows = collection.windows[fields]
+    windows["corner"][:, -dimensions:] += corners[:, ::-1]
+    windows["size"][:, -dimensions:] = size
     columns = collection.columns.take(fields) | {"MemberId": np.arange(len(fields))}
-    columns |= {"Field": fields, **position, "CropX": windows["x"], "CropY": windows["y"]}
+    at = {
+        f"Crop{axis}": windows["corner"][:, 2 - k].copy()
+        for k, axis in enumerate("XYZ"[:dimensions])
+    }
+    columns |= {"Field": fields, **position, **at}
     return Collection(collection.stacks, windows, columns, collection.provenance)

@@ -24,17 +24,17 @@ class Staggering:
     def __init__(self, a: Layout, b: Layout, grids: Sequence[Geometry]) -> None:
         here, up, right = grids[0].points(np.array([0, 1, 0]), np.array([0, 0, 1]))
         steps, apart = np.transpose([up - here, right - here]), grids[1].points(*np.zeros(2)) - here
-        longer = np.subtract(a.shape[1:], b.shape[1:])
+        longer = np.subtract(a.shape[-2:], b.shape[-2:])
         self.shifts = np.where(longer, longer, np.rint(2 * np.linalg.lstsq(steps, apart, -1)[0]))
         pairs = zip((a.y, a.x), (b.y, b.x), self.shifts, strict=True)
         is_placed = all(s or p.dim == q.dim or p.is_measured or a.positions for p, q, s in pairs)
-        if not is_placed or a.shape[0] != b.shape[0] or np.abs(self.shifts).max() > 1:
+        if not is_placed or a.shape[:-2] != b.shape[:-2] or np.abs(self.shifts).max() > 1:
             raise AtlasError(
                 f"{a.array.name!r} and {b.array.name!r} lie neither on one grid nor half a step"
                 " apart. Set array and array_y to the components of one flow."
             )
         lost = np.array([self.shifts > 0, self.shifts < 0])
-        self.shape = np.min([a.shape[1:], b.shape[1:]] - lost.astype(int), axis=0)
+        self.shape = np.min([a.shape[-2:], b.shape[-2:]] - lost.astype(int), axis=0)
 
     def values(self, part: int, fields: np.ndarray) -> np.ndarray:
         """Of (field, y, x, ...)."""

@@ -1,5 +1,7 @@
 """Where a field's samples lie in the world."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -15,9 +17,11 @@ EVEN_WITHIN = 0.01
 class Geometry:
     """The sample in row j and column i lies at origin + x[i] * basis[0] + y[j] * basis[1].
 
-    periodic: along y and along x, whether the first sample follows the last.
+    z: in a volume, layer k lies z[k] * basis[2] further.
+    periodic: for each of the `axes`, whether the first sample follows the last.
     nodes: on a curved grid, where the samples lie instead, as (row, column, 3). Its x and y are
-        then the typical distances along its grid lines.
+        then the typical distances along its grid lines. If a volume's layers are not copies of
+        each other, they are (layer, row, column, 3).
     is_spherical: the world's x and y are longitude and latitude, in degrees.
     """
 
@@ -25,15 +29,17 @@ class Geometry:
     x: np.ndarray
     origin: np.ndarray = field(default_factory=lambda: np.zeros(3))
     basis: np.ndarray = field(default_factory=lambda: np.eye(2, 3))
-    periodic: tuple[bool, bool] = (False, False)
+    periodic: tuple[bool, ...] = (False, False)
     nodes: np.ndarray | None = None
     is_spherical: bool = False
+    z: np.ndarray | None = None
 
     @staticmethod
     @lru_cache(64)
-    def plain(height: int, width: int) -> "Geometry":
+    def plain(*shape: int) -> "Geometry":
         """Samples one unit apart, from the origin on."""
-        return Geometry(np.arange(height, dtype=float), np.arange(width, dtype=float))
+        *z, y, x = (np.arange(side, dtype=float) for side in shape)
+        return Geometry(y, x).extruded(z[0]) if z else Geometry(y, x)
 
     @classmethod
     def through(cls, nodes: np.ndarray, is_spherical: bool = False) -> "Geometry":
@@ -53,53 +59,67 @@ class Geometry:
         y, x = _distances(nodes.swapaxes(0, 1)), _distances(nodes)
         return cls(y, x, nodes=nodes, is_spherical=is_spherical)
 
+    def extruded(self, z: np.ndarray, direction: Any = (0, 0, 1)) -> "Geometry":
+        """The volume whose layers are copies of this flat grid, moved by z times a direction."""
+        basis = np.vstack([self.basis, direction])
+        return replace(self, z=z, basis=basis, periodic=(False, *self.periodic))
+
     @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.y), len(self.x)
+    def axes(self) -> tuple[np.ndarray, ...]:
+        """The coordinates along y and x, or in a volume along z, y and x."""
+        return (self.y, self.x) if self.z is None else (self.z, self.y, self.x)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.axes))
+
+    @property
+    def sides(self) -> np.ndarray:
+        """The domain's length along each of the `axes`."""
+        return np.array([np.ptp(axis) * len(axis) / (len(axis) - 1) for axis in self.axes])
 
     @property
     def aspect(self) -> float:
         """The domain's width over its height."""
-        height, width = (np.ptp(axis) * len(axis) / (len(axis) - 1) for axis in (self.y, self.x))
-        return float(width / height)
+        return float(self.sides[-1] / self.sides[-2])
 
     @cached_property
     def is_even(self) -> bool:
-        return is_even(self.y) and is_even(self.x)
+        return all(map(is_even, self.axes))
 
     @property
     def kind(self) -> tuple:
         """Equal for grids whose samples connect alike and are spaced alike."""
-        return (
-            self.periodic if self.is_even else (self.periodic, self.y.tobytes(), self.x.tobytes())
-        )
+        return self.periodic, *(axis.tobytes() for axis in self.axes if not self.is_even)
 
-    def window(self, y: int, x: int, height: int, width: int) -> "Geometry":
+    def window(self, box: Sequence[slice]) -> "Geometry":
         """The geometry of a crop. It is periodic only along an axis that it spans."""
-        if (height, width) == self.shape:
+        spans = [part.stop - part.start == n for part, n in zip(box, self.shape, strict=True)]
+        if all(spans):
             return self
-        wraps = (
-            self.periodic[0] and height == len(self.y),
-            self.periodic[1] and width == len(self.x),
-        )
-        return replace(self.part(slice(y, y + height), slice(x, x + width)), periodic=wraps)
+        return replace(self.part(*box), periodic=tuple(map(min, self.periodic, spans)))
 
-    def part(self, rows: slice | np.ndarray, columns: slice | np.ndarray) -> "Geometry":
-        """Some rows and columns, in the order given."""
-        nodes = None if self.nodes is None else self.nodes[rows][:, columns]
-        return replace(self, y=self.y[rows], x=self.x[columns], nodes=nodes)
+    def part(self, *orders: slice | np.ndarray) -> "Geometry":
+        """Some samples along each of the `axes`, in the order given."""
+        *z, y, x = (axis[order] for axis, order in zip(self.axes, orders, strict=True))
+        nodes = self.nodes
+        for axis in range(-nodes.ndim, -1) if nodes is not None else ():
+            nodes = nodes[(..., orders[axis + 1], *[slice(None)] * (-1 - axis))]  # type: ignore[index]
+        return replace(self, y=y, x=x, nodes=nodes, z=z[0] if z else None)
 
-    def points(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """World coordinates (..., 3) of positions that are given in samples, fractions too."""
-        if self.nodes is not None:
-            return _bilinear(self.nodes, *np.broadcast_arrays(rows, columns))
-        x, y = _along(self.x, columns), _along(self.y, rows)
-        return self.origin + x[..., np.newaxis] * self.basis[0] + y[..., np.newaxis] * self.basis[1]
+    def points(self, *at: np.ndarray) -> np.ndarray:
+        """World coordinates (..., 3) of positions in samples along the `axes`, fractions too."""
+        curved = 0 if self.nodes is None else self.nodes.ndim - 1
+        points = self.origin if self.nodes is None else _interpolated(self.nodes, at[-curved:])
+        straight = [*zip(self.axes[::-1], at[::-1], self.basis, strict=True)][curved:]
+        for axis, positions, direction in straight:
+            points = points + _along(axis, positions)[..., np.newaxis] * direction
+        return points
 
     def pixel_centres(
         self, shape: tuple[int, ...], by_sample: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and the columns, in samples, at which the pixels of an arc image are centred.
+    ) -> tuple[np.ndarray, ...]:
+        """Along each axis, in samples, where the pixels of an arc image are centred.
 
         The domain reaches half a step past the outer samples. Probability images cut it into
         equal distances, and binary images (`by_sample`) into equal numbers of samples.
@@ -112,7 +132,7 @@ class Geometry:
             wanted = np.interp(shares, [0, 1], _along(axis, ends))
             return np.interp(wanted, _extended(axis), np.arange(-1, len(axis) + 1))
 
-        return centres(self.y, shape[0]), centres(self.x, shape[1])
+        return tuple(map(centres, self.axes, shape))
 
 
 def curved_layers(nodes: np.ndarray, is_spherical: bool = False) -> tuple[Geometry, ...]:
@@ -149,6 +169,19 @@ def _flat_layers(*parts: bytes) -> tuple[Geometry, ...]:
     return tuple(Geometry(y, x, origin + at * directions[0], directions[:0:-1]) for at in z)
 
 
+def piled(layers: Sequence[Geometry]) -> Geometry:
+    """The volume of flat grids of one size. Its z ascends in their order."""
+    first, offsets = layers[0], np.array([layer.origin - layers[0].origin for layer in layers])
+    if any(
+        layer.nodes is not None or not np.allclose(layer.basis, first.basis) for layer in layers
+    ):
+        nodes = np.stack([g.points(*np.indices(g.shape, sparse=True)) for g in layers])
+        z = _distances(nodes.reshape(len(layers), -1, 3).swapaxes(0, 1))
+        return replace(first.extruded(z), nodes=nodes)
+    direction = offsets[-1] / np.linalg.norm(offsets[-1])
+    return first.extruded(offsets @ direction, direction)
+
+
 def is_even(axis: np.ndarray) -> bool:
     step = (axis[-1] - axis[0]) / max(len(axis) - 1, 1)
     misses = axis - axis[0] - step * np.arange(len(axis))
@@ -171,10 +204,17 @@ def _along(axis: np.ndarray, positions: np.ndarray) -> np.ndarray:
     return np.asarray(np.interp(positions, np.arange(-1, len(axis) + 1), _extended(axis)))
 
 
-def _bilinear(nodes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Between the nodes, and continued past the outer ones."""
-    j = np.clip(np.floor(rows), 0, nodes.shape[0] - 2).astype(int)
-    i = np.clip(np.floor(columns), 0, nodes.shape[1] - 2).astype(int)
-    up, right = (rows - j)[..., np.newaxis], (columns - i)[..., np.newaxis]
-    below, above = ((1 - right) * nodes[k, i] + right * nodes[k, i + 1] for k in (j, j + 1))
-    return (1 - up) * below + up * above
+def _interpolated(nodes: np.ndarray, at: Sequence[np.ndarray]) -> np.ndarray:
+    """Multilinear between the nodes, and continued past the outer ones."""
+    lows = [
+        np.clip(np.floor(a), 0, n - 2).astype(int) for a, n in zip(at, nodes.shape, strict=False)
+    ]
+    total = np.zeros(3)
+    for corner in itertools.product((0, 1), repeat=len(at)):
+        ends = tuple(low + step for low, step in zip(lows, corner, strict=True))
+        shares = (
+            a - low if step else 1 - (a - low)
+            for a, low, step in zip(at, lows, corner, strict=True)
+        )
+        total = total + np.asarray(math.prod(shares))[..., np.newaxis] * nodes[ends]
+    return total

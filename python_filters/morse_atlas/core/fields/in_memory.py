@@ -25,14 +25,18 @@ def collection_in_memory(fields: Any, settings: FieldSettings | None = None) -> 
 
 def needs_labels(settings: FieldSettings) -> bool:
     """Whether a bare array is more than a stack of scalar fields. Else xarray is not imported."""
-    return bool(settings.axes) or settings.quantity != "scalar" or any(settings.spacing)
+    return (
+        bool(settings.axes)
+        or settings.quantity != "scalar"
+        or any((*settings.spacing, settings.spacing_z))
+    )
 
 
 def _stack(data: Any, settings: FieldSettings) -> Stack:
     if not (is_labelled := hasattr(data, "coords")):
         data = np.asanyarray(data)
         if not (needs_labels(settings) and is_field(data.shape, data.dtype)):
-            return ArrayStack(data)
+            return ArrayStack(data, None, settings.volumes)
     import xarray as xr
 
     from morse_atlas.core.fields.cf import fields_in
@@ -40,7 +44,7 @@ def _stack(data: Any, settings: FieldSettings) -> Stack:
 
     if not isinstance(data, xr.Dataset):
         data = (data if is_labelled else xr.DataArray(data)).to_dataset(name="array")
-        settings = replace(settings, array="array", array_y="")
+        settings = replace(settings, array="array", array_y="", array_z="")
     variables = {str(name): variable.copy(deep=False) for name, variable in data.variables.items()}
     for name, field in data.data_vars.items():
         # The limits of stored values do not hold for what was computed from them.

@@ -1,6 +1,7 @@
 """From DataArrays to the scalar fields that the user means. All labelled data take this step."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
@@ -11,38 +12,62 @@ from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.colours import brightness
 from morse_atlas.core.fields.columns import label
+from morse_atlas.core.fields.decoding import attribute
 from morse_atlas.core.fields.flows import Staggering, needs_turning, speed_factors
 from morse_atlas.core.fields.orientation import upright
 from morse_atlas.core.fields.placement import geometries_of
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.fields.vorticity import vorticity, vorticity_along
+from morse_atlas.core.fields.volumes import volume_geometry
+from morse_atlas.core.fields.vorticity import volume_vorticity, vorticity, vorticity_along
 from morse_atlas.core.reporting import log
 
 
 class LabelledStack(Stack):
     """The quantity that the settings ask for, computed as the fields are read.
 
-    arrays: the field, or a flow's two components. They are decoded, and may be lazy.
+    arrays: the field, or a flow's components. They are decoded, and may be lazy.
     """
 
     def __init__(self, arrays: Sequence[xr.DataArray], settings: FieldSettings) -> None:
         is_flow = settings.quantity != "scalar" and len(arrays) == 1
-        first, *_ = self.parts = [Layout(array, settings.axes, is_flow) for array in arrays]
+        # A third component in other units, such as a change of pressure, is not part of the flow.
+        arrays = [
+            a
+            for k, a in enumerate(arrays)
+            if k < 2 or a.attrs.get("units") == arrays[0].attrs.get("units")
+        ]
+        first, *_ = self.parts = [
+            Layout(a, settings.axes, is_flow, settings.volumes) for a in arrays
+        ]
         super().__init__(first.shape)  # Refuses absurd sizes before anything is made for them.
         self.quantity, flow_axes = self._quantity(settings), settings.flow_axes
         stored, *others = (geometries_of(part, settings) for part in self.parts)
         pair = Staggering(first, self.parts[1], [stored[0], others[0][0]]) if others else None
         self._staggering = pair if pair and pair.shifts.any() else None
+        if others[1:] and (self._staggering or arrays[2].sizes != arrays[0].sizes):
+            raise AtlasError(
+                "The flow's three components lie on different grids. Bring them to one, or set"
+                " array and array_y to use those two alone."
+            )
         if self._staggering:  # Each component then crosses a face of its cell.
             stored, flow_axes = [*map(self._staggering.geometry, stored)], "grid"
         self.orientation, geometry = upright(stored[0], settings.periodic, first.y.is_down)
         self.geometries = [geometry, *map(self.orientation.geometry, stored[1:])]
-        self.shape = first.shape[0], *geometry.shape
+        self._layers = self.geometries
+        self._rising: slice | np.ndarray = slice(None)
+        if first.z:
+            heights = first.z.coordinate.values if first.z.is_measured else first.z.size
+            volume, self._rising = volume_geometry(self._layers, heights, settings.spacing_z)
+            self.geometries = [
+                replace(volume, periodic=("z" in settings.periodic, *geometry.periodic))
+            ]
+        self.shape = first.shape[0], *self.geometries[0].shape
         if self.quantity == "vorticity":
             self._turned = stored[0] if needs_turning(first, stored[0], flow_axes) else None
             u, v = (1, 1) if any(settings.spacing) else speed_factors(first, stored[0])
             is_up = first.y.is_down and flow_axes != "grid"  # Against the coordinate, that is.
             self._factors = np.array([u, -v if is_up else v, u])
+            self._is_solid = bool(first.z) and self._has_full_curl(settings)
         label(self, first, settings.slices_are_time)
         if geometry.nodes is not None:
             log.info("The grid is curved; its arc images follow its rows and columns.")
@@ -61,25 +86,53 @@ class LabelledStack(Stack):
         log.info(f"{name!r} has {components} components; its {quantity} is used.")
         return quantity
 
+    def _has_full_curl(self, settings: FieldSettings) -> bool:
+        if sum(part.components for part in self.parts) < 3 or self.geometries[0].is_spherical:
+            log.info("The vorticity is that around the vertical, layer by layer.")
+            return False
+        z, x = self.parts[0].z, self.parts[0].x
+        if (
+            z
+            and not settings.spacing_z
+            and attribute(z.coordinate, "units") != attribute(x.coordinate, "units")
+        ):
+            raise AtlasError(
+                "Vorticity needs the distances along z in the units of x. Set spacing_z to them."
+            )
+        return True
+
     def read(self, indices: np.ndarray) -> np.ndarray:
+        depth = self.shape[1:-2]
         parts = [part.fields(indices) for part in self.parts]
+        parts = [part.reshape(-1, *part.shape[-3:]) for part in parts]
         if self._staggering:
             parts = [self._staggering.values(*numbered) for numbered in enumerate(parts)]
         stored = parts[0] if len(parts) == 1 else np.concatenate(parts, -1)
+
+        def as_members(layers: np.ndarray) -> np.ndarray:
+            return layers.reshape(-1, *depth, *layers.shape[1:])[:, self._rising]
+
         if self.quantity == "vorticity":
-            return self._vorticity(stored * self._factors[: stored.shape[-1]], indices)
-        values = self.orientation.values(stored)
+            stored = stored * self._factors[: stored.shape[-1]]
+            if self._is_solid:
+                return volume_vorticity(
+                    as_members(self.orientation.values(stored)), self.geometries[0]
+                )
+            return as_members(
+                self._vorticity(stored, np.arange(len(stored)) % depth[0] if depth else indices)
+            )
+        values = as_members(self.orientation.values(stored))
         if self.quantity == "magnitude":
             return np.sqrt(sum(np.square(v, dtype=np.float64) for v in np.moveaxis(values, -1, 0)))
         return brightness(values)
 
-    def _vorticity(self, stored: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    def _vorticity(self, stored: np.ndarray, layers: np.ndarray) -> np.ndarray:
         if self._turned:
             return self.orientation.values(vorticity_along(stored, self._turned))
-        values, grids = self.orientation.values(stored), self.geometries
+        values, grids = self.orientation.values(stored), self._layers
         if grids[0].nodes is None or len(grids) == 1:
             return vorticity(values, grids[0])
-        return np.concatenate([vorticity(values[[k]], grids[at]) for k, at in enumerate(indices)])
+        return np.concatenate([vorticity(values[[k]], grids[at]) for k, at in enumerate(layers)])
 
 
 def stacks_of(array: xr.DataArray, settings: FieldSettings) -> list[LabelledStack]:

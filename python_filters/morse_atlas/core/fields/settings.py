@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import Settings, parameter, seed_parameter
 
 
@@ -18,13 +19,15 @@ class FieldSettings(Settings):
         picks="array",
         advanced=True,
     )
+    array_z: str = parameter("", "Likewise its z component.", picks="array", advanced=True)
     quantity: Literal["scalar", "magnitude", "vorticity"] = parameter(
         "scalar", "The array itself, its magnitude, or the magnitude of a flow's vorticity."
     )
+    volumes: bool = parameter(False, "Take each volume as one member, and not its slices.")
     slices_are_time: bool = parameter(
         False, "Treat the slices of a volume, or a series of pictures, as time steps."
     )
-    periodic: Literal["auto", "none", "x", "y", "xy"] = parameter(
+    periodic: Literal["auto", "none", "x", "y", "xy", "z", "xz", "yz", "xyz"] = parameter(
         "auto",
         "The axes along which the domain wraps around, so that arcs cross the seam. Auto finds a"
         " full circle of longitudes, and curved grids that close on themselves.",
@@ -41,12 +44,20 @@ class FieldSettings(Settings):
         minimum=0,
         advanced=True,
     )
+    spacing_z: float = parameter(
+        0.0, "The distance between a volume's slices, likewise.", minimum=0, advanced=True
+    )
     flow_axes: Literal["auto", "grid", "east-north"] = parameter(
         "auto",
         "For vorticity on a turned or curved grid, whether the flow's two components follow the"
         " grid's lines or point east and north. Auto takes what the file states.",
         advanced=True,
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.volumes and self.slices_are_time:
+            raise AtlasError("Slices cannot be both time steps and a volume. Set one of the two.")
 
 
 @dataclass(frozen=True)
@@ -79,7 +90,9 @@ class BlockSettings(Settings):
 @dataclass(frozen=True)
 class CropSettings(Settings):
     crop: int = parameter(
-        0, "Cut each field into square crops of this many samples; 0 keeps it whole.", minimum=0
+        0,
+        "Cut each field into square or cubic crops of this many samples; 0 keeps it whole.",
+        minimum=0,
     )
     crop_count: int = parameter(
         0, "How many crops to take from each field at random; 0 tiles it.", minimum=0

@@ -58,6 +58,22 @@ def vorticity_along(flow: np.ndarray, geometry: Geometry) -> np.ndarray:
     return vorticity(flow[..., :1] * right + flow[..., 1:] * np.cross(normal, right), geometry)
 
 
+def volume_vorticity(flow: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """The magnitude of the curl, from (volume, z, y, x, component).
+
+    The curl is the sum of grad(q) x dv/dq over the grid's coordinates q.
+    """
+    axes = [*enumerate(zip(geometry.axes, geometry.periodic, strict=True))]
+    tangents = geometry.basis[::-1]
+    if geometry.nodes is not None:
+        nodes = geometry.points(*np.indices(geometry.shape, sparse=True))
+        tangents = np.stack([_derivative(nodes, at, k, wraps) for k, (at, wraps) in axes], axis=-2)
+    gradients, curl = np.linalg.pinv(tangents), np.zeros(flow.shape)
+    for k, (at, wraps) in axes:
+        curl += np.cross(gradients[..., k], _derivative(flow, at, k + 1, wraps))
+    return np.where(np.isnan(flow[..., 0]), np.nan, np.linalg.norm(curl, axis=-1))
+
+
 def _tangents(geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
     """dr/dx and dr/dy."""
     if geometry.nodes is None:

@@ -6,6 +6,7 @@ so that the one persistence threshold `THRESHOLD` suits it.
 
 import math
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from morse_atlas.core.parameters import MAX_SEED
 THRESHOLD = 0.04
 SYNTH_SHARE = 0.25
 
-Shape = tuple[int, int]
+Shape = tuple[int, ...]
 # A scene is a field in units of its persistence threshold.
 Scene = Callable[[np.random.Generator, Shape], np.ndarray]
 
@@ -28,8 +29,12 @@ def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
+def _side(shape: Shape) -> float:
+    return float(math.prod(shape) ** (1 / len(shape)))
+
+
 def _random(rng: np.random.Generator, shape: Shape) -> np.ndarray:
-    size = math.sqrt(math.prod(shape))
+    size = _side(shape)
     length, stretch = _log_uniform(rng, 3, size), max(_log_uniform(rng, 0.3, 4), 1)
     field = random_field(rng, shape, length, decay=_log_uniform(rng, 1.5, 12), stretch=stretch)
     if rng.random() < 0.3:  # Calm and busy regions.
@@ -68,35 +73,68 @@ def _wake(rng: np.random.Generator, shape: Shape) -> np.ndarray:
 
 def _waves(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     """Two or three crossing waves, more or less bent."""
-    size = math.sqrt(math.prod(shape))
-    y, x = np.indices(shape, np.float32) / size
+    size = _side(shape)
+    places = np.indices(shape, np.float32)[::-1] / size
     bend = random_field(rng, shape, size / 2) * rng.uniform(0, 1.5)
     field = np.zeros(shape, np.float32)
     for _ in range(rng.integers(2, 4)):
-        along_x, along_y = (rng.normal(0, 1, 2) * _log_uniform(rng, 8, 40)).tolist()
-        field += np.sin(along_x * x + along_y * y + bend + rng.uniform(0, 2 * np.pi))
+        wave = (rng.normal(0, 1, len(shape)) * _log_uniform(rng, 8, 40) / (len(shape) - 1)).tolist()
+        field += np.sin(sum(map(np.multiply, wave, places)) + bend + rng.uniform(0, 2 * np.pi))
     return field * _log_uniform(rng, 3, 100)
+
+
+def _tubes(rng: np.random.Generator, shape: Shape) -> np.ndarray:
+    """A tangle of tubes and rings of varying strength, where two random fields both vanish."""
+    length = _side(shape) * _log_uniform(rng, 0.25, 1.5)
+    distances = np.hypot(*(random_field(rng, shape, length) for _ in range(2)))
+    strength = np.exp(rng.uniform(0, 0.7) * random_field(rng, shape, length))
+    return strength * np.exp(-((distances / rng.uniform(0.3, 1)) ** 2)) * _log_uniform(rng, 5, 60)
+
+
+def _blobs(rng: np.random.Generator, shape: Shape) -> np.ndarray:
+    """From one to some dozens, more or less long, which may touch."""
+    field, size = np.zeros(shape, np.float32), _side(shape) * _log_uniform(rng, 0.04, 0.14)
+    lowest = rng.choice([-1, 0.2, 0.2])
+    for _ in range(int(_log_uniform(rng, 1, 60))):
+        offsets = (
+            (np.arange(n, dtype=np.float32) - rng.uniform(0, n))
+            / (size * _log_uniform(rng, 0.7, 2))
+            for n in shape
+        )
+        field += rng.uniform(lowest, 1) * math.prod(
+            np.ix_(*(np.exp(-np.minimum(d**2 / 2, 20)) for d in offsets))
+        )
+    return field * _log_uniform(rng, 5, 60)
+
+
+def _layered(rng: np.random.Generator, shape: Shape) -> np.ndarray:
+    """A disturbed gradient or front along one axis, as in convection and mixing."""
+    height = (
+        np.indices(shape, np.float32, sparse=True)[axis := rng.integers(len(shape))] / shape[axis]
+    )
+    bend = random_field(rng, shape, _side(shape) * _log_uniform(rng, 0.1, 0.5))
+    front = (height - rng.uniform(0, 1) + bend * _log_uniform(rng, 0.02, 0.4)) / _log_uniform(
+        rng, 0.05, 1
+    )
+    return np.tanh(front) * _log_uniform(rng, 10, 100)
 
 
 def _on_flat_ground(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
     """The field only in patches, as a plume or a front leaves most of its domain at rest."""
-    rows, columns = field.shape
-    patches = random_field(rng, (rows, columns), math.sqrt(field.size) * rng.uniform(0.3, 1))
+    patches = random_field(rng, field.shape, _side(field.shape) * rng.uniform(0.3, 1))
     envelope = np.clip((patches - rng.uniform(-0.5, 1.3)) * rng.uniform(1, 4), 0, 1)
     return (field - field.mean() + field.std() * rng.normal(0, 1.5)) * envelope**2
 
 
 def _with_walls(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
     """One or two boxes or discs, as holes or as zeros."""
-    y, x = (np.linspace(0, side, side, dtype=np.float32) for side in field.shape)
+    axes = [np.linspace(0, side, side, dtype=np.float32) for side in field.shape]
     field = field - field.min()
     wall = rng.choice([0, np.nan])
     for _ in range(rng.integers(1, 3)):
-        along = [
-            np.abs(v - rng.uniform(0, v[-1])) / (v[-1] * rng.uniform(0.04, 0.3)) for v in (y, x)
-        ]
+        along = [np.abs(v - rng.uniform(0, v[-1])) / (v[-1] * rng.uniform(0.04, 0.3)) for v in axes]
         reach = np.maximum if rng.random() < 0.6 else np.hypot
-        field[reach(along[0][:, None], along[1]) < 1] = wall
+        field[reduce(reach, np.ix_(*along)) < 1] = wall
     return field
 
 
@@ -115,7 +153,7 @@ def _generated(rng: np.random.Generator, scene: Scene, shape: Shape) -> np.ndarr
 
 
 # Family, scene, samples along each pixel, and share of the members that are not SYNTH.
-_PARTS: list[tuple[str, Scene, int, float]] = [
+_FLAT_PARTS: list[tuple[str, Scene, int, float]] = [
     ("Random", _random, 1, 0.24),
     ("Random", _random, 2, 0.18),
     ("Random", _random, 4, 0.06),
@@ -124,6 +162,13 @@ _PARTS: list[tuple[str, Scene, int, float]] = [
     ("Membranes", _tissue, 4, 0.03),
     ("Wake", _wake, 1, 0.20),
     ("Waves", _waves, 2, 0.07),
+]
+_VOLUME_PARTS: list[tuple[str, Scene, int, float]] = [
+    ("Random", _random, 1, 0.3),
+    ("Tubes", _tubes, 1, 0.3),
+    ("Blobs", _blobs, 1, 0.2),
+    ("Layers", _layered, 1, 0.15),
+    ("Waves", _waves, 1, 0.05),
 ]
 
 
@@ -135,18 +180,18 @@ class SceneStack(Stack):
         self.scene, self.key = scene, key
 
     def read(self, indices: np.ndarray) -> np.ndarray:
-        _, rows, columns = self.shape
         streams = (np.random.default_rng((*self.key, index)) for index in indices)
-        return np.stack([_generated(rng, self.scene, (rows, columns)) for rng in streams])
+        return np.stack([_generated(rng, self.scene, self.shape[1:]) for rng in streams])
 
 
 def _scenes(count: int, seed: int, pixels: Shape) -> list[Stack]:
     """`count` fields for images of this shape, of all the parts."""
-    ends = np.rint(count * np.cumsum([share for *_, share in _PARTS])).astype(int)
+    parts = _FLAT_PARTS if len(pixels) == 2 else _VOLUME_PARTS
+    ends = np.rint(count * np.cumsum([share for *_, share in parts])).astype(int)
     return [
         SceneStack(family, scene, (size, *(fine * side for side in pixels)), (seed, part, *pixels))
         for part, ((family, scene, fine, _), size) in enumerate(
-            zip(_PARTS, np.diff(ends, prepend=0), strict=True)
+            zip(parts, np.diff(ends, prepend=0), strict=True)
         )
         if size
     ]
@@ -166,6 +211,7 @@ def training_mix(count: int, seed: int = 0) -> Collection:
     return _with_bases([*_scenes(scenes, seed, (64, 64)), SyntheticStack(synth)])
 
 
-def long_mix(count: int, seed: int, pixels: Shape) -> Collection:
-    """`count` fields in the proportions of a wide image. SYNTH has none such."""
+def mix_of_shape(count: int, seed: int, pixels: Shape) -> Collection:
+    """`count` fields for a wide image or for a volume. SYNTH has none such."""
+    check_member_count(count)
     return _with_bases(_scenes(count, seed, pixels))

@@ -1,5 +1,7 @@
 """What the fast recipe varies at random: the images, and the latents that the decoder gets."""
 
+from itertools import combinations
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -11,28 +13,41 @@ TRIMMED_SHARE = 0.1
 DROPPED_SHARE = 0.25
 LATENT_NOISE = 0.5  # In standard deviations of each number.
 
+_BOX = 5
+
 
 def turned(images: Tensor, generator: torch.Generator) -> Tensor:
     """Half-turned and transposed at random. A mirror would flip the grid's diagonals too."""
-    halves = torch.rand(2, len(images), 1, 1, 1, generator=generator, device=images.device) < 0.5
-    images = torch.where(halves[0], images.flip(2, 3), images)
-    is_square = images.shape[2] == images.shape[3]
-    return torch.where(halves[1], images.mT, images) if is_square else images
+    axes = range(2, images.dim())
+    swaps = [(a, b) for a, b in combinations(axes, 2) if images.shape[a] == images.shape[b]]
+    shape = 1 + len(swaps), len(images), *[1] * (images.dim() - 1)
+    halves = torch.rand(shape, generator=generator, device=images.device) < 0.5
+    images = torch.where(halves[0], images.flip(*axes), images)
+    for half, swap in zip(halves[1:], swaps, strict=True):
+        images = torch.where(half, images.transpose(*swap), images)
+    return images
 
 
 def trimmed(images: Tensor, margin: int) -> Tensor:
     """The last few with blank margins, which an image has that does not fill its last cells."""
     some = images[len(images) - int(TRIMMED_SHARE * len(images)) :]
-    some[:, :, -margin:] = some[:, :, :, -margin:] = 0
+    for axis in range(2, images.dim()):
+        some.movedim(axis, 0)[-margin:] = 0
     return images
 
 
 def blurred(images: Tensor) -> Tensor:
-    """Two box filters, which together have a standard deviation of 2 pixels."""
-    for _ in range(2):
-        padded = functional.pad(images, [2, 2, 2, 2], mode="replicate")
-        images = functional.avg_pool2d(padded, 5, stride=1)
-    return images.clamp(max=1)
+    """Two box filters, which together have a standard deviation of 2 pixels.
+
+    A line in a volume is blurred along one more axis, and is made that much darker.
+    """
+    for axis in [*range(2, images.dim())] * 2:
+        side = images.shape[axis]
+        padded = images.index_select(
+            axis, torch.arange(-2, side + 2, device=images.device).clamp(0, side - 1)
+        )
+        images = sum(padded.narrow(axis, shift, side) for shift in range(_BOX)) / _BOX  # type: ignore[assignment]
+    return (images * _BOX ** (images.dim() - 4)).clamp(max=1)
 
 
 def nested_dropout_errors(
@@ -52,4 +67,4 @@ def nested_dropout_errors(
         dropped = functional.pad(coarse, [0, network.latent_size - len(deviations)])
         latents = torch.cat([dropped, latents[count:]])
         images = torch.cat([blurred(images[:count]), images[count:]])
-    return reconstruction_errors(network.decoder(latents, *images.shape[2:]), images)
+    return reconstruction_errors(network.decoder(latents, [*images.shape[2:]]), images)

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models import compact_networks, paper_networks
 
-Shape = tuple[int, int]
+Shape = tuple[int, ...]
 
 # The distance of each form's origin from zero: far more than latents spread along one direction.
 ORIGIN_DISTANCE = 32.0
@@ -48,6 +49,7 @@ class Autoencoder(nn.Module):
     """
 
     origins: Tensor
+    forms: list[list[int]]
 
     def __init__(
         self,
@@ -58,9 +60,13 @@ class Autoencoder(nn.Module):
         seed: int = 0,
     ) -> None:
         super().__init__()
+        if len(shapes[0]) > 2 and not ARCHITECTURES[architecture].any_size:
+            raise AtlasError(
+                f"{architecture} takes flat images only. For volumes, use resnet or hrnet."
+            )
         self.architecture, self.shapes = architecture, list(shapes)
         self.channels, self.latent_size = channels, latent_size
-        self.forms = [(count + 1, *shape) for count in range(channels) for shape in shapes]
+        self.forms = [[count + 1, *shape] for count in range(channels) for shape in shapes]
         with torch.random.fork_rng(devices=[]):  # The caller's random stream stays as it was.
             torch.default_generator.manual_seed(seed)
             halves = ARCHITECTURES[architecture].halves
@@ -72,41 +78,41 @@ class Autoencoder(nn.Module):
         self.register_buffer("origins", origins)
 
     def forward(self, images: Tensor) -> Tensor:
-        """(n, 1 or 2, height, width), from 0 to 1, to (n, latent size)."""
-        origin = self._origin(images.shape[1], images.shape[2], images.shape[3])
+        """(n, 1 or 2, *space), from 0 to 1, to (n, latent size)."""
+        origin = self._origin(list(images.shape[1:]))
         return self.encoder(with_channels(images, self.channels)) + origin
 
     @torch.jit.export
-    def decode(self, latents: Tensor, height: int = 0, width: int = 0, channels: int = 0) -> Tensor:
-        """(n, latent size) to (n, channels, height, width). What is 0 is told from the latents."""
-        if height == 0 or width == 0 or channels == 0:
-            form = self.form_of(latents)
-            channels = form[0] if channels == 0 else channels
-            if height == 0 or width == 0:
-                height, width = form[1], form[2]
-        return with_channels(torch.sigmoid(self.logits(latents, channels, height, width)), channels)
+    def decode(
+        self, latents: Tensor, height: int = 0, width: int = 0, channels: int = 0, depth: int = 0
+    ) -> Tensor:
+        """(n, latent size) to (n, channels, *space). What is 0 is told from the latents."""
+        form = self.form_of(latents).copy()
+        for axis, given in enumerate([channels, depth, height, width]):
+            if given > 0:
+                form[axis - 4 if axis > 0 else 0] = given
+        return with_channels(torch.sigmoid(self.logits(latents, form)), form[0])
 
     @torch.jit.export
-    def logits(self, latents: Tensor, channels: int, height: int, width: int) -> Tensor:
-        latents = latents - self._origin(channels, height, width)
-        return self.decoder(latents, height, width)[:, :channels]
+    def logits(self, latents: Tensor, form: list[int]) -> Tensor:
+        return self.decoder(latents - self._origin(form), form[1:])[:, : form[0]]
 
     @torch.jit.export
-    def form_of(self, latents: Tensor) -> tuple[int, int, int]:
-        """The channels, height and width of the form whose origin is nearest to these latents."""
+    def form_of(self, latents: Tensor) -> list[int]:
+        """The channels and the size of the form whose origin is nearest to these latents."""
         return self.forms[int((self.origins - latents.mean(dim=0)).square().sum(dim=1).argmin())]
 
-    def _origin(self, channels: int, height: int, width: int) -> Tensor:
+    def _origin(self, form: list[int]) -> Tensor:
         """Any size but those trained on counts as the first."""
-        first = (min(channels, self.channels) - 1) * len(self.shapes)
-        for number, shape in enumerate(self.shapes):
-            if shape[0] == height and shape[1] == width:
-                return self.origins[first + number]
+        first = (min(form[0], self.channels) - 1) * len(self.shapes)
+        for number in range(first, first + len(self.shapes)):
+            if self.forms[number][1:] == form[1:]:
+                return self.origins[number]
         return self.origins[first]
 
     def redrawn(self, images: Tensor) -> Tensor:
         """The logits of images with the network's own channels, after both halves."""
-        return self.decoder(self.encoder(images), *images.shape[2:])
+        return self.decoder(self.encoder(images), list(images.shape[2:]))
 
 
 def reconstruction_errors(logits: Tensor, images: Tensor) -> Tensor:
@@ -119,4 +125,4 @@ def reconstruction_errors(logits: Tensor, images: Tensor) -> Tensor:
     errors = (logits.exp() + 1).log().addcmul(images, logits, value=-1)
     for share in (images, 1 - images):
         errors.addcmul_(share, share.clamp(min=1e-20).log_())
-    return errors.mean(dim=[1, 2, 3])
+    return errors.flatten(1).mean(dim=1)

@@ -1,4 +1,7 @@
-"""The layers that every architecture is built from."""
+"""The layers that every architecture is built from.
+
+They are written for flat images, and `inflated` turns them into those for volumes.
+"""
 
 import copy
 
@@ -18,28 +21,94 @@ def activated(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn
     return nn.Sequential(*convolution(inputs, outputs, kernel, stride), nn.ReLU(inplace=True))
 
 
+def inflated(network: nn.Module) -> nn.Module:
+    """The same network with a third axis in every layer (Carreira and Zisserman 2017)."""
+    if isinstance(network, nn.Conv2d):
+        sizes = network.kernel_size[0], network.stride[0], network.padding[0]
+        return nn.Conv3d(
+            network.in_channels, network.out_channels, *sizes, bias=network.bias is not None
+        )
+    if isinstance(network, nn.BatchNorm2d):
+        return nn.BatchNorm3d(network.num_features, affine=network.affine)
+    if isinstance(network, nn.PixelShuffle):
+        return VoxelShuffle(network.upscale_factor)
+    for name, part in network.named_children():
+        setattr(network, name, inflated(part))
+    return network
+
+
+def with_channels_last(features: Tensor) -> Tensor:
+    """The layout in which convolutions are fastest."""
+    if features.dim() > 4:
+        return features.contiguous(memory_format=torch.channels_last_3d)
+    return features.contiguous(memory_format=torch.channels_last)
+
+
+def laid_out(network: nn.Module) -> nn.Module:
+    """With its weights in that layout too."""
+    for weight in network.parameters():
+        weight.data = with_channels_last(weight.data) if weight.dim() > 3 else weight.data
+    return network
+
+
 def folded(network: nn.Module) -> nn.Module:
     """A faster copy for inference, with each batch normalization merged into its convolution."""
     network = copy.deepcopy(network)
     for layers in [part for part in network.modules() if isinstance(part, nn.Sequential)]:
         match list(layers):
-            case [nn.Conv2d() as first, nn.BatchNorm2d() as normalization, *_]:
+            case [
+                nn.Conv2d() | nn.Conv3d() as first,
+                nn.BatchNorm2d() | nn.BatchNorm3d() as normalization,
+                *_,
+            ]:
                 layers[0] = nn.utils.fuse_conv_bn_eval(first, normalization)
                 del layers[1]
     return network
 
 
 def resized(features: Tensor, size: list[int]) -> Tensor:
-    """Bilinear interpolation.
+    """Linear interpolation.
 
     `functional.interpolate` would put all its modes in a model file, and older torch lacks some.
     """
+    if len(size) > 2:
+        return torch.ops.aten.upsample_trilinear3d(features, size, False, None)
     return torch.ops.aten.upsample_bilinear2d(features, size, False, None)
 
 
 def averaged(features: Tensor, size: list[int]) -> Tensor:
     """Anti-aliased downsampling (Zhang 2019), which a small shift changes little."""
-    return torch.ops.aten._upsample_bilinear2d_aa(features.float(), size, False, None)
+    layers = features.float().flatten(1, -3)
+    layers = torch.ops.aten._upsample_bilinear2d_aa(layers, size[-2:], False, None)
+    if len(size) == 2:
+        return layers
+    columns = layers.flatten(2).unflatten(1, features.shape[1:3])
+    columns = torch.ops.aten._upsample_bilinear2d_aa(
+        columns, [size[0], columns.shape[3]], False, None
+    )
+    return columns.unflatten(3, size[1:])
+
+
+class VoxelShuffle(nn.Module):
+    """As PixelShuffle: channels become a finer grid."""
+
+    def __init__(self, factor: int) -> None:
+        super().__init__()
+        self.factor = factor
+
+    def forward(self, features: Tensor) -> Tensor:
+        count, depth, height, width = (
+            features.shape[0],
+            features.shape[2],
+            features.shape[3],
+            features.shape[4],
+        )
+        n = self.factor
+        parts = features.permute(0, 2, 3, 4, 1).reshape(count, depth, height, width, n, n, n, -1)
+        fine = parts.permute(0, 1, 4, 2, 5, 3, 6, 7).reshape(
+            count, n * depth, n * height, n * width, -1
+        )
+        return fine.permute(0, 4, 1, 2, 3)
 
 
 class Residual(nn.Module):

@@ -1,17 +1,26 @@
-"""Small, fully convolutional autoencoders that take images of any size."""
+"""Small, fully convolutional autoencoders that take images or volumes of any size."""
+
+import math
 
 import torch
 from torch import Tensor, nn
 
 from morse_atlas.core.models import canvas
-from morse_atlas.core.models.blocks import HighResolution, Residual, activated, resized
+from morse_atlas.core.models.blocks import (
+    HighResolution,
+    Residual,
+    activated,
+    inflated,
+    resized,
+    with_channels_last,
+)
 from morse_atlas.core.models.pyramid import Level, LevelDecoder, LevelEncoder, levels_for
 
 # Channels for each cell of 8 x 8 pixels. "Fine" layers have a position for each 4 x 4.
 ENCODER_WIDTH, DECODER_WIDTH = 64, 96
 HRNET_WIDTHS = (24, 48, 64)
 
-Shape = tuple[int, int]
+Shape = tuple[int, ...]
 
 
 class CompactEncoder(nn.Module):
@@ -24,8 +33,7 @@ class CompactEncoder(nn.Module):
         self.register_buffer("coarse_deviations", torch.tensor(deviations))
 
     def forward(self, images: Tensor) -> Tensor:
-        images = canvas.fitted(images, self.cells).contiguous(memory_format=torch.channels_last)
-        features = self.trunk(images)
+        features = self.trunk(with_channels_last(canvas.fitted(images, self.cells)))
         return torch.cat([level(features) for level in self.levels], dim=1)
 
 
@@ -35,35 +43,38 @@ class CompactDecoder(nn.Module):
         self.trunk, self.cells = nn.Sequential(nn.ReLU(), *trunk), cells
         self.levels = nn.ModuleList(LevelDecoder(DECODER_WIDTH, level) for level in levels)
 
-    def forward(self, latents: Tensor, height: int, width: int) -> Tensor:
-        size = canvas.drawn_size(self.cells, height, width)
-        grid = [canvas.cells_along(size[0]), canvas.cells_along(size[1])]
+    def forward(self, latents: Tensor, size: list[int]) -> Tensor:
+        drawn = canvas.drawn_size(self.cells, size)
+        grid = canvas.cells_of(drawn)
         parts = [level(latents, grid) for level in self.levels]
-        features = parts[0].expand(-1, -1, grid[0], grid[1])
+        features = parts[0].expand(list(parts[0].shape[:2]) + grid)
         for part in parts[1:]:
             features = part + features
-        logits = self.trunk(features)[:, :, : size[0], : size[1]]
-        return resized(logits, [height, width]) if size[0] < height or size[1] < width else logits
+        logits = self.trunk(features)
+        for axis, side in enumerate(drawn):
+            logits = logits.narrow(2 + axis, 0, side)
+        return logits if drawn == size else resized(logits, size)
 
 
 def _to_fine(channels: int, width: int) -> list[nn.Module]:
     return [activated(channels, width, kernel=8, stride=4)]
 
 
-def _cells_to_fine(width: int) -> list[nn.Module]:
-    return [activated(DECODER_WIDTH, 4 * width, kernel=1), nn.PixelShuffle(2)]
+def _cells_to_fine(width: int, dimensions: int) -> list[nn.Module]:
+    return [activated(DECODER_WIDTH, 2**dimensions * width, kernel=1), nn.PixelShuffle(2)]
 
 
-def _to_pixels(width: int, channels: int) -> list[nn.Module]:
-    return [nn.Conv2d(width, 16 * channels, 3, padding=1), nn.PixelShuffle(4)]
+def _to_pixels(width: int, channels: int, dimensions: int) -> list[nn.Module]:
+    return [nn.Conv2d(width, 4**dimensions * channels, 3, padding=1), nn.PixelShuffle(4)]
 
 
 def _assembled(
     shape: Shape, latent_size: int, encoder: list[nn.Module], decoder: list[nn.Module]
 ) -> tuple[nn.Module, nn.Module]:
-    cells = canvas.cells_along(shape[0]) * canvas.cells_along(shape[1])
-    levels = levels_for(cells, latent_size)
-    return CompactEncoder(encoder, cells, levels), CompactDecoder(decoder, cells, levels)
+    cells = math.prod(canvas.cells_of([*shape]))
+    levels = levels_for(cells, latent_size, len(shape))
+    first, second = CompactEncoder(encoder, cells, levels), CompactDecoder(decoder, cells, levels)
+    return (inflated(first), inflated(second)) if len(shape) > 2 else (first, second)
 
 
 def resnet(shape: Shape, channels: int, latent_size: int) -> tuple[nn.Module, nn.Module]:
@@ -74,9 +85,9 @@ def resnet(shape: Shape, channels: int, latent_size: int) -> tuple[nn.Module, nn
     ]
     decoder = [
         Residual(DECODER_WIDTH, DECODER_WIDTH, kernels=(3, 1)),
-        *_cells_to_fine(32),
+        *_cells_to_fine(32, len(shape)),
         Residual(32, 32, kernels=(3, 1)),
-        *_to_pixels(32, channels),
+        *_to_pixels(32, channels, len(shape)),
     ]
     return _assembled(shape, latent_size, encoder, decoder)
 
@@ -89,8 +100,8 @@ def hrnet(shape: Shape, channels: int, latent_size: int) -> tuple[nn.Module, nn.
     ]
     decoder = [
         Residual(DECODER_WIDTH, DECODER_WIDTH, kernels=(3, 1)),
-        *_cells_to_fine(finest),
+        *_cells_to_fine(finest, len(shape)),
         HighResolution(HRNET_WIDTHS[:2], 1, level=0, outputs=finest),
-        *_to_pixels(finest, channels),
+        *_to_pixels(finest, channels, len(shape)),
     ]
     return _assembled(shape, latent_size, encoder, decoder)

@@ -1,5 +1,6 @@
 """Arc images to latent vectors and back. torch is imported only once a model is opened."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,18 @@ from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.inputs import checked_images, checked_latents, checked_shape
 from morse_atlas.core.models.library import require_torch
-from morse_atlas.core.models.settings import EncoderSettings
+from morse_atlas.core.models.settings import FIELDS, EncoderSettings, model_for
 from morse_atlas.core.parameters import takes
 from morse_atlas.core.tables import Columns
 
 
 class Encoder:
-    """One model, loaded on one device."""
+    """One model, loaded on one device. The images' dimensions decide which is the default."""
 
-    def __init__(self, settings: EncoderSettings) -> None:
+    def __init__(self, settings: EncoderSettings, dimensions: int = 2) -> None:
+        if settings.model == FIELDS:
+            raise AtlasError("The model fields needs the fields, not their arcs. Give it to embed.")
+        settings = replace(settings, model=model_for(settings.model, dimensions))
         require_torch("Encoding")
         from morse_atlas.core.models.inference import Runner
 
@@ -30,6 +34,11 @@ class Encoder:
     def can_decode(self) -> bool:
         """False for a third party's bare encoder."""
         return bool(self._metadata)
+
+    @property
+    def latent_size(self) -> int:
+        """0 for a third party's bare encoder, which does not state it."""
+        return int(self._metadata.get("latent_size", 0))
 
     @property
     def description(self) -> dict[str, Any]:
@@ -59,13 +68,16 @@ class Encoder:
     def decode(self, latents: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
         """Latents to probabilities, shaped (member, *shape).
 
-        shape: that of one encoded image, (y, x) or (2, y, x); by default `shape_of(latents)`.
+        shape: that of one encoded image, or its size alone; by default `shape_of(latents)`.
         """
         latents = self._checked(latents)
-        *channels, height, width = self.shape_of(latents) if shape is None else checked_shape(shape)
-        self._runner.file.check_size(height, width)
-        redrawn = self._runner.decoded(latents, (2 if channels else 1, height, width))
-        return redrawn if channels else redrawn[:, 0]
+        form, count = self._runner.form_of(latents), len(self._metadata["input_size"])
+        if shape is not None:
+            shape = checked_shape(shape, count)
+            form = shape if len(shape) > count else (form[0], *shape)
+        self._runner.file.check_size(form[1:])
+        redrawn = self._runner.decoded(latents, form)
+        return redrawn if form[0] == 2 else redrawn[:, 0]
 
     def shape_of(self, latents: Any) -> tuple[int, ...]:
         """The shape of one image behind these latents, if the model was trained on that size."""
@@ -78,25 +90,30 @@ class Encoder:
                 f"The model {self._name} is a bare encoder and cannot decode. Use a shipped model,"
                 " or one that morse-atlas train wrote."
             )
-        return checked_latents(latents, self._metadata["latent_size"])
+        return checked_latents(latents, self.latent_size)
 
     def _encoded(self, images: np.ndarray, top: int, with_errors: bool) -> Columns:
-        self._runner.file.check_size(*images.shape[2:])
+        self._runner.file.check_size(images.shape[2:])
         results = self._runner.encoded(images, top, with_errors and self.can_decode)
         return dict(zip(("vectors", "ReconstructionError"), results, strict=False))
+
+
+def _encoder_for(images: Any, options: dict[str, Any]) -> Encoder:
+    return Encoder(EncoderSettings(**options), checked_images(images).ndim - 2)
 
 
 @takes(EncoderSettings)
 def encode(images: Any, **options: Any) -> np.ndarray:
     """Turn arc images into latent vectors, (member, latent size) float32.
 
-    images: probability images, (member, 2, y, x), or binary ones, (member, y, x).
+    images: probability images, (member, 2, y, x), or binary ones, (member, y, x). Volumes have z
+        before y.
 
     >>> import morse_atlas as ma
     >>> ma.encode(ma.arc_images(ma.read_fields("synth:3"))).shape
     (3, 576)
     """
-    return Encoder(EncoderSettings(**options)).encode(images)
+    return _encoder_for(images, options).encode(images)
 
 
 @takes(EncoderSettings)
@@ -111,7 +128,7 @@ def encode_with_error(images: Any, **options: Any) -> tuple[np.ndarray, np.ndarr
     >>> bool(errors.max() < 0.1)
     True
     """
-    return Encoder(EncoderSettings(**options)).encode_with_error(images)
+    return _encoder_for(images, options).encode_with_error(images)
 
 
 @takes(EncoderSettings)
@@ -120,15 +137,18 @@ def decode(latents: Any, shape: tuple[int, ...] | None = None, **options: Any) -
 
     The result is shaped like the images that were encoded: (member, 2, y, x) or (member, y, x).
 
-    shape: their (height, width). It is needed only for a size that the model was not trained on;
-    the shipped models know every automatic size.
+    shape: their (height, width), or (depth, height, width). It is needed only for a size that the
+    model was not trained on; the shipped models know every automatic size.
 
     >>> import morse_atlas as ma
     >>> binary = ma.arc_images(ma.read_fields("synth:3"), threshold=0.04)
     >>> ma.decode(ma.encode(binary)).shape
     (3, 64, 64)
     """
-    encoder = Encoder(EncoderSettings(**options))
-    if shape is not None and len(size := checked_shape(shape)) == 2:
-        shape = encoder.shape_of(latents)[:-2] + size
+    settings = EncoderSettings(**options)
+    encoder = Encoder(settings)
+    # The two default models differ in their latent size.
+    if settings.model == "default" and encoder.latent_size not in np.shape(latents)[-1:]:
+        other = Encoder(settings, dimensions=3)
+        encoder = other if other.latent_size in np.shape(latents)[-1:] else encoder
     return encoder.decode(latents, shape)

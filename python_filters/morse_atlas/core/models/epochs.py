@@ -36,7 +36,7 @@ class Budget:
 
 
 class Trainer:
-    """Trains on stacks of pixels, (member, channel, y, x), which may differ in image size."""
+    """Trains on stacks of pixels, (member, channel, *space), which may differ in image size."""
 
     def __init__(
         self, network: Autoencoder, recipe: Recipe, device: torch.device, batch_size: int, seed: int

@@ -11,6 +11,7 @@ from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.in_memory import collection_in_memory
+from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.models.inputs import check_range, checked_images
 from morse_atlas.core.tables import Columns
 
@@ -19,7 +20,7 @@ from morse_atlas.core.tables import Columns
 class Examples:
     """Arc images and what is known of them.
 
-    pixels: (member, channel, y, x), in bytes from 0 to CERTAIN. Binary images have one channel.
+    pixels: (member, channel, *space), in bytes from 0 to CERTAIN. Binary images have one channel.
     drawing: the arc family and the threshold, for the model's metadata.
     crop: the side of the crops in samples; 0 if they are no crops, or it is not known.
     other_sizes: more such pixels, an array for each size. None of them is held out.
@@ -36,7 +37,7 @@ class Examples:
         from morse_atlas.core.arcs.images import rasterize
 
         arcs = rasterize(collection, settings)
-        crop = int(collection.windows["width"].max()) if "CropX" in collection.columns else 0
+        crop = int(collection.sizes.max()) if "CropX" in collection.columns else 0
         return cls.of_pixels(arcs.pixels, collection.columns, arcs.provenance.of("arcs"), crop)
 
     @classmethod
@@ -46,10 +47,12 @@ class Examples:
         return cls(pixels, columns, drawing, crop)
 
     @classmethod
-    def of(cls, members: Any, settings: ArcSettings) -> "Examples":
+    def of(cls, members: Any, settings: ArcSettings, volumes: bool = False) -> "Examples":
         """Members with two channels, or of only 0 and 1, are arc images. Others are drawn."""
-        if isinstance(members, Collection) or not _are_arc_images(members):
-            return cls.drawn(collection_in_memory(members), settings)
+        if isinstance(members, Collection) or not _are_arc_images(members, volumes):
+            return cls.drawn(
+                collection_in_memory(members, FieldSettings(volumes=volumes)), settings
+            )
         images = checked_images(members)
         check_range(images)
         return cls(as_pixels(images, False), {}, {"arcs": settings.arcs, "threshold": None})
@@ -64,8 +67,8 @@ class Examples:
         return replace(self, columns={"Run": np.asarray(groups)}, crop=0)
 
 
-def _are_arc_images(members: Any) -> bool:
-    if isinstance(members, np.ndarray) and members.ndim == 4:
+def _are_arc_images(members: Any, volumes: bool) -> bool:
+    if isinstance(members, np.ndarray) and members.ndim >= 4 + volumes:
         return True
     parts = members if isinstance(members, list | tuple) else np.atleast_1d(members)
     return all(((part == 0) | (part == 1)).all() for part in map(np.asarray, parts))

@@ -11,7 +11,7 @@ import json
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,14 +21,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.files import shipped_models, staged
 from morse_atlas.core.models.autoencoder import ARCHITECTURES, Autoencoder
 from morse_atlas.core.models.blocks import folded
 from morse_atlas.core.version import __version__
 
 FORMAT = "morse-atlas-autoencoder"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 METADATA = "metadata.json"
 WEIGHTS = "weights.npz"
 
@@ -80,15 +80,19 @@ class ModelFile:
         """Two if the model reads ascending arcs as well as descending ones."""
         return self.metadata.get("channels", 1)
 
-    def check_size(self, height: int, width: int) -> None:
+    def check_size(self, size: Sequence[int]) -> None:
         """Refuse an image size that the model says it cannot take."""
-        if self.metadata.get("any_size", True) or [height, width] == self.metadata["input_size"]:
-            return
-        own_height, own_width = self.metadata["input_size"]
-        raise AtlasError(
-            f"The model {self.name} takes images of {own_width} x {own_height} pixels, not"
-            f" {width} x {height}. Set that resolution, or use the default model."
-        )
+        own = self.metadata.get("input_size", size)
+        if len(own) != len(size):
+            kinds = ("volumes", "flat images")[:: len(own) - len(size)]
+            raise AtlasError(
+                f"The model {self.name} takes {kinds[0]}, not {kinds[1]}. Use the default model."
+            )
+        if not self.metadata.get("any_size", True) and [*size] != own:
+            raise AtlasError(
+                f"The model {self.name} takes images of {size_text(own)} pixels, not"
+                f" {size_text(size)}. Set that resolution, or use the default model."
+            )
 
     def network(self, device: torch.device) -> Any:
         """The network as it was saved, ready to run."""

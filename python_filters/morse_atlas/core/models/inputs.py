@@ -4,19 +4,22 @@ from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.arcs.levels import has_no_channels
 from morse_atlas.core.errors import AtlasError
 
 
 def checked_images(images: Any) -> np.ndarray:
-    """Binary or probability images as (member, channel, y, x). One binary image is one member.
+    """Binary or probability images as (member, channel, *space). One flat image is one member.
 
     Only the first members' values are looked at, which catches fields given by mistake.
     """
-    layout = "(member, y, x) or (member, 2, y, x)"
-    stack = _numbers(images, (2, 3, 4), "Arc images", layout)
-    if stack.ndim == 4 and stack.shape[1] != 2:
+    layout = "(member, y, x) or (member, 2, y, x), with z before y for volumes"
+    stack = _numbers(images, (2, 3, 4, 5), "Arc images", layout)
+    stack = stack[np.newaxis] if stack.ndim == 2 else stack
+    if has_no_channels(stack):
+        stack = stack[:, np.newaxis]
+    elif stack.shape[1] != 2:
         raise AtlasError(f"Arc images must be shaped {layout}; got {stack.shape}.")
-    stack = stack if stack.ndim == 4 else stack.reshape(-1, 1, *stack.shape[-2:])
     check_range(stack[:16])
     return stack
 
@@ -43,14 +46,18 @@ def checked_latents(latents: Any, size: int) -> np.ndarray:
     return rows
 
 
-def checked_shape(shape: Any) -> tuple[int, ...]:
-    """The shape of one image: (height, width), or (2, height, width)."""
-    sides = np.asarray(shape)
-    is_whole = sides.ndim == 1 and sides.dtype.kind in "iu" and len(sides) > 1 and sides.min() > 0
-    if not (is_whole and sides[:-2].tolist() in ([], [2])):
+def checked_shape(shape: Any, dimensions: int) -> tuple[int, ...]:
+    """The shape of one image: its size, perhaps with 2 channels before it."""
+    sides, size = np.asarray(shape), ", ".join(("depth", "height", "width")[-dimensions:])
+    is_whole = (
+        sides.ndim == 1
+        and sides.dtype.kind in "iu"
+        and len(sides) >= dimensions
+        and sides.min() > 0
+    )
+    if not (is_whole and sides[:-dimensions].tolist() in ([], [2])):
         raise AtlasError(
-            "shape must be (height, width) or (2, height, width), in whole pixels;"
-            f" got {shape!r:.60}."
+            f"shape must be ({size}) or (2, {size}), in whole pixels; got {shape!r:.60}."
         )
     return tuple(sides.tolist())
 

@@ -14,7 +14,7 @@ FEATURES = 512
 RESNET_WIDTHS = (64, 128, 256, FEATURES)
 HRNET_WIDTHS = (18, 36, 72, 144)
 
-Shape = tuple[int, int]
+Shape = tuple[int, ...]
 
 
 class DenseDecoder(nn.Module):
@@ -24,7 +24,7 @@ class DenseDecoder(nn.Module):
         super().__init__()
         self.layers = nn.Sequential(*layers)
 
-    def forward(self, latents: Tensor, height: int, width: int) -> Tensor:
+    def forward(self, latents: Tensor, size: list[int]) -> Tensor:
         return self.layers(latents)
 
 

@@ -1,16 +1,14 @@
 """The latent vector of a compact network: learned codes on three grids, all read by the decoder.
 
-The fine grid has a cell for each 8 x 8 pixels, the coarse one a quarter as many, and the pooled one
-a single cell.
+The fine grid has cells of 8 pixels a side, the coarse one of 16, and the pooled one a single cell.
 """
 
 from typing import NamedTuple
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from morse_atlas.core.models.blocks import averaged, convolution, resized
+from morse_atlas.core.models.blocks import averaged, convolution, resized, with_channels_last
 from morse_atlas.core.models.canvas import grid_within
 
 # Shares of the numbers. The rest are pooled over the whole image.
@@ -35,22 +33,22 @@ class Level(NamedTuple):
         return self.cells * self.channels
 
 
-def levels_for(cells: int, latent_size: int) -> list[Level]:
+def levels_for(cells: int, latent_size: int, dimensions: int) -> list[Level]:
     """Share out the numbers, pooled level first. Each has the finest grid that it can fill."""
     levels, left = [], latent_size
     for share, weight in ((FINE_SHARE, FINE_WEIGHT), (COARSE_SHARE, COARSE_WEIGHT)):
         numbers = min(round(share * latent_size), left - 1)
         while cells > numbers:
-            cells //= 4
+            cells //= 2**dimensions
         if cells > 1:
             left -= numbers // cells * cells
             levels.append(Level(left, cells, numbers // cells, weight))
-            cells //= 4
+            cells //= 2**dimensions
     return [Level(0, 1, left, POOLED_WEIGHT), *reversed(levels)]
 
 
 class LevelEncoder(nn.Module):
-    """Features, (n, width, rows, columns), to one level's numbers."""
+    """Features, (n, width, *grid), to one level's numbers."""
 
     def __init__(self, width: int, level: Level) -> None:
         super().__init__()
@@ -59,15 +57,16 @@ class LevelEncoder(nn.Module):
         self.standardized = nn.BatchNorm2d(channels, affine=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        rows, columns = grid_within(self.cells, features.shape[2], features.shape[3])
+        own = list(features.shape[2:])
         if self.cells == 1:
-            codes = self.code(features.mean(dim=[2, 3], keepdim=True)).float()
+            codes = self.code(
+                features.mean(dim=list(range(2, features.dim())), keepdim=True)
+            ).float()
         else:
-            codes = self.code(features).float()
-            if rows < codes.shape[2] or columns < codes.shape[3]:
-                codes = averaged(codes, [rows, columns])
+            codes, grid = self.code(features).float(), grid_within(self.cells, own)
+            codes = codes if grid == own else averaged(codes, grid)
         codes = self.weight * self.standardized(codes).flatten(2)
-        return functional.pad(codes, [0, self.cells - rows * columns]).flatten(1)
+        return functional.pad(codes, [0, self.cells - codes.shape[2]]).flatten(1)
 
 
 class LevelDecoder(nn.Module):
@@ -79,11 +78,10 @@ class LevelDecoder(nn.Module):
         self.features = convolution(self.channels, width, kernel=1 if self.cells == 1 else 3)
 
     def forward(self, latents: Tensor, grid: list[int]) -> Tensor:
-        rows, columns = grid_within(self.cells, grid[0], grid[1])
+        own, count = grid_within(self.cells, grid), 1
+        for side in own:
+            count *= side
         numbers = latents[:, self.start : self.start + self.channels * self.cells] / self.weight
-        codes = numbers.reshape(-1, self.channels, self.cells)[:, :, : rows * columns]
-        codes = codes.reshape(-1, self.channels, rows, columns)
-        features = self.features(codes.contiguous(memory_format=torch.channels_last))
-        if self.cells == 1 or [rows, columns] == grid:
-            return features
-        return resized(features, grid)
+        codes = numbers.reshape(-1, self.channels, self.cells)[:, :, :count].unflatten(2, own)
+        features = self.features(with_channels_last(codes))
+        return features if self.cells == 1 or own == grid else resized(features, grid)

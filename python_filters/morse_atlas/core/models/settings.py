@@ -7,12 +7,21 @@ from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_pa
 
 DeviceName = Literal["auto", "cpu", "cuda"]
 _DEVICE_HELP = "Where the network runs. auto takes a CUDA GPU if there is one."
+FIELDS = "fields"
+
+
+def model_for(name: str, dimensions: int) -> str:
+    return "volumes" if name == "default" and dimensions == 3 else name
 
 
 @dataclass(frozen=True)
 class EncoderSettings(Settings):
     model: str = parameter(
-        "default", "A shipped model (default or hrnet), or a TorchScript file.", picks="file"
+        "default",
+        "A shipped model (default or hrnet), a TorchScript file, or fields: no network and no"
+        " arcs, but the standardized fields themselves, as a baseline. For volumes, default is"
+        " the model volumes.",
+        picks="file",
     )
     device: DeviceName = parameter("auto", _DEVICE_HELP)
     batch_size: int | Auto = parameter(

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from morse_atlas.core.arcs.levels import CERTAIN
@@ -21,11 +20,12 @@ from morse_atlas.core.models.autoencoder import (
     reconstruction_errors,
     with_channels,
 )
+from morse_atlas.core.models.blocks import laid_out
 from morse_atlas.core.models.epochs import Budget, Trainer
 from morse_atlas.core.models.examples import Examples
 from morse_atlas.core.models.files import ModelWriter, read_model
 from morse_atlas.core.models.recipes import FastRecipe, PaperRecipe, Recipe
-from morse_atlas.core.models.settings import TrainingSettings
+from morse_atlas.core.models.settings import TrainingSettings, model_for
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log, progress_to
 
@@ -72,6 +72,8 @@ class TrainingRun:
 
     def train(self, examples: Examples) -> Trained:
         settings, count = self.settings, len(examples.pixels)
+        if self.start:
+            self.start = read_model(model_for(settings.start_from, examples.pixels.ndim - 2))
         rng = np.random.default_rng(settings.seed)
         split = relatives.split(examples.columns, count, settings.held_out, examples.crop, rng)
         self.held_out = examples.pixels[split.held_out]
@@ -107,15 +109,16 @@ class TrainingRun:
 
     def _new_network(self, seed: int) -> Autoencoder:
         settings, channels = self.settings, self.held_out.shape[1]
-        shapes = [(stack.shape[2], stack.shape[3]) for stack in self.stacks]
+        shapes = [tuple(stack.shape[2:]) for stack in self.stacks]
         if self.start:
-            self.start.check_size(*shapes[0])
+            self.start.check_size(shapes[0])
             network = self.start.rebuilt()
         else:
             network = Autoencoder(
                 settings.architecture, shapes, channels, settings.latent_size, seed
             )
-        return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        laid_out(network.to(self.device))
+        return network
 
     def _batch_size(self) -> int:
         if self.settings.batch_size != AUTO:

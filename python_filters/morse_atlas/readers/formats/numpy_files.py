@@ -39,9 +39,14 @@ def npy_stacks(path: Path, settings: FieldSettings) -> list[Stack]:
     is_doubtful = settings.array or (len(shape) > 3 and (order == "F" or settings.slices_are_time))
     if needs_labels(settings) or is_doubtful or ends_in_components(shape) or 1 in shape[-2:]:
         return [_stack({"array": RawArray(path, offset, shape, dtype, order)}, settings)]
-    count = math.prod(shape[:-2])
-    fields: Any = RawArray(path, offset, (count, *shape[-2:]), dtype, order)
-    return [ArrayStack(fields, {"Slice": np.arange(count)} if count > 1 else {})]
+    volumes = settings.volumes and len(shape) > 2
+    count = math.prod(shape[: -2 - volumes])
+    fields: Any = RawArray(path, offset, (count, *shape[-2 - volumes :]), dtype, order)
+    return [
+        ArrayStack(
+            fields, {"Slice": np.arange(count)} if count > 1 and not volumes else {}, volumes
+        )
+    ]
 
 
 def _stack(arrays: dict[str, Any], settings: FieldSettings) -> Stack:

@@ -1,0 +1,63 @@
+"""The draws of flat fields' probability images."""
+
+import numpy as np
+
+from morse_atlas.core.arcs.counts import count_extrema, count_features
+from morse_atlas.core.arcs.draws import DRAWS, LEVELS, MIDDLE_THRESHOLD, THRESHOLDS
+from morse_atlas.core.arcs.extremum_graphs import flat_graphs
+from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
+from morse_atlas.core.arcs.persistence import pairs_of
+from morse_atlas.core.arcs.pixels import mark_edges
+from morse_atlas.core.arcs.seams import join_seams
+from morse_atlas.core.arcs.tracing import arc_edges, steepest_line
+from morse_atlas.core.kernels import kernel
+
+
+@kernel
+def draw_flat_batch(
+    fields: np.ndarray,
+    draws: np.ndarray,
+    periodic: np.ndarray,
+    noise: np.ndarray,
+    pixel_of: np.ndarray,
+    boundary_arcs: bool,
+    pixels: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Fills `pixels` (member, family, pixel), and `counts` from the middle draw."""
+    count, height, width = fields.shape
+    noisy = np.empty((height, width), np.float32)
+    passed = np.zeros(pixels.shape[1:], np.uint16)  # A bit for each draw.
+    for member in range(count):
+        for draw in range(draws[member]):
+            for y in range(height):
+                for x in range(width):
+                    noisy[y, x] = fields[member, y, x] + noise[draw, y, x]
+            gradient = gradient_of(framed(noisy))
+            join_seams(gradient, (periodic[member, 0], periodic[member, 1]))
+            saddles = saddles_of(gradient)
+            pairs = pairs_of(gradient, saddles)
+            threshold = THRESHOLDS[draw]
+            # A slope has no saddle, so the line between its two extrema stands for it.
+            is_slope = (
+                count_extrema(pairs.ascending, threshold)
+                + count_extrema(pairs.descending, threshold)
+                == 2
+            )
+            for family in range(2):
+                edges = arc_edges(gradient, saddles, pairs, threshold, family == 1, boundary_arcs)
+                mark_edges(passed[family], edges, gradient.steps, pixel_of, 1 << draw)
+                if is_slope and boundary_arcs:
+                    mark_edges(
+                        passed[family],
+                        steepest_line(gradient, family == 1),
+                        gradient.steps,
+                        pixel_of,
+                        1 << draw,
+                    )
+            if draw == DRAWS // 2:
+                minima, maxima = flat_graphs(gradient, saddles, pairs)
+                count_features(minima, maxima, MIDDLE_THRESHOLD, counts[member])
+        for family in range(2):
+            for k in range(passed.shape[1]):
+                pixels[member, family, k], passed[family, k] = LEVELS[passed[family, k]], 0
