@@ -13,6 +13,8 @@ from paraview import simple
 
 import morse_atlas as ma
 from benchmarks.measure import timed
+from morse_atlas.core.arcs.images import rasterize
+from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.filters.convert import to_table
 from morse_atlas.filters.members import to_stack
 
@@ -34,8 +36,8 @@ def _arcs(name: str) -> tuple[Job, Job]:
 
 
 def _encoder(name: str, errors: bool = False) -> tuple[Job, Job]:
-    images = ma.arc_images(ma.read_fields(name))
-    stack = _source(to_stack(images, {}))
+    arcs = rasterize(ma.read_fields(name), ArcSettings())
+    images, stack = arcs.images, _source(to_stack(arcs))
     function = partial(ma.encode_with_error if errors else ma.encode, images)
     return function, partial(simple.LatentEncoder, Input=stack, ReconstructionError=errors)
 

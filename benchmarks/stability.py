@@ -45,16 +45,18 @@ def other_series(data: Path) -> dict[str, np.ndarray]:
 
 
 def alterations(fields: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """Copies of (member, y, x) that should land on their originals."""
+    """Copies of (member, *space) that should land on their originals."""
     fields = fields.astype(np.result_type(fields.dtype, np.float32))
-    low = np.nanmin(fields, axis=(1, 2), keepdims=True)
-    span = np.nanmax(fields, axis=(1, 2), keepdims=True) - low
+    space = tuple(range(1, fields.ndim))
+    low = np.nanmin(fields, axis=space, keepdims=True)
+    span = np.nanmax(fields, axis=space, keepdims=True) - low
     unit = (fields - low) / span
     yield "Noise", fields + 0.002 * span * np.random.default_rng(0).normal(size=fields.shape)
     yield "8 bits", np.rint(255 * unit)
     yield "Units", 1.8 * fields + 32
-    yield "Half", zoom(fields, (1, 0.5, 0.5), order=1, mode="nearest", grid_mode=True)
-    yield "Every second sample", fields[:, ::2, ::2]  # Which also moves it by half a sample.
+    yield "Half", zoom(fields, (1, *[0.5] * len(space)), order=1, mode="nearest", grid_mode=True)
+    # This also moves it by half a sample.
+    yield "Every second sample", fields[(slice(None), *[slice(None, None, 2)] * len(space))]
     yield "Contrast", unit**0.6
 
 
@@ -103,10 +105,12 @@ def euclidean(vectors: Callable[[Fields], np.ndarray]) -> Distances:
 
 
 def standardized(fields: Fields) -> np.ndarray:
-    """The fields themselves at 64 x 64, with mean 0 and variance 1."""
+    """The fields themselves at 64 x 64 or 32 x 32 x 32, with mean 0 and variance 1."""
     scores = (np.nan_to_num((field - np.nanmean(field)) / np.nanstd(field)) for field in fields)
     resize = partial(zoom, order=1, mode="nearest", grid_mode=True)
-    return np.stack([resize(score, np.divide(64, score.shape)) for score in scores])
+    return np.stack(
+        [resize(score, np.divide(2 ** (8 - score.ndim), score.shape)) for score in scores]
+    )
 
 
 def blurred(fields: Fields, **options: Any) -> np.ndarray:

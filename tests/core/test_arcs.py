@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import morse_atlas as ma
-from morse_atlas.core.arcs.simplified import analysed
 from morse_atlas.core.arcs.pixels import draw_segments
+from morse_atlas.core.arcs.simplified import analysed
 from tests.support import smooth_fields
 
 OPEN = False, False

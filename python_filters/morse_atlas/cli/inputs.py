@@ -3,12 +3,12 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
+from morse_atlas.core.fields.settings import READING
 
 if TYPE_CHECKING:
     from morse_atlas.core.fields.collection import Collection
 
-INPUT_SETTINGS = FieldSettings, CropSettings, LabelSettings
+INPUT_SETTINGS = READING
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,8 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help="Files, folders or patterns; or generated: synth:N, flow:N, tissue:N, ensemble:N.",
+        help="Files, folders or patterns; or generated: synth:N, flow:N, tissue:N, ensemble:N,"
+        " and the volumes plumes:N.",
     )
 
 

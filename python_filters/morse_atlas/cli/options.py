@@ -27,6 +27,7 @@ def add_options(parser: argparse.ArgumentParser, *groups: type[Settings]) -> Non
         if declared.kind is bool:
             details["action"] = argparse.BooleanOptionalAction if declared.default else "store_true"
         else:
+            details["action"] = "append" if declared.is_joined else "store"
             details["type"] = _parser_of(declared)
             details["nargs"] = (declared.length or "+") if declared.several else None
             placeholder = {int: "N", float: "X", str: (declared.picks or "name").upper()}

@@ -35,12 +35,14 @@ class Parameter:
     advanced: hidden in panels until asked for.
     only_if: another parameter's name, and the value at which this one has an effect.
     manual_mode: gives an automatic number a menu in panels, with this entry beside Auto.
+    is_joined: a list of texts, or an option that is repeated, is one text with commas.
     """
 
     name: str
     annotation: Any
     default: Any
     help: str
+    is_joined: bool = False
     minimum: float | None = None
     maximum: float | None = None
     above: float | None = None
@@ -94,6 +96,8 @@ class Parameter:
 
     def checked(self, value: Any) -> Any:
         """The value as plain Python, or an error that says what is allowed."""
+        if self.is_joined and isinstance(value, list | tuple):
+            value = ",".join(map(str, value))
         if not self.several:
             return self._checked_one(value)
         single = isinstance(value, str | os.PathLike | numbers.Number)

@@ -16,6 +16,7 @@ from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import PLACE
+from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.pipeline.steps import encoder_of
 from morse_atlas.core.reporting import log
@@ -94,7 +95,10 @@ class Members:
     @cached_property
     def _decoder(self) -> "Encoder | None":
         try:
-            return encoder_of(self.map.provenance) if self._has_latents else None
+            is_encoded = (
+                self._has_latents and self.map.provenance.of("latents").get("model") != FIELDS
+            )
+            return encoder_of(self.map.provenance) if is_encoded else None
         except AtlasError as error:
             log.info(f"The gallery goes without reconstructions. {error}")
             return None

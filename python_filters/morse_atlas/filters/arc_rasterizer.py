@@ -31,7 +31,7 @@ def _figure_of(curve: "Columns", provenance: "Provenance", **options: Any) -> "F
 class ArcRasterizer(Filter):
     """Draws each member's Morse complex as a small image.
 
-    Given fields on grids or flat meshes, it finds the arcs itself, without TTK: as probability
+    Given fields on grids or meshes, it finds the arcs itself, without TTK: as probability
     images of valleys and ridges, or as binary images at a threshold that you set. Given the
     1-Separatrices of TTK's Morse-Smale Complex, it draws those as binary images.
     """
@@ -51,7 +51,8 @@ class ArcRasterizer(Filter):
         Output(
             "Images",
             "vtkImageData",
-            "Array Arcs, with z as the member. Probabilities have two components.",
+            "Array Arcs, with the members one above the other along z. Probabilities have two"
+            " components.",
             shown=False,
         ),
         Output(
@@ -91,9 +92,11 @@ class ArcRasterizer(Filter):
             fields = collection_from([connection], self.settings_of(FieldSettings), one_step=True)
             count, self._drawing = len(fields), resolved(fields, self._drawing)
         self._count = count * (1 if data.IsA("vtkTable") else len(time_steps(connection)))
-        set_extent(outputs[0], (*self._drawing.image_shape[::-1], self._count))
+        *depth, height, width = self._drawing.image_shape
+        set_extent(outputs[0], (width, height, self._count * max(depth or [1])))
 
     def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.core.arcs.batches import with_shared_range
         from morse_atlas.core.arcs.complexes import persistence_curve
         from morse_atlas.core.arcs.images import rasterize
         from morse_atlas.filters.convert import to_table
@@ -107,7 +110,8 @@ class ArcRasterizer(Filter):
         else:
             fields = collection_from([connection], self.settings_of(FieldSettings))
             fields = replace(fields, provenance=self.record.provenance)
-            arcs, curve = rasterize(fields, self._drawing), persistence_curve(fields, self._drawing)
+            drawing = with_shared_range(fields, self._drawing)
+            arcs, curve = rasterize(fields, drawing), persistence_curve(fields, drawing)
             self._collection_upstream(len(arcs))
         if len(arcs) != self._count:
             raise AtlasError(
@@ -115,7 +119,7 @@ class ArcRasterizer(Filter):
             )
         self.attach(arcs)
         self.record.figure = partial(_figure_of, curve, arcs.provenance) if curve else None
-        return [to_stack(arcs.images, arcs.columns), to_table(curve), to_preview(arcs)]
+        return [to_stack(arcs), to_table(curve), to_preview(arcs)]
 
     def usual_threshold(self) -> float:
         """A share of the first member's range, for a panel to start from; 0 if there is none."""

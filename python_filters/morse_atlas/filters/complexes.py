@@ -12,7 +12,7 @@ from morse_atlas.core.tables import stacked
 from morse_atlas.figures.portraits import ON_FIELD
 from morse_atlas.filters.convert import add_columns, to_points, to_polylines
 
-_POINT_COLOURS = np.insert(ON_FIELD, 1, 40, axis=0)
+_SADDLE_GREY = 40
 
 
 def to_complexes(fields: Collection | None, provenance: Provenance) -> list[vtkPolyData]:
@@ -23,7 +23,7 @@ def to_complexes(fields: Collection | None, provenance: Provenance) -> list[vtkP
     lines, arc_tables, points, point_tables = [], [], [], []
     for row, member in enumerate(fields.columns["MemberId"]):
         found, geometry = morse_complex(fields, row, settings), fields.geometry(row)
-        along = geometry.points(*np.concatenate([np.empty((0, 2)), *found.arcs]).T)
+        along = geometry.points(*np.concatenate([np.empty((0, fields.dimensions)), *found.arcs]).T)
         lines += np.split(along, np.cumsum([*map(len, found.arcs)], dtype=int))[:-1]
         points.append(geometry.points(*found.points.T))
         owner = np.full(len(found.arcs), member)
@@ -36,5 +36,6 @@ def to_complexes(fields: Collection | None, provenance: Provenance) -> list[vtkP
     columns = stacked(arc_tables)
     add_columns(arcs.GetCellData(), columns | {"Colours": ON_FIELD[columns["SeparatrixType"]]})
     critical = to_points(np.concatenate(points), columns := stacked(point_tables))
-    add_columns(critical.GetCellData(), {"Colours": _POINT_COLOURS[columns["CriticalType"]]})
+    colours = np.insert(ON_FIELD, [1] * (fields.dimensions - 1), _SADDLE_GREY, axis=0)
+    add_columns(critical.GetCellData(), {"Colours": colours[columns["CriticalType"]]})
     return [arcs, critical]

@@ -5,16 +5,15 @@ batches. Fields holds the first few members as real data sets, each where it lie
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.fields.settings import (
+    READING,
     BlockSettings,
-    CropSettings,
     FieldSettings,
     FileSettings,
-    LabelSettings,
 )
 from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
 from morse_atlas.filters.base import Filter, Input, Output
@@ -53,14 +52,15 @@ class CollectionFilter(Filter):
     def cut_and_labelled(self, collection: "Collection") -> "Collection":
         from morse_atlas.readers.fields import prepared
 
-        groups: Any = FieldSettings, CropSettings, LabelSettings
-        return prepared(collection, *map(self.settings_of, groups))
+        groups = (self.settings_of(group).as_dict() for group in READING)
+        return prepared(collection, {name: value for g in groups for name, value in g.items()})
 
 
 class FieldCollection(CollectionFilter):
-    """Gathers time steps, blocks or the slices of a volume into one collection of 2D fields.
+    """Gathers time steps, blocks or the slices of a volume into one collection of fields.
 
-    Flat meshes are sampled onto a grid. Each field may be cut into tiles or random crops.
+    With Volumes, each volume is one member. Meshes are sampled onto a grid. Each field may be cut
+    into tiles or random crops, and may have the mean field or the mean cycle subtracted.
     """
 
     label = "Field Collection"
@@ -68,11 +68,11 @@ class FieldCollection(CollectionFilter):
         Input(
             "Input",
             ("vtkDataSet", "vtkTable"),
-            "Grids, flat meshes, or the Members of other collections.",
+            "Grids, meshes, or the Members of other collections.",
             repeatable=True,
         ),
     )
-    settings = FieldSettings, CropSettings, LabelSettings, BlockSettings
+    settings = *READING, BlockSettings
 
     def collect(self) -> "Collection":
         from morse_atlas.filters.members import collection_from
@@ -81,11 +81,14 @@ class FieldCollection(CollectionFilter):
         connections = [self.GetInputConnection(0, k) for k in inputs]
         gathered = collection_from(connections, self.settings_of(FieldSettings))
         # Its own settings are recorded as a step apart from those of a reader upstream.
-        return replace(self.cut_and_labelled(gathered), provenance=self.record.provenance)
+        collection, provenance = self.cut_and_labelled(gathered), self.record.provenance
+        if collection.subtracted:
+            self.chosen["subtracted"] = collection.subtracted.fingerprint
+        return replace(collection, provenance=provenance)
 
 
 class FieldCollectionReader(CollectionFilter):
-    """Opens files as a collection of 2D fields, and reads them only as they are needed.
+    """Opens files as a collection of fields, and reads them only as they are needed.
 
     It takes arrays (NumPy, HDF5, netCDF, Zarr, GRIB, text), pictures, what VTK reads, and Cinema
     databases. A pattern such as run{run}/flow_{time}.vti says what the parts of a name are.
@@ -93,7 +96,7 @@ class FieldCollectionReader(CollectionFilter):
 
     label = "Field Collection Reader"
     step = "fields"
-    settings = FileSettings, FieldSettings, CropSettings, LabelSettings, BlockSettings
+    settings = FileSettings, *READING, BlockSettings
 
     def collect(self) -> "Collection":
         from morse_atlas.readers.fields import open_inputs

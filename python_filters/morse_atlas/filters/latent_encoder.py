@@ -16,12 +16,11 @@ class LatentEncoder(Filter):
     settings = EncoderSettings, ErrorSettings
 
     def execute(self) -> list[vtkDataObject]:
-        from morse_atlas.core.models.encoding import Encoder
         from morse_atlas.core.pipeline.steps import encode_arcs
         from morse_atlas.filters.convert import to_table
         from morse_atlas.filters.results import arcs_from
 
-        arcs, encoder = arcs_from(self.input()), Encoder(self.settings_of(EncoderSettings))
-        latents = encode_arcs(arcs, encoder, self.settings_of(ErrorSettings).reconstruction_error)
+        arcs, settings = arcs_from(self.input()), self.settings_of(EncoderSettings)
+        latents = encode_arcs(arcs, settings, self.settings_of(ErrorSettings).reconstruction_error)
         self.attach(latents)
         return [to_table(latents.columns.with_measures({"Latent": latents.vectors}))]

@@ -10,18 +10,21 @@ from vtkmodules.vtkCommonDataModel import (
     vtkDataSet,
     vtkImageData,
     vtkMultiBlockDataSet,
+    vtkStructuredGrid,
     vtkTable,
 )
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
-from morse_atlas.core.arcs.grid import exact_floats
+from morse_atlas.core.arcs.fill_values import exact_floats
+from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry, is_even
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.times import slices_as_time
+from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
+from morse_atlas.core.tables import rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_cells, to_geometry, to_image
 from morse_atlas.filters.native_readers import completing
 from morse_atlas.filters.records import attached
@@ -35,43 +38,52 @@ _MAX_BLOCK_SAMPLES = 2**30
 def on_member(
     geometry: Geometry, arrays: Mapping[str, np.ndarray], by_sample: bool = False
 ) -> vtkDataSet:
-    """Point arrays of (y, x) or (y, x, component), at any one resolution, where a member lies.
+    """Point arrays of (*space) or (*space, component), at any one resolution, where a member lies.
 
     They cover its domain as arc images do; see `Geometry.pixel_centres`. The result is an image
-    if its points are evenly spaced along the world's axes, and else triangles. TTK takes both.
+    if its points are evenly spaced along the world's axes, and else triangles or a curved grid.
     """
-    height, width = shape = next(iter(arrays.values())).shape[:2]
-    rows, columns = geometry.pixel_centres(shape, by_sample)
-    up, right = geometry.points(rows, columns[:1]), geometry.points(rows[:1], columns)
-    x, y = _world_axis(right), _world_axis(up)
-    if geometry.nodes is None and x is not None and y is not None and x < y:
+    count = len(geometry.shape)
+    shape = next(iter(arrays.values())).shape[:count]
+    centres = geometry.pixel_centres(shape, by_sample)
+    lines = [
+        geometry.points(*(c if k == axis else c[:1] for k, c in enumerate(centres)))
+        for axis in range(count)
+    ]
+    along = [*map(_world_axis, lines)]
+    if geometry.nodes is None and min(along) >= 0 and np.all(np.diff(along) < 0):
         size, spacing = np.ones(3, int), np.ones(3)
-        size[[x, y]] = width, height
-        steps = (right[-1, x] - right[0, x]) / (width - 1), (up[-1, y] - up[0, y]) / (height - 1)
-        spacing[[x, y]] = steps
+        size[along] = shape
+        spacing[along] = [
+            (line[-1, k] - line[0, k]) / (len(line) - 1)
+            for line, k in zip(lines, along, strict=True)
+        ]
         data = vtkImageData()
         data.SetDimensions(*size)
         data.SetSpacing(*spacing)
-        data.SetOrigin(*up[0])
-        if spacing[y] < 0:
+        data.SetOrigin(*lines[0][0])
+        if spacing[along[-2]] < 0:
             add_columns(data.GetFieldData(), {UPSIDE_DOWN: np.ones(1, np.uint8)})
-    else:
-        data = to_geometry(geometry.points(rows[:, np.newaxis], columns).reshape(-1, 3))
-        corners = np.arange(height * width).reshape(shape)[:-1, :-1].reshape(-1, 1)
+    elif count == 2:
+        data, width = to_geometry(geometry.points(*np.ix_(*centres)).reshape(-1, 3)), shape[1]
+        corners = np.arange(math.prod(shape)).reshape(shape)[:-1, :-1].reshape(-1, 1)
         halves = corners + np.array([0, 1, width, 1, width + 1, width])  # TTK's diagonal.
         data.SetPolys(to_cells(halves.ravel(), np.full(halves.size // 3, 3)))
-    flat = {name: values.reshape(-1, *values.shape[2:]) for name, values in arrays.items()}
+    else:
+        (data := vtkStructuredGrid()).SetDimensions(*shape[::-1])
+        data.SetPoints(to_geometry(geometry.points(*np.ix_(*centres)).reshape(-1, 3)).GetPoints())
+    flat = {name: values.reshape(-1, *values.shape[count:]) for name, values in arrays.items()}
     add_columns(data.GetPointData(), flat)
     data.GetPointData().SetActiveScalars(next(iter(arrays)))
     return data
 
 
-def _world_axis(line: np.ndarray) -> int | None:
-    """The axis of the world along which these points are evenly spaced, if there is one."""
+def _world_axis(line: np.ndarray) -> int:
+    """The axis of the world along which these points are evenly spaced, or -1."""
     spans = np.ptp(line, axis=0)
     axis = int(spans.argmax())
     is_parallel = np.count_nonzero(spans > 1e-9 * spans[axis]) == 1
-    return axis if is_parallel and is_even(line[:, axis]) else None
+    return axis if is_parallel and is_even(line[:, axis]) else -1
 
 
 def to_blocks(
@@ -82,8 +94,8 @@ def to_blocks(
     if not len(rows):
         return blocks
     members = collection.take(np.asarray(rows))
-    height, width = (int(members.windows[side].max()) for side in ("height", "width"))
-    if len(rows) * height * width > _MAX_BLOCK_SAMPLES:
+    height, width = members.sizes.max(axis=0)[-2:].tolist()
+    if members.sizes.prod(axis=1).sum() > _MAX_BLOCK_SAMPLES:
         raise AtlasError(f"{len(rows):,} blocks would not fit in memory. Ask for fewer.")
     gap, across = max(min(height, width) // 16, 2), math.ceil(math.sqrt(len(rows) * height / width))
     for batch in members.batches():
@@ -100,9 +112,10 @@ def to_blocks(
     return blocks
 
 
-def to_stack(images: np.ndarray, columns: Columns) -> vtkImageData:
-    stack = to_image("Arcs", images if images.ndim == 3 else np.moveaxis(images, 1, -1))
-    add_columns(stack.GetFieldData(), columns)
+def to_stack(arcs: ArcImages) -> vtkImageData:
+    images = arcs.images if arcs.is_binary else np.moveaxis(arcs.images, 1, -1)
+    stack = to_image("Arcs", images.reshape(-1, *images.shape[len(arcs.space) - 1 :]))
+    add_columns(stack.GetFieldData(), arcs.columns)
     return stack
 
 
@@ -118,7 +131,9 @@ def _collection_at(
     connection: vtkAlgorithmOutput, settings: FieldSettings, one_step: bool
 ) -> Collection:
     if current(connection).IsA("vtkTable"):
-        return _collection_behind(current(connection)).wrapped(settings.periodic)
+        behind = _collection_behind(current(connection))
+        behind = as_volumes(behind, settings.spacing_z) if settings.volumes else behind
+        return behind.wrapped(settings.periodic)
     from morse_atlas.readers.vtk_stacks import Steps
 
     times, reader = (None,) if one_step else time_steps(connection), source_of(connection)
@@ -127,7 +142,8 @@ def _collection_at(
     # Blocks that a collection put out bring their columns along, and so the roles of those.
     recorded = recorded_in(current(connection))[1]
     roles = {name: recorded[name] for name in recorded.keys() & collection.columns.keys()}
-    return slices_as_time(collection.with_columns(MemberTable({}, roles)), settings)
+    collection = slices_as_time(collection.with_columns(MemberTable({}, roles)), settings)
+    return as_volumes(collection, settings.spacing_z) if settings.volumes else collection
 
 
 def _collection_behind(table: vtkTable) -> Collection:

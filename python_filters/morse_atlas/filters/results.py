@@ -33,7 +33,7 @@ def arcs_from(stack: vtkDataObject) -> ArcImages:
     ):
         return arcs
     checksums = None if drawn.checksums is None else drawn.checksums[drawn.rows_of(ids)]
-    return replace(arcs, fields=drawn.fields, checksums=checksums)
+    return replace(arcs, fields=drawn.fields, checksums=checksums, subtracted=drawn.subtracted)
 
 
 def latents_from(table: Any, chosen: Sequence[str] = ()) -> Latents:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from morse_atlas.core.analysis.groups import Groups
+from morse_atlas.core.fields.means import MEANS_FILE
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.tables import Columns
 from morse_atlas.outputs.folders import check_folder, results_folder
@@ -12,7 +13,7 @@ from morse_atlas.outputs.groups import GROUP_FILES, write_groups
 from morse_atlas.outputs.map_view import write_map_view
 from morse_atlas.outputs.saved_maps import DATA_FILES, KIND, record_of, to_stored, write_data
 
-FILES = (*DATA_FILES, *GROUP_FILES, "scatter.png", "threshold.png", "view.pvsm")
+FILES = (*DATA_FILES, *GROUP_FILES, MEANS_FILE, "scatter.png", "threshold.png", "view.pvsm")
 
 
 def check_map_folder(folder: Path, inputs: Iterable[Path], has_groups: bool) -> None:

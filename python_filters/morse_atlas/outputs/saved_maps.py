@@ -13,6 +13,8 @@ from morse_atlas.core.arcs.levels import as_images, as_pixels
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.means import MEANS_FILE, Means
+from morse_atlas.core.maps.layouts import main_scores
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
@@ -23,7 +25,7 @@ from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import is_as_written, read_record
 from morse_atlas.readers.blame import blaming
-from morse_atlas.readers.fields import reopened
+from morse_atlas.readers.fields import reopened, stored_means
 
 KIND = "Morse Atlas map"
 DATA_FILES = ("scatter.csv", "arcs.npy", "latent.npy", "members.npz")
@@ -31,6 +33,7 @@ DATA_FILES = ("scatter.csv", "arcs.npy", "latent.npy", "members.npz")
 # ParaView parses a state whole, so a large map's probability images are stored smaller in it.
 _MOST_STORED_PIXELS = 2**25
 _MOST_HALVINGS = 2
+_MOST_STORED_NUMBERS = 2048
 _MEMBERS_PER_WRITE = 256
 _MEMBERS_REDRAWN = 16
 _ROUNDING_SHARE = 0.05
@@ -45,6 +48,8 @@ def write_data(folder: Path, scatter: Map) -> None:
     _write_images(folder / "arcs.npy", scatter.arcs.pixels)
     np.save(folder / "latent.npy", scatter.latents)
     np.savez(folder / "members.npz", **_member_arrays(scatter))
+    if scatter.arcs.subtracted:
+        np.savez(folder / MEANS_FILE, **scatter.arcs.subtracted.as_arrays())
 
 
 def read_folder(folder: Path | str) -> Map:
@@ -60,7 +65,9 @@ def read_folder(folder: Path | str) -> Map:
             if key == "pixels":
                 loaded = as_pixels(loaded, loaded.ndim == 1 + _dimensions(record))
             arrays |= {key: np.array(loaded)} if key else dict(loaded)
-    return _assembled(record, arrays)
+    return _assembled(
+        record, arrays, stored_means(folder) if MEANS_FILE in record.get("files", ()) else None
+    )
 
 
 def to_stored(scatter: Map, folder: Path | None = None) -> list[str]:
@@ -68,15 +75,19 @@ def to_stored(scatter: Map, folder: Path | None = None) -> list[str]:
 
     folder: where the same map is being saved whole, for images that have to be stored smaller.
     """
-    pixels, scale = scatter.arcs.pixels, np.abs(scatter.latents).max() or np.float32(1)
-    arrays = {"latents": (scatter.latents / scale).astype(np.float16), "scale": scale}
+    pixels, latents = scatter.arcs.pixels, scatter.latents
+    if is_smaller := latents.size > _MOST_STORED_PIXELS and latents.shape[1] > _MOST_STORED_NUMBERS:
+        latents = main_scores(latents)  # Of the model fields, with a number for each pixel.
+    scale = np.abs(latents).max() or np.float32(1)
+    arrays = {"latents": (latents / scale).astype(np.float16), "scale": scale}
     record = record_of(scatter)
     if scatter.arcs.is_binary:
         arrays |= {"bits": np.packbits(pixels), "shape": pixels[:, 0].shape}
     else:
         arrays["pixels"] = _fitted(pixels)
-        if folder and arrays["pixels"].shape != pixels.shape:
-            record["folder"] = str(folder.absolute())
+        is_smaller |= arrays["pixels"].shape != pixels.shape
+    if folder and (is_smaller or scatter.arcs.subtracted):
+        record["folder"] = str(folder.absolute())
     return pack(record, arrays | _member_arrays(scatter))
 
 
@@ -93,7 +104,7 @@ def from_stored(lines: Sequence[str]) -> Map:
         with suppress(AtlasError):
             if (whole := read_folder(record["folder"])).provenance == stored.provenance:
                 return whole
-        log.info("The view has left its folder, so it shows its own, smaller arc images.")
+        log.info("The view has left its folder, so it shows only what it holds itself.")
     return stored
 
 
@@ -103,7 +114,9 @@ def with_fields(scatter: Map) -> Map:
         return scatter
     try:
         with muted():
-            fields = reopened(used, scatter.columns, scatter.arcs.checksums)
+            fields = reopened(
+                used, scatter.columns, scatter.arcs.checksums, scatter.arcs.subtracted
+            )
             if scatter.arcs.checksums is None:
                 _check_by_drawing(fields, scatter.arcs)
     except AtlasError as error:
@@ -135,10 +148,12 @@ def _member_arrays(scatter: Map) -> dict[str, Any]:
     return table_arrays(scatter.columns) | ({} if checksums is None else {"checksums": checksums})
 
 
-def _assembled(record: dict[str, Any], arrays: dict[str, np.ndarray]) -> Map:
+def _assembled(
+    record: dict[str, Any], arrays: dict[str, np.ndarray], means: Means | None = None
+) -> Map:
     provenance, roles = from_record(record)
     columns = MemberTable(table_from(arrays), roles)
-    arcs = ArcImages(arrays["pixels"], columns, provenance, checksums=arrays.get("checksums"))
+    arcs = ArcImages(arrays["pixels"], columns, provenance, None, arrays.get("checksums"), means)
     return Map(columns, Latents(arrays["latents"], columns, provenance, arcs), provenance)
 
 

@@ -1,4 +1,6 @@
-"""Stacks of arc images in their VTK form: z is the member, and field data holds the columns."""
+"""Stacks of arc images in their VTK form: members follow each other along z, and field data
+holds the columns.
+"""
 
 from typing import TYPE_CHECKING, Any
 
@@ -21,13 +23,19 @@ def arc_stack_of(data: Any) -> tuple[np.ndarray, MemberTable]:
     values = columns_of(data.GetPointData()).get("Arcs") if data.IsA("vtkImageData") else None
     if values is None or not values.size:
         raise AtlasError("The input has no point array 'Arcs'. Connect Arc Rasterizer's Images.")
-    images = values.reshape(*dimensions_of(data)[::-1], *values.shape[1:])
+    used, (width, height, layers) = recorded_in(data)[0].of("arcs"), dimensions_of(data)
+    depth = [used["shape"][-3]] if used.get("dimensions") == 3 else []
+    (first, rest), (end, more) = (
+        divmod(z, max(depth or [1])) for z in np.add(data.GetExtent()[4:], [0, 1])
+    )
+    if rest or more:
+        raise AtlasError(f"Each member has {depth[0]} layers, and the {layers} here cut one apart.")
+    images = values.reshape(-1, *depth, height, width, *values.shape[1:])
     images = np.moveaxis(images, -1, 1) if values.ndim > 1 else images
-    first, last = data.GetExtent()[4:]
     columns = columns_of(data.GetFieldData())
     count = len(columns.get("MemberId", images))
     # Extract Subset keeps the field data whole, and the extent tells which rows are left.
-    rows = slice(None) if count == len(images) else slice(first, last + 1)
+    rows = slice(None) if count == len(images) else slice(first, end)
     if count != len(images) and data.GetSpacing()[2] != 1:
         rows = slice(0)
     columns = {name: column[rows] for name, column in columns.items() if len(column) == count}
@@ -39,8 +47,14 @@ def arc_images_in(data: Any) -> "ArcImages":
     from morse_atlas.core.arcs.images import ArcImages
 
     images, columns = arc_stack_of(data)
-    is_binary = images.ndim == 3 and (images.dtype.kind != "f" or not np.any(images % 1))
-    if not (is_binary or images.shape[1:-2] == (2,)) or not 0 <= images.min() <= images.max() <= 1:
+    dimensions = recorded_in(data)[0].of("arcs").get("dimensions", 2)
+    is_binary = images.ndim == 1 + dimensions and (
+        images.dtype.kind != "f" or not np.any(images % 1)
+    )
+    if (
+        not (is_binary or images.shape[1:-dimensions] == (2,))
+        or not 0 <= images.min() <= images.max() <= 1
+    ):
         raise AtlasError(
             "The array 'Arcs' must hold 0 and 1, or two probabilities for each pixel. Connect Arc"
             " Rasterizer's Images."

@@ -14,15 +14,23 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.crops import cropped
 from morse_atlas.core.fields.in_memory import collection_in_memory
+from morse_atlas.core.fields.means import MEANS_FILE, Means
 from morse_atlas.core.fields.restarts import without_repeats
-from morse_atlas.core.fields.settings import CropSettings, FieldSettings, LabelSettings
+from morse_atlas.core.fields.settings import (
+    READING,
+    AnomalySettings,
+    CropSettings,
+    FieldSettings,
+    LabelSettings,
+)
 from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import PLACE, MemberTable, Role, with_independent_members
-from morse_atlas.core.parameters import parameters_in, settings_from, takes
+from morse_atlas.core.parameters import AUTO, parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import filtered_by, log, progress
 from morse_atlas.core.tables import Columns, is_text
+from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.field_files import Opener
 from morse_atlas.readers.generated import generated
 from morse_atlas.readers.numbering import is_run_word
@@ -30,7 +38,7 @@ from morse_atlas.readers.reopening import CHANGED, in_saved_order, readings
 from morse_atlas.readers.runs import File, arranged
 from morse_atlas.readers.series import series_in
 
-SETTINGS = FieldSettings, CropSettings, LabelSettings
+SETTINGS = READING
 
 
 def open_inputs(
@@ -106,9 +114,15 @@ def _counted(count: int, noun: str) -> str:
 
 
 def prepared(
-    collection: Collection, fields: FieldSettings, crops: CropSettings, labels: LabelSettings
+    collection: Collection, options: Mapping[str, Any], means: Means | None = None
 ) -> Collection:
-    """Cropped and labelled, wherever the fields came from."""
+    """Cropped, labelled and less its means, wherever the fields came from.
+
+    options: those of `SETTINGS`, and mask_value. means: stored ones, in the place of its own.
+    """
+    fields, crops, labels = (
+        settings_from(g, dict(options)) for g in (FieldSettings, CropSettings, LabelSettings)
+    )
     collection = as_volumes(collection, fields.spacing_z) if fields.volumes else collection
     collection = cropped(slices_as_time(collection.wrapped(fields.periodic), fields), crops)
     if not {*collection.columns.named("run")} > {"Source"}:  # Else each source has its own runs.
@@ -116,36 +130,67 @@ def prepared(
         collection = collection.with_columns(MemberTable({}, roles))
     used = fields.as_dict() | crops.as_dict() | labels.as_dict()
     collection = replace(collection, provenance=collection.provenance.after("fields", used))
-    if not labels.labels:
+    collection = (
+        _labelled(collection, Path(labels.labels).expanduser()) if labels.labels else collection
+    )
+    return _less_means(collection, options, means)
+
+
+def _less_means(
+    collection: Collection, options: Mapping[str, Any], means: Means | None
+) -> Collection:
+    anomalies = settings_from(AnomalySettings, dict(options))
+    if means is None and anomalies.subtract_from:
+        means = stored_means(Path(anomalies.subtract_from).expanduser())
+    if means is None and anomalies.subtract == "none":
         return collection
+    from morse_atlas.core.fields.anomalies import anomalies_of
+
+    return anomalies_of(collection, means or anomalies.subtract, options.get("mask_value", AUTO))
+
+
+def stored_means(folder: Path) -> Means:
+    with blaming(path := folder / MEANS_FILE), np.load(path) as arrays:
+        return Means.from_arrays(arrays)
+
+
+def _labelled(collection: Collection, path: Path) -> Collection:
     from morse_atlas.readers.labels import labelled
 
     paths = np.array([str(stack.path or "") for stack in collection.stacks], object)
     files = paths[collection.windows["stack"]].tolist() if any(paths) else None
-    path = Path(labels.labels).expanduser()
     added = labelled(collection.columns, path, files)
     runs: dict[str, Role] = {name: "run" for name in added if is_run_word(name)}
     return collection.with_columns(MemberTable(added, runs))
 
 
-def collection_of(source: Any, options: Mapping[str, Any]) -> Collection:
-    """From file names, arrays or a collection, read with the options of `SETTINGS`."""
+def collection_of(
+    source: Any, options: Mapping[str, Any], means: Means | None = None
+) -> Collection:
+    """From file names, arrays or a collection, read as `prepared` says."""
     given = {p.name: options[p.name] for p in parameters_in(*SETTINGS) if p.name in options}
-    if isinstance(source, Collection) and not given.keys() - {"seed"}:
-        return source
-    groups: Any = [settings_from(group, given) for group in SETTINGS]
+    if isinstance(source, Collection):
+        means = None if source.subtracted else means
+        if not given.keys() - {"seed"} and means is None:
+            return source
+        if not given.keys() - {"seed", "subtract", "subtract_from"} and not source.subtracted:
+            return _less_means(source, options, means)
+    fields = settings_from(FieldSettings, given)
     names = [source] if isinstance(source, str | os.PathLike) else source
     if isinstance(source, Collection):
         collection = replace(source, provenance=Provenance())
     elif isinstance(names, list | tuple) and all(isinstance(n, str | os.PathLike) for n in names):
-        collection = open_inputs([os.fspath(name) for name in names], groups[0])
+        collection = open_inputs([os.fspath(name) for name in names], fields)
     else:
-        collection = without_repeats(collection_in_memory(source, groups[0]))
-    return prepared(collection, *groups)
+        collection = without_repeats(collection_in_memory(source, fields))
+    return prepared(collection, options, means)
 
 
 def reopened(
-    used: Mapping[str, Any], saved: Columns | None = None, checksums: np.ndarray | None = None
+    used: Mapping[str, Any],
+    saved: Columns | None = None,
+    checksums: np.ndarray | None = None,
+    means: Means | None = None,
 ) -> Collection:
     """The files that a result's provenance names, read as they were then, but for their labels.
 
@@ -159,7 +204,7 @@ def reopened(
     opened, failures = [], []
     for options in readings(used):
         try:
-            opened.append(fields := _as_saved(options, MemberTable(saved)))
+            opened.append(fields := _as_saved(options, MemberTable(saved), means))
         except AtlasError as error:
             failures.append(error)
             continue
@@ -170,17 +215,19 @@ def reopened(
     return opened[0]
 
 
-def _as_saved(options: Mapping[str, Any], saved: MemberTable) -> Collection:
+def _as_saved(options: Mapping[str, Any], saved: MemberTable, means: Means | None) -> Collection:
     groups: Any = [settings_from(group, dict(options)) for group in SETTINGS]
     count = len(np.unique(saved["Field" if groups[1].crop else "MemberId"]))
     whole = open_inputs(options["file_names"], groups[0], as_stored=True)
     if len(whole) > count:  # A restart has replaced some.
         whole = open_inputs(options["file_names"], groups[0])
-    fields = prepared(in_saved_order(whole, saved), *groups)
+    fields = prepared(in_saved_order(whole, saved), {**options, "subtract": "none"})
     corners = saved.keys() & {"CropX", "CropY", "CropZ"} if groups[1].crop else ()
     if not all(np.array_equal(saved[name], fields.columns[name]) for name in corners):
         raise AtlasError(CHANGED)
-    return replace(fields, columns=saved.without(*saved.named("measure")))
+    return _less_means(
+        replace(fields, columns=saved.without(*saved.named("measure"))), options, means
+    )
 
 
 @takes(*SETTINGS)

@@ -1,11 +1,11 @@
-"""Inputs that need no file: synth:COUNT, flow:COUNT, tissue:COUNT and ensemble:RUNS."""
+"""Inputs that need no file: synth:COUNT, flow:COUNT, tissue:COUNT, ensemble:RUNS, plumes:COUNT."""
 
 import re
 
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
 
-_NAME = re.compile(r"(synth|flow|tissue|ensemble):(\d+)")
+_NAME = re.compile(r"(synth|flow|tissue|ensemble|plumes):(\d+)")
 
 
 def generated(name: str) -> Stack | None:
@@ -23,6 +23,10 @@ def generated(name: str) -> Stack | None:
         from morse_atlas.core.generators.ensemble import EnsembleStack
 
         return EnsembleStack(int(match[2]))
+    if match[1] == "plumes":
+        from morse_atlas.core.generators.plumes import PlumeStack
+
+        return PlumeStack(int(match[2]))
     from morse_atlas.core.generators.cylinder import cylinder_flow
 
     return cylinder_flow(CylinderSettings(count=int(match[2]))).stacks[0]

@@ -1,6 +1,7 @@
 """Where the arcs of two sides differ, and whether that is more than chance."""
 
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from morse_atlas.core.analysis.sides import Sides, has_value
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.volumes import Pile, piles_of
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import Columns, column_named
+from morse_atlas.core.tables import Columns, column_named, rows_with_ids
 
 _AUTO_LEVEL = 0.02
 _CHUNK_VALUES = 2**22
@@ -27,13 +29,15 @@ _CHUNK_VALUES = 2**22
 class Comparison:
     """Side A against side B. Whatever is an image is shaped as one arc image.
 
+    Slices at several heights are compared at each, and their images then have z before y.
+
     names, sizes: of the sides, and how many members they have.
     means: (side, ...), their mean images. By a number, they are a linear fit at one standard
         deviation above and below its mean.
     p_values: for each pixel, adjusted for all the others. They are NaN if there are too few
         independent units for a test, and None if the sides were found from the images.
     level: the p-value up to which a pixel is significant; None if there was no test.
-    field_means: (side, y, x), the same of the fields, if they were at hand.
+    field_means: (side, *space), the same of the fields, if they were at hand.
     geometry: where the fields lie.
     is_binary: whether the images had no axis of channels. is_regression: it is by a number.
     """
@@ -83,7 +87,10 @@ class Comparison:
 
     @property
     def summary(self) -> str:
-        count = np.count_nonzero(self.marked)
+        count, noun = (
+            np.count_nonzero(self.marked),
+            "voxel" if self.geometry.z is not None else "pixel",
+        )
         if self.level is None:
             cause = (
                 "the sides were found from these images"
@@ -91,11 +98,11 @@ class Comparison:
                 else "there are too few independent units"
             )
             return (
-                f"There is no test, as {cause}. The {count:,} pixels that differ most are marked."
+                f"There is no test, as {cause}. The {count:,} {noun}s that differ most are marked."
             )
-        few = {0: "No pixel differs", 1: "1 pixel differs"}
+        few = {0: f"No {noun} differs", 1: f"1 {noun} differs"}
         test = f"p = {self.p_value:.2g}; level {self.level:.2g} for the whole image"
-        return f"{few.get(count, f'{count:,} pixels differ')} significantly ({test})."
+        return f"{few.get(count, f'{count:,} {noun}s differ')} significantly ({test})."
 
     @property
     def findings(self) -> Columns:
@@ -135,10 +142,12 @@ def compare_images(
     settings: PermutationSettings,
     runs: str = "",
     is_binary: bool = False,
+    are_layers: bool = False,
 ) -> Comparison:
     """images: (member, channel, *space), of members that are all on a side.
 
     runs: the column that names the independent runs, if the user has named one.
+    are_layers: the first axis of space counts slices, which are not blurred into each other.
     """
     p_values = level = None
     used = settings.as_dict() | {"sides": sides.names}
@@ -151,7 +160,9 @@ def compare_images(
         level, p_values = _level(design, noun, settings, columns), np.full(images.shape[1:], np.nan)
         used |= {"blocks": noun, "units": len(design)}
         if level is not None:
-            p_values = adjusted_p_values(images, design, settings.permutations, settings.seed)
+            tested = images.reshape(len(images), -1, *images.shape[2 + are_layers :])
+            p_values = adjusted_p_values(tested, design, settings.permutations, settings.seed)
+            p_values = p_values.reshape(images.shape[1:])
     means = _weighted_sums(images, sides.weights())
     if is_binary:
         means, p_values = means[:, 0], None if p_values is None else p_values[0]
@@ -192,12 +203,39 @@ def compare_members(
     """columns: the members that `sides` speaks of, all of which have an image in `arcs`."""
     rows = compared_rows(columns, sides, runs)
     columns, sides = columns.take(rows), sides.take(rows)
-    pixels = arcs.pixels[arcs.rows_of(columns["MemberId"])]
-    found = compare_images(pixels, columns, sides, settings, runs, arcs.is_binary)
-    geometry, fields = mean_fields(arcs, columns["MemberId"], sides) or (found.geometry, None)
+    level, piles = ("", None) if settings.average_levels else _heights(arcs, columns, sides, runs)
+    ids = columns["MemberId"] if piles is None else columns["MemberId"][piles]
+    pixels = arcs.pixels[arcs.rows_of(ids.ravel())]
+    if piles is not None:
+        pixels = pixels.reshape(*ids.shape, *pixels.shape[1:]).swapaxes(1, 2).copy()
+        columns, sides = columns.take(piles[:, 0]), sides.take(piles[:, 0])
+    found = compare_images(pixels, columns, sides, settings, runs, arcs.is_binary, bool(level))
+    geometry, fields = mean_fields(arcs, ids, sides, level) or (found.geometry, None)
     provenance = arcs.provenance.after("comparison", found.provenance.of("comparison"))
     means = found.means / CERTAIN
     return replace(found, means=means, geometry=geometry, field_means=fields, provenance=provenance)
+
+
+def _heights(
+    arcs: ArcImages, columns: MemberTable, sides: Sides, runs: str
+) -> tuple[str, np.ndarray | None]:
+    """For slices of volumes that are each on one side: their level, and (volume, height) rows."""
+    level, piles = piles_of(MemberTable(columns, {runs: "run"}))
+    if len(arcs.space) > 2 or not level or any(np.ptp(sides.values[rows]) for rows in piles):
+        return "", None
+    shared = reduce(np.intersect1d, (columns[level][rows] for rows in piles))
+    if len(shared) < 2:
+        log.warning(f"The members have no values of {level} in common, so it is averaged over.")
+        return "", None
+    log.info(
+        f"The sides are compared at each of the {len(shared):,} values of {level} that all have."
+        " To average over them, set average_levels."
+    )
+    rows = np.array([r[np.searchsorted(columns[level][r], shared)] for r in piles])
+    if arcs.fields is not None:
+        first = rows_with_ids(arcs.fields.columns["MemberId"], columns["MemberId"][rows[0]])
+        rows = rows[:, Pile(arcs.fields.take(first), level, 0).order]
+    return level, rows
 
 
 def _weighted_sums(images: np.ndarray, weights: np.ndarray) -> np.ndarray:

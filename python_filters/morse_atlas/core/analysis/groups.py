@@ -12,11 +12,10 @@ from morse_atlas.core.analysis.matching import Matching, matching_of
 from morse_atlas.core.analysis.series import numbers_of, rows_by
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.analysis.sides import has_value, is_usable
-from morse_atlas.core.arcs.images import has_no_features
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.maps.scaling import principal_coordinates
 from morse_atlas.core.members import PLACE, MemberTable
-from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.models.latents import Latents, shows_only_noise
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
@@ -87,12 +86,22 @@ def group_column(provenance: Provenance) -> str:
     return provenance.of("groups").get("group_by", "")
 
 
+def with_group_column(columns: MemberTable, by: str) -> MemberTable:
+    """If `by` names several columns, with a column of that name that joins their values."""
+    if by in columns or "," not in by:
+        return columns
+    parts = [column_named(columns, name.strip()) for name in by.split(",")]
+    joined = np.array([*map(", ".join, zip(*(part.astype(str) for part in parts), strict=True))])
+    return columns | {by: np.where(np.all([*map(has_value, parts)], axis=0), joined, "")}
+
+
 def check_groups(columns: MemberTable, by: str) -> np.ndarray:
     """The rows that belong to a group. It is an error if the column makes too few or too many."""
     if by in _OWN_COLUMNS:
         raise AtlasError(f"Groups get a column {by} of their own. Group by another, or rename it.")
     if not by:
         raise AtlasError(f"Choose a column to group by, from {listing(columns)}.")
+    columns = with_group_column(columns, by)
     rows = np.flatnonzero(has_value(column_named(columns, by)) & is_usable(columns))
     if not 2 <= (count := len(np.unique(columns[by][rows]))) <= MAX_GROUPS:
         raise AtlasError(
@@ -106,7 +115,7 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
     rows = check_groups(latents.columns, by := settings.group_by)
     if left_out := len(latents) - len(rows):
         log.info(f"{left_out:,} members have no {by} or no data, and are in no group.")
-    members = latents.columns.take(rows)
+    members = with_group_column(latents.columns, by).take(rows)
     numbers = numbers_of([members[by]], len(rows))
     matching = matching_of(members, numbers)
     cells = _Cells(latents.vectors, rows, numbers, matching)
@@ -116,7 +125,7 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
     )
     distances = cells.distances(np.arange(len(rows)), complete=True)
     vectors = _classical_scaling(distances)
-    is_noise = settings.group_clusters == AUTO and has_no_features(members)
+    is_noise = settings.group_clusters == AUTO and shows_only_noise(latents)
     found = cluster_measures(vectors, 1 if is_noise else settings.group_clusters, "groups")
     columns = _shared_columns(members, numbers, by).with_measures(
         {"Members": np.bincount(numbers)} | found
@@ -136,7 +145,9 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
 
 def with_group_clusters(scatter: "Map", groups: Groups) -> "Map":
     """The map, with each member in its group's Cluster; -1 if it is in no group."""
-    rows = rows_with(groups.columns[groups.by], scatter.columns[groups.by])
+    rows = rows_with(
+        groups.columns[groups.by], with_group_column(scatter.columns, groups.by)[groups.by]
+    )
     clusters = np.where(rows < 0, -1, groups.columns["Cluster"][rows])
     measures = {"Cluster": clusters, "Typical": typical_members(scatter.latents, clusters)}
     own = scatter.columns.with_measures(measures)
@@ -147,7 +158,7 @@ def members_in(
     groups: MemberTable, by: str, members: MemberTable
 ) -> tuple[MemberTable, np.ndarray]:
     """The members of some groups, with their groups' measures, and each one's row in `groups`."""
-    rows = rows_with(column_named(groups, by), column_named(members, by))
+    rows = rows_with(column_named(groups, by), column_named(with_group_column(members, by), by))
     members, rows = members.take(rows >= 0), rows[rows >= 0]
     added = [name for name in groups if name not in members or groups.roles[name] == "measure"]
     return members | groups.without(*({*groups} - {*added})).take(rows), rows

@@ -10,6 +10,7 @@ from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.volumes import Pile
 from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import rows_with_ids
@@ -19,31 +20,38 @@ _FEWEST_MEMBERS = 16
 
 
 def mean_fields(
-    arcs: ArcImages, member_ids: np.ndarray, sides: Sides
+    arcs: ArcImages, member_ids: np.ndarray, sides: Sides, level: str = ""
 ) -> tuple[Geometry, np.ndarray] | None:
     """Where the first member lies, and the (side, *space) means on its grid. Holes are left out.
 
     The result is None if the fields are not at hand.
+    level: if given, the members are volumes, and their ids are (volume, slice).
     """
     if arcs.fields is None:
         return None
-    sizes = arcs.fields.sizes[rows_with_ids(arcs.fields.columns["MemberId"], member_ids)]
-    most = max(int(_MOST_SAMPLES / sizes.prod(axis=1).mean()), _FEWEST_MEMBERS)
+    sizes = arcs.fields.sizes[rows_with_ids(arcs.fields.columns["MemberId"], member_ids.ravel())]
+    most = max(int(_MOST_SAMPLES * len(member_ids) / sizes.prod(axis=1).sum()), _FEWEST_MEMBERS)
     halves = [np.flatnonzero(sides.signs == sign) for sign in (1, -1)]
     if max(map(len, halves)) > most:
         log.info(
             f"A side's mean field is that of at most {most:,} of its members, taken at random."
         )
     rows = np.concatenate([side[sample_rows(len(side), most)] for side in halves])
-    rows = rows[np.argsort(member_ids[rows])]
+    ids = member_ids.reshape(len(member_ids), -1)
+    rows = rows[np.argsort(ids[rows, 0])]
     try:
-        fields = arcs.fields_of(member_ids[rows])
+        fields = arcs.fields_of(ids[rows].ravel())
     except AtlasError as error:
         log.warning(f"The sides are compared without their fields. {error}")
         return None
+    if level:
+        piles = np.arange(len(fields)).reshape(len(rows), -1)
+        rising = np.argsort(fields.columns[level][piles[0]])
+        fields = Collection.of([Pile(fields.take(pile[rising]), level, 0) for pile in piles])
+        fields = fields.with_columns({"MemberId": ids[rows, 0]})
     geometry, weights = fields.geometry(0), sides.take(rows).weights()
     _report_places(fields)
-    fills = arcs.masked_values(member_ids[rows]).reshape(-1, *[1] * fields.dimensions)
+    fills = arcs.masked_values(ids[rows, 0]).reshape(-1, *[1] * fields.dimensions)
 
     def summed(batch: slice, values: np.ndarray) -> np.ndarray:
         values = masked(_on_grid(values, geometry.shape), fills[batch])

@@ -3,8 +3,7 @@
 from morse_atlas.core.analysis.clusters import cluster_measures, typical_members
 from morse_atlas.core.analysis.groups import group_column
 from morse_atlas.core.analysis.time_series import period_columns
-from morse_atlas.core.arcs.images import has_no_features
-from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.models.latents import Latents, shows_only_noise
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.tables import Columns
 
@@ -15,5 +14,5 @@ def latent_measures(latents: Latents) -> Columns:
         clusters = latents.columns["Cluster"]  # As Group Members found them, or was told to.
         found = {"Typical": typical_members(latents.vectors, clusters)}
     else:
-        found = cluster_measures(latents.vectors, 1 if has_no_features(latents.columns) else AUTO)
+        found = cluster_measures(latents.vectors, 1 if shows_only_noise(latents) else AUTO)
     return found | period_columns(latents)

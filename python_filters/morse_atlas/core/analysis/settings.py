@@ -13,8 +13,10 @@ USUAL_LEVEL = 0.05
 class GroupSettings(Settings):
     group_by: str = parameter(
         "",
-        "The column whose members make one point, such as a run or a volume.",
+        "The column whose members make one point, such as a run or a volume; or several columns,"
+        " with commas between them.",
         picks="column",
+        is_joined=True,
     )
     group_clusters: int | Auto = parameter(
         AUTO,
@@ -60,6 +62,12 @@ class PermutationSettings(Settings):
         "How many random relabellings to try. If there are no more than this, all are tried.",
         minimum=19,
         maximum=20_000,
+        advanced=True,
+    )
+    average_levels: bool = parameter(
+        False,
+        "Average the slices or levels of each volume into one image. Otherwise they are compared"
+        " height by height, and the result is a volume.",
         advanced=True,
     )
     seed: int = seed_parameter("the relabellings")

@@ -7,14 +7,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from morse_atlas.core.arcs.fill_values import constant_regions, masked, without_fill_values
-from morse_atlas.core.arcs.grid import exact_floats
+from morse_atlas.core.arcs.fill_values import (
+    constant_regions,
+    exact_floats,
+    masked,
+    without_fill_values,
+)
 from morse_atlas.core.arcs.ranges import full_ranges, robust_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.parameters import AUTO
-from morse_atlas.core.reporting import progress, progress_to
+from morse_atlas.core.reporting import log, progress, progress_to
 from morse_atlas.core.threads import threaded_map
 
 Result = TypeVar("Result")
@@ -49,6 +53,26 @@ class Batch:
 
 def _prepared(settings: ArcSettings, _rows: slice, given: np.ndarray) -> Batch:
     """Whole fields as they were read, with their holes masked and their scales."""
+    batch = _with_own_scales(settings, given)
+    if settings.scale == "member" or settings.threshold != AUTO or settings.shared_range == AUTO:
+        return batch
+    return replace(batch, scale=np.full(len(given), settings.shared_range))
+
+
+def with_shared_range(collection: Collection, settings: ArcSettings) -> ArcSettings:
+    """With that range found, if it is needed. All members are read for it."""
+    if settings.scale == "member" or settings.threshold != AUTO or settings.shared_range != AUTO:
+        return settings
+    batches = collection.uncropped()[0].map(
+        lambda _, given: np.nan_to_num(_with_own_scales(settings, given).scale).max(),
+        "Measuring ranges",
+    )
+    widest = float(max(scale for _, scale in batches)) or 1.0
+    log.info(f"All members share the range of the widest, {widest:.4g}.")
+    return replace(settings, shared_range=widest)
+
+
+def _with_own_scales(settings: ArcSettings, given: np.ndarray) -> Batch:
     count = len(given)
     low, scale, (fills, constants) = np.zeros(count), np.ones(count), np.full((2, count), np.nan)
     fields = given if settings.mask_value == AUTO else masked(given, settings.mask_value)

@@ -1,15 +1,33 @@
-"""Fill values that a file does not declare, such as 1e20 or -9999."""
+"""Fields as floats with holes, and fill values that a file does not declare (1e20, -9999)."""
 
 from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.arcs.ranges import extremes_of, samples_of
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.kernels import kernel
+from morse_atlas.core.parameters import AUTO, Auto
 
 _FAR = 10  # In ranges of all the other values.
 _LARGE_REGION = 0.05  # A share of the field.
 _SAMPLES = 1024
+
+
+def exact_floats(fields: np.ndarray, keeps_values: bool = False) -> np.ndarray:
+    """The narrowest native float array that keeps every difference between the values.
+
+    keeps_values: round 64-bit integers if need be, where they are otherwise shifted.
+    """
+    if fields.dtype.kind in "iu" and fields.itemsize == 8 and not keeps_values:
+        # The subtraction may wrap around, which the unsigned view undoes.
+        fields = (fields - fields.min(axis=tuple(range(1, fields.ndim)), keepdims=True)).view(
+            np.uint64
+        )
+        if fields.max() > 2**53:
+            raise AtlasError("An integer field spans more than 2^53. Mask stray values as NaN.")
+    exact = np.float32 if np.can_cast(fields.dtype, np.float32) else np.float64
+    return np.require(fields, exact, ["C_CONTIGUOUS", "ALIGNED", "WRITEABLE"])
 
 
 def masked(fields: np.ndarray, value: Any) -> np.ndarray:
@@ -55,6 +73,13 @@ def without_fill_values(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.n
                 fields[member], is_changed = rest, True
                 fills[member] = far[member] if np.isnan(fills[member]) else fills[member]
     return fields, fills, extremes
+
+
+def with_holes(given: np.ndarray, mask_value: float | Auto) -> np.ndarray:
+    """Fields as floats, with NaN for the mask value, or with auto for any fill value."""
+    if mask_value == AUTO:
+        return without_fill_values(exact_floats(given, keeps_values=True))[0]
+    return exact_floats(masked(given, mask_value), keeps_values=True)
 
 
 def constant_regions(fields: np.ndarray) -> np.ndarray:

@@ -13,24 +13,7 @@ from morse_atlas.core.arcs.seams import join_seams
 from morse_atlas.core.arcs.settings import SEPARATRIX_TYPES, ArcSettings
 from morse_atlas.core.arcs.tracing import arc_edges
 from morse_atlas.core.arcs.volume_grid import draw_volume_batch
-from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.kernels import kernel, subroutine
-
-
-def exact_floats(fields: np.ndarray, keeps_values: bool = False) -> np.ndarray:
-    """The narrowest native float array that keeps every difference between the values.
-
-    keeps_values: round 64-bit integers if need be, where they are otherwise shifted.
-    """
-    if fields.dtype.kind in "iu" and fields.itemsize == 8 and not keeps_values:
-        # The subtraction may wrap around, which the unsigned view undoes.
-        fields = (fields - fields.min(axis=tuple(range(1, fields.ndim)), keepdims=True)).view(
-            np.uint64
-        )
-        if fields.max() > 2**53:
-            raise AtlasError("An integer field spans more than 2^53. Mask stray values as NaN.")
-    exact = np.float32 if np.can_cast(fields.dtype, np.float32) else np.float64
-    return np.require(fields, exact, ["C_CONTIGUOUS", "ALIGNED", "WRITEABLE"])
 
 
 @subroutine

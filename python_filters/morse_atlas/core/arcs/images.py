@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.batches import Batch, map_batches
+from morse_atlas.core.arcs.batches import Batch, map_batches, with_shared_range
 from morse_atlas.core.arcs.complexes import persistence_curve
 from morse_atlas.core.arcs.counts import COUNTS
 from morse_atlas.core.arcs.draws import BAND, DRAWS, noise_for
@@ -21,6 +21,7 @@ from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.in_memory import collection_in_memory
+from morse_atlas.core.fields.means import Means
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import MemberTable
@@ -31,6 +32,7 @@ from morse_atlas.core.tables import Columns, gathered, rows_with_ids
 
 MAX_PIXELS = 2**33
 _SATURATED = 0.5
+_WIDE_RATIO = 5
 _PIXELS_A_PAIR = 50  # In an image that is neither blank nor saturated.
 
 
@@ -41,6 +43,7 @@ class ArcImages:
     pixels: (member, channel, *space) as bytes; see `levels`.
     fields: what they were drawn from, if that is at hand. It may hold more members.
     checksums: of each member's field as it was then.
+    subtracted: the means that were taken away from the fields, if any.
     """
 
     pixels: np.ndarray
@@ -48,6 +51,7 @@ class ArcImages:
     provenance: Provenance = field(default_factory=Provenance)
     fields: Collection | None = None
     checksums: np.ndarray | None = None
+    subtracted: Means | None = None
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -157,6 +161,8 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
         )
     _report_constants(measures.pop("constants"))
     _report_optional(measures)
+    if "Range" in measures and settings.scale == "member" and collection.is_whole:
+        _report_ranges(measures["Range"])
     provenance = Provenance(collection.provenance.steps, fingerprint_of(checksums))
     used = settings.as_dict() | {
         "shape": as_images(pixels[:0]).shape[1:],
@@ -169,7 +175,14 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
             f" from {BAND[0]:.0%} to {BAND[1]:.0%} of the range."
         )
     columns = collection.columns.with_measures(measures)
-    arcs = ArcImages(pixels, columns, provenance.after("arcs", used), collection, checksums)
+    arcs = ArcImages(
+        pixels,
+        columns,
+        provenance.after("arcs", used),
+        collection,
+        checksums,
+        collection.subtracted,
+    )
     if settings.is_binary:
         _review(arcs, collection, settings)
     return arcs
@@ -180,6 +193,16 @@ def _report_constants(constants: np.ndarray) -> None:
         log.info(
             f"A large region is {constants[0]:g} in every member. If it is a wall or land and not"
             f" data, give --mask-value {constants[0]:g}."
+        )
+
+
+def _report_ranges(ranges: np.ndarray) -> None:
+    if (ranges := ranges[ranges > 0]).size and np.divide(
+        *np.quantile(ranges, [0.95, 0.05])
+    ) > _WIDE_RATIO:
+        log.info(
+            f"The members' ranges run from {ranges.min():.3g} to {ranges.max():.3g}, and each is"
+            " drawn by its own. With --scale shared, amplitude counts."
         )
 
 
@@ -196,16 +219,12 @@ def _report_optional(measures: Columns) -> None:
         del measures["MaskedValue"]
     if not measures["NoFeatures"].any():
         del measures["NoFeatures"]
-    elif has_no_features(measures):
+    elif measures["NoFeatures"].all():
         log.warning(
             "The members have no features: each is a slope or flat, with no peak, pit, ridge or"
-            " valley above the threshold. Their map shows noise. Subtract their mean field, or"
-            " compare the fields themselves."
+            " valley above the threshold. Their map shows noise. Try --subtract mean, or"
+            " --model fields."
         )
-
-
-def has_no_features(columns: Columns) -> bool:
-    return "NoFeatures" in columns and bool(columns["NoFeatures"].all())
 
 
 def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> None:
@@ -226,7 +245,7 @@ def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> N
 
 
 def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:
-    settings = resolved(collection, settings)
+    settings = with_shared_range(collection, resolved(collection, settings))
     return assembled(draw_members(collection, settings), collection, settings)
 
 

@@ -34,6 +34,18 @@ class ArcSettings(Settings):
         minimum=0,
         maximum=1,
     )
+    scale: Literal["member", "shared"] = parameter(
+        "member",
+        "Which range thresholds are shares of: each member's own, or one for all, so that weak"
+        " members fade and amplitude counts.",
+    )
+    shared_range: float | Auto = parameter(
+        AUTO,
+        "That range, in the field's units. Auto is the widest member's.",
+        above=0,
+        advanced=True,
+        only_if=("scale", "shared"),
+    )
     resolution: int | Auto = parameter(
         AUTO,
         "Width of the arc images, in pixels. Auto is 64 x 64, but probability images of a long"

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from morse_atlas.core.arcs.draws import MIDDLE_THRESHOLD
-from morse_atlas.core.arcs.fill_values import masked, without_fill_values
-from morse_atlas.core.arcs.grid import exact_floats
+from morse_atlas.core.arcs.fill_values import exact_floats, masked, without_fill_values
 from morse_atlas.core.arcs.ranges import extremes_of
 from morse_atlas.core.features.settings import TrackSettings
 from morse_atlas.core.parameters import AUTO

@@ -12,6 +12,7 @@ import numpy as np
 
 from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.means import Means
 from morse_atlas.core.members import MemberTable, Role
 from morse_atlas.core.provenance import Provenance, fingerprint_of
 from morse_atlas.core.reporting import progress
@@ -158,6 +159,7 @@ class Collection:
     windows: np.ndarray
     columns: MemberTable
     provenance: Provenance = field(default_factory=Provenance)
+    subtracted: Means | None = None
     _recent: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
@@ -232,7 +234,9 @@ class Collection:
         windows = self.windows[rows].copy()
         needed, windows["stack"] = np.unique(windows["stack"], return_inverse=True)
         stacks = [self.stacks[number] for number in needed]
-        return Collection(stacks, windows, self.columns.take(rows), self.provenance)
+        return Collection(
+            stacks, windows, self.columns.take(rows), self.provenance, self.subtracted
+        )
 
     def uncropped(self) -> tuple["Collection", np.ndarray]:
         """The whole fields that the members are cut from, and each member's row among them."""

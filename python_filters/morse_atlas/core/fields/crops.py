@@ -1,5 +1,7 @@
 """Square or cubic windows into a collection's members: tiles, or seeded random crops."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
@@ -44,4 +46,4 @@ def cropped(collection: Collection, settings: CropSettings) -> Collection:
         for k, axis in enumerate("XYZ"[:dimensions])
     }
     columns |= {"Field": fields, **position, **at}
-    return Collection(collection.stacks, windows, columns, collection.provenance)
+    return replace(collection, windows=windows, columns=columns)

@@ -68,6 +68,21 @@ class FileSettings(Settings):
 
 
 @dataclass(frozen=True)
+class AnomalySettings(Settings):
+    subtract: Literal["none", "mean", "cycle"] = parameter(
+        "none",
+        "Take away the collection's mean field; or for a cycle, the mean of each calendar month,"
+        " and without dates that of each phase of the period.",
+    )
+    subtract_from: str = parameter(
+        "",
+        "An output folder whose stored means are taken away instead, to place members in its map.",
+        picks="file",
+        advanced=True,
+    )
+
+
+@dataclass(frozen=True)
 class LabelSettings(Settings):
     labels: str = parameter(
         "",
@@ -98,3 +113,6 @@ class CropSettings(Settings):
         0, "How many crops to take from each field at random; 0 tiles it.", minimum=0
     )
     seed: int = seed_parameter("the random crops")
+
+
+READING = FieldSettings, CropSettings, LabelSettings, AnomalySettings

@@ -35,19 +35,23 @@ def volume_geometry(
     return first.extruded(np.sort(z), normal), np.argsort(z)
 
 
-class _Pile(Stack):
-    """One volume of flat members."""
+class Pile(Stack):
+    """One volume of flat members, given by ascending level. order: theirs, as z ascends."""
 
-    def __init__(self, layers: Collection, heights: np.ndarray | int, spacing: float) -> None:
+    def __init__(self, layers: Collection, level: str, spacing: float) -> None:
         if np.ptp(layers.sizes, axis=0).any():
             raise AtlasError("The slices of one volume differ in size.")
-        super().__init__((1, len(layers), *layers.sizes[0]))
+        is_measured = level != "Slice" and layers.columns[level].dtype.kind in "iuf"
+        heights = layers.columns[level] if is_measured else len(layers)
+        super().__init__((1, max(len(layers), 3), *layers.sizes[0]))
+        self.shape = 1, len(layers), *self.shape[2:]
         geometry, order = volume_geometry(
             [*map(layers.geometry, range(len(layers)))], heights, spacing
         )
         self._layers, self.geometries = layers.take(np.arange(len(layers))[order]), [geometry]
         self.path, self.clock = layers.stacks[0].path, layers.stacks[0].clock
         self.linked = [stack.path for stack in layers.stacks if stack.path]
+        self.order = order
         self.threadsafe = all(stack.threadsafe for stack in layers.stacks)
 
     def read(self, indices: np.ndarray) -> np.ndarray:
@@ -55,24 +59,27 @@ class _Pile(Stack):
         return np.concatenate([*map(layers.read, layers.batches())])[np.newaxis]
 
 
+def piles_of(columns: MemberTable) -> tuple[str, list[np.ndarray]]:
+    """The level that varies, if any, and the rows that differ in nothing else, by that level."""
+    levels = [name for name in columns.named("level") if len(np.unique(columns[name])) > 1]
+    if not levels:
+        return "", []
+    level = "Slice" if "Slice" in levels else levels[-1]
+    others = [columns[name] for name in columns.without(level).named(*PLACE, "time")]
+    piles = sorted(rows_by(numbers_of(others, len(columns[level]))), key=np.min)
+    return level, [rows[np.argsort(columns[level][rows], kind="stable")] for rows in piles]
+
+
 def as_volumes(collection: Collection, spacing: float) -> Collection:
     """Flat members that differ only in their level, such as a folder of pictures, become one."""
     if collection.dimensions == 3:
         return collection
-    columns = collection.columns
-    levels = [name for name in columns.named("level") if len(np.unique(columns[name])) > 1]
-    if not levels:
+    level, piles = piles_of(collection.columns)
+    if min(map(len, piles), default=0) < 3:
         raise AtlasError(
-            "The fields are flat and have no slices or levels, so they make no volumes. Leave"
-            " volumes off, or set axes to say which axis is z."
+            "The fields are flat and have under three slices or levels, so they make no volumes."
+            " Leave volumes off, or set axes to say which axis is z."
         )
-    level = "Slice" if "Slice" in levels else levels[-1]
-    others = [columns[name] for name in columns.without(level).named(*PLACE, "time")]
-    piles = sorted(rows_by(numbers_of(others, len(collection))), key=np.min)
-    is_measured = level != "Slice" and columns[level].dtype.kind in "iuf"
-    stacks = [
-        _Pile(collection.take(rows), columns[level][rows] if is_measured else len(rows), spacing)
-        for rows in (rows[np.argsort(columns[level][rows], kind="stable")] for rows in piles)
-    ]
-    known: MemberTable = columns.without(level, "MemberId").take(np.array([*map(np.min, piles)]))
-    return replace(Collection.of(stacks).with_columns(known), provenance=collection.provenance)
+    volumes = Collection.of([Pile(collection.take(rows), level, spacing) for rows in piles])
+    known = collection.columns.without(level, "MemberId").take(np.array([*map(np.min, piles)]))
+    return replace(volumes.with_columns(known), provenance=collection.provenance)

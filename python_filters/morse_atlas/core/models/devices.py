@@ -39,10 +39,12 @@ def choose_device(name: DeviceName) -> torch.device:
     return torch.device("cpu")
 
 
-def training_precision(device: torch.device) -> torch.dtype:
+def training_precision(device: torch.device, dimensions: int = 2) -> torch.dtype:
     """bfloat16 where the hardware has it. Emulated, it is many times slower than float32."""
     if device.type == "cuda":
         native = torch.cuda.get_device_capability(device) >= (8, 0)
+    elif dimensions > 2:  # oneDNN's bfloat16 gradients are garbage for grids of one or two layers.
+        native = False
     else:  # torch has no public test for this.
         native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     return torch.bfloat16 if native else torch.float32

@@ -43,7 +43,7 @@ class Trainer:
     ) -> None:
         self.network, self.recipe, self.device, self.seed = network, recipe, device, seed
         self.batch_size = self.part_size = batch_size
-        self.precision = devices.training_precision(device)
+        self.precision = devices.training_precision(device, len(network.shapes[0]))
         self.generator = torch.Generator(device).manual_seed(seed)
         self.steps, self.epochs = 0, 0.0
         self._losses: list[Tensor] = []

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.provenance import Provenance
 
 if TYPE_CHECKING:
@@ -27,3 +28,11 @@ class Latents:
     @property
     def made_from(self) -> "ArcImages | None":
         return self.arcs
+
+
+def shows_only_noise(latents: Latents) -> bool:
+    """Whether they encode the arcs of members that have no features."""
+    is_of_arcs = latents.provenance.of("latents").get("model") != FIELDS
+    return (
+        is_of_arcs and "NoFeatures" in latents.columns and bool(latents.columns["NoFeatures"].all())
+    )

@@ -198,7 +198,9 @@ class TrainingRun:
             "batch_size": self.batch_size,
             "images": self.count,
             "device": self.device.type,
-            "precision": str(devices.training_precision(self.device)).removeprefix("torch."),
+            "precision": str(
+                devices.training_precision(self.device, self.held_out.ndim - 2)
+            ).removeprefix("torch."),
             "started_from": self.start and self.start.sha256,
             "finished": finished,
         }

@@ -14,7 +14,7 @@ from morse_atlas.core.models.settings import EncoderSettings
 from morse_atlas.core.reporting import log, progress
 from morse_atlas.core.tables import Columns, gathered
 
-_TASK_MEMBERS = 512
+_TASK_MEMBERS = {2: 512, 3: 32}  # By the dimension.
 _WAIT_SECONDS = 10
 _ENCODED = ("vectors", "ReconstructionError")
 
@@ -32,7 +32,8 @@ def draw_and_encode_on(
     Workers read their own members. Dask runs a lost worker's tasks again elsewhere.
     """
     distributed = require("distributed", "A scheduler")
-    parts = [slice(at, at + _TASK_MEMBERS) for at in range(0, len(collection), _TASK_MEMBERS)]
+    step = _TASK_MEMBERS[collection.dimensions]
+    parts = [slice(at, at + step) for at in range(0, len(collection), step)]
     rows, common = np.arange(len(collection)), (drawing, encoding, sha256, with_errors)
 
     def results(client: Any) -> Iterator[tuple[slice, Columns]]:
@@ -56,7 +57,7 @@ def draw_and_encode_on(
 def _task(
     part: Collection, drawing: ArcSettings, encoding: EncoderSettings, sha256: str, errors: bool
 ) -> Columns:
-    encoder = Encoder(encoding)
+    encoder = Encoder(encoding, part.dimensions)
     if encoder.description["sha256"] != sha256:
         raise AtlasError(
             f"A worker has another model as {encoding.model}. Install the same on all."

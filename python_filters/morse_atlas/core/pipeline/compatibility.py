@@ -5,18 +5,19 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.files import shipped_models
 from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.parameters import parameters_of, settings_from
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
 
 # Two pairs of resolutions can mean one image size, so that is compared in their place. A mask value
 # belongs to the file, not to the way of drawing.
-_MAY_DIFFER = ("resolution", "resolution_y", "mask_value", "boundary_arcs")
+_MAY_DIFFER = ("resolution", "resolution_y", "resolution_z", "mask_value", "boundary_arcs")
 # New members are read with the map's values of these.
-INHERITED_READING = ("quantity", "crop", "periodic")
+INHERITED_READING = ("quantity", "crop", "periodic", "volumes")
 
 
 def inherited(existing: Map) -> dict[str, Any]:
@@ -45,7 +46,12 @@ def check_comparable(new: Provenance, existing: Provenance) -> None:
                 f"The map's fields were read with {name} {theirs[name]}, and the new ones with"
                 f" {ours[name]}. Read both alike."
             )
-    ours, theirs = new.of("arcs"), existing.of("arcs")
+    if ours and theirs and ours.get("subtracted") != theirs.get("subtracted"):
+        raise AtlasError(
+            "Other means were subtracted from the map's fields than from the new ones. Subtract"
+            " none, or set subtract_from to the map's output folder."
+        )
+    ours, theirs = ({"scale": "member"} | {**p.of("arcs")} for p in (new, existing))
     if _differ(ours, theirs, "boundary_arcs"):
         log.warning(
             f"The map was drawn with boundary_arcs {theirs['boundary_arcs']}. Draw both alike."
@@ -66,7 +72,8 @@ def check_comparable(new: Provenance, existing: Provenance) -> None:
             "Binary images and probability images cannot share a map. Draw both alike."
         )
     ours, theirs = new.of("latents"), existing.of("latents")
-    if _differ(ours, theirs, "sha256") and not is_upgraded(new, existing):
+    is_other = _differ(ours, theirs, "model") and FIELDS in (ours["model"], theirs["model"])
+    if is_other or (_differ(ours, theirs, "sha256") and not is_upgraded(new, existing)):
         changed = ", which has changed since" * (ours["model"] == theirs["model"])
         raise AtlasError(
             f"The map was made with another model: {theirs['model']}{changed}. Encode the new"
@@ -89,5 +96,5 @@ def _differ(ours: Any, theirs: Any, name: str) -> bool:
 
 def _size(used: Any) -> str:
     if "shape" in used:
-        return "{1} x {0}".format(*used["shape"][-2:])
-    return "{1} x {0}".format(*settings_from(ArcSettings, used).image_shape) if used else ""
+        return size_text(used["shape"][-used.get("dimensions", 2) :])
+    return size_text(settings_from(ArcSettings, used).image_shape) if "resolution" in used else ""

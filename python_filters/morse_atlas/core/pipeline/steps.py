@@ -6,23 +6,25 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.analysis.measures import latent_measures
-from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, resolved
+from morse_atlas.core.arcs.batches import with_shared_range
+from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, rasterize, resolved
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.placement import place
 from morse_atlas.core.maps.projection import Map, lay_out
 from morse_atlas.core.maps.settings import ProjectionSettings
+from morse_atlas.core.models.baseline import standardized_fields
 from morse_atlas.core.models.encoding import Encoder
 from morse_atlas.core.models.latents import Latents
-from morse_atlas.core.models.settings import EncoderSettings, ErrorSettings
+from morse_atlas.core.models.settings import FIELDS, EncoderSettings, ErrorSettings
 from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.pipeline.cluster import draw_and_encode_on
 from morse_atlas.core.pipeline.compatibility import check_comparable, inherited, is_upgraded
 from morse_atlas.core.pipeline.overlap import encode_as_drawn
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
-from morse_atlas.core.tables import Columns
+from morse_atlas.core.tables import Columns, rows_with_ids
 from morse_atlas.core.threads import running_ahead
 
 SETTINGS = ArcSettings, EncoderSettings, ErrorSettings, ProjectionSettings
@@ -44,17 +46,22 @@ def run_pipeline(
     encoding = settings_from(EncoderSettings, given)
     with_errors = settings_from(ErrorSettings, given).reconstruction_error
 
-    def checked_encoder() -> Encoder:
-        encoder = Encoder(encoding)
+    def check(description: Mapping[str, Any]) -> None:
         if into:
-            planned = {
-                **collection.provenance.steps,
-                "arcs": drawing.as_dict(),
-                "latents": encoder.description,
-            }
-            check_comparable(Provenance(planned), into.provenance)
+            planned = {"arcs": drawing.as_dict(), "latents": description}
+            check_comparable(
+                Provenance({**collection.provenance.steps, **planned}), into.provenance
+            )
+
+    def checked_encoder() -> Encoder:
+        check((encoder := Encoder(encoding, collection.dimensions)).description)
         return encoder
 
+    if encoding.model == FIELDS:
+        check({"model": FIELDS})
+        latents = encode_arcs(rasterize(collection, drawing), encoding)
+        return place_in_map(latents, into) if into else make_map(latents, projection)
+    drawing = with_shared_range(collection, drawing)
     if scheduler:
         encoder = checked_encoder()
         drawn, encoded = draw_and_encode_on(
@@ -68,8 +75,21 @@ def run_pipeline(
     return place_in_map(latents, into) if into else make_map(latents, projection)
 
 
-def encode_arcs(arcs: ArcImages, encoder: Encoder, with_errors: bool = True) -> Latents:
-    return _as_latents(encoder.encode_pixels(arcs.pixels, with_errors), arcs, encoder)
+def encode_arcs(arcs: ArcImages, settings: EncoderSettings, with_errors: bool = True) -> Latents:
+    if settings.model != FIELDS:
+        encoder = Encoder(settings, len(arcs.space))
+        return _as_latents(encoder.encode_pixels(arcs.pixels, with_errors), arcs, encoder)
+    if arcs.fields is None or arcs.provenance.of("arcs").get("threshold") is None:
+        raise AtlasError(
+            "The model fields needs the fields. Connect Arc Rasterizer to a collection."
+        )
+    fields = arcs.fields.take(
+        rows_with_ids(arcs.fields.columns["MemberId"], arcs.columns["MemberId"])
+    )
+    vectors = standardized_fields(
+        fields, settings_from(ArcSettings, {**arcs.provenance.of("arcs")})
+    )
+    return Latents(vectors, arcs.columns, arcs.provenance.after("latents", {"model": FIELDS}), arcs)
 
 
 def _as_latents(encoded: Columns, arcs: ArcImages, encoder: Encoder) -> Latents:
@@ -116,7 +136,7 @@ def encoder_of(provenance: Provenance) -> Encoder:
     """The model that made some latents, on the CPU, to decode a few of them."""
     used = provenance.of("latents")
     if "sha256" not in used:
-        raise AtlasError("These vectors did not come from a Latent Encoder.")
+        raise AtlasError("These vectors did not come from a network.")
     encoder = Encoder(EncoderSettings(model=used["model"], device="cpu"))
     if encoder.description["sha256"] != used["sha256"]:
         raise AtlasError(f"The model {used['model']} is no longer the one that made this map.")

@@ -58,7 +58,11 @@ class GroupComparison(AnalysisFilter):
             "The mean fields FieldA and FieldB, and their FieldDifference.",
             coloured_by="FieldDifference",
         ),
-        Output("Outline", "vtkPolyData", "Lines around the significant, or largest, differences."),
+        Output(
+            "Outline",
+            "vtkPolyData",
+            "Lines, or in a volume surfaces, around the significant, or largest, differences.",
+        ),
         Output("Summary", "vtkTable", "The sides, their sizes, and the PValue.", shown=False),
         picture_of("The means and their differences"),
     )
@@ -140,16 +144,17 @@ def _on_the_data(
 
     blocks = vtkMultiBlockDataSet()
     if arrays:
-        last = {name: v.transpose(1, 2, 0) if v.ndim > 2 else v for name, v in arrays.items()}
+        last = {
+            name: np.moveaxis(v, 0, -1) if v.ndim > len(found.geometry.shape) else v
+            for name, v in arrays.items()
+        }
         blocks.SetBlock(0, on_member(found.geometry, last, by_sample))
     return blocks
 
 
 def _outline(found: "Comparison") -> vtkDataObject:
-
     from morse_atlas.core.analysis.outlines import outline, pixel_corners
-    from morse_atlas.filters.convert import to_polylines
+    from morse_atlas.filters.convert import to_outline
 
-    shape = found.means.shape[-2:]
-    corners = pixel_corners(found.geometry, shape, found.is_binary)
-    return to_polylines(outline(found.marked.reshape(-1, *shape).any(axis=0), corners))
+    marked = found.by_channel(found.marked).any(axis=0)
+    return to_outline(outline(marked, pixel_corners(found.geometry, marked.shape, found.is_binary)))

@@ -1,0 +1,98 @@
+"""Maps of volumes, beside their baselines: on a real series, and on blobs joined in three ways.
+
+Order and twins are as in `stability`. Permuted: the least rank correlation between the distances
+before and after the axes are permuted. Joined: how often the five nearest volumes vote for the
+right family, of six blobs in a chain, a ring or a star, at random places and in random directions.
+"""
+
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import squareform
+from scipy.spatial.transform import Rotation
+from scipy.stats import spearmanr
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+
+import morse_atlas as ma
+from benchmarks.measure import print_table, real_data
+from benchmarks.stability import Distances, Fields, euclidean, series_scores, standardized
+from morse_atlas.core.reporting import muted
+
+SIDE, EACH = 48, 50
+# Pairs of blobs. The first five lie on a circle, and the last in its middle.
+JOINTS = {
+    "chain": [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)],
+    "ring": [(0, 1), (1, 2), (2, 3), (3, 4), (4, 0)],
+    "star": [(0, 5), (1, 5), (2, 5), (3, 5), (4, 5)],
+}
+
+
+def joined_blobs(joints: list[tuple[int, int]], rng: np.random.Generator) -> np.ndarray:
+    angles = 2 * np.pi * np.arange(6) / 5
+    centres = 0.24 * np.c_[np.cos(angles), np.sin(angles), np.zeros(6)] * np.c_[np.arange(6) < 5]
+    centres = Rotation.random(random_state=rng).apply(centres + rng.normal(0, 0.02, (6, 3)))
+    centres += 0.5 + rng.uniform(-0.12, 0.12, 3)
+    places = (np.indices((SIDE,) * 3).reshape(3, -1).T + 0.5) / SIDE
+    field = sum(np.exp(-np.square((places - centre) / 0.07).sum(axis=1)) for centre in centres)
+    for start, end in centres[joints]:
+        along = np.clip((places - start) @ (end - start) / np.square(end - start).sum(), 0, 1)
+        squared = np.square(places - start - np.outer(along, end - start)).sum(axis=1)
+        field = np.maximum(field, 0.4 * np.exp(-squared / 0.04**2))
+    return (field + rng.normal(0, 0.002, len(places))).reshape((SIDE,) * 3).astype(np.float32)
+
+
+def joined_score(distances: Distances, seed: int) -> float:
+    rng, families = np.random.default_rng(seed), np.repeat([*JOINTS], EACH)
+    between = distances([joined_blobs(JOINTS[family], rng) for family in families])
+    return cross_val_score(
+        KNeighborsClassifier(metric="precomputed"), between, families, cv=10
+    ).mean()
+
+
+def permuted_score(distances: Distances, volumes: np.ndarray) -> float:
+    found = [
+        squareform(distances([volume.transpose(axes) for volume in volumes]), checks=False)
+        for axes in permutations(range(3))
+    ]
+    return min(spearmanr(found[0], other)[0] for other in found[1:])
+
+
+def latents(volumes: Fields, model: str = "default") -> np.ndarray:
+    return ma.encode(ma.arc_images(volumes, volumes=True), model=model)
+
+
+def blurred(volumes: Fields) -> np.ndarray:
+    return gaussian_filter(ma.arc_images(volumes, volumes=True), (0, 0, 1.5, 1.5, 1.5))
+
+
+def slices(volumes: Fields) -> np.ndarray:
+    """The latents of 32 slices of each volume, matched by height as `--group-by` matches them."""
+    picked = [volume[((np.arange(32) + 0.5) * len(volume) / 32).astype(int)] for volume in volumes]
+    return ma.encode(ma.arc_images(picked))
+
+
+def main(model: str = "default") -> None:
+    methods = {
+        "Latents of `volumes`": euclidean(partial(latents, model=model)),
+        "Probability volumes, blurred": euclidean(blurred),
+        "Voxels, standardized": euclidean(standardized),
+        "Latents of the slices": euclidean(slices),
+    }
+    with muted():
+        rows = (
+            [name, *(joined_score(m, seed) for seed in range(3))] for name, m in methods.items()
+        )
+        print_table(["Joined", "Seed 0", "Seed 1", "Seed 2"], rows)
+        if not (data := real_data()):
+            return
+        read = ma.read_fields(data / "fingers", volumes=True)
+        fingers = np.stack([*map(read.field, range(len(read)))])
+        scores = {
+            name: series_scores(method, fingers) | {"Permuted": permuted_score(method, fingers)}
+            for name, method in methods.items()
+        }
+        header = next(iter(scores.values()))
+        print_table(["Fingers", *header], ([name, *row.values()] for name, row in scores.items()))
