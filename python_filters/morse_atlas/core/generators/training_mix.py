@@ -35,8 +35,9 @@ def _side(shape: Shape) -> float:
 
 def _random(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     size = _side(shape)
-    length, stretch = _log_uniform(rng, 3, size), max(_log_uniform(rng, 0.3, 4), 1)
-    field = random_field(rng, shape, length, decay=_log_uniform(rng, 1.5, 12), stretch=stretch)
+    calm = len(shape) - 1  # The lines of a volume as rough as an image would fill it.
+    length, stretch = _log_uniform(rng, 3 * calm, size * calm), max(_log_uniform(rng, 0.3, 4), 1)
+    field = random_field(rng, shape, length, _log_uniform(rng, 1.5 * calm, 12), stretch)
     if rng.random() < 0.3:  # Calm and busy regions.
         field *= np.exp(random_field(rng, shape, size / 2))
     if rng.random() < 0.2:  # Creases, as in a magnitude.
@@ -85,7 +86,7 @@ def _waves(rng: np.random.Generator, shape: Shape) -> np.ndarray:
 
 def _tubes(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     """A tangle of tubes and rings of varying strength, where two random fields both vanish."""
-    length = _side(shape) * _log_uniform(rng, 0.25, 1.5)
+    length = _side(shape) * _log_uniform(rng, 0.4, 2)
     distances = np.hypot(*(random_field(rng, shape, length) for _ in range(2)))
     strength = np.exp(rng.uniform(0, 0.7) * random_field(rng, shape, length))
     return strength * np.exp(-((distances / rng.uniform(0.3, 1)) ** 2)) * _log_uniform(rng, 5, 60)
@@ -112,7 +113,7 @@ def _layered(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     height = (
         np.indices(shape, np.float32, sparse=True)[axis := rng.integers(len(shape))] / shape[axis]
     )
-    bend = random_field(rng, shape, _side(shape) * _log_uniform(rng, 0.1, 0.5))
+    bend = random_field(rng, shape, _side(shape) * _log_uniform(rng, 0.2, 0.8))
     front = (height - rng.uniform(0, 1) + bend * _log_uniform(rng, 0.02, 0.4)) / _log_uniform(
         rng, 0.05, 1
     )

@@ -44,7 +44,8 @@ def levels_for(cells: int, latent_size: int, dimensions: int) -> list[Level]:
             left -= numbers // cells * cells
             levels.append(Level(left, cells, numbers // cells, weight))
             cells //= 2**dimensions
-    return [Level(0, 1, left, POOLED_WEIGHT), *reversed(levels)]
+    # The lines of two volumes seldom meet, so what they are like counts for more than where.
+    return [Level(0, 1, left, POOLED_WEIGHT * (dimensions - 1)), *reversed(levels)]
 
 
 class LevelEncoder(nn.Module):
