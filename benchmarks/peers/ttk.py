@@ -14,12 +14,12 @@ def ttk_python() -> Path | None:
 
 
 def run_ttk(
-    fields: Iterable[np.ndarray], threshold: float, folder: Path
+    fields: Iterable[np.ndarray], threshold: float, folder: Path, job: str = "separatrices"
 ) -> tuple[float, list[Path]]:
-    """TTK's seconds on all cores, without files and start-up, and each field's descending arcs."""
+    """TTK's seconds on all cores, without files and start-up, and the files of the driver's job."""
     named = {str(number): field for number, field in enumerate(fields)}
     np.savez(folder / "fields.npz", **named)
     driver = Path(__file__).with_name("ttk_driver.py")
-    command = [ttk_python(), "-I", driver, folder / "fields.npz", threshold, folder]
+    command = [ttk_python(), "-I", driver, job, folder / "fields.npz", threshold, folder]
     output = subprocess.check_output([*map(str, command)], text=True)
     return float(output.split()[-1]), [folder / f"{name}.vtu" for name in named]

@@ -1,10 +1,11 @@
-"""Run by TTK 0.9.9's own Python: FIELDS.npz THRESHOLD FOLDER.
+"""Run by TTK 0.9.9's own Python: JOB FIELDS.npz THRESHOLD FOLDER. Prints the seconds of TTK.
 
-Writes each field's separatrices as FOLDER/NAME.vtu, and prints the seconds that TTK took.
+separatrices and diagram write FOLDER/NAME.vtu for each field, and tracks writes one for all.
 """
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,34 +27,62 @@ def run(algorithm: Any, *inputs: Any, array: tuple = (0, "f"), port: int = 0) ->
     return algorithm.GetOutputDataObject(port)
 
 
-fields, threshold, folder = np.load(sys.argv[1]), float(sys.argv[2]), Path(sys.argv[3])
-diagram, simplify = ttk.ttkPersistenceDiagram(), ttk.ttkTopologicalSimplification()
-morse, persistent = ttk.ttkMorseSmaleComplex(), vtkThreshold()
-persistent.ThresholdByUpper(threshold)
-for algorithm in (diagram, simplify, morse):
+def on_all_cores(algorithm: Any) -> Any:
     algorithm.SetDebugLevel(0)
     algorithm.SetUseAllCores(True)
+    return algorithm
+
+
+def image_of(arrays: dict[str, np.ndarray]) -> vtkImageData:
+    image = vtkImageData()
+    for name, field in arrays.items():
+        values, flat = vtkFloatArray(), field.astype(np.float32).ravel()
+        values.SetVoidArray(flat, flat.size, 1)
+        (own := vtkFloatArray()).DeepCopy(values)
+        own.SetName(name)
+        image.SetDimensions((*field.shape[::-1], 1)[:3])
+        image.GetPointData().AddArray(own)
+    return image
+
+
+def separatrices(image: vtkImageData) -> Any:
+    if threshold:
+        kept = run(persistent, run(diagram, image), array=(1, "Persistence"))
+        image = run(simplify, image, kept)
+    return run(morse, image, port=1)
+
+
+def tracks(image: vtkImageData) -> Any:
+    tracker = on_all_cores(ttk.ttkTrackingFromFields())
+    tracker.SetTolerance(threshold)
+    tracker.SetInputDataObject(0, image)
+    tracker.Update()
+    return tracker.GetOutputDataObject(0)
+
+
+job, fields = sys.argv[1], np.load(sys.argv[2])
+threshold, folder = float(sys.argv[3]), Path(sys.argv[4])
+diagram = on_all_cores(ttk.ttkPersistenceDiagram())
+simplify = on_all_cores(ttk.ttkTopologicalSimplification())
+morse, persistent = on_all_cores(ttk.ttkMorseSmaleComplex()), vtkThreshold()
+persistent.ThresholdByUpper(threshold)
 for unneeded in (
     *("CriticalPoints", "AscendingSeparatrices1", "SaddleConnectors"),
     *("AscendingSegmentation", "DescendingSegmentation", "FinalSegmentation"),
 ):
     getattr(morse, f"SetCompute{unneeded}")(False)
 
+inputs = {name: {"f": field} for name, field in fields.items()}
+if job == "tracks":  # It takes the steps as arrays of one image, and crashes on longer names.
+    inputs = {"0": {f"f{int(name):03}": field for name, field in fields.items()}}
+work = {"separatrices": separatrices, "tracks": tracks, "diagram": partial(run, diagram)}[job]
 seconds = 0.0
-for name, field in fields.items():
-    image, values, flat = vtkImageData(), vtkFloatArray(), field.astype(np.float32).ravel()
-    values.SetVoidArray(flat, flat.size, 1)
-    values.SetName("f")
-    image.SetDimensions(*field.shape[::-1], 1)
-    image.GetPointData().SetScalars(values)
-    start = time.perf_counter()
-    if threshold:
-        kept = run(persistent, run(diagram, image), array=(1, "Persistence"))
-        image = run(simplify, image, kept)
-    lines = run(morse, image, port=1)
+for name, arrays in inputs.items():
+    image, start = image_of(arrays), time.perf_counter()
+    result = work(image)  # type: ignore[operator]
     seconds += time.perf_counter() - start
     writer = vtkXMLUnstructuredGridWriter()
     writer.SetFileName(str(folder / f"{name}.vtu"))
-    writer.SetInputData(lines)
+    writer.SetInputData(result)
     writer.Write()
 print("\n", seconds)

@@ -6,10 +6,13 @@ from scipy.ndimage import binary_dilation
 
 import morse_atlas as ma
 from benchmarks.peers.ttk import run_ttk, ttk_python
+from morse_atlas.core.arcs.complexes import morse_complex
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.generators.settings import SyntheticSettings
 from morse_atlas.core.generators.synthetic import synthetic_fields
 from morse_atlas.readers.formats.vtk_files import read_vtk
-from morse_atlas.readers.vtk_data import points_of
+from morse_atlas.readers.vtk_data import columns_of, points_of
 from tests.support import blocks, dice, grid, output, smooth_fields, source_of, stack, write_vtk
 
 RESOLUTIONS = (16, 50, 64, 100, 128)
@@ -141,3 +144,23 @@ def test_the_domain_is_found_upstream_of_live_ttk(ttk, tmp_path, form):
     images, columns = stack(ttk.ArcRasterizer(Input=port(morse, "1-Separatrices")))
     assert np.array_equal(images, ma.arc_images(fields, threshold=0))
     assert form == "one" or columns["Time"].tolist() == [0, 1, 2, 3, 4]
+
+
+@needs_old_ttk
+def test_the_extrema_of_volumes_and_their_persistence_are_those_of_ttk(tmp_path):
+    volumes = np.random.default_rng(0).random((3, 9, 11, 13), np.float32)
+    for volume, path in zip(volumes, run_ttk(volumes, 0, tmp_path, "diagram")[1], strict=True):
+        found = morse_complex(Collection.from_arrays(volume, True), 0, ArcSettings(threshold=0))
+        diagram = read_vtk(path)
+        pairs = columns_of(diagram.GetCellData())
+        vertices = columns_of(diagram.GetPointData())["ttkVertexScalarField"]
+        types = columns_of(diagram.GetPointData())["CriticalType"]
+        for index, pair_type in (0, 0), (3, 2):
+            ours = np.ravel_multi_index(
+                found.points[found.types == index].T.astype(int), volume.shape
+            )
+            assert {*ours} == {*vertices[types == index]}
+            theirs = np.sort(pairs["Persistence"][pairs["PairType"] == pair_type])
+            assert np.sort(found.persistence[found.types == index])[:-1] == pytest.approx(
+                theirs[: len(ours) - 1], abs=1e-6
+            )

@@ -140,6 +140,8 @@ class GroupComparison(AnalysisFilter):
 def _on_the_data(
     found: "Comparison", arrays: dict[str, "np.ndarray"], by_sample: bool
 ) -> vtkMultiBlockDataSet:
+    import numpy as np
+
     from morse_atlas.filters.members import on_member
 
     blocks = vtkMultiBlockDataSet()
