@@ -13,7 +13,7 @@ SURFACES = Output(
     coloured_by="Field",
 )
 
-_LEVELS = 0.3, 0.7  # Of the way from a volume's median to its highest and lowest values.
+_LEVELS = 0.15, 0.5  # Of the way from a volume's median to its highest and lowest values.
 
 
 def to_surfaces(member: vtkDataSet | None) -> vtkMultiBlockDataSet:

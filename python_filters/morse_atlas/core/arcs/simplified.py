@@ -60,7 +60,12 @@ def _analysed_volume(
     if is_exact:
         return gradient, joins, line_edges(gradient, joins, threshold)
     depths = line_depths(field, periodic)[(1 - sign) // 2]
-    return gradient, joins, deep_edges(gradient, depths, threshold, from_boundary)
+    # Lines from shallow saddles would be stubs, which only their mean over the draws makes use of.
+    return (
+        gradient,
+        joins,
+        deep_edges(gradient, np.zeros_like(joins), depths, threshold, from_boundary),
+    )
 
 
 def _extrema(values: np.ndarray, family: Family) -> tuple[np.ndarray, np.ndarray]:

@@ -70,11 +70,14 @@ def line_depths(field: np.ndarray, periodic: np.ndarray) -> np.ndarray:
 
 @subroutine
 def deep_edges(
-    gradient: VolumeGradient, depths: np.ndarray, threshold: float, from_boundary: bool
+    gradient: VolumeGradient,
+    is_drawn: np.ndarray,
+    depths: np.ndarray,
+    threshold: float,
+    from_boundary: bool,
 ) -> np.ndarray:
-    """The `line_edges` that are deep enough and do not run along the boundary."""
+    """The `line_edges` of some saddles and of all deep ones, where deep and off the boundary."""
     _, steps, is_outer, saddles, family = gradient
-    is_drawn = lowest_passes(family, threshold)
     for saddle in range(saddles.size):
         is_allowed = from_boundary or family.legs[saddle, 1] != NOWHERE
         is_drawn[saddle] |= is_allowed and depths[saddles[saddle]] >= threshold
@@ -112,7 +115,8 @@ def draw_volume_batch(
             high = volume_gradient(noisy, periodic[member], np.int64(-1), mirror)
             for family in range(2):
                 gradient = high if family else low
-                edges = deep_edges(gradient, depths[family], THRESHOLDS[draw], boundary_arcs)
+                joins = lowest_passes(gradient.family, THRESHOLDS[draw])
+                edges = deep_edges(gradient, joins, depths[family], THRESHOLDS[draw], boundary_arcs)
                 mark_edges(passed[family], edges, gradient.steps, pixel_of, 1 << draw)
             if draw == DRAWS // 2:
                 count_features(
