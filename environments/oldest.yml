@@ -5,12 +5,14 @@ dependencies:
   - pytorch=2.3.0=cpu_generic*
   - pip
   - pip:
+      - bokeh==3.6.0
       - cf-xarray==0.9.0
       - cftime==1.6.2
       - filelock==3.12.0
       - fonttools==4.38.0
       - gudhi==3.11.0
       - imagecodecs==2023.9.18
+      - jinja2==3.1.0
       - matplotlib==3.7.0
       - natsort==8.0.0
       - numba==0.59.0
@@ -36,3 +38,4 @@ dependencies:
       - distributed==2024.8.0
       - pytest
       - hypothesis
+      - selenium

@@ -15,6 +15,8 @@ dependencies:
       - scikit-learn
       - matplotlib
       - pillow
+      - bokeh
+      - jinja2
       - tifffile
       - imagecodecs
       - pandas
@@ -36,5 +38,6 @@ dependencies:
       - pytest
       - pytest-xdist
       - hypothesis
+      - selenium
       - ruff==0.17.8
       - mypy==2.5.0
