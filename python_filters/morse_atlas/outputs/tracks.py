@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from morse_atlas.core.analysis.outlines import pixel_corners
 from morse_atlas.core.errors import AtlasError
@@ -21,6 +22,7 @@ from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import files_behind
 from morse_atlas.outputs.state_template import StateTemplate
+from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.fields import reopened
 
 _CHECKED_MEMBERS = 16
@@ -40,6 +42,13 @@ def write_tracks_folder(
             write_table(scratch / f"{table}.csv", getattr(tracks, table))
         save_figure(tracks_figure(tracks, **figure), scratch / name, figure.get("size"))
         _write_view(scratch / "view.pvsm", tracks)
+
+
+def read_tracks(folder: Path) -> Tracks:
+    """From the folder's view, which holds the tables with their types."""
+    with blaming(path := folder / "view.pvsm"):
+        lines = ElementTree.parse(path).iterfind("*/Proxy/Property[@name='Stored']/Element")
+        return from_stored([line.attrib["value"] for line in lines])
 
 
 def _write_view(path: Path, tracks: Tracks) -> None:
