@@ -13,11 +13,12 @@ MAY_IMPORT = {
     "readers": {"core", "vtkmodules"},
     "figures": {"core"},
     "outputs": {"core", "readers", "figures"},
-    "api": {"core", "readers", "figures", "outputs"},
-    "filters": {"core", "readers", "figures", "outputs", "vtkmodules"},
+    "report": {"core", "readers", "figures", "outputs"},
+    "api": {"core", "readers", "figures", "outputs", "report"},
+    "filters": {"core", "readers", "figures", "outputs", "report", "vtkmodules"},
     "views": {"core", "readers", "figures", "outputs", "vtkmodules", "paraview"},
     "plugin": {"core", "readers", "figures", "filters", "views", "vtkmodules", "paraview"},
-    "cli": {"core", "readers", "figures", "outputs", "api", "views"},
+    "cli": {"core", "readers", "figures", "outputs", "report", "api", "views"},
 }
 
 
@@ -42,7 +43,7 @@ def test_a_layer_imports_only_those_below_it(layer):
 
 
 def test_loading_the_plugin_imports_no_heavy_library(pvpython):
-    heavy = "{'torch', 'numba', 'sklearn', 'scipy'}"
+    heavy = "{'torch', 'numba', 'sklearn', 'scipy', 'bokeh'}"
     assert (
         "set()" in pvpython(f"import sys; ArcRasterizer; print({heavy} & {{*sys.modules}})").stdout
     )

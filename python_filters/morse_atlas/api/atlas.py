@@ -1,6 +1,7 @@
 """`embed`, which does the whole job in one call, and the atlas that it returns."""
 
 import io
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -28,13 +29,16 @@ from morse_atlas.core.reporting import log, muted, recorded
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.settings import FigureSettings, PickSettings
 from morse_atlas.figures.titles import map_title
-from morse_atlas.outputs.folders import files_behind
+from morse_atlas.outputs.folders import files_behind, read_record
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
-from morse_atlas.outputs.saved_maps import read_folder, with_fields
+from morse_atlas.outputs.saved_maps import KIND, read_folder, with_fields
 from morse_atlas.readers import fields as reading
+from morse_atlas.report.settings import ReportSettings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from morse_atlas.report.page import Report
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,6 +118,23 @@ class Atlas:
             raise AtlasError("The curve needs fields that vary, and this atlas has none at hand.")
         return saved(partial(curve_figure, curve, self.provenance), path, options)
 
+    @takes(ReportSettings)
+    def report(self, path: PathLike | None = None, *results: Any, **options: Any) -> "Report":
+        """One HTML page to explore the map in, which a notebook shows. With a path, it is saved.
+
+        Results are comparisons, groups, time analyses and tracks, or their output folders. The
+        atlas's own groups and its course in time come by themselves.
+        """
+        from morse_atlas.report.page import check_report_path, report_of
+        from morse_atlas.report.results import included
+
+        if not isinstance(path, str | os.PathLike | None):
+            path, results = None, (path, *results)
+        file, settings = path is not None and check_report_path(path), ReportSettings(**options)
+        parts = included(self.map, results, self.groups)
+        page = report_of(self.map, parts, settings, self.messages, self.behind)
+        return page.save(file) if file else page
+
     @takes(BarcodeSettings)
     def with_angles(self, group_by: str = "", **options: Any) -> "Atlas":
         """With each member's angle around the latents' significant loops, which colours the map."""
@@ -184,7 +205,9 @@ def load(folder: PathLike) -> Atlas:
     >>> len(ma.load(ma.embed("synth:20", method="pca").save("map")))
     20
     """
-    atlas = Atlas(with_fields(read_folder(Path(folder))))
+    folder = Path(folder).expanduser()
+    messages = read_record(folder, KIND).get("messages", ())
+    atlas = Atlas(with_fields(read_folder(folder)), messages=messages)
     with muted():
         return _grouped(atlas, settings_from(GroupSettings, {**atlas.provenance.of("map")}))
 

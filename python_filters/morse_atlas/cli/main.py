@@ -22,6 +22,7 @@ COMMANDS = (
     "compare",
     "time",
     "plot",
+    "report",
     "train",
     "denoise",
     "open",

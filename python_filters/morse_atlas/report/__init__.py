@@ -1,0 +1,1 @@
+"""A map and its analyses as one HTML page, which needs no network, no Python and no data."""

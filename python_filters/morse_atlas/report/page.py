@@ -1,0 +1,160 @@
+"""The whole page, and its file."""
+
+import html
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from morse_atlas.core.errors import AtlasError, require
+from morse_atlas.core.files import check_writable, staged
+from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.records import to_json
+from morse_atlas.core.reporting import log, muted
+from morse_atlas.core.tables import column_named
+from morse_atlas.core.version import __version__
+from morse_atlas.figures.colours import MOST_CATEGORIES, NO_VALUE, default_colour_column
+from morse_atlas.figures.members import Members
+from morse_atlas.figures.settings import PickSettings
+from morse_atlas.figures.titles import title_of
+from morse_atlas.report import methods, table
+from morse_atlas.report.paths import Redactor
+from morse_atlas.report.pictures import pictures_of
+from morse_atlas.report.results import Included
+from morse_atlas.report.sections import map_findings, section_of
+from morse_atlas.report.settings import ReportSettings
+
+MOST_BYTES = 24_000_000  # Mail often takes 25 MB. Points are never dropped to keep to it.
+
+_LEAST_PICTURE_BYTES = 4_000_000
+_MARK = b'<meta name="generator" content="Morse Atlas'
+_MAP_STEPS = "fields", "arcs", "latents", "groups", "map"
+_PICKS = {
+    "Overview": PickSettings(pick="selection"),
+    "Typical": PickSettings(pick="typical"),
+    "Most novel": PickSettings(pick="outliers"),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A page that a notebook shows. html: its text. path: the file that it is in, if any."""
+
+    html: str
+    path: Path | None = None
+
+    def __repr__(self) -> str:
+        return f"<Report of {len(self.html) / 1e6:.1f} MB{f' in {self.path}' * bool(self.path)}>"
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and scripts apart from the notebook's.
+        return (
+            f'<iframe sandbox="allow-scripts" title="Report" srcdoc="{html.escape(self.html)}"'
+            ' style="width: 100%; height: 900px; border: 0"></iframe>'
+        )
+
+    def save(self, path: str | os.PathLike) -> "Report":
+        path = check_report_path(path)
+        with staged(path.parent) as scratch:
+            (scratch / path.name).write_bytes(self.html.encode())
+        return replace(self, path=path)
+
+
+def check_report_path(path: str | os.PathLike) -> Path:
+    """Refuse, before any work, a name under which a report would replace anything but another."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise AtlasError(f"{path.name or 'The file name'} must end in .html.")
+    if path.exists() and not _is_replaceable(path):
+        raise AtlasError(f"{path} is not an earlier report. Move it, or choose another name.")
+    check_writable(path.parent)
+    return path
+
+
+def _is_replaceable(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return not (start := file.read(1024)) or _MARK in start
+
+
+def report_of(
+    scatter: Map,
+    results: Sequence[Included],
+    settings: ReportSettings,
+    messages: Sequence[str] = (),
+    behind: Map | None = None,
+) -> Report:
+    """messages: those of the map's making. behind: the map that it was placed in."""
+    require("bokeh", "A report")
+    from morse_atlas.report.plot import library, plot_of
+
+    redactor = Redactor()
+    steps = methods.steps_in(scatter.provenance, redactor, *_MAP_STEPS)
+    with muted():
+        members = Members(replace(scatter, columns=redactor.table(scatter.columns)))
+    colour_by = settings.colour_by or default_colour_column(members.columns)
+    column_named(members.columns, colour_by, "to colour by")
+    sections: list[dict[str, Any]] = []
+    for one in results:
+        section = section_of(one.result, redactor)
+        own = methods.steps_in(one.result.provenance, redactor, section.step)
+        steps += [step for step in own if step not in steps]
+        notes = _notes(one.messages, section.finding, redactor)
+        sections.append(vars(section) | section.pictures() | {"notes": notes})
+    picks = {name: members.pick(pick) for name, pick in _PICKS.items()}
+    data = {
+        "plot": plot_of(scatter, behind),
+        "columns": table.columns_of(members.columns),
+        "colourBy": colour_by,
+        "noValue": table.css_colour(NO_VALUE),
+        "mostCategories": MOST_CATEGORIES,
+        "steps": table.steps_of(members.columns),
+        "picks": [
+            [name, pick.heading.partition(":")[0], pick.rows] for name, pick in picks.items()
+        ],
+    }
+    used = dict(steps)
+    parts = {
+        "version": __version__,
+        "title": settings.title or methods.input_name(used.get("fields", {})) or "Morse Atlas",
+        "subtitle": title_of(len(scatter), scatter.provenance),
+        "count": len(scatter),
+        "used": used,
+        "has_behind": bool(behind),
+        "is_volume": len(members.arcs.space) > 2,
+        "findings": map_findings(members.columns, scatter.provenance),
+        "sections": sections,
+        "methods": methods.paragraph(steps),
+        "settings": methods.settings_table(steps),
+        "fingerprint": scatter.provenance.fingerprint,
+        "notes": _notes(messages, " ".join(s["finding"] for s in sections), redactor),
+        "library": library(),
+        "data": _as_script(data),
+    }
+    room = max(MOST_BYTES - len(str(parts)), _LEAST_PICTURE_BYTES)
+    pictures = pictures_of(members, np.concatenate([p.shown for p in picks.values()]), room)
+    if pictures["count"] < len(scatter):
+        log.info(f"The report has every point, and pictures of {pictures['count']:,} members.")
+    return Report(_rendered(parts | {"pictures": pictures, "tiles": _as_script(pictures)}))
+
+
+def _notes(messages: Sequence[str], said: str, redactor: Redactor) -> list[str]:
+    return [text for text in dict.fromkeys(map(redactor.text, messages)) if text not in said]
+
+
+def _as_script(data: Any) -> str:
+    """JSON that cannot end the element that holds it."""
+    return to_json(data).replace("<", "\\u003c")
+
+
+def _rendered(parts: dict[str, Any]) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    files = FileSystemLoader(Path(__file__).parent)
+    environment = Environment(loader=files, autoescape=True, undefined=StrictUndefined)
+    # A file's name may hold bytes that are no text.
+    return environment.get_template("page.html").render(parts).encode(errors="replace").decode()
