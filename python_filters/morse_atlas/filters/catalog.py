@@ -28,6 +28,7 @@ from morse_atlas.filters.latent_inspector import LatentInspector
 from morse_atlas.filters.latent_projector import LatentProjector
 from morse_atlas.filters.member_viewer import MemberViewer
 from morse_atlas.filters.save_figure import SaveFigure
+from morse_atlas.filters.save_report import SaveReport
 from morse_atlas.filters.saved_map import SavedMap
 from morse_atlas.filters.time_marker import TimeMarker
 
@@ -49,6 +50,7 @@ FILTERS: tuple[type[Filter], ...] = (
     FeatureTracker,
     FeatureHistory,
     SaveFigure,
+    SaveReport,
     SavedMap,
     SavedTracks,
     NoisyShape,

@@ -9,17 +9,10 @@ from morse_atlas.filters.base import Filter, Input, Output
 from morse_atlas.filters.latent_projector import MapFilter
 
 
-class SaveFigure(Filter):
-    """Saves the figure of a result as PDF, SVG or PNG, at any size.
+class SavingFilter(Filter):
+    """A filter that writes a file on Apply, and again when its Save button is pressed."""
 
-    That is the map of a Latent Projector or a Saved Map, the gallery of a Latent Inspector, the
-    persistence curve of an Arc Rasterizer, or the chart of an analysis or a barcode.
-    """
-
-    label = "Save Figure"
-    inputs = (Input("Input", ("vtkDataObject",), "Any output of one of those filters."),)
     outputs = (Output("File", "vtkTable", "The name of the file that was written.", shown=False),)
-    settings = FigureFileSettings, FigureSettings, ColourSettings
     extra_xml = """
         <Property name="Save" command="Save" panel_widget="command_button">
           <Documentation>Write the file, with the settings that were last applied.</Documentation>
@@ -28,6 +21,18 @@ class SaveFigure(Filter):
     def Save(self) -> None:
         self.Modified()
         self.Update()
+
+
+class SaveFigure(SavingFilter):
+    """Saves the figure of a result as PDF, SVG or PNG, at any size.
+
+    That is the map of a Latent Projector or a Saved Map, the gallery of a Latent Inspector, the
+    persistence curve of an Arc Rasterizer, or the chart of an analysis or a barcode.
+    """
+
+    label = "Save Figure"
+    inputs = (Input("Input", ("vtkDataObject",), "Any output of one of those filters."),)
+    settings = FigureFileSettings, FigureSettings, ColourSettings
 
     def execute(self) -> list[vtkDataObject]:
         import numpy as np
