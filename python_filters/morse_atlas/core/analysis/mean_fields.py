@@ -10,6 +10,7 @@ from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.volumes import Pile
 from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import rows_with_ids
@@ -19,32 +20,38 @@ _FEWEST_MEMBERS = 16
 
 
 def mean_fields(
-    arcs: ArcImages, member_ids: np.ndarray, sides: Sides
+    arcs: ArcImages, member_ids: np.ndarray, sides: Sides, level: str = ""
 ) -> tuple[Geometry, np.ndarray] | None:
-    """Where the first member lies, and the (side, y, x) means on its grid. Holes are left out.
+    """Where the first member lies, and the (side, *space) means on its grid. Holes are left out.
 
     The result is None if the fields are not at hand.
+    level: if given, the members are volumes, and their ids are (volume, slice).
     """
     if arcs.fields is None:
         return None
-    windows = arcs.fields.windows[rows_with_ids(arcs.fields.columns["MemberId"], member_ids)]
-    samples = np.mean(windows["height"] * windows["width"].astype(np.float64))
-    most = max(int(_MOST_SAMPLES / samples), _FEWEST_MEMBERS)
+    sizes = arcs.fields.sizes[rows_with_ids(arcs.fields.columns["MemberId"], member_ids.ravel())]
+    most = max(int(_MOST_SAMPLES * len(member_ids) / sizes.prod(axis=1).sum()), _FEWEST_MEMBERS)
     halves = [np.flatnonzero(sides.signs == sign) for sign in (1, -1)]
     if max(map(len, halves)) > most:
         log.info(
             f"A side's mean field is that of at most {most:,} of its members, taken at random."
         )
     rows = np.concatenate([side[sample_rows(len(side), most)] for side in halves])
-    rows = rows[np.argsort(member_ids[rows])]
+    ids = member_ids.reshape(len(member_ids), -1)
+    rows = rows[np.argsort(ids[rows, 0])]
     try:
-        fields = arcs.fields_of(member_ids[rows])
+        fields = arcs.fields_of(ids[rows].ravel())
     except AtlasError as error:
         log.warning(f"The sides are compared without their fields. {error}")
         return None
+    if level:
+        piles = np.arange(len(fields)).reshape(len(rows), -1)
+        rising = np.argsort(fields.columns[level][piles[0]])
+        fields = Collection.of([Pile(fields.take(pile[rising]), level, 0) for pile in piles])
+        fields = fields.with_columns({"MemberId": ids[rows, 0]})
     geometry, weights = fields.geometry(0), sides.take(rows).weights()
     _report_places(fields)
-    fills = arcs.masked_values(member_ids[rows]).reshape(-1, 1, 1)
+    fills = arcs.masked_values(ids[rows, 0]).reshape(-1, *[1] * fields.dimensions)
 
     def summed(batch: slice, values: np.ndarray) -> np.ndarray:
         values = masked(_on_grid(values, geometry.shape), fills[batch])
@@ -56,15 +63,15 @@ def mean_fields(
     return geometry, np.divide(totals, known, out=np.full_like(totals, np.nan), where=known > 0)
 
 
-def _on_grid(fields: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def _on_grid(fields: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Fields of another size are stretched over the same domain, as their arc images are."""
     if fields.shape[1:] == shape:
         return fields
-    y, x = (
+    along = (
         ((np.arange(new) + 0.5) * old / new).astype(int)
         for old, new in zip(fields.shape[1:], shape, strict=True)
     )
-    return fields[:, y[:, np.newaxis], x]
+    return fields[(slice(None), *np.ix_(*along))]
 
 
 def _report_places(fields: Collection) -> None:

@@ -7,14 +7,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from morse_atlas.core.arcs.fill_values import constant_regions, masked, without_fill_values
-from morse_atlas.core.arcs.grid import exact_floats
+from morse_atlas.core.arcs.fill_values import (
+    constant_regions,
+    exact_floats,
+    masked,
+    without_fill_values,
+)
 from morse_atlas.core.arcs.ranges import full_ranges, robust_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.parameters import AUTO
-from morse_atlas.core.reporting import progress, progress_to
+from morse_atlas.core.reporting import log, progress, progress_to
 from morse_atlas.core.threads import threaded_map
 
 Result = TypeVar("Result")
@@ -49,6 +53,26 @@ class Batch:
 
 def _prepared(settings: ArcSettings, _rows: slice, given: np.ndarray) -> Batch:
     """Whole fields as they were read, with their holes masked and their scales."""
+    batch = _with_own_scales(settings, given)
+    if settings.scale == "member" or settings.threshold != AUTO or settings.shared_range == AUTO:
+        return batch
+    return replace(batch, scale=np.full(len(given), settings.shared_range))
+
+
+def with_shared_range(collection: Collection, settings: ArcSettings) -> ArcSettings:
+    """With that range found, if it is needed. All members are read for it."""
+    if settings.scale == "member" or settings.threshold != AUTO or settings.shared_range != AUTO:
+        return settings
+    batches = collection.uncropped()[0].map(
+        lambda _, given: np.nan_to_num(_with_own_scales(settings, given).scale).max(),
+        "Measuring ranges",
+    )
+    widest = float(max(scale for _, scale in batches)) or 1.0
+    log.info(f"All members share the range of the widest, {widest:.4g}.")
+    return replace(settings, shared_range=widest)
+
+
+def _with_own_scales(settings: ArcSettings, given: np.ndarray) -> Batch:
     count = len(given)
     low, scale, (fills, constants) = np.zeros(count), np.ones(count), np.full((2, count), np.nan)
     fields = given if settings.mask_value == AUTO else masked(given, settings.mask_value)
@@ -65,13 +89,8 @@ def _prepared(settings: ArcSettings, _rows: slice, given: np.ndarray) -> Batch:
     return Batch(given, fields, *robust_ranges(fields), fills, constants)
 
 
-def _cut(whole: Batch, sources: np.ndarray, windows: np.ndarray) -> Batch:
-    places = [
-        (source, slice(y, y + height), slice(x, x + width))
-        for source, (_, _, y, x, height, width) in zip(
-            sources.tolist(), windows.tolist(), strict=True
-        )
-    ]
+def _cut(whole: Batch, sources: np.ndarray, boxes: list[tuple[slice, ...]]) -> Batch:
+    places = [(source, *box) for source, box in zip(sources.tolist(), boxes, strict=True)]
     fields = np.stack([whole.fields[place] for place in places])
     given = fields if whole.given is whole.fields else np.stack([whole.given[p] for p in places])
     known = whole.low, whole.scale, whole.fills, whole.constants
@@ -92,10 +111,10 @@ def _crops(
                 return
         batch, whole = found
         rows = order[starts[batch.start] : starts[batch.stop]]
-        sizes = collection.windows[["height", "width"]][rows]
-        for size in np.unique(sizes):
-            alike = rows[sizes == size]
-            step = min(max(_CROP_SAMPLES // (int(size[0]) * int(size[1])), 1), _MOST_CROPS)
+        sizes = collection.windows["size"][rows]
+        for size in np.unique(sizes, axis=0):
+            alike = rows[(sizes == size).all(axis=1)]
+            step = min(max(_CROP_SAMPLES // int(size.prod()), 1), _MOST_CROPS)
             for part in np.split(alike, range(step, len(alike), step)):
                 yield part, whole, sources[part] - batch.start
 
@@ -113,12 +132,9 @@ def map_batches(
 
     def of_crops(item: tuple[np.ndarray, Batch, np.ndarray]) -> tuple[np.ndarray, Result]:
         rows, whole, sources = item
-        return apply(rows, _cut(whole, sources, collection.windows[rows]))
+        return apply(rows, _cut(whole, sources, collection.boxes(rows)))
 
-    windows = collection.windows
-    sizes = np.array([stack.shape[1:] for stack in collection.stacks])[windows["stack"]]
-    is_whole = np.array_equal(sizes, np.c_[windows["height"], windows["width"]])
-    if is_whole or settings.threshold != AUTO:
+    if collection.is_whole or settings.threshold != AUTO:
         yield from (result for _, result in collection.map(of_whole, task))
         return
     done = 0

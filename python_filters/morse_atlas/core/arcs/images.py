@@ -1,31 +1,29 @@
 """Arc images of a whole collection."""
 
+import math
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.batches import Batch, map_batches
+from morse_atlas.core.arcs.batches import Batch, map_batches, with_shared_range
 from morse_atlas.core.arcs.complexes import persistence_curve
 from morse_atlas.core.arcs.counts import COUNTS
+from morse_atlas.core.arcs.draws import BAND, DRAWS, noise_for
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
-from morse_atlas.core.arcs.probability import (
-    BAND,
-    DRAWS,
-    MAX_IMAGE_PIXELS,
-    draw_probabilities,
-    noise_for,
-)
+from morse_atlas.core.arcs.probability import MAX_IMAGE_PIXELS, draw_probabilities
 from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.in_memory import collection_in_memory
+from morse_atlas.core.fields.means import Means
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import AUTO, settings_from, takes
 from morse_atlas.core.provenance import Provenance, fingerprint_of
@@ -34,6 +32,7 @@ from morse_atlas.core.tables import Columns, gathered, rows_with_ids
 
 MAX_PIXELS = 2**33
 _SATURATED = 0.5
+_WIDE_RATIO = 5
 _PIXELS_A_PAIR = 50  # In an image that is neither blank nor saturated.
 
 
@@ -44,6 +43,7 @@ class ArcImages:
     pixels: (member, channel, *space) as bytes; see `levels`.
     fields: what they were drawn from, if that is at hand. It may hold more members.
     checksums: of each member's field as it was then.
+    subtracted: the means that were taken away from the fields, if any.
     """
 
     pixels: np.ndarray
@@ -51,6 +51,7 @@ class ArcImages:
     provenance: Provenance = field(default_factory=Provenance)
     fields: Collection | None = None
     checksums: np.ndarray | None = None
+    subtracted: Means | None = None
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -103,15 +104,15 @@ class ArcImages:
 def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
     """The settings with each choice made that depends on the whole collection. Nothing is read."""
     settings = with_size(settings, collection)
-    rows, columns = settings.image_shape
-    if not settings.is_binary and rows * columns > MAX_IMAGE_PIXELS:
+    pixels, size = math.prod(settings.image_shape), size_text(settings.image_shape)
+    if not settings.is_binary and pixels > MAX_IMAGE_PIXELS:
         raise AtlasError(
-            f"Probability images of {columns} x {rows} are over the limit of {MAX_IMAGE_PIXELS:,}"
+            f"Probability images of {size} are over the limit of {MAX_IMAGE_PIXELS:,}"
             " pixels each. Lower the resolution, or set a threshold for binary images."
         )
-    if len(collection) * rows * columns * (1 if settings.is_binary else 2) > MAX_PIXELS:
+    if len(collection) * pixels * (1 if settings.is_binary else 2) > MAX_PIXELS:
         raise AtlasError(
-            f"{len(collection):,} images of {columns} x {rows} are over the limit of"
+            f"{len(collection):,} images of {size} are over the limit of"
             f" {MAX_PIXELS:,} pixels. Lower the resolution, or use fewer members."
         )
     return settings
@@ -160,6 +161,8 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
         )
     _report_constants(measures.pop("constants"))
     _report_optional(measures)
+    if "Range" in measures and settings.scale == "member" and collection.is_whole:
+        _report_ranges(measures["Range"])
     provenance = Provenance(collection.provenance.steps, fingerprint_of(checksums))
     used = settings.as_dict() | {
         "shape": as_images(pixels[:0]).shape[1:],
@@ -168,11 +171,18 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
     if not settings.is_binary:
         used |= {"draws": DRAWS, "band": BAND}
         log.info(
-            "The probability images are {1} x {0}, and features fade in from {2:.0%} to {3:.0%} of"
-            " the range.".format(*settings.image_shape, *BAND)
+            f"The probability images are {size_text(settings.image_shape)}, and features fade in"
+            f" from {BAND[0]:.0%} to {BAND[1]:.0%} of the range."
         )
     columns = collection.columns.with_measures(measures)
-    arcs = ArcImages(pixels, columns, provenance.after("arcs", used), collection, checksums)
+    arcs = ArcImages(
+        pixels,
+        columns,
+        provenance.after("arcs", used),
+        collection,
+        checksums,
+        collection.subtracted,
+    )
     if settings.is_binary:
         _review(arcs, collection, settings)
     return arcs
@@ -183,6 +193,16 @@ def _report_constants(constants: np.ndarray) -> None:
         log.info(
             f"A large region is {constants[0]:g} in every member. If it is a wall or land and not"
             f" data, give --mask-value {constants[0]:g}."
+        )
+
+
+def _report_ranges(ranges: np.ndarray) -> None:
+    if (ranges := ranges[ranges > 0]).size and np.divide(
+        *np.quantile(ranges, [0.95, 0.05])
+    ) > _WIDE_RATIO:
+        log.info(
+            f"The members' ranges run from {ranges.min():.3g} to {ranges.max():.3g}, and each is"
+            " drawn by its own. With --scale shared, amplitude counts."
         )
 
 
@@ -199,16 +219,12 @@ def _report_optional(measures: Columns) -> None:
         del measures["MaskedValue"]
     if not measures["NoFeatures"].any():
         del measures["NoFeatures"]
-    elif has_no_features(measures):
+    elif measures["NoFeatures"].all():
         log.warning(
             "The members have no features: each is a slope or flat, with no peak, pit, ridge or"
-            " valley above the threshold. Their map shows noise. Subtract their mean field, or"
-            " compare the fields themselves."
+            " valley above the threshold. Their map shows noise. Try --subtract mean, or"
+            " --model fields."
         )
-
-
-def has_no_features(columns: Columns) -> bool:
-    return "NoFeatures" in columns and bool(columns["NoFeatures"].all())
 
 
 def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> None:
@@ -229,12 +245,14 @@ def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> N
 
 
 def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:
-    settings = resolved(collection, settings)
+    settings = with_shared_range(collection, resolved(collection, settings))
     return assembled(draw_members(collection, settings), collection, settings)
 
 
 @takes(ArcSettings)
-def arc_images(fields: Any, *, periodic: str = AUTO, **options: Any) -> np.ndarray:
+def arc_images(
+    fields: Any, *, periodic: str = AUTO, volumes: bool = False, **options: Any
+) -> np.ndarray:
     """Draw the Morse complex of each field.
 
     `fields` is an array (member, y, x), a list of 2D arrays of any sizes, or what `read_fields`
@@ -247,6 +265,9 @@ def arc_images(fields: Any, *, periodic: str = AUTO, **options: Any) -> np.ndarr
     ((3, 2, 40, 80), (3, 64, 64))
 
     periodic: "x", "y" or "xy": the axes along which arcs cross the domain's seam.
+    volumes: an array is (member, z, y, x), and the images have z before y.
     """
-    wraps = settings_from(FieldSettings, {"periodic": periodic}).periodic
-    return rasterize(collection_in_memory(fields).wrapped(wraps), ArcSettings(**options)).images
+    reading = settings_from(FieldSettings, {"periodic": periodic, "volumes": volumes})
+    members = collection_in_memory(fields, reading)
+    members = as_volumes(members, 0) if volumes else members
+    return rasterize(members.wrapped(reading.periodic), ArcSettings(**options)).images

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import Settings, parameter, seed_parameter
 
 
@@ -18,13 +19,15 @@ class FieldSettings(Settings):
         picks="array",
         advanced=True,
     )
+    array_z: str = parameter("", "Likewise its z component.", picks="array", advanced=True)
     quantity: Literal["scalar", "magnitude", "vorticity"] = parameter(
         "scalar", "The array itself, its magnitude, or the magnitude of a flow's vorticity."
     )
+    volumes: bool = parameter(False, "Take each volume as one member, and not its slices.")
     slices_are_time: bool = parameter(
         False, "Treat the slices of a volume, or a series of pictures, as time steps."
     )
-    periodic: Literal["auto", "none", "x", "y", "xy"] = parameter(
+    periodic: Literal["auto", "none", "x", "y", "xy", "z", "xz", "yz", "xyz"] = parameter(
         "auto",
         "The axes along which the domain wraps around, so that arcs cross the seam. Auto finds a"
         " full circle of longitudes, and curved grids that close on themselves.",
@@ -41,6 +44,9 @@ class FieldSettings(Settings):
         minimum=0,
         advanced=True,
     )
+    spacing_z: float = parameter(
+        0.0, "The distance between a volume's slices, likewise.", minimum=0, advanced=True
+    )
     flow_axes: Literal["auto", "grid", "east-north"] = parameter(
         "auto",
         "For vorticity on a turned or curved grid, whether the flow's two components follow the"
@@ -48,11 +54,31 @@ class FieldSettings(Settings):
         advanced=True,
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.volumes and self.slices_are_time:
+            raise AtlasError("Slices cannot be both time steps and a volume. Set one of the two.")
+
 
 @dataclass(frozen=True)
 class FileSettings(Settings):
     file_names: tuple[str, ...] = parameter(
         (), "Files, folders or patterns such as step_*.vti or run{run}_{time}.vti.", picks="file"
+    )
+
+
+@dataclass(frozen=True)
+class AnomalySettings(Settings):
+    subtract: Literal["none", "mean", "cycle"] = parameter(
+        "none",
+        "Take away the collection's mean field; or for a cycle, the mean of each calendar month,"
+        " and without dates that of each phase of the period.",
+    )
+    subtract_from: str = parameter(
+        "",
+        "An output folder whose stored means are taken away instead, to place members in its map.",
+        picks="file",
+        advanced=True,
     )
 
 
@@ -79,9 +105,14 @@ class BlockSettings(Settings):
 @dataclass(frozen=True)
 class CropSettings(Settings):
     crop: int = parameter(
-        0, "Cut each field into square crops of this many samples; 0 keeps it whole.", minimum=0
+        0,
+        "Cut each field into square or cubic crops of this many samples; 0 keeps it whole.",
+        minimum=0,
     )
     crop_count: int = parameter(
         0, "How many crops to take from each field at random; 0 tiles it.", minimum=0
     )
     seed: int = seed_parameter("the random crops")
+
+
+READING = FieldSettings, CropSettings, LabelSettings, AnomalySettings

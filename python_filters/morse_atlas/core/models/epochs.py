@@ -36,14 +36,14 @@ class Budget:
 
 
 class Trainer:
-    """Trains on stacks of pixels, (member, channel, y, x), which may differ in image size."""
+    """Trains on stacks of pixels, (member, channel, *space), which may differ in image size."""
 
     def __init__(
         self, network: Autoencoder, recipe: Recipe, device: torch.device, batch_size: int, seed: int
     ) -> None:
         self.network, self.recipe, self.device, self.seed = network, recipe, device, seed
         self.batch_size = self.part_size = batch_size
-        self.precision = devices.training_precision(device)
+        self.precision = devices.training_precision(device, len(network.shapes[0]))
         self.generator = torch.Generator(device).manual_seed(seed)
         self.steps, self.epochs = 0, 0.0
         self._losses: list[Tensor] = []
