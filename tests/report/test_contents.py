@@ -54,6 +54,14 @@ def test_a_comparison_is_read_as_it_was_found(cli, folder, tmp_path, by):
     assert np.array_equal(read.geometry.points(0, 0), found.geometry.points(0, 0))
 
 
+def test_volumes_are_shown_from_three_sides():
+    volumes = smooth_fields(48, 12, 12).reshape(4, 12, 12, 12)
+    page = ma.embed(volumes, volumes=True, model="fields", method="pca").report().html
+    (sheet,) = embedded(page, "pictures")["sheets"]
+    assert "field" in sheet and np.allclose(sheet["aspects"], 3, atol=0.3)
+    assert "Each member is a volume" in words(page) and "seen along y, x and z" in words(page)
+
+
 def test_groups_and_time_come_by_themselves(folder, small):
     page = ma.load(folder / "map").report().html
     assert "Groups by sim: The 8 groups form 2 clusters" in words(page)
@@ -164,6 +172,9 @@ def test_failures_are_one_line_and_write_nothing(cli, folder, small, tmp_path):
         ([other, "-o", other / "scatter.csv/r.html"], "cannot be written"),
     ]:
         assert cause in cli("report", *arguments, fails=True)
+    coarser = ma.embed(smooth_fields(6), method="pca", resolution=16).save(tmp_path / "coarser")
+    line = cli("report", coarser, tmp_path / "sides", "-o", out, fails=True)
+    assert "not a comparison of this map" in line
     (tmp_path / "sides/comparison.npz").write_bytes(b"")
     assert "It is empty" in cli("report", other, tmp_path / "sides", "-o", out, fails=True)
     with pytest.raises(ma.AtlasError, match="got ndarray"):

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from morse_atlas.core.analysis.comparison import Comparison, compared_rows
-from morse_atlas.core.analysis.settings import SideSettings
+from morse_atlas.core.analysis.comparison import Comparison, compare_members
+from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
 from morse_atlas.core.analysis.sides import sides_by
 from morse_atlas.core.analysis.time_series import TimeAnalysis
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.maps.projection import Map
-from morse_atlas.core.parameters import settings_from
+from morse_atlas.core.parameters import AUTO, settings_from
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.reporting import muted
-from morse_atlas.core.tables import Columns, rows_with_ids
+from morse_atlas.core.tables import Columns
 from morse_atlas.figures.style import FORMATS
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import check_folder, read_record, results_folder
@@ -61,39 +60,22 @@ def write_comparison(folder: Path, found: Comparison) -> None:
 
 
 def read_comparison(folder: Path, scatter: Map) -> Comparison:
-    """The map that was compared tells the sides' sizes, and with its fields, where they lie."""
+    """The test's outcome is read. The means, and where they lie, come from the map again."""
     provenance = from_record(read_record(folder, COMPARISON.kind))[0]
-    used, arcs = provenance.of("comparison"), scatter.arcs
-    choice = settings_from(SideSettings, {**used})
+    used = {**provenance.of("comparison"), "level": AUTO}
+    choice, test = settings_from(SideSettings, used), settings_from(PermutationSettings, used)
+    with blaming(path := folder / "comparison.npz"), np.load(path) as file:
+        stored = dict(file)
     with blaming(folder), muted():
         sides = sides_by(scatter.columns, choice)
-        sides = sides.take(rows := compared_rows(scatter.columns, sides, choice.runs))
-        if [*sides.names] != used["sides"]:
-            raise AtlasError("Its sides are not those of this map. Run compare again.")
-    with blaming(path := folder / "comparison.npz"), np.load(path) as stored:
-        means = np.array([stored["MeanA"], stored["MeanB"]])
-        fields = np.array([stored["FieldA"], stored["FieldB"]]) if "FieldA" in stored else None
-        untested = None if sides.from_images else np.full(means.shape[1:], np.nan)
-        p_values = stored.get("PValue", untested)
-    is_binary = means.ndim == 1 + len(arcs.space)
-    geometry = Geometry.plain(
-        *(means.shape[2 - is_binary :] if fields is None else fields[0].shape)
-    )
-    if arcs.fields is not None:
-        first = np.sort(scatter.columns["MemberId"][rows])[:1]
-        geometry = arcs.fields.geometry(rows_with_ids(arcs.fields.columns["MemberId"], first)[0])
-    return Comparison(
-        sides.names,
-        sides.sizes,
-        means,
-        p_values,
-        used["level"],
-        geometry,
-        is_binary,
-        sides.numbers is not None,
-        fields,
-        provenance,
-    )
+        untested = replace(sides, from_images=True)
+        found = compare_members(scatter.arcs, scatter.columns, untested, test, choice.runs)
+        then, now = stored["Difference"], found.difference
+        if then.shape != now.shape or not np.allclose(then, now, atol=1e-4):
+            raise AtlasError("It is not a comparison of this map. Run compare again.")
+    p_values = None if sides.from_images else stored.get("PValue", np.full(now.shape, np.nan))
+    level = provenance.of("comparison")["level"]
+    return replace(found, p_values=p_values, level=level, provenance=provenance)
 
 
 def write_time_analysis(folder: Path, found: TimeAnalysis) -> None:

@@ -4,6 +4,7 @@ Each step gets a sentence. Its settings follow in brackets, by their declared na
 one appears without being known here.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -15,12 +16,13 @@ from morse_atlas.core.analysis.settings import (
 )
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.features.settings import TrackSettings
+from morse_atlas.core.fields.settings import READING
 from morse_atlas.core.maps.settings import ProjectionSettings
+from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.parameters import Settings, parameters_in
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.version import __version__
 from morse_atlas.figures.titles import _METHODS
-from morse_atlas.readers import fields as reading
 from morse_atlas.report.paths import Redactor
 
 Used = Mapping[str, Any]
@@ -29,7 +31,7 @@ Step = tuple[str, Used]
 _MOST_NAMED = 3
 _HASH_DIGITS = 12
 # The sentences say these already, but for the device.
-_LEFT_OUT = ("resolution", "resolution_y", "method", "device", "group_by", "by", "side", "against")
+_LEFT_OUT = re.compile("resolution.*|method|device|group_by|by|side|against")
 # Settings that change what a map means are also told in words.
 _TOLD = {
     ("volumes", True): "Each member is a volume.",
@@ -86,7 +88,7 @@ def _telling(used: Used, groups: Sequence[type[Settings]]) -> list[str]:
     names = []
     for declared in parameters_in(*groups):
         value, condition = used.get(declared.name), declared.only_if
-        if value is None or declared.name in _LEFT_OUT:
+        if value is None or _LEFT_OUT.fullmatch(declared.name):
             continue
         is_chosen = _text(value) != _text(declared.default)
         if used.get(condition[0]) == condition[1] if condition else is_chosen:
@@ -111,7 +113,7 @@ def _arcs(used: Used) -> str:
         f"Each Morse complex was drawn as a {'probability' if 'band' in used else 'binary'} image"
     )
     size = " \N{MULTIPLICATION SIGN} ".join(map(str, shape[::-1]))
-    text += f" of {size} pixels" * bool(size)
+    text += f" of {size} {'voxels' if len(shape) > 2 else 'pixels'}" * bool(size)
     if "band" in used:
         text += ", in which features fade in as their persistence rises from"
         text += " {:.0%} to {:.0%} of the range".format(*used["band"])
@@ -119,7 +121,7 @@ def _arcs(used: Used) -> str:
 
 
 def _latents(used: Used) -> str:
-    if used.get("model") == "fields":
+    if used.get("model") == FIELDS:
         return "The standardized fields themselves, and not their arcs, served as latent vectors"
     text = f"The images were encoded as latent vectors by the model {used.get('model')!r}"
     return text + f" (SHA-256 {used.get('sha256', '')[:_HASH_DIGITS]})" * ("sha256" in used)
@@ -149,7 +151,7 @@ def _comparison(used: Used) -> str:
 
 
 _STEPS: dict[str, tuple[Callable[[Used], str], Sequence[type[Settings]]]] = {
-    "fields": (_fields, reading.SETTINGS),
+    "fields": (_fields, READING),
     "arcs": (_arcs, [ArcSettings]),
     "latents": (_latents, []),
     "map": (_map, [ProjectionSettings]),

@@ -5,11 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.fields.settings import READING, FileSettings
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.models.settings import EncoderSettings
+from morse_atlas.core.parameters import parameters_in
 from morse_atlas.core.tables import Columns, is_text
 
 _FILE_COLUMNS = ("File", "Source", "Run")  # Readers fill these with paths, relative ones too.
-_FILE_SETTINGS = ("file_names", "labels", "model")
+_FILE_SETTINGS = {
+    declared.name
+    for declared in parameters_in(FileSettings, *READING, EncoderSettings)
+    if declared.picks == "file"
+}
 _ROOT = r"(?:(?:~|file:)?/+|[A-Za-z]:[/\\]+|\\{2,})"
 _ABSOLUTE = re.compile(rf"{_ROOT}[^/\\]+[/\\]")
 _FOLDERS_IN_TEXT = re.compile(rf"(?<![^\s'\"(=]){_ROOT}(?:[^\s/\\'\"]+[/\\]+)+(?=\S)")
