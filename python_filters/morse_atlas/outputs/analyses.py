@@ -2,19 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from morse_atlas.core.analysis.comparison import Comparison
+from morse_atlas.core.analysis.comparison import Comparison, compare_members
+from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
+from morse_atlas.core.analysis.sides import sides_by
 from morse_atlas.core.analysis.time_series import TimeAnalysis
+from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.parameters import AUTO, settings_from
 from morse_atlas.core.provenance import Provenance
-from morse_atlas.core.records import to_record
+from morse_atlas.core.records import from_record, to_record
+from morse_atlas.core.reporting import muted
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.style import FORMATS
 from morse_atlas.outputs.csv_tables import write_table
-from morse_atlas.outputs.folders import check_folder, results_folder
+from morse_atlas.outputs.folders import check_folder, read_record, results_folder
+from morse_atlas.readers.blame import blaming
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,25 @@ TIME = Folder(
 def write_comparison(folder: Path, found: Comparison) -> None:
     write_table(folder / "comparison.csv", _pixel_table(found))
     np.savez_compressed(folder / "comparison.npz", **found.images, **found.fields)
+
+
+def read_comparison(folder: Path, scatter: Map) -> Comparison:
+    """The test's outcome is read. The means, and where they lie, come from the map again."""
+    provenance = from_record(read_record(folder, COMPARISON.kind))[0]
+    used = {**provenance.of("comparison"), "level": AUTO}
+    choice, test = settings_from(SideSettings, used), settings_from(PermutationSettings, used)
+    with blaming(path := folder / "comparison.npz"), np.load(path) as file:
+        stored = dict(file)
+    with blaming(folder), muted():
+        sides = sides_by(scatter.columns, choice)
+        untested = replace(sides, from_images=True)
+        found = compare_members(scatter.arcs, scatter.columns, untested, test, choice.runs)
+        then, now = stored["Difference"], found.difference
+        if then.shape != now.shape or not np.allclose(then, now, atol=1e-4):
+            raise AtlasError("It is not a comparison of this map. Run compare again.")
+    p_values = None if sides.from_images else stored.get("PValue", np.full(now.shape, np.nan))
+    level = provenance.of("comparison")["level"]
+    return replace(found, p_values=p_values, level=level, provenance=provenance)
 
 
 def write_time_analysis(folder: Path, found: TimeAnalysis) -> None:
