@@ -10,7 +10,7 @@ install(
   DIRECTORY paraview_plugin python_filters models state_files
   DESTINATION ${MORSE_ATLAS_DESTINATION}
   PATTERN __pycache__ EXCLUDE)
-install(FILES LICENSE README.md DESTINATION ${MORSE_ATLAS_DESTINATION})
+install(FILES LICENSE README.md pyproject.toml DESTINATION ${MORSE_ATLAS_DESTINATION})
 
 set(RUN ${PROJECT_SOURCE_DIR}/run)
 add_custom_target(

@@ -10,7 +10,8 @@ names = sorted(
     if "\ndef main(" in path.read_text()
 )
 TIMINGS = (
-    "arc_speed model_speed denoise_speed analysis_speed paper_route whole_job interfaces scale"
+    "arc_speed track_speed volume_speed model_speed denoise_speed analysis_speed report_speed"
+    " paper_route whole_job interfaces scale"
 )
 asked = sys.argv[1:] or TIMINGS.split()
 if not set(asked) <= set(names):

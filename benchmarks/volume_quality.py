@@ -22,17 +22,19 @@ from benchmarks.stability import Distances, Fields, euclidean, series_scores, st
 from morse_atlas.core.reporting import muted
 
 SIDE, EACH = 48, 50
-# Pairs of blobs. The first five lie on a circle, and the last in its middle.
+_CHAIN = [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)]
+# By how many of the six blobs lie on a circle, the pairs that are joined. Any other is its centre.
 JOINTS = {
-    "chain": [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)],
-    "ring": [(0, 1), (1, 2), (2, 3), (3, 4), (4, 0)],
-    "star": [(0, 5), (1, 5), (2, 5), (3, 5), (4, 5)],
+    6: {"chain": _CHAIN, "ring": [*_CHAIN, (5, 0)], "star": [(k, 5) for k in range(5)]},
+    5: {"chain": _CHAIN, "ring": [*_CHAIN[:4], (4, 0)], "star": [(k, 5) for k in range(5)]},
 }
 
 
-def joined_blobs(joints: list[tuple[int, int]], rng: np.random.Generator) -> np.ndarray:
-    angles = 2 * np.pi * np.arange(6) / 5
-    centres = 0.24 * np.c_[np.cos(angles), np.sin(angles), np.zeros(6)] * np.c_[np.arange(6) < 5]
+def joined_blobs(outer: int, family: str, rng: np.random.Generator) -> np.ndarray:
+    angles, joints = 2 * np.pi * np.arange(6) / outer, JOINTS[outer][family]
+    centres = (
+        0.24 * np.c_[np.cos(angles), np.sin(angles), np.zeros(6)] * np.c_[np.arange(6) < outer]
+    )
     centres = Rotation.random(random_state=rng).apply(centres + rng.normal(0, 0.02, (6, 3)))
     centres += 0.5 + rng.uniform(-0.12, 0.12, 3)
     places = (np.indices((SIDE,) * 3).reshape(3, -1).T + 0.5) / SIDE
@@ -44,9 +46,9 @@ def joined_blobs(joints: list[tuple[int, int]], rng: np.random.Generator) -> np.
     return (field + rng.normal(0, 0.002, len(places))).reshape((SIDE,) * 3).astype(np.float32)
 
 
-def joined_score(distances: Distances, seed: int) -> float:
-    rng, families = np.random.default_rng(seed), np.repeat([*JOINTS], EACH)
-    between = distances([joined_blobs(JOINTS[family], rng) for family in families])
+def joined_score(distances: Distances, outer: int, seed: int) -> float:
+    rng, families = np.random.default_rng(seed), np.repeat([*JOINTS[outer]], EACH)
+    between = distances([joined_blobs(outer, family, rng) for family in families])
     return cross_val_score(
         KNeighborsClassifier(metric="precomputed"), between, families, cv=10
     ).mean()
@@ -83,9 +85,16 @@ def main(model: str = "default") -> None:
     }
     with muted():
         rows = (
-            [name, *(joined_score(m, seed) for seed in range(3))] for name, m in methods.items()
+            [
+                name,
+                *(
+                    np.mean([joined_score(method, outer, seed) for seed in range(3)])
+                    for outer in JOINTS
+                ),
+            ]
+            for name, method in methods.items()
         )
-        print_table(["Joined", "Seed 0", "Seed 1", "Seed 2"], rows)
+        print_table(["Joined", "Six on a circle", "Five around one"], rows)
         if not (data := real_data()):
             return
         read = ma.read_fields(data / "fingers", volumes=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import morse_atlas as ma
-from morse_atlas.figures.members import Members
+from morse_atlas.figures.members import portraits_of
 from morse_atlas.outputs import saved_maps
 from tests.support import smooth_fields
 
@@ -88,7 +88,6 @@ def test_a_fill_value_is_a_hole_in_galleries_and_mean_fields(options):
     filled = FIELDS.astype(np.float32)
     filled[:, :10, :10] = 1e20
     atlas = ma.embed(filled, method="pca", **options)
-    members, rows = Members(atlas.map), np.arange(2)
-    shown = [portrait.field for portrait in members.portraits(rows, members.fields(rows))]
+    shown = [portrait.field for portrait in portraits_of(atlas.map.arcs, np.arange(2))]
     for field in *shown, *ma.compare(atlas, np.arange(12) < 6).field_means:
         assert np.array_equal(np.isnan(field), filled[0] == np.float32(1e20))

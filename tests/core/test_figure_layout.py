@@ -79,4 +79,6 @@ def test_no_text_overlaps_or_is_cut_off(name):
 
 def test_a_title_can_be_set_or_left_out():
     assert "Mine" in [text for text, _ in shown_texts(runs().plot(title="Mine"))]
-    assert len(shown_texts(runs().plot(title=""))) == len(shown_texts(runs().plot())) - 1
+    for title, is_shown in ("auto", True), ("", False), ("none", False):
+        texts = [text for text, _ in shown_texts(runs().plot(title=title))]
+        assert any("Morse complexes" in text for text in texts) == is_shown

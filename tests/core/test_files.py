@@ -64,3 +64,17 @@ def test_a_run_that_is_still_writing_is_left_alone(tmp_path):
         (scratch / "a").write_text("new")
         clear_leftovers(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["a"]
+
+
+def test_kernels_say_when_they_compile_and_are_cached_without_numbas_private_classes(tmp_path):
+    script = """
+import logging, numba.core.caching, numpy as np
+logging.basicConfig(level="INFO")
+numba.core.caching.FunctionCache = None
+from morse_atlas.core.fields.checksums import checksums_of
+print(checksums_of(np.zeros((1, 2, 2))))
+"""
+    environment = os.environ | {"MORSE_ATLAS_CACHE": str(tmp_path)}
+    for compiles in True, False:
+        done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+        assert done.stdout == b"[0]\n" and (b"Compiling kernels" in done.stderr) == compiles

@@ -8,7 +8,7 @@ from tests.support import ROOT
 
 
 def test_without_a_package_manager_there_is_one_message(tmp_path):
-    for tool in ("bash", "dirname", "readlink", "sha256sum", "cut", "head", "cat", "grep"):
+    for tool in ("bash", "dirname", "readlink", "sha256sum", "cut", "head", "sed", "grep"):
         (tmp_path / tool).symlink_to(shutil.which(tool))
     environment = {"PATH": str(tmp_path), "HOME": str(tmp_path)}
     done = subprocess.run([ROOT / "run", "demo"], env=environment, capture_output=True, text=True)

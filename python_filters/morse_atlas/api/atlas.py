@@ -28,7 +28,7 @@ from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, muted, recorded
 from morse_atlas.core.tables import Columns
 from morse_atlas.figures.settings import FigureSettings, PickSettings
-from morse_atlas.figures.titles import map_title
+from morse_atlas.figures.titles import title_of
 from morse_atlas.outputs.folders import files_behind, read_record
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
 from morse_atlas.outputs.saved_maps import KIND, read_folder, with_fields
@@ -59,7 +59,7 @@ class Atlas:
         return len(self.map)
 
     def __repr__(self) -> str:
-        return f"<Atlas of {map_title(len(self), self.provenance.of('map'))}>"
+        return f"<Atlas of {title_of(len(self), self.provenance)}>"
 
     @property
     def columns(self) -> MemberTable:
@@ -176,6 +176,7 @@ def embed(
     (20, (20, 2))
 
     fields: an array (member, y, x), a list of 2D arrays, file names, or what `read_fields` returns.
+        With `volumes`, an array is (member, z, y, x).
     into: an atlas, or its folder, to place the members in. Its settings replace the defaults.
     output: a folder to save the atlas in. It is checked before the work starts.
     scheduler: the address of a Dask cluster to draw and encode on.
@@ -186,7 +187,8 @@ def embed(
         if existing and not isinstance(fields, Collection):
             used = existing.provenance.of("fields")
             options = {name: used[name] for name in INHERITED_READING if name in used} | options
-        collection = reading.collection_of(fields, options)
+        means = existing.source.arcs.subtracted if existing and existing.source.arcs else None
+        collection = reading.collection_of(fields, options, means)
         if (grouping := settings_from(GroupSettings, options)).group_by:
             check_groups(collection.columns, grouping.group_by)
         if folder:

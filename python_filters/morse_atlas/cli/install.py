@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from morse_atlas.cli.launch import (
+    in_pvpython,
     installed_tree,
     plugin_variables,
     program,
@@ -21,7 +22,7 @@ from morse_atlas.cli.launch import (
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.files import PACKAGE, shipped
 from morse_atlas.core.reporting import log
-from morse_atlas.core.survey import NEEDED, OPTIONAL, Finding, requirement
+from morse_atlas.core.survey import LIBRARIES, NEEDED, Finding
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +42,17 @@ def run(arguments: argparse.Namespace) -> None:
     tree = installed_tree()
     _copy_plugin(tree)
     findings = _checked(survey_paraview(), "plugin")
-    missing = [requirement(f.name) for f in findings if f.state == "MISSING"] + arguments.add
-    outdated = [requirement(f.name) for f in findings if f.state == "TOO OLD"]
+    missing = [
+        LIBRARIES[f.name].requirement for f in findings if f.state == "MISSING"
+    ] + arguments.add
+    outdated = [LIBRARIES[f.name].requirement for f in findings if f.state == "TOO OLD"]
     if missing or outdated:
         _install_libraries(missing + outdated, findings, tree / "libraries")
         _put_first(findings, tree)
         _checked(survey_paraview(), *NEEDED)
+    log.info("Compiling the kernels for this machine, which takes about a minute.")
+    in_pvpython("morse_atlas.api.warm_up", capture_output=True)
+    subprocess.run([sys.executable, "-m", "morse_atlas.api.warm_up"], capture_output=True)
     launchers = _write_launchers(arguments.bin.expanduser())
     log.info(f"The plugin is in {tree}. Start ParaView with it: {listing(map(str, launchers))}.")
 
@@ -66,6 +72,7 @@ def _copy_plugin(tree: Path) -> None:
         shutil.copytree(
             source, tree / name, ignore=shutil.ignore_patterns("__pycache__", "shipped")
         )
+    shutil.copyfile(shipped("pyproject.toml"), tree / "pyproject.toml")
 
 
 def _install_libraries(wanted: list[str], findings: list[Finding], folder: Path) -> None:
@@ -87,7 +94,7 @@ def _put_first(findings: list[Finding], tree: Path) -> None:
     (first := tree / "upgrades").mkdir(exist_ok=True)
     for finding in findings:
         if finding.state == "TOO OLD":
-            module = (NEEDED | OPTIONAL)[finding.name].module
+            module = LIBRARIES[finding.name].module
             (first / module).unlink(missing_ok=True)
             (first / module).symlink_to(tree / "libraries" / module)
     # A wheel finds its shared libraries beside its own folder, under the name of its package.

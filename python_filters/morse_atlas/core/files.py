@@ -21,7 +21,7 @@ _FULL_BELOW_BYTES = 2**20
 
 
 def shipped(folder: str) -> Path:
-    """models, state_files or paraview_plugin: inside an installed package, or atop a checkout."""
+    """A folder such as models, or pyproject.toml: in an installed package, or atop a checkout."""
     installed = PACKAGE / "shipped"
     return (installed if installed.is_dir() else PACKAGE.parents[1]) / folder
 

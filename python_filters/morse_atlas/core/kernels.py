@@ -6,39 +6,18 @@ import re
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any
 
 import numba
 import numpy as np
 from filelock import FileLock
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core import event
 
 from morse_atlas.core.cache import cache_folder, trim
 from morse_atlas.core.files import PACKAGE
-
-
-class _OptionalCache(FunctionCache):
-    """A full disk or a damaged entry only costs time. Numba's own cache would end the run."""
-
-    def __init__(self, function: Callable[..., Any], folder: str) -> None:
-        super().__init__(function)
-        # The folder is named after the sources' content, so all copies of the package share it.
-        self._cache_file = IndexDataCacheFile(folder, self._impl.filename_base, source_stamp=0)
-        self._lock = Path(folder, "lock")
-
-    def load_overload(self, *arguments: Any) -> Any:
-        with suppress(OSError, EOFError, UnpicklingError):
-            return super().load_overload(*arguments)
-        with suppress(OSError):
-            self.flush()
-
-    def save_overload(self, *arguments: Any) -> None:
-        # Unlocked, two processes could give two signatures the same file.
-        with suppress(OSError, EOFError, UnpicklingError), FileLock(self._lock, timeout=10):
-            super().save_overload(*arguments)
+from morse_atlas.core.threads import tell_of_wait
 
 
 @cache
@@ -70,18 +49,60 @@ def _cache_for(source: Path) -> str | None:
     return str(folder)
 
 
+def _shared_cache(function: Callable[..., Any], folder: str) -> Any:
+    """Numba's own cache goes by a file's path and date, and ends a run if the disk is full.
+
+    This one builds on classes that are not public, so it may fail with another release of Numba.
+    """
+    from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+    class SharedCache(FunctionCache):
+        def load_overload(self, *arguments: Any) -> Any:
+            with suppress(Exception):
+                return super().load_overload(*arguments)
+            with suppress(Exception):
+                self.flush()
+
+        def save_overload(self, *arguments: Any) -> None:
+            # Unlocked, two processes could give two signatures the same file.
+            with suppress(Exception), FileLock(Path(folder, "lock"), timeout=10):
+                super().save_overload(*arguments)
+
+    shared = SharedCache(function)
+    shared._cache_file = IndexDataCacheFile(folder, shared._impl.filename_base, source_stamp=0)
+    return shared
+
+
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        if folder := _cache_for(Path(inspect.getfile(function)).resolve()):
-            others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
+        dispatcher = jit()(function)
+        if not (folder := _cache_for(Path(inspect.getfile(function)).resolve())):
+            return dispatcher
+        others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        try:
+            del dispatcher._cache  # This fails too if Numba has renamed it.
+            dispatcher._cache = _shared_cache(function, folder)
+        except Exception:
+            dispatcher = jit()(function)
             with suppress(RuntimeError):  # The disk has no room for Numba's own subfolder.
-                dispatcher._cache = _OptionalCache(function, folder)
-            numba.config.CACHE_DIR = others
+                dispatcher = jit(cache=True)(function)
+        numba.config.CACHE_DIR = others
         return dispatcher
 
     return decorate
 
+
+class _CompileNotice(event.Listener):
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(PACKAGE.name):
+            tell_of_wait("Compiling kernels for this machine. That takes up to a minute, once.")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 kernel = compiled()
 inlined = compiled(inline="always")

@@ -105,5 +105,5 @@ class Messages(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if (text := record.getMessage()) not in self.seen:
-            self.seen.append(text)
+            self.seen += [text] * getattr(record, "is_kept", True)
             self._show(text, record.levelno >= logging.WARNING)

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Literal, NamedTuple
 
 from morse_atlas.core.errors import install_hint
+from morse_atlas.core.files import shipped
 
 MARK = "Morse Atlas survey: "
 
@@ -24,55 +25,32 @@ class Finding(NamedTuple):
 
 
 class Library(NamedTuple):
-    """oldest: the oldest version that the tests pass with, as in pyproject.toml."""
+    """requirement: as pip takes it. extra: the one that asks for it, or none if it is needed."""
 
     module: str
-    oldest: str
-    purpose: str
+    requirement: str
+    extra: str
 
 
-NEEDED = {
-    "numpy": Library("numpy", "1.24.2", "Everything"),
-    "scipy": Library("scipy", "1.11.1", "Latent Projector"),
-    "numba": Library("numba", "0.59.0", "Arc Rasterizer"),
-    "torch": Library("torch", "2.3.0", "Latent Encoder"),
-    "scikit-learn": Library("sklearn", "1.5.0", "Latent Projector"),
-    "openTSNE": Library("openTSNE", "1.0.0", "t-SNE"),
-    "threadpoolctl": Library("threadpoolctl", "3.1.0", "Topological Denoise"),
-    "matplotlib": Library("matplotlib", "3.7.0", "Figures"),
-    "fonttools": Library("fontTools", "4.38.0", "Figures"),
-    "pillow": Library("PIL", "9.4.0", "Pictures"),
-    "gudhi": Library("gudhi", "3.11.0", "Persistence Barcode"),
-    "ripser": Library("ripser", "0.6.8", "Persistence Barcode"),
-    "natsort": Library("natsort", "8.0.0", "Reading files"),
-    "pandas": Library("pandas", "2.1.4", "Reading tables"),
-    "xarray": Library("xarray", "2024.10.0", "Reading files"),
-    "cf-xarray": Library("cf_xarray", "0.9.0", "Reading files"),
-    "cftime": Library("cftime", "1.6.2", "Reading dates"),
-    "tifffile": Library("tifffile", "2023.7.10", "Reading TIFF"),
-    "imagecodecs": Library("imagecodecs", "2023.9.18", "Reading pictures"),
-    "filelock": Library("filelock", "3.12.0", "Writing results"),
-    "platformdirs": Library("platformdirs", "3.0.0", "The cache"),
-    "tqdm": Library("tqdm", "4.65.0", "Progress bars"),
+# Where a package is not imported by its own name.
+_MODULES = {
+    "cf-xarray": "cf_xarray",
+    "fonttools": "fontTools",
+    "pillow": "PIL",
+    "scikit-learn": "sklearn",
+    "umap-learn": "umap",
+    "vtk": "vtkmodules",
 }
-OPTIONAL = {
-    "vtk": Library("vtkmodules", "9.2.6", "Reading VTK files"),
-    "h5py": Library("h5py", "3.8.0", "Reading HDF5"),
-    "netCDF4": Library("netCDF4", "1.6.3", "Reading netCDF"),
-    "zarr": Library("zarr", "2.18.0", "Reading Zarr"),
-    "cfgrib": Library("cfgrib", "0.9.14.1", "Reading GRIB"),
-    "anndata": Library("anndata", "0.10.9", "Reading .h5ad"),
-    "umap-learn": Library("umap", "0.5.6", "UMAP"),
-    "dionysus": Library("dionysus", "2.1.1", "Confidence across restarts"),
-    "distributed": Library("distributed", "2024.8.0", "A scheduler"),
-}
+# Python 3.10 has no reader for TOML.
+_DECLARED = re.compile(r'(?m)^(?:(\w+) = \[|  )"(([\w-]+)[>=]=[\d.]+)"')
 
-
-def requirement(package: str) -> str:
-    """As pip takes it. Later releases of Dionysus have no wheel."""
-    return (
-        f"{package}{'==' if package == 'dionysus' else '>='}{(NEEDED | OPTIONAL)[package].oldest}"
+LIBRARIES = {
+    package: Library(_MODULES.get(package, package), requirement, extra)
+    for extra, requirement, package in _DECLARED.findall(
+        shipped("pyproject.toml").read_text("utf-8")
     )
+}
+NEEDED = [package for package, library in LIBRARIES.items() if not library.extra]
 
 
 def _release(version: str) -> list[int]:
@@ -82,14 +60,17 @@ def _release(version: str) -> list[int]:
 
 
 def _finding(package: str, library: Library) -> Finding:
-    advice = install_hint(f"'{requirement(package)}'")
+    advice = install_hint(f"'{library.requirement}'")
+    user = f"The extra {library.extra}" if library.extra else "Morse Atlas"
     try:
         version = str(getattr(import_module(library.module), "__version__", ""))
     except Exception as error:  # A library that is built for another NumPy raises anything.
         state: Literal["MISSING", "absent"] = "MISSING" if package in NEEDED else "absent"
-        return Finding(package, state, f"{library.purpose} needs it ({error}). {advice}")
-    if version[:1].isdigit() and _release(version) < _release(library.oldest):
-        return Finding(package, "TOO OLD", f"{version} is too old for {library.purpose}. {advice}")
+        return Finding(package, state, f"{user} needs it ({error}). {advice}")
+    if version[:1].isdigit() and _release(version) < _release(
+        library.requirement.rpartition("=")[2]
+    ):
+        return Finding(package, "TOO OLD", f"{version} is too old. {advice}")
     return Finding(package, "ok", version or "present")
 
 
@@ -97,7 +78,7 @@ def survey() -> list[Finding]:
     findings = [Finding("Python", "ok", f"{sys.version.split()[0]} in {sys.prefix}")]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        findings += [_finding(*entry) for entry in (NEEDED | OPTIONAL).items()]
+        findings += [_finding(*entry) for entry in LIBRARIES.items()]
     torch = sys.modules.get("torch")
     if torch and torch.cuda.is_available():
         return [*findings, Finding("GPU", "ok", torch.cuda.get_device_name())]

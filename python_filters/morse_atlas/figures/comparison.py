@@ -98,29 +98,31 @@ def _layout(
     down = math.ceil(count / across)
     height = down * (panel_width(across) / aspect + _TITLE) + _AXIS
     figure = new_figure(size, width, height + bars_height, title)
-    top, bottom = figure.add_gridspec(
-        2, height_ratios=[height - _AXIS - down * _TITLE, bars_height / 3]
-    )
-    grid, strip = (
-        top.subgridspec(down, across),
-        bottom.subgridspec(math.ceil(len(keys) / bars_across), bars_across, wspace=0.1),
-    )
+    strip = min(bars_height / figure.get_figheight(), 0.5)
+    figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))
+    grid, line = figure.add_gridspec(down, across), strip * _BAR_HEIGHT / bars_height
     panels = [figure.add_subplot(grid[place]) for place in range(count)]
     for place, axes in enumerate(panels):
         axes.tick_params(labelleft=not place % across, labelbottom=place + across >= count)
         axes.xaxis.label.set_visible(place + across >= count)
         axes.yaxis.label.set_visible(not place % across)
     for place, (scale, label) in enumerate(keys):
-        axes = figure.add_subplot(strip[place])
-        bar = figure.colorbar(
+        row, column = divmod(place, bars_across)
+        box = (
+            (column + 0.14) / bars_across,
+            strip - (row + 0.3) * line,
+            0.72 / bars_across,
+            0.14 * line,
+        )
+        ticks = MaxNLocator(2, min_n_ticks=2)
+        figure.colorbar(
             scale,
-            axes,
+            figure.add_axes(box),
             orientation="horizontal",
             label=label,
-            ticks=MaxNLocator(3, prune="both"),
+            ticks=ticks,
             format="{x:.4g}",
         )
-        bar.ax.set_box_aspect(0.07)
     return figure, panels, max(panel_width(across), _LEAST_PANEL)
 
 

@@ -23,7 +23,7 @@ SEPARATOR = " · "
 
 # In inches.
 _MARGIN, _GAP, _LINE, _KEY_WIDTH = 0.1, 0.04, 0.2, 0.45
-_INK_NAMES: dict[tuple, str] = {VALLEY: "Valleys", RIDGE: "Ridges", EITHER: "Valleys and ridges"}
+INK_NAMES: dict[tuple, str] = {VALLEY: "Valleys", RIDGE: "Ridges", EITHER: "Valleys and ridges"}
 _PIXELS_ON_SHEET = 2**20  # Of all the members' fields together.
 
 
@@ -186,9 +186,9 @@ def _keys(portrait: Portrait) -> list[tuple[str, np.ndarray, str]]:
         return np.linspace(low, high, 64)[np.newaxis]
 
     keys = [
-        (f"{_INK_NAMES[ink]}: 0", bar(PAPER, ink), "1")
+        (f"{INK_NAMES[ink]}: 0", bar(PAPER, ink), "1")
         if portrait.image.ndim == 3
-        else (_INK_NAMES[ink], bar(ink, ink), "")
+        else (INK_NAMES[ink], bar(ink, ink), "")
         for ink in portrait.inks
     ]
     return keys + [("Field: low", bar(LOWEST, HIGHEST), "high")] * (portrait.field is not None)

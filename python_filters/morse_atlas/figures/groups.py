@@ -29,7 +29,8 @@ def groups_figure(groups: Groups, *, size: FigureSettings = USUAL_SIZE) -> Figur
     rows = figure.add_gridspec(len(heights), height_ratios=heights)
     first, second = rows[0].subgridspec(2 // across, across).subplots()
     names = [
-        f"{name:.{int(_LETTERS_AN_INCH * side)}}" for name in groups.columns[groups.by].astype(str)
+        _shortened(name, int(_LETTERS_AN_INCH * side))
+        for name in groups.columns[groups.by].astype(str)
     ]
     _draw_map(first, groups, names, size, side)
     _draw_distances(second, groups, names, side)
@@ -38,14 +39,17 @@ def groups_figure(groups: Groups, *, size: FigureSettings = USUAL_SIZE) -> Figur
     return figure
 
 
+def _shortened(name: str, most: int) -> str:
+    """In the middle, since names often differ only in their ends."""
+    return name if len(name) <= most else f"{name[: (most - 1) // 2]}…{name[-(most // 2) :]}"
+
+
 def _draw_map(
     axes: Axes, groups: Groups, names: list[str], size: FigureSettings, side: float
 ) -> None:
     squares = np.sum(groups.vectors**2, axis=0)
     shares = squares / (squares.sum() or 1)
-    axes.set(
-        title="Map", xlabel=f"X ({shares[0]:.0%} of the variance)", ylabel=f"Y ({shares[1]:.0%})"
-    )
+    axes.set(xlabel=f"X ({shares[0]:.0%} of the variance)", ylabel=f"Y ({shares[1]:.0%})")
     axes.set_aspect("equal", "datalim")
     axes.margins(0.15)
     scale = colouring(groups.columns, "Cluster")
@@ -61,7 +65,10 @@ def _name_points(axes: Axes, positions: np.ndarray, names: list[str], side: floa
     centres, halves = np.empty((0, 2)), np.empty((0, 2))
     for name, position, place in zip(names[:_MOST_NAMED], positions, places, strict=False):
         half = np.array([0.35 * len(name) + 0.1, 0.65]) * points
-        for offset in np.array([(0, 1), (0, -1), (1, 0), (-1, 0)]) * (half + 3):
+        # Towards the middle, so that a long name stays within the panel.
+        inward = 1 if 2 * place[0] < places[:, 0].min() + places[:, 0].max() else -1
+        along = inward * max(half[0] - points, 0)
+        for offset in (along, half[1] + 3), (along, -half[1] - 3), (inward * (half[0] + 3), 0):
             if np.all((np.abs(centres - place - offset) > halves + half).any(axis=1)):
                 centres, halves = np.vstack([centres, place + offset]), np.vstack([halves, half])
                 style = {"textcoords": "offset points", "ha": "center", "va": "center"}
@@ -72,10 +79,14 @@ def _name_points(axes: Axes, positions: np.ndarray, names: list[str], side: floa
 def _draw_distances(axes: Axes, groups: Groups, names: list[str], side: float) -> None:
     order = np.argsort(groups.columns["Cluster"], kind="stable")
     drawn = axes.imshow(
-        groups.distances[np.ix_(order, order)], "viridis", vmin=0, interpolation="nearest"
+        groups.distances[np.ix_(order, order)],
+        "viridis",
+        vmin=0,
+        interpolation="nearest",
+        aspect="auto",
     )
     axes.figure.colorbar(drawn, ax=axes, label="Latent distance", shrink=0.8)
-    axes.set(title="Distances, by cluster", xlabel=groups.by, ylabel=groups.by)
+    axes.set(title="Distances, by cluster")
     ticks = np.arange(0, len(order), -(-len(order) // int(_LABELS_AN_INCH * side)))
     labels = [names[row] for row in order[ticks]]
     axes.set_xticks(ticks, labels, rotation=90 * (max(map(len, labels)) > 1))

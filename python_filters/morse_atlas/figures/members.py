@@ -121,9 +121,11 @@ def portraits_of(arcs: ArcImages, ids: np.ndarray) -> list[Portrait]:
     portraits = [Portrait(_flat(image, arcs), family=family) for image in images]
     if (fields := fields_behind(arcs, ids)) is None:
         return portraits
+    values = (field for batch in fields.batches() for field in fields.read(batch))
+    known = zip(portraits, values, arcs.masked_values(ids), strict=True)
     return [
-        _with_field(portrait, masked(fields.field(k), fill), fields.geometry(k), arcs.space)
-        for k, (portrait, fill) in enumerate(zip(portraits, arcs.masked_values(ids), strict=True))
+        _with_field(portrait, masked(field, fill), fields.geometry(row), arcs.space)
+        for row, (portrait, field, fill) in enumerate(known)
     ]
 
 

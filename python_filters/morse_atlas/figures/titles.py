@@ -4,15 +4,19 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.provenance import Provenance
 
-_METHODS = {"tsne": "t-SNE", "pca": "PCA", "umap": "UMAP"}
+METHOD_NAMES = {"tsne": "t-SNE", "pca": "PCA", "umap": "UMAP"}
 
 
-def map_title(count: int, report: Mapping[str, Any], group_by: str = "") -> str:
+def map_title(
+    count: int, report: Mapping[str, Any], group_by: str = "", of_fields: bool = False
+) -> str:
     """report: the map's step in the provenance. group_by: the column, if its points are groups."""
     points = f"{count:,} groups of one {group_by}" if group_by else _counted(count)
-    title = f"{points}, by {_METHODS[report['method']]}"
+    points = f"{count:,} standardized fields" if of_fields and not group_by else points
+    title = f"{points}, by {METHOD_NAMES[report['method']]}"
     return title + _quality(report)
 
 
@@ -37,14 +41,17 @@ def axis_labels(report: Mapping[str, Any]) -> list[str]:
 
 
 def title_of(count: int, provenance: Provenance) -> str:
-    return map_title(count, provenance.of("map"), provenance.of("groups").get("group_by", ""))
+    of_fields = provenance.of("latents").get("model") == FIELDS
+    return map_title(
+        count, provenance.of("map"), provenance.of("groups").get("group_by", ""), of_fields
+    )
 
 
 def corrected(title: str, count: int, report: Mapping[str, Any]) -> str:
     """Any title of a map, with what it says of members, method and trust brought up to date."""
     facts = {
         r"\d[\d,]* Morse complex(es)?": _counted(count),
-        rf"\b({'|'.join(_METHODS.values())})\b": _METHODS[report["method"]],
+        rf"\b({'|'.join(METHOD_NAMES.values())})\b": METHOD_NAMES[report["method"]],
         r" \([^()]*trustworthiness [\d.]+\)": _quality(report),
     }
     for pattern, fact in facts.items():

@@ -26,6 +26,7 @@ from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.fields import reopened
 
 _CHECKED_MEMBERS = 16
+_CLEAR_ASPECT = 0.6  # Of the part of the view that the legend leaves free.
 _TABLES = "points", "features", "events"
 TRACKS = Folder("Morse Atlas tracks", (*(f"{name}.csv" for name in _TABLES), "view.pvsm"), "tracks")
 
@@ -57,11 +58,13 @@ def _write_view(path: Path, tracks: Tracks) -> None:
     if shown := view.field(0):
         state.set(
             "Data view",
-            bounds_framing(pixel_corners(shown[1], (1,) * shown[0].ndim, True).reshape(-1, 3)),
+            bounds_framing(
+                pixel_corners(shown[1], (1,) * shown[0].ndim, True).reshape(-1, 3), _CLEAR_ASPECT
+            ),
         )
         state.set("Field.PVLookupTable", field_colours(shown[0]))
     elif len(view.points["X"]):
-        state.set("Data view", bounds_framing(positions_of(view.points)))
+        state.set("Data view", bounds_framing(positions_of(view.points), _CLEAR_ASPECT))
     if len(times := times_of(view.members)):
         state.set(
             "AnimationScene1",

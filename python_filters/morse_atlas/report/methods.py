@@ -22,7 +22,7 @@ from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.parameters import Settings, parameters_in
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.version import __version__
-from morse_atlas.figures.titles import _METHODS
+from morse_atlas.figures.titles import METHOD_NAMES
 from morse_atlas.report.paths import Redactor
 
 Used = Mapping[str, Any]
@@ -128,10 +128,11 @@ def _latents(used: Used) -> str:
 
 
 def _map(used: Used) -> str:
-    method = _METHODS[used["method"]]
+    method = METHOD_NAMES[used["method"]]
     if "placed_among" in used:
         return f"They were placed in an earlier {method} map of {used['placed_among']:,} members"
-    return f"The map was laid out by {method}"
+    perplexity = f" at a perplexity of {used.get('perplexity_used', 0):.3g}"
+    return f"The map was laid out by {method}" + perplexity * ("perplexity_used" in used)
 
 
 def _groups(used: Used) -> str:

@@ -16,7 +16,7 @@ from PIL import Image
 from morse_atlas.core.reporting import log, muted, progress
 from morse_atlas.core.threads import threaded_map
 from morse_atlas.figures.domains import limits
-from morse_atlas.figures.gallery import _INK_NAMES
+from morse_atlas.figures.gallery import INK_NAMES
 from morse_atlas.figures.looks import field_colours
 from morse_atlas.figures.members import Members
 from morse_atlas.figures.portraits import PAPER, Portrait
@@ -160,7 +160,7 @@ def pictures_of(members: Members, needed: np.ndarray, most_bytes: int) -> dict[s
         "arcs": [*tiling.arcs, tiling.arcs[1]],
         "field": [*tiling.field, tiling.field_pitch],
         "ramp": [*map(css_colour, _RAMP)],
-        "inks": [(_INK_NAMES[ink], css_colour(ink)) for ink in first.inks],
+        "inks": [(INK_NAMES[ink], css_colour(ink)) for ink in first.inks],
     }
 
 

@@ -101,7 +101,8 @@ def _by_neighbours(
         return None
     distinct = latents if len(firsts) == len(latents) else latents[firsts]
     if method == "tsne":
-        positions, report["computed_by"] = tsne(distinct, settings)
+        positions, used = tsne(distinct, settings)
+        report |= used
     else:
         positions = umap(distinct, settings)
     return positions[which].astype(np.float64), report

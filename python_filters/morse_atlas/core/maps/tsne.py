@@ -1,5 +1,7 @@
 """t-SNE (van der Maaten and Hinton 2008), started from the principal axes."""
 
+from typing import Any
+
 import numpy as np
 
 from morse_atlas.core.errors import require
@@ -15,8 +17,8 @@ _EARLY_ITERATIONS, _ITERATIONS = 100, 200
 _EXAGGERATION = 12
 
 
-def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray, str]:
-    """Positions for distinct latents, and the name of what computed them."""
+def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray, dict[str, Any]]:
+    """Positions for distinct latents, and what computed them at which perplexity."""
     perplexity = min(settings.perplexity, (len(latents) - 1) / 3)
     if perplexity < settings.perplexity:
         log.info(
@@ -32,8 +34,14 @@ def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray,
 
         if fits(len(latents), gpu):
             positions = exact_tsne(latents, start.astype(np.float32), perplexity, gpu)
-            return positions, "torch, exact, on cuda"
-    return _by_opentsne(scores, start, perplexity), "openTSNE"
+            return positions, {
+                "computed_by": "torch, exact, on cuda",
+                "perplexity_used": perplexity,
+            }
+    return _by_opentsne(scores, start, perplexity), {
+        "computed_by": "openTSNE",
+        "perplexity_used": perplexity,
+    }
 
 
 def _by_opentsne(scores: np.ndarray, start: np.ndarray, perplexity: float) -> np.ndarray:
