@@ -44,7 +44,7 @@ def paper_rate(images: np.ndarray, device: DeviceName) -> float:
 
 def _rows(binary: np.ndarray, soft: np.ndarray, device: DeviceName) -> Iterator[list[Any]]:
     binary, soft = (np.resize(kind, (COUNTS[device], *kind.shape[1:])) for kind in (binary, soft))
-    pixels = as_pixels(soft)
+    pixels = as_pixels(soft, False)
     weights = weight_count(paper_network())
     yield [device, "The paper's ResNet-18", weights, "Binary", paper_rate(binary, device)]
     for name in ("default", "hrnet"):

@@ -52,7 +52,7 @@ def linked_peaks(fields: Collection, reach: float) -> pandas.DataFrame:
             own = np.where(is_mutual & (apart <= reach), names[nearest], own)
         x, y, _ = fields.geometry(day).points(*peaks.T).T
         rows.append(pandas.DataFrame({"Feature": own, "MemberId": day, "X": x, "Y": y}))
-        before, names = peaks, own
+        before, names = peaks.astype(float), own
     return pandas.concat(rows)
 
 

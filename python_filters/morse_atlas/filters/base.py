@@ -221,7 +221,7 @@ def set_extent(output: vtkInformation, dimensions: Sequence[int]) -> None:
     output.Set(Pipeline.WHOLE_EXTENT(), [end for size in dimensions for end in (0, size - 1)], 6)
 
 
-def set_times(output: vtkInformation, times: Sequence[float]) -> None:
+def set_times(output: vtkInformation, times: Any) -> None:
     """Offer time steps. The filter's `extra_xml` must then hold TIME_STEPS_XML."""
     if len(times):
         output.Set(Pipeline.TIME_STEPS(), [*map(float, times)], len(times))

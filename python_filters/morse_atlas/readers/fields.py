@@ -120,9 +120,9 @@ def prepared(
 
     options: those of `SETTINGS`, and mask_value. means: stored ones, in the place of its own.
     """
-    fields, crops, labels = (
-        settings_from(g, dict(options)) for g in (FieldSettings, CropSettings, LabelSettings)
-    )
+    given = dict(options)
+    fields, crops = settings_from(FieldSettings, given), settings_from(CropSettings, given)
+    labels = settings_from(LabelSettings, given)
     collection = as_volumes(collection, fields.spacing_z) if fields.volumes else collection
     collection = cropped(slices_as_time(collection.wrapped(fields.periodic), fields), crops)
     if not {*collection.columns.named("run")} > {"Source"}:  # Else each source has its own runs.

@@ -125,7 +125,7 @@ def inspect(panel: Panel, view: Any, **inspection: Any) -> tuple[Any, Any]:
         scene.title(view, f"{panel.name} time note", note, "Lower Left Corner", 13, _NOW)
         simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
     sheet = scene.port(inspector, "Gallery")
-    return inspector, picture_view("Gallery", sheet, *_SHEET, look="Slice")
+    return inspector, picture_view("Gallery", sheet, _SHEET[0], _SHEET[1], look="Slice")
 
 
 def picture_view(name: str, picture: Any, width: int, height: int, look: str = "Surface") -> Any:

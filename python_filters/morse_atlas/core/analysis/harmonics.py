@@ -62,6 +62,6 @@ class HarmonicFit:
         count, best, width = self.harmonic_count(period), 1 / period, 1 / (OVERSAMPLING * self.span)
         for _ in range(3):
             low, middle, high = (self.fitted(1 / (best + k * width), count)[1] for k in (-1, 0, 1))
-            bend = max(2 * middle - low - high, abs(high - low) / 2, np.finfo(float).tiny)
+            bend = max(2 * middle - low - high, abs(high - low) / 2, float(np.finfo(float).tiny))
             best, width = best + width * (high - low) / (2 * bend), width / 2
         return float(1 / best)

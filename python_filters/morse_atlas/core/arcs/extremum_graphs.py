@@ -16,7 +16,7 @@ class ExtremumGraph(NamedTuple):
     """
 
     values: np.ndarray
-    sign: int
+    sign: np.int64
     steps: np.ndarray
     saddles: np.ndarray
     family: Family

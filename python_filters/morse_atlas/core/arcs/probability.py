@@ -36,7 +36,7 @@ def draw_probabilities(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray,
     # Rings around the last cell and around holes stay at any threshold, but not on flat ground.
     draws = np.searchsorted(THRESHOLDS, np.nan_to_num(full_ranges(fields)), "right")
     pixels = np.empty((count, 2, math.prod(shape)), np.uint8)
-    counts = np.tile(np.int32([name in ("Cells", "NoFeatures") for name in COUNTS]), (count, 1))
+    counts = np.tile(np.isin(COUNTS, ("Cells", "NoFeatures")).astype(np.int32), (count, 1))
     draw = draw_flat_batch if len(shape) == 2 else draw_volume_batch
     noise, pixel_of = noise_for(shape), pixel_numbers(fields.shape[1:], shape)
     draw(fields, draws, batch.periodic, noise, pixel_of, settings.boundary_arcs, pixels, counts)

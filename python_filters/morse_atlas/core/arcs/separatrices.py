@@ -20,7 +20,7 @@ class Domain:
     samples: tuple[int, int] | None = None
 
 
-def draw_separatrices(segments: np.ndarray, domain: Domain, shape: tuple[int, int]) -> np.ndarray:
+def draw_separatrices(segments: np.ndarray, domain: Domain, shape: tuple[int, ...]) -> np.ndarray:
     """One image of segments given as (segment, end, xy)."""
     relative = (segments.astype(np.float64) - domain.low) / np.subtract(domain.high, domain.low)
     # On a periodic grid they reach one cell past the last sample.

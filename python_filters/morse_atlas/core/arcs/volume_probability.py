@@ -24,7 +24,7 @@ _MIRRORS = np.array([(1, 1, 1), (-1, 1, 1), (1, -1, 1), (1, 1, -1)])
 
 @subroutine
 def _finite(difference: float) -> float:
-    return difference if difference == difference else np.float32(0)
+    return difference if difference == difference else 0.0
 
 
 @subroutine

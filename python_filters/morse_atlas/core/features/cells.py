@@ -3,6 +3,8 @@
 Only the extremum graphs depend on the dimension. A flat field then counts as one layer.
 """
 
+from typing import Any
+
 import numpy as np
 
 from morse_atlas.core.arcs.extremum_graphs import (
@@ -125,14 +127,11 @@ def _measure_cells(
 
 
 @subroutine
-def _locate(values: np.ndarray, shape: tuple, feature: np.ndarray) -> None:
+def _locate(values: np.ndarray, shape: tuple, feature: Any) -> None:
     """The extremum of the quadratic through a feature's neighbours, and the way to the boundary."""
     strides, vertex = ((shape[1] + 2) * (shape[2] + 2), shape[2] + 2, 1), feature.vertex
-    axes, centre, offsets = (
-        range(0 if shape[0] > 1 else 1, 3),
-        np.float64(values[vertex]),
-        feature.position,
-    )
+    axes = range(0 if shape[0] > 1 else 1, 3)
+    centre, offsets = np.float64(values[vertex]), feature.position
     for _ in range(_FIT_STEPS):  # By Gauss and Seidel's iteration, within the neighbours' reach.
         for axis in axes:
             along = strides[axis]
@@ -140,18 +139,9 @@ def _locate(values: np.ndarray, shape: tuple, feature: np.ndarray) -> None:
             slope = (after - before) / 2
             for other in axes:
                 up, down = vertex + strides[other], vertex - strides[other]
-                twist = (
-                    (
-                        np.float64(values[up + along])
-                        - values[up - along]
-                        - values[down + along]
-                        + values[down - along]
-                    )
-                    / 4
-                    if other != axis
-                    else 0.0
-                )
-                slope += twist * offsets[other] if twist == twist else 0
+                twist = np.float64(values[up + along]) - values[up - along]
+                twist += np.float64(values[down - along]) - values[down + along]
+                slope += twist / 4 * offsets[other] if other != axis and twist == twist else 0
             step = slope / (2 * centre - before - after)
             offsets[axis] = min(max(step, -1), 1) if step == step else 0
     feature.clearance = feature.radius + _FARTHEST_BOUNDARY
@@ -175,10 +165,8 @@ def _features(
     sizes: np.ndarray,
 ) -> tuple:
     labels = np.empty((2, graphs[0].values.size), np.int32)
-    features, count = (
-        np.empty(graphs[0].family.extrema.size + graphs[1].family.extrema.size, FEATURE),
-        0,
-    )
+    features = np.empty(graphs[0].family.extrema.size + graphs[1].family.extrema.size, FEATURE)
+    count = 0
     for kind in kinds:
         graph, first = graphs[kind], count
         depths, spills = depths_of(graph)
@@ -191,11 +179,8 @@ def _features(
             feature, vertex, count = features[count], graph.family.extrema[basin], count + 1
             feature.kind, feature.vertex, feature.depth = kind, vertex, depths[basin]
             feature.value = (1 - 2 * kind) * graph.sign * graph.values[vertex]
-            feature.persistence, feature.extent, feature.radius = (
-                graph.family.persistence[basin],
-                0,
-                0,
-            )
+            feature.persistence = graph.family.persistence[basin]
+            feature.extent = feature.radius = 0
             feature.successor = feature.next_host = feature.last_host = NONE
             feature.position[0] = feature.position[1] = feature.position[2] = 0
         _label(graph, cells, labels[kind])

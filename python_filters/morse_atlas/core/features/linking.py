@@ -4,6 +4,8 @@ Two do if each lies in the other's Morse cell (Engelke et al. 2021). On flat, no
 may end close to its extremum, so two that are left over also do if each is the other's nearest.
 """
 
+from typing import Any
+
 import numpy as np
 
 from morse_atlas.core.arcs.persistence import NONE
@@ -19,7 +21,7 @@ def _offset(start: float, end: float, period: int) -> float:
 
 
 @subroutine
-def _nearest(feature: np.ndarray, others: np.ndarray, periods: np.ndarray) -> int:
+def _nearest(feature: Any, others: np.ndarray, periods: np.ndarray) -> int:
     """The row of the nearest of the same kind."""
     best, least = NONE, np.inf
     for row in range(others.size):

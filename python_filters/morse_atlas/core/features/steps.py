@@ -41,7 +41,8 @@ class Steps:
     @cached_property
     def _grids(self) -> tuple[list[Geometry], np.ndarray]:
         """The distinct geometries, and each step's number among them."""
-        members, numbers = self.members, {}
+        members = self.members
+        numbers: dict[tuple, int] = {}
         keys = [
             (members.stacks[stack].geometry(index), corner.tobytes(), size.tobytes())
             for stack, index, corner, size in members.windows.tolist()
@@ -100,10 +101,11 @@ def steps_of(collection: Collection, settings: TrackSettings) -> Steps:
     def of_batch(rows: slice, given: np.ndarray) -> tuple[list[np.ndarray], tuple, tuple]:
         (fields, extremes), own = prepared(given, settings), thresholds[rows]
         if (is_alone := np.isnan(own[:, 0])).any():
-            own[is_alone] = thresholds_for(*_scales(fields, extremes), settings)[1][
-                is_alone, np.newaxis
-            ]
-        found, first, last = [], (), ()
+            upper = thresholds_for(_scales(fields, extremes), settings)[1]
+            own[is_alone] = upper[is_alone, np.newaxis]
+        found: list[np.ndarray] = []
+        first: tuple = ()
+        last: tuple = ()
         for step, field, (low, high) in zip(
             range(rows.start, rows.stop), fields, extremes.tolist(), strict=True
         ):
@@ -117,7 +119,8 @@ def steps_of(collection: Collection, settings: TrackSettings) -> Steps:
             first = first or last
         return found, first, last
 
-    parts, total, earlier = [], 0, ()
+    parts, total = [], 0
+    earlier: tuple = ()
     for rows, (found, first, last) in members.map(of_batch, "Following features"):
         if earlier:
             join(rows.start, earlier, first)
@@ -148,4 +151,4 @@ def _series_thresholds(
     scales = np.maximum.reduceat(
         np.hstack([part for _, part in batches]), np.searchsorted(rows, starts), axis=1
     )
-    return np.column_stack(thresholds_for(*scales, settings)).repeat(lengths, axis=0)
+    return np.column_stack(thresholds_for(scales, settings)).repeat(lengths, axis=0)

@@ -33,15 +33,13 @@ def noise_of(fields: np.ndarray) -> np.ndarray:
         )
     sizes = np.sort(np.pad(sizes, [(0, 0), (0, 1)], constant_values=np.nan), axis=1)
     medians = sizes[np.arange(len(sizes)), np.isfinite(sizes).sum(axis=1) // 2]
-    return np.nan_to_num(medians) / (
-        0.6745 * math.comb(2 * _ORDER, _ORDER) ** 0.5
-    )  # What a deviation of 1 gives.
+    of_unit_noise = 0.6745 * math.comb(2 * _ORDER, _ORDER) ** 0.5
+    return np.nan_to_num(medians) / of_unit_noise
 
 
-def thresholds_for(
-    ranges: np.ndarray, noises: np.ndarray, round_off: np.ndarray, settings: TrackSettings
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lower and the upper threshold for series of these ranges and noises."""
+def thresholds_for(scales: np.ndarray, settings: TrackSettings) -> tuple[np.ndarray, np.ndarray]:
+    """The lower and the upper threshold for series, from their ranges, noises and round-off."""
+    ranges, noises, round_off = scales
     noise_depths = _NOISE_DEPTH * noises
     if settings.threshold != AUTO:
         upper = np.full(len(ranges), settings.threshold)

@@ -98,10 +98,10 @@ def track(collection: Collection, settings: TrackSettings) -> Tracks:
     numbers[rows] = np.cumsum(chains.predecessor[rows] == NONE) - 1
     places, extents, lengths, crosses = _in_the_world(steps, chains, rows)
     found, step = steps.features[rows], chains.step[rows]
-    is_volume = len(collection.geometry(0).shape) > 2
+    is_volume = collection.dimensions == 3
     axes = "XYZ" if is_volume or places[:, 2].any() else "XY"
 
-    def table(picked: np.ndarray, own: Columns, *roles: str) -> Columns:
+    def table(picked: np.ndarray, own: Columns, *roles: Role) -> Columns:
         """picked: places among `rows`. The members' columns of these roles follow."""
         first = {"Feature": numbers[rows[picked]], "Kind": KIND_NAMES[found["kind"][picked]]}
         return beside(

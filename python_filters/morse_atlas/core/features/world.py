@@ -1,5 +1,7 @@
 """Sizes and distances in the data's coordinates. On the sphere they are in kilometres."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from morse_atlas.core.fields.geometry import Geometry
@@ -9,6 +11,14 @@ EARTH_RADIUS = 6371.0
 
 def sample_sizes(geometry: Geometry) -> np.ndarray:
     """Each sample's area or volume; a single number if that is the same for all."""
+    if geometry.is_spherical and geometry.z is not None:  # Its height keeps its own unit.
+        nodes = (
+            geometry.nodes
+            if geometry.nodes is None or geometry.nodes.ndim == 3
+            else geometry.nodes[0]
+        )
+        layer = replace(geometry, z=None, basis=geometry.basis[:2], nodes=nodes)
+        return np.multiply.outer(np.gradient(geometry.z), sample_sizes(layer))
     is_uniform = geometry.is_even and geometry.nodes is None and not geometry.is_spherical
     at = (
         [np.zeros(()) for _ in geometry.shape]

@@ -7,7 +7,7 @@ from morse_atlas.core.generators.noise import random_field
 
 
 def membranes(
-    rng: np.random.Generator, shape: tuple[int, int], cell_size: float = 60.0, grain: float = 22.0
+    rng: np.random.Generator, shape: tuple[int, ...], cell_size: float = 60.0, grain: float = 22.0
 ) -> np.ndarray:
     """A uint8 image of cells about `cell_size` pixels across, with noise of `grain` grey levels."""
     cells = _cells(rng, shape, cell_size)
@@ -24,7 +24,7 @@ def membranes(
     return np.clip(image, 0, 255).astype(np.uint8)
 
 
-def _cells(rng: np.random.Generator, shape: tuple[int, int], cell_size: float) -> np.ndarray:
+def _cells(rng: np.random.Generator, shape: tuple[int, ...], cell_size: float) -> np.ndarray:
     """The label of each pixel: Voronoi cells of unevenly spread nuclei, with wavy borders."""
     crowding = np.exp(random_field(rng, shape, 4 * cell_size))
     count = 2 + rng.poisson(shape[0] * shape[1] / cell_size**2)

@@ -1,11 +1,14 @@
 """The baseline: standardized fields in the place of latents."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches
 from morse_atlas.core.arcs.probability import working_fields
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.tables import gathered
 
 _ROUND_OFF = 1e-3  # Of the range, which for a constant field is 256 units in the last place.
@@ -17,7 +20,7 @@ def standardized_fields(collection: Collection, drawing: ArcSettings) -> np.ndar
     The variance is 1. With a shared scale, the unit is the shared range instead.
     """
     # As for probability images, so that fill values are left out.
-    fading = ArcSettings(**drawing.as_dict() | {"threshold": "auto", "relative_threshold": "auto"})
+    fading = replace(drawing, threshold=AUTO, relative_threshold=AUTO)
 
     def of_batch(batch: Batch) -> dict[str, np.ndarray]:
         grids = working_fields(batch, drawing.image_shape)[0].reshape(len(batch.fields), -1)

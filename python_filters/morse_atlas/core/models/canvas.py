@@ -39,8 +39,8 @@ def fitted(images: Tensor, cells: int) -> Tensor:
     size = drawn_size(cells, list(images.shape[2:]))
     if size != list(images.shape[2:]):
         if len(size) > 2:
-            images = functional.adaptive_avg_pool3d(images, size)
+            images = functional.adaptive_avg_pool3d(images, (size[0], size[1], size[2]))
         else:
-            images = functional.adaptive_avg_pool2d(images, size)
+            images = functional.adaptive_avg_pool2d(images, (size[0], size[1]))
     margins = [0 if k % 2 == 0 else -size[-1 - k // 2] % 8 for k in range(2 * len(size))]
     return functional.pad(images, margins) if sum(margins) > 0 else images

@@ -1,6 +1,7 @@
 """The training mix as examples: both kinds of image, in every automatic size."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def volume_mix_examples(count: int, seed: int, settings: ArcSettings) -> Example
 def _of_both_kinds(fields: Collection, settings: ArcSettings, size: tuple[int, ...]) -> Examples:
     """Each field's probability image, and then the binary ones; of volumes, every fourth."""
 
-    def drawn(members: Collection, factor: int, **changes: float) -> Examples:
+    def drawn(members: Collection, factor: int, **changes: Any) -> Examples:
         layers, rows, columns = (factor * side for side in (0, *size)[-3:])
         sized = replace(
             settings, resolution=columns, resolution_y=rows, resolution_z=layers, **changes

@@ -1,5 +1,6 @@
 """The one check of whether new members can be compared with those of a map."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,8 @@ def is_upgraded(new: Provenance, existing: Provenance) -> bool:
 
 def check_comparable(new: Provenance, existing: Provenance) -> None:
     """Refuse members that are drawn or encoded otherwise. What is not known cannot differ."""
-    ours, theirs = _reading(new), _reading(existing)
+    ours: Mapping[str, Any] = _reading(new)
+    theirs: Mapping[str, Any] = _reading(existing)
     for name in INHERITED_READING:
         if name != "periodic" and _differ(ours, theirs, name):
             raise AtlasError(

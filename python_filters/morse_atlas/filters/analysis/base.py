@@ -56,8 +56,6 @@ class AnalysisFilter(Filter):
         self.record.figure = partial(draw, result)
         width, height = sheet.sheet_size if sheet else (PICTURE_WIDTH, PICTURE_HEIGHT)
         dpi = sheet.dpi if sheet else _PICTURE_DPI
-        figure = draw(
-            result, size=FigureSettings(*(max(side / dpi, 1) for side in (width, height)))
-        )
+        figure = draw(result, size=FigureSettings(max(width / dpi, 1), max(height / dpi, 1)))
         figure.set_dpi(dpi)
         return to_picture(pixels_of(figure, width, height))
