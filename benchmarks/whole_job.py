@@ -1,4 +1,4 @@
-"""`embed` of 10,000 fields from a file, as a whole process, beside the first release."""
+"""`embed` of 10,000 fields from a file, as a whole process, beside the release before."""
 
 import subprocess
 import tempfile
@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 import morse_atlas as ma
-from benchmarks.measure import Process, measured, print_table
+from benchmarks.measure import measured, print_table
 
-RELEASE, COUNT, REPEATS = "9c9db2d", 10_000, 2
+RELEASE, COUNT, REPEATS = "13422c2", 10_000, 3
 
 
 def unpack_release(folder: Path) -> None:
@@ -31,14 +31,18 @@ def _write_inputs(folder: Path) -> None:
 
 def _rows(folder: Path) -> Iterator[tuple[Any, ...]]:
     for name, options in ("Threshold 0.04", ["--threshold", 0.04]), ("Defaults", []):
-        runs: list[Process] = []
-        for side in {"PYTHONPATH": str(folder / "python_filters")}, {}:
-            embed = "morse-atlas", "embed", *options, "-o", folder / f"map{len(runs)}"
-            measured(*embed, folder / "few.npy", **side)  # Compiles the kernels.
-            runs.append(
-                min(measured(*embed, folder / "fields.npy", **side) for _ in range(REPEATS))
-            )
-        theirs, ours = runs
+        # Each in its own environment, and in turns, so that both meet the same machine.
+        commands = [
+            (root / "run", "morse-atlas", "embed", *options, "-o", folder / f"map{number}")
+            for number, root in enumerate((folder, Path(__file__).parents[1]))
+        ]
+        for command in commands:
+            measured(*command, folder / "few.npy", PYTHONPATH="")  # Compiles the kernels.
+        turns = [
+            [measured(*command, folder / "fields.npy", PYTHONPATH="") for command in commands]
+            for _ in range(REPEATS)
+        ]
+        theirs, ours = map(min, zip(*turns, strict=True))
         yield name, theirs.seconds, ours.seconds, theirs.seconds / ours.seconds, ours.peak_megabytes
 
 

@@ -34,7 +34,7 @@ DATA_FILES = ("scatter.csv", "arcs.npy", "latent.npy", "members.npz")
 _MOST_STORED_PIXELS = 2**25
 _MOST_HALVINGS = 2
 _MOST_STORED_NUMBERS = 2048
-_MEMBERS_PER_WRITE = 256
+_MEMBERS_PER_WRITE = 32
 _MEMBERS_REDRAWN = 16
 _ROUNDING_SHARE = 0.05
 
@@ -173,8 +173,14 @@ def _write_images(path: Path, pixels: np.ndarray) -> None:
 def _fitted(pixels: np.ndarray) -> np.ndarray:
     for _ in range(_MOST_HALVINGS):
         if pixels.size > _MOST_STORED_PIXELS and min(pixels.shape[2:]) > 1:
-            for axis in range(2, pixels.ndim):
-                starts = np.arange(0, pixels.shape[axis] - 1, 2)
-                low, high = pixels.take(starts, axis), pixels.take(starts + 1, axis)
-                pixels = (low | high) - ((low ^ high) >> 1)  # Their mean, without overflow.
+            parts = np.split(pixels, range(_MEMBERS_PER_WRITE, len(pixels), _MEMBERS_PER_WRITE))
+            pixels = np.concatenate([*map(_halved, parts)])
     return pixels
+
+
+def _halved(pixels: np.ndarray) -> np.ndarray:
+    for axis in range(2, pixels.ndim):
+        along = np.moveaxis(pixels, axis, 0)
+        low, high = along[:-1:2].astype(np.uint16), along[1::2]
+        pixels = np.moveaxis((low + high + 1) >> 1, 0, axis)
+    return pixels.astype(np.uint8)

@@ -36,6 +36,7 @@ class Batch:
     low, scale: thresholds are in units of (field - low) / scale.
     fills: the fill value that was found and masked, or NaN.
     constants: the value of a large constant region that was not masked, or NaN.
+    extremes: each member's lowest and highest value, if they have been found on the way.
     """
 
     given: np.ndarray
@@ -44,7 +45,12 @@ class Batch:
     scale: np.ndarray
     fills: np.ndarray
     constants: np.ndarray
+    extremes: np.ndarray | None = None
     geometries: tuple[Geometry, ...] = ()
+
+    @property
+    def ranges(self) -> np.ndarray:
+        return full_ranges(self.fields) if self.extremes is None else np.ptp(self.extremes, axis=1)
 
     @property
     def periodic(self) -> np.ndarray:
@@ -83,10 +89,11 @@ def _with_own_scales(settings: ArcSettings, given: np.ndarray) -> Batch:
         return Batch(given, fields, low, scale, fills, constants)
     # Shifted integers would hide a fill value, but huge ones need the shift.
     fields = exact_floats(fields, fields.dtype.kind in "iu" and np.abs(fields).min() < _HUGE)
+    extremes = None
     if settings.mask_value == AUTO:
-        fields, fills, _ = without_fill_values(fields)
+        fields, fills, extremes = without_fill_values(fields)
         constants = constant_regions(fields)
-    return Batch(given, fields, *robust_ranges(fields), fills, constants)
+    return Batch(given, fields, *robust_ranges(fields), fills, constants, extremes)
 
 
 def _cut(whole: Batch, sources: np.ndarray, boxes: list[tuple[slice, ...]]) -> Batch:

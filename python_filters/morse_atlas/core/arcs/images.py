@@ -14,7 +14,6 @@ from morse_atlas.core.arcs.draws import BAND, DRAWS, noise_for
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.arcs.probability import MAX_IMAGE_PIXELS, draw_probabilities
-from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
 from morse_atlas.core.errors import AtlasError, size_text
@@ -142,7 +141,7 @@ def drawn_batches(
         drawn = {"pixels": pixels, "checksums": checksums_of(batch.given)}
         drawn |= dict(zip(COUNTS, counts.T, strict=True))
         if settings.threshold == AUTO:  # The images then hide the members' amplitude.
-            drawn["Range"] = full_ranges(batch.fields)
+            drawn["Range"] = batch.ranges
         return drawn | {"MaskedValue": batch.fills, "constants": batch.constants}
 
     if not settings.is_binary:

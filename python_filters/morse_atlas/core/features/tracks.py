@@ -11,7 +11,7 @@ from morse_atlas.core.features.settings import TrackSettings
 from morse_atlas.core.features.steps import Steps, steps_of
 from morse_atlas.core.features.world import distances, sample_sizes
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.members import PLACE, MemberTable
+from morse_atlas.core.members import PLACE, MemberTable, Role
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside

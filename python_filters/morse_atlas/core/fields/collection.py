@@ -23,7 +23,7 @@ MAX_MEMBERS = 10_000_000
 MAX_SAMPLES = 2**28  # Of one field: 16,384 squared, or 645 cubed.
 MAX_STACK_SAMPLES = 2**36  # Of one array: a million fields of 256 squared.
 
-_LEAST_SAMPLES_A_THREAD, _MOST_BATCH_SAMPLES = 2**17, 2**22
+_LEAST_SAMPLES_A_THREAD, _MOST_BATCH_SAMPLES = 2**17, 2**21
 _BATCH_MEMBERS = 256
 
 # Which field of which stack a member is cut from, and where. A flat one uses the last two axes.

@@ -76,7 +76,7 @@ def without_tf32() -> Iterator[None]:
 
 def good_batch_size(device: torch.device, pixels: int) -> int:
     """Enough images to fill a GPU, or on a CPU so few that their features stay in the cache."""
-    return max(2 ** (23 if device.type == "cuda" else 18) // pixels, 1)
+    return max(2 ** (23 if device.type == "cuda" else 17) // pixels, 1)
 
 
 def resident(stacks: Sequence[np.ndarray], device: torch.device) -> list[Tensor]:
