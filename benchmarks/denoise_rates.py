@@ -9,8 +9,8 @@ import morse_atlas as ma
 from benchmarks.denoise_cases import HOLE_FREE, Maker, ring_of_clusters, seeds, shape
 from benchmarks.measure import print_table
 from morse_atlas.core.clouds.barcode import Unresolved
-from morse_atlas.core.clouds.nulls import hole_free_kinds
-from morse_atlas.core.clouds.sampling import even_rows
+from morse_atlas.core.clouds.nulls import null_models
+from morse_atlas.core.clouds.sampling import farthest_rows
 
 HOLE_FREE_RUNS, SHAPE_RUNS = 100, 40
 NULL_RUNS = 49
@@ -32,7 +32,7 @@ def dtm_bars(points: np.ndarray, top: int) -> list[np.ndarray]:
     """Lengths of the loops and voids. Weights come from all points; the complex is thinned."""
     weights = DistanceToMeasure(DTM_NEIGHBOURS, implementation="sklearn").fit_transform(points)
     denser = np.flatnonzero(weights <= np.quantile(weights, 0.8))
-    rows = denser[even_rows(points[denser], 100)]
+    rows = denser[farthest_rows(points[denser], 100)]
     weighted = WeightedRipsComplex(cdist(points[rows], points[rows]), weights[rows])
     tree = weighted.create_simplex_tree(1)
     tree.collapse_edges(3)
@@ -45,7 +45,7 @@ def dtm_bars(points: np.ndarray, top: int) -> list[np.ndarray]:
 def dtm_holes(make: Maker, top: int, runs: int) -> list[tuple[int, ...]]:
     """Judged against the same hole-free data, drawn once for each shape."""
     random = np.random.default_rng(0)
-    kinds = hole_free_kinds(make(0), False, random)
+    kinds = null_models(make(0), False)
     nulls = [dtm_bars(kind.draw(random), top) for kind in kinds * NULL_RUNS]
     limits = [max(bars[d].max(initial=0) for bars in nulls) for d in range(top)]
     found = (dtm_bars(make(seed), top) for seed in seeds(runs))

@@ -48,7 +48,7 @@ def barcode_figure(barcodes: Barcodes) -> Figure:
         prefix = f"{barcodes.group_by} {value}: " if barcodes.group_by else ""
         title = textwrap.fill(prefix + barcode.summary(), 60 if across == 1 else 48)
         _draw(figure.add_subplot(down, across, place, title=title), barcode)
-    if any(barcode.null_runs for barcode in barcodes.groups.values()):
+    if any(barcode.null_lengths for barcode in barcodes.groups.values()):
         _add_legend(figure)
     return figure
 

@@ -6,8 +6,8 @@ import morse_atlas as ma
 from benchmarks.denoise_cases import agreement, on_circle, random_fields
 from morse_atlas.core.clouds.cloud import Data
 from morse_atlas.core.clouds.cyclic_maps import with_angles
-from morse_atlas.core.clouds.nulls import hole_free_kinds
-from morse_atlas.core.clouds.series import memory_of, smoothed
+from morse_atlas.core.clouds.nulls import null_models
+from morse_atlas.core.clouds.series import decorrelation_lag, smoothed
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
 from morse_atlas.figures.colours import default_colour_column
 
@@ -36,10 +36,10 @@ def test_only_a_path_of_many_axes_is_smoothed():
 
 def test_the_null_is_as_smooth_but_does_not_return():
     cycle, random = on_circle(2 * np.pi * TIMES / 30), np.random.default_rng(3)
-    for kind in hole_free_kinds(cycle, True, random):
+    for kind in null_models(cycle, True):
         draws = [kind.draw(random) for _ in range(20)]
-        assert np.mean([memory_of(draw) for draw in draws]) == pytest.approx(
-            memory_of(cycle), abs=2
+        assert np.mean([decorrelation_lag(draw) for draw in draws]) == pytest.approx(
+            decorrelation_lag(cycle), abs=2
         )
         assert abs(np.mean([(draw[30:] * draw[:-30]).sum(axis=1) for draw in draws])) < 0.2
 
@@ -48,11 +48,6 @@ def test_a_wandering_path_has_no_loop():
     noise = np.random.default_rng(4).normal(size=(4, 400, 2))
     paths = gaussian_filter1d(noise, 8, axis=1)[:, 50:350]
     assert not any(ma.betti_numbers(path, times=range(300))[1] for path in paths)
-
-
-def test_repeated_times_are_no_series(caplog):
-    assert Data.of(np.eye(4), [0, 0, 1, 1]).times is None
-    assert "group the rows" in caplog.text
 
 
 @pytest.mark.parametrize("smoothness", [0, 6])

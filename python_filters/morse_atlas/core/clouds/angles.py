@@ -45,7 +45,7 @@ def angles_of(data: Data, loops: Sequence[Loop]) -> tuple[np.ndarray, np.ndarray
 
     An angle starts at the first point, and on the whole grows with time, or else with the row.
     """
-    order = np.arange(len(data.points)) if data.times is None else np.argsort(data.times)
+    order = data.time_order
     angles, own = np.zeros((len(order), len(loops))), np.zeros(len(order), int)
     for number, loop in enumerate(loops):
         turns, is_on = loop.locate(data.points)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 FEATURES = ("components", "loops", "voids")
 
 
-def suggestive_up_to(level: float) -> float:
+def unresolved_up_to(level: float) -> float:
     """A p-value between the level and this leaves its dimension unresolved."""
     return min(5 * level, 0.5)
 
@@ -45,7 +45,6 @@ class Finding(Enum):
     SUGGESTIVE = "unresolved"
     NO_GAP = "no gap in the data"
     SPANS_A_GAP = "closes across a gap"
-    AMONG_OUTLIERS = "closes among strays"
     NO_RETURN = "the series only crosses itself"
 
 
@@ -68,11 +67,16 @@ class Bar:
     def significant(self) -> bool:
         return self.finding is Finding.SIGNIFICANT
 
+    @property
+    def is_candidate(self) -> bool:
+        """Whether it is significant or unresolved."""
+        return self.finding in (Finding.SIGNIFICANT, Finding.SUGGESTIVE)
+
     def judge(self, p_value: float, level: float) -> None:
         self.p_value = min(p_value, 1.0)
         if p_value <= level * (1 + 1e-9):
             self.finding = Finding.SIGNIFICANT
-        elif p_value <= suggestive_up_to(level) * (1 + 1e-9):
+        elif p_value <= unresolved_up_to(level) * (1 + 1e-9):
             self.finding = Finding.SUGGESTIVE
         else:
             self.finding = Finding.TOO_SHORT

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, even_rows, random_rows
+from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, farthest_rows, random_rows
 from morse_atlas.core.clouds.settings import BarcodeSettings
 from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.kernels import kernel
@@ -50,7 +50,7 @@ def complex_on(
 ) -> Complex:
     sample = points[random_rows(len(points), max(SAMPLE_SIZE, count), random)]
     thin_evenly = settings.thinning == "even" and count < len(sample)
-    vertices = sample[even_rows(sample, count)] if thin_evenly else sample[:count]
+    vertices = sample[farthest_rows(sample, count)] if thin_evenly else sample[:count]
     if settings.complex == "rips":
         return rips_complex(vertices)
     distances = cdist(vertices, sample)

@@ -8,15 +8,13 @@ from scipy.sparse import bmat, csr_matrix
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from morse_atlas.core.clouds.cloud import Data
-from morse_atlas.core.clouds.frames import Frame
+from morse_atlas.core.clouds.frames import LOW_DIMENSION, Frame
 from morse_atlas.core.clouds.neighbours import NeighbourGraph
 from morse_atlas.core.clouds.sampling import random_rows
-from morse_atlas.core.clouds.series import memory_of
-from morse_atlas.core.clouds.valleys import VALLEY_AXES, valleys
+from morse_atlas.core.clouds.series import decorrelation_lag
+from morse_atlas.core.clouds.valleys import crosses_valley
 
-_MOST_POINTS = 8000
-_STARTS = 6
-_MOST_VALLEYS = 8
+MAX_POINTS = 8000
 
 
 @dataclass(frozen=True)
@@ -24,24 +22,28 @@ class Walks:
     """The steps that can be taken within a sample, from a point to a close neighbour.
 
     points: in the input's coordinates; distances between them are measured in the frame.
-    in_time_order: whether they are a series, in which each also leads to the next.
+    times: in rising order, if the points are a path, on which each also leads to the next.
     """
 
     points: np.ndarray
     frame: Frame
-    in_time_order: bool = False
+    times: np.ndarray | None = None
 
     @classmethod
     def through(cls, data: Data, frame: Frame, random: np.random.Generator) -> "Walks":
         """On all the data, or a sample of them."""
-        points, is_path = data.points, False
+        points = data.points
         if data.times is not None:
-            series = points[np.argsort(data.times)[:: -(-len(points) // _MOST_POINTS)]]
-            if is_path := memory_of(frame.enter(series)) > 1:
-                points = series
-        if len(points) > _MOST_POINTS:
-            points = points[random_rows(len(points), _MOST_POINTS, random)]
-        return cls(points, frame, is_path)
+            rows = data.time_order[:: -(-len(points) // MAX_POINTS)]
+            if decorrelation_lag(frame.enter(points[rows])) > 1:
+                return cls(points[rows], frame, data.times[rows])
+        if len(points) > MAX_POINTS:
+            points = points[random_rows(len(points), MAX_POINTS, random)]
+        return cls(points, frame)
+
+    @property
+    def in_time_order(self) -> bool:
+        return self.times is not None
 
     @cached_property
     def graph(self) -> NeighbourGraph:
@@ -58,26 +60,15 @@ class Walks:
     def odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         """The rows of a short closed walk that takes an odd number of the `odd` steps.
 
-        None if every such walk leaps over empty space, or hangs on a few outliers in a valley.
+        None if there is no such walk, or if it crosses a valley of the density.
         detours: a length to add to each step; infinity forbids it.
         """
-        for _ in range(_MOST_VALLEYS):
-            cycle = self._shortest_odd_cycle(detours, odd)
-            # A series is sparse where it is fast, which is no gap.
-            if cycle is None or self.in_time_order:
-                return cycle
-            if not len(low := valleys(self.graph.points, cycle)):
-                return cycle
-            if self.graph.points.shape[1] > VALLEY_AXES:
-                # There a bridge can be wide and sparse. Then it outlasts losing a neighbourhood.
-                around = self._avoiding(detours, [*low, *self.graph.neighbours[low].flat])
-                if (other := self._shortest_odd_cycle(around, odd)) is not None:
-                    return cycle if len(valleys(self.graph.points, other)) else other
-            detours = self._avoiding(detours, [*low, *np.roll(cycle, -1)[np.isin(cycle, low)]])
-        return None
-
-    def _avoiding(self, detours: np.ndarray, rows: list[int]) -> np.ndarray:
-        return np.where(np.isin(self.steps, rows).any(axis=1), np.inf, detours)
+        cycle = self._shortest_odd_cycle(detours, odd)
+        # A series is sparse where it is fast. In many dimensions, the count in a ball depends more
+        # on its offset from the shape than on the density along it.
+        if cycle is None or self.in_time_order or self.graph.points.shape[1] > LOW_DIMENSION:
+            return cycle
+        return None if crosses_valley(self.graph, cycle) else cycle
 
     def _shortest_odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         count, (first, second) = len(self.points), self.steps.T
@@ -98,7 +89,9 @@ class Walks:
         starts = starts[labels[starts] == labels[starts + count]]
         if not len(starts):
             return None
-        return _path_to_other_copy(cover, _path_to_other_copy(cover, starts))
+        # The first start may be far from the shortest cycle, which the middle of its path is not.
+        path = _path_to_other_copy(cover, starts[0])
+        return _path_to_other_copy(cover, path[len(path) // 2])
 
     def line_of(self, cycle: np.ndarray) -> np.ndarray:
         """A cycle without the scatter of its points. Its end repeats its start."""
@@ -109,12 +102,11 @@ class Walks:
         return np.vstack([line, line[:1]])
 
 
-def _path_to_other_copy(cover: csr_matrix, rows: np.ndarray) -> np.ndarray:
-    """The shortest path to the other copy, from a few of these rows."""
-    count, starts = cover.shape[0] // 2, rows[:: -(-len(rows) // _STARTS)]
-    distances, previous = dijkstra(cover, directed=False, indices=starts, return_predecessors=True)
-    best = distances[np.arange(len(starts)), starts + count].argmin()
-    path = [starts[best] + count]
-    while (before := previous[best, path[-1]]) != starts[best]:
+def _path_to_other_copy(cover: csr_matrix, start: int) -> np.ndarray:
+    """The rows along the shortest path from a row to its copy."""
+    count = cover.shape[0] // 2
+    _, previous = dijkstra(cover, directed=False, indices=start, return_predecessors=True)
+    path = [start + count]
+    while (before := previous[path[-1]]) != start:
         path.append(before)
     return np.array(path) % count

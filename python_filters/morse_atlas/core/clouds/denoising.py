@@ -6,22 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.clouds.choices import MOST_MOVED, bandwidth, even_start, would_collapse
 from morse_atlas.core.clouds.cloud import Cloud, Data
+from morse_atlas.core.clouds.defaults import SUBSET_SIZE, bandwidth, starting_rows, would_collapse
 from morse_atlas.core.clouds.frames import frame_for
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
 from morse_atlas.core.clouds.iteration import Ascent
 from morse_atlas.core.clouds.sampling import random_rows, sample_of
 from morse_atlas.core.clouds.series import smoothed
 from morse_atlas.core.clouds.settings import DenoiseSettings
-from morse_atlas.core.clouds.stopping import LoopWatch, Stop, stop_in_time
+from morse_atlas.core.clouds.stopping import Stop, stop_early
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.library import gpu_for
 from morse_atlas.core.parameters import AUTO, takes
 from morse_atlas.core.reporting import log, progress
 
-# The weaker repulsion draws the sharper shape. The stronger one keeps thin parts populated.
-_OMEGAS = (0.25, 0.6)
+_OMEGA = 0.25
 _SMALL_JOB_PAIRS = 10**6
 _GPU_JOB_PRODUCTS = 10**9  # Below this, the CPU is done before torch has loaded.
 
@@ -102,7 +101,7 @@ def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
         + (f", smoothed over {smoothing:.2g} time steps" if smoothing else "")
         + f": sigma {run.sigma:.4g}, omega {ascent.omega:g}, step {ascent.step:.4g},"
         + f" {stop.iterations} iterations"
-        + (" (more would erase a clear loop)." if stop.saved_a_loop else ".")
+        + (" (more would erase a clear loop)." if stop.is_early else ".")
     )
     if ascent.at_rest and settings.sigma != AUTO and np.ptp(coordinates, axis=0).any():
         log.warning(f"At sigma {run.sigma:g} nothing pulls the points. Try sigma auto.")
@@ -115,7 +114,7 @@ def _stopped_if_too_few(points: np.ndarray, settings: DenoiseSettings) -> Denois
     if not (settings.iterations == settings.sigma == AUTO and would_collapse(sample)):
         return settings
     log.info("The points stay put: they are too few for their dimension to be de-noised.")
-    keep_all = settings.subset == AUTO and len(points) <= MOST_MOVED
+    keep_all = settings.subset == AUTO and len(points) <= SUBSET_SIZE
     return replace(settings, iterations=0, subset=len(points) if keep_all else settings.subset)
 
 
@@ -129,22 +128,18 @@ def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
     if settings.start_rows:
         rows = np.array(settings.start_rows)
     elif settings.subset == AUTO:
-        rows = even_start(points, data, random)
+        rows = starting_rows(points, data, random)
     else:
         rows = random_rows(len(points), settings.subset, random)
 
-    stops = []
-    for omega in _OMEGAS if settings.omega == AUTO else (settings.omega,):
-        ascent = Ascent(data, points[rows], omega, settings.step, arithmetic)
-        stops.append(_follow(ascent, sample, settings))
-        if not stops[-1].saved_a_loop:
-            return Run(rows, sigma, stops[-1])
-    return Run(rows, sigma, max(stops, key=lambda stop: stop.iterations))
+    omega = _OMEGA if settings.omega == AUTO else settings.omega
+    ascent = Ascent(data, points[rows], omega, settings.step, arithmetic)
+    return Run(rows, sigma, _iterated(ascent, settings))
 
 
-def _follow(ascent: Ascent, sample: np.ndarray, settings: DenoiseSettings) -> Stop:
+def _iterated(ascent: Ascent, settings: DenoiseSettings) -> Stop:
     if settings.iterations == AUTO:
-        return stop_in_time(ascent, LoopWatch(sample, ascent.sigma), settings.most_iterations)
+        return stop_early(ascent, settings.most_iterations)
     subsets = iter(ascent)
     for iteration in range(settings.iterations):
         progress("De-noising", iteration, settings.iterations)
@@ -154,7 +149,7 @@ def _follow(ascent: Ascent, sample: np.ndarray, settings: DenoiseSettings) -> St
 
 def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic:
     count, dimension = shape
-    asked = MOST_MOVED if settings.subset == AUTO else settings.subset
+    asked = SUBSET_SIZE if settings.subset == AUTO else settings.subset
     pairs = count * (len(settings.start_rows) or min(asked, count))
     # Whoever gives sigma may be following the formulas, where rounding grows with each iteration.
     exact = settings.sigma != AUTO and pairs <= _SMALL_JOB_PAIRS

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from morse_atlas.core.clouds.sampling import SAMPLE_SIZE
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.maps.scaling import MOST_AXES, principal_coordinates
 from morse_atlas.core.reporting import log
 
-_CHECKED_POINTS = 1000
 _ROUNDING = 1e-3  # Of the largest entry: distances are often saved with few digits.
+_MIN_NEIGHBOURS_KEPT = 0.5
 
 
 def as_points(matrix: np.ndarray, refuse_similarities: bool = True) -> np.ndarray:
@@ -50,7 +51,12 @@ def classical_scaling(distances: np.ndarray) -> np.ndarray:
     negative = max(-values[-1] / values[0], 0)
     kept = values > values[0] * np.clip(2 * negative, 1e-12, _ROUNDING)
     points = coordinates[:, kept]
-    error = _stress(distances, points)
+    error, share = _distortion(distances, points)
+    if negative > _ROUNDING and share < _MIN_NEIGHBOURS_KEPT:
+        raise AtlasError(
+            f"The distances are so far from Euclidean that points would keep only {share:.0%} of"
+            " the nearest neighbours. Give the coordinates that they were computed from."
+        )
     found = f"{len(points):,} points in {points.shape[1]} dimensions"
     log.info(
         f"This is a distance matrix. It gives {found}, whose distances are off by {error:.1%}."
@@ -59,15 +65,22 @@ def classical_scaling(distances: np.ndarray) -> np.ndarray:
         cause = "are not Euclidean" if negative > _ROUNDING else f"need over {MOST_AXES} axes"
         log.warning(
             f"The distances {cause}, so no points here have them exactly. The results are those of"
-            f" points whose distances are off by {error:.0%}."
+            f" points whose distances are off by {error:.0%}, and which keep {share:.0%} of the"
+            " nearest neighbours."
         )
     return points
 
 
-def _stress(distances: np.ndarray, points: np.ndarray) -> float:
-    """The root mean square error of the points' distances, as a share of the given ones'."""
-    from scipy.spatial.distance import cdist
+def _distortion(distances: np.ndarray, points: np.ndarray) -> tuple[float, float]:
+    """The points' relative error of distances (stress), and their share of true near neighbours."""
+    from sklearn.metrics import euclidean_distances
 
-    rows = slice(None, None, -(-len(points) // _CHECKED_POINTS))
-    given = distances[rows, rows]
-    return float(np.linalg.norm(cdist(points[rows], points[rows]) - given) / np.linalg.norm(given))
+    from morse_atlas.core.clouds.neighbours import neighbour_count
+
+    rows = slice(None, None, -(-len(points) // SAMPLE_SIZE))
+    given, found = distances[rows, rows], euclidean_distances(points[rows])
+    k = neighbour_count(len(given))
+    # Each row's own point is its nearest, and is not counted.
+    nearest = np.take_along_axis(given, np.argsort(found)[:, 1 : k + 1], axis=1)
+    share = np.mean(nearest <= np.sort(given)[:, [k]])
+    return float(np.linalg.norm(found - given) / np.linalg.norm(given)), float(share)

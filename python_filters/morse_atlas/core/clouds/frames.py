@@ -7,13 +7,12 @@ import numpy as np
 from morse_atlas.core.clouds.cloud import Treatment
 from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.settings import DenoiseSettings
+from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.parameters import AUTO
 
+LOW_DIMENSION = 3  # The fewest axes that can hold a void.
+
 _KEPT_VARIANCE = 0.9
-_ROOM_FOR_A_VOID = 3
-_ROOM_FOR_A_LOOP = 2
-_FEWEST_FLOOR_AXES = 4  # Two or three equal axes may well be a circle or a sphere.
-_FLOOR_MARGIN = 1.1  # The largest noise variance fluctuates about the edge of its law.
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,10 @@ class Frame:
     centre: np.ndarray
     scales: np.ndarray
     axes: np.ndarray | None = None
+
+    @property
+    def dimension(self) -> int:
+        return len(self.centre if self.axes is None else self.axes)
 
     def enter(self, points: np.ndarray) -> np.ndarray:
         scaled = points - self.centre
@@ -66,28 +69,25 @@ def without_noise_floor(points: np.ndarray, treatment: Treatment) -> Frame:
 
 
 def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The variances that are more than rounding, largest first, and their axes as rows.
-
-    By SVD, since the covariance would lose the thin axes of a clean shape.
-    """
-    _, singular, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    real = singular > 1e-7 * singular[0]
-    return singular[real] ** 2 / len(points), axes[real]
+    """The nonzero principal variances, largest first, and their axes as rows."""
+    axes, squares = principal_components(points, points.shape[1])
+    return squares / len(points), axes.T
 
 
 def _signal_axis_count(variances: np.ndarray, shape: tuple[int, ...]) -> int:
     """How many axes stand above the noise floor and are needed for most of the variance."""
     signal = variances[: _floor_start(variances, max(shape))]
     most = np.searchsorted(np.cumsum(signal), _KEPT_VARIANCE * signal.sum()) + 1
-    return min(max(int(most), _ROOM_FOR_A_VOID), len(signal))
+    return min(max(int(most), LOW_DIMENSION), len(signal))
 
 
 def _floor_start(variances: np.ndarray, long_side: int) -> int:
     """From which axis on the variances are those of white noise, by Marchenko and Pastur's law."""
-    for start in range(len(variances) - _FEWEST_FLOOR_AXES + 1):
+    # Up to three equal variances may be those of a circle or a sphere.
+    for start in range(len(variances) - LOW_DIMENSION):
         rest = variances[start:]
         edge = rest.mean() * (1 + np.sqrt(len(rest) / long_side)) ** 2
-        if rest[0] <= _FLOOR_MARGIN * edge:
-            # Where nothing stands out, no axis is better than another.
-            return max(start, _ROOM_FOR_A_LOOP) if start else len(variances)
+        if rest[0] <= edge:
+            # A loop needs a plane. If no axis stands out, none is dropped.
+            return max(start, 2) if start else len(variances)
     return len(variances)

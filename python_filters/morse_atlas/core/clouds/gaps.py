@@ -1,88 +1,38 @@
-"""Whether a bar owes its life to a gap in the data, or only to one among the vertices.
+"""Whether two components of a complex are separate clusters in the data.
 
-De-noising tears thin shapes into beads, and thinning leaves holes. Neither is a gap in the data.
+De-noising can break a thin shape into clumps. As in ToMATo (Chazal et al., 2013), two modes of the
+density are separate if every path between them in the neighbour graph descends far below both.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
 from morse_atlas.core.clouds.complexes import Complex
+from morse_atlas.core.clouds.defaults import bandwidth
 from morse_atlas.core.clouds.gaussians import Gaussians
+from morse_atlas.core.clouds.neighbours import NeighbourGraph
 
-# In sigmas.
-BRIDGED = 3.0  # The Gaussians blur anything narrower.
-_TUBE_RADII = (3.0, 3.0, 3.4, 3.7, 4.0, 4.2, 4.5)  # By dimension: thick data needs a thick tube.
-_OVERHANG = 3.0  # How far past an edge's ends the peaks are sought.
-_BLUR = 0.5
-
-_VALLEY = 0.15  # Of the lower peak. Two Gaussian clusters reach it about 5 deviations apart.
-_BRIDGE_POINTS, _BRIDGE_SHARE = 12, 0.03  # Fewer points than both of these are outliers.
-
-_CLIMBS = 6
-_STATIONS = 96
-_MOST_TIES = 16
+_MAX_DENSITY_RATIO = 0.15  # Of the lower mode. Two Gaussians reach it about 5 deviations apart.
 
 
-@dataclass(frozen=True)
-class Valley:
-    """Counts of points along an edge: the fewest between its ends, and the lower peak beside."""
+def are_gaps(scales: list[float], built: Complex, sample: np.ndarray) -> list[bool]:
+    """For each scale, whether the components that merge there are separate in the sample."""
+    if not scales:
+        return []
+    counts = len(sample) * Gaussians(sample, bandwidth(sample)).at(sample)[0]
+    edges, owners = NeighbourGraph(sample).edges, cdist(sample, built.vertices).argmin(axis=1)
 
-    floor: float
-    peak: float
+    def is_gap(scale: float) -> bool:
+        labels = connected_components(built.edges < (1 - 1e-6) * scale)[1]
+        between = np.where(labels[:, None] == labels, np.inf, built.edges)
+        ends = labels[list(np.unravel_index(between.argmin(), between.shape))]
+        first, second = np.argmax(counts * (labels[owners] == ends[:, None]), axis=1)
+        # Each point counts itself, so a handful of outliers is too few to be a cluster.
+        if (level := _MAX_DENSITY_RATIO * counts[[first, second]].min()) <= 1:
+            return False
+        above = counts >= level
+        clusters = connected_components(edges.multiply(above).multiply(above[:, None]) > 0)[1]
+        return bool(clusters[first] != clusters[second])
 
-    @property
-    def is_gap(self) -> bool:
-        # With one point added to the floor, a handful of points is too little evidence.
-        return self.floor + 1 < _VALLEY * self.peak
-
-    @property
-    def is_bridged(self) -> bool:
-        """However deep it is, too many points lie in it for the tails of two clusters."""
-        return self.floor >= max(_BRIDGE_POINTS, _BRIDGE_SHARE * self.peak)
-
-
-_FLAT = Valley(0, 0)
-
-
-def valley_at(scale: float, on: Complex, sample: np.ndarray, sigma: float) -> Valley:
-    """What the edge that appears at this scale crosses. Of tied edges, the easiest way counts."""
-    valleys = (_valley(ends / sigma, sample / sigma) for ends in edges_at(scale, on))
-    return min(valleys, key=lambda valley: valley.is_gap)
-
-
-def edges_at(scale: float, on: Complex) -> np.ndarray:
-    """The edges that appear at this scale, as (edge, end, coordinate)."""
-    mismatch = np.abs(on.edges - scale)
-    np.fill_diagonal(mismatch, np.inf)
-    ties = np.argwhere(np.triu(mismatch <= mismatch.min() + 1e-9 * scale))
-    return on.vertices[ties[:_MOST_TIES]]
-
-
-def _valley(ends: np.ndarray, sample: np.ndarray) -> Valley:
-    """Count the points along a tube round the edge."""
-    if np.linalg.norm(ends[1] - ends[0]) <= BRIDGED:
-        return _FLAT
-    first, second = _climbed(ends, sample)
-    if (length := float(np.linalg.norm(second - first))) <= BRIDGED:
-        return _FLAT
-    offsets = sample - first
-    along = offsets @ (second - first) / length
-    radius = _TUBE_RADII[min(sample.shape[1], len(_TUBE_RADII)) - 1]
-    along = along[np.einsum("ij,ij->i", offsets, offsets) - along**2 < radius**2]
-
-    def counts(start: float, stop: float) -> np.ndarray:
-        stations = np.linspace(start, stop, _STATIONS)[:, None]
-        return np.exp(-0.5 * np.minimum(((along - stations) / _BLUR) ** 2, 100)).sum(axis=1)
-
-    peak = min(counts(-_OVERHANG, 0).max(), counts(length, length + _OVERHANG).max())
-    return Valley(float(counts(0, length).min()), float(peak))
-
-
-def _climbed(points: np.ndarray, sample: np.ndarray) -> np.ndarray:
-    """Mean shift, so that the tube runs from the middle of one part to the middle of the other."""
-    gaussians = Gaussians(sample, 1)
-    for _ in range(_CLIMBS):
-        density, gradient = gaussians.at(points)
-        points = points + gradient / (density[:, None] + 1e-12)
-    return points
+    return [is_gap(scale) for scale in scales]

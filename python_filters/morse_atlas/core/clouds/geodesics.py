@@ -14,15 +14,15 @@ from sklearn.neighbors import NearestNeighbors
 from morse_atlas.core.clouds.barcode import Bar, Diagram, Finding
 from morse_atlas.core.clouds.complexes import Complex, persistence
 from morse_atlas.core.clouds.cycles import Walks
+from morse_atlas.core.clouds.frames import LOW_DIMENSION
 from morse_atlas.core.clouds.neighbours import NeighbourGraph
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, random_rows
 from morse_atlas.core.clouds.series import independent_rows
 from morse_atlas.core.clouds.settings import BarcodeSettings
-from morse_atlas.core.clouds.significance import follow_loops
+from morse_atlas.core.clouds.significance import trace_loops
 from morse_atlas.core.clouds.ties import distinct_rows
 
-_FEWEST_POINTS, _FEWEST_TO_EMBED = 20, 50
-_PLAIN_AXES = 3  # In more, noise can hide a loop from the plain graph.
+MIN_POINTS = 20
 _LANDMARKS = {1: 300, 2: 220}  # By dimension.
 
 
@@ -45,12 +45,12 @@ def geodesic_diagrams(walks: Walks, settings: BarcodeSettings) -> list[Diagram]:
     if walks.in_time_order:  # The band is for independent points.
         points = walks.points[independent_rows(walks.graph.points, random)]
         walks = Walks(points[distinct_rows(points)], walks.frame)
-    if len(walks.points) < _FEWEST_POINTS:
+    if len(walks.points) < MIN_POINTS:
         return []
     graph, points = walks.graph, walks.graph.points
     test = GeodesicTest(walks, settings.level)
     diagrams = [test.components(), *test.holes(graph, points, RAW, settings.max_dimension)]
-    can_embed = points.shape[1] > _PLAIN_AXES and len(graph.components[0]) >= _FEWEST_TO_EMBED
+    can_embed = points.shape[1] > LOW_DIMENSION and len(graph.components[0]) >= MIN_POINTS
     if settings.max_dimension and can_embed and not diagrams[1].count():
         diagrams[1] = max(
             diagrams[1], test.spectral_loops(random), key=lambda found: found.strength
@@ -111,7 +111,7 @@ class GeodesicTest:
                 bar.judge(tests * np.exp(-rates[dimension] * bar.length), self.level)
             null_lengths = {d: np.log(tests / self.level) / rate for d, rate in rates.items()}
             if dimension == 1:
-                follow_loops(bars, built, self.walks.frame, self.walks)
+                trace_loops(bars, built, self.walks.frame, self.walks)
             else:
                 _dismiss_open_voids(bars, 2 * unit * cover + null_lengths[1])
             diagrams.append(Diagram(band.source, bars, float(null_lengths[dimension])))

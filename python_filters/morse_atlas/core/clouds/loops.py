@@ -20,7 +20,6 @@ from morse_atlas.core.clouds.cycles import Walks
 from morse_atlas.core.clouds.frames import Frame
 
 _PRIME = 47
-_INTERPOLATED = 4  # Points of the sample, for a point that is not in it.
 # A point is on a loop if the angle changes there, and if it is no outlier.
 _SLOWEST = 0.2  # Of the pace along the line.
 _SPARSEST = 2.0  # Times the neighbourhood radius along the line.
@@ -41,14 +40,9 @@ class Loop:
     def locate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each point's angle in turns, and whether it lies on this loop."""
         walks, (rows, turns, is_on) = self.basis.walks, self._in_the_sample
-        index = NearestNeighbors(n_neighbors=min(_INTERPOLATED, len(rows)))
-        distances, nearest = index.fit(walks.graph.points[rows]).kneighbors(
-            walks.frame.enter(points)
-        )
-        radii = walks.graph.radii[rows[nearest[:, 0]]]
-        weights = 1 / ((distances / radii[:, None]) ** 2 + 1e-9)
-        angles = np.angle((weights * np.exp(2j * np.pi * turns[nearest])).sum(axis=1)) / (2 * np.pi)
-        return angles % 1, is_on[nearest[:, 0]] & (distances[:, 0] <= radii)
+        index = NearestNeighbors(n_neighbors=1).fit(walks.graph.points[rows])
+        distances, nearest = map(np.ravel, index.kneighbors(walks.frame.enter(points)))
+        return turns[nearest] % 1, is_on[nearest] & (distances <= walks.graph.radii[rows[nearest]])
 
     @cached_property
     def _in_the_sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -15,23 +15,24 @@ from sklearn.neighbors import NearestNeighbors
 
 from morse_atlas.core.reporting import progress
 
-_CLOSE, _CLOSE_ALONG_A_CURVE = 1.05, 1.2  # Of the geometric mean of an edge's two radii.
-_SHARED = 0.2  # Of k.
-_ALIGNED = 0.6
-_CURVE_GROWTH = 2.1
-_FINEST_COVER = 0.3
-_OUTLIER_FACTOR = 1.5
-_MOST_OUTLIERS = 0.2
+# Of the geometric mean of an edge's two radii. Random sampling leaves wider gaps on a curve.
+_MAX_LENGTH, _MAX_LENGTH_ON_CURVE = 1.05, 1.2
+_MIN_SHARED = 0.2  # Of the k neighbours.
+_MIN_CURVE_GROWTH = 2.1  # Between √3 and 3; see `_is_on_curve`.
+_MAX_OUTLIER_FACTOR = 1.5
 _EIGENVECTORS = 6
-_MOST_COMPONENTS = 200  # Each needs a landmark.
+
+
+def neighbour_count(points: int) -> int:
+    """About twice as many neighbours as keep a random sample of a connected shape connected."""
+    return min(round(2 * math.log(points)), points - 1)
 
 
 class NeighbourGraph:
     """Joins each of some distinct points to its k nearest neighbours."""
 
     def __init__(self, points: np.ndarray) -> None:
-        # About twice as many as keep a random sample of a connected shape connected.
-        self.points, self.k = points, min(round(2 * math.log(len(points))), len(points) - 1)
+        self.points, self.k = points, neighbour_count(len(points))
         self._index = NearestNeighbors(n_neighbors=self.k).fit(points)
         self._distances, self.neighbours = self._index.kneighbors()
         # Points that differ by rounding alone must not get a radius of 0.
@@ -52,42 +53,27 @@ class NeighbourGraph:
     def close_pairs(self) -> np.ndarray:
         """The edges that stay within the data, as (edge, end).
 
-        They are short as seen from both ends (Berry and Sauer, 2019), and their ends share
-        neighbours (Jarvis and Patrick, 1973) or lie on a curve. There chance leaves wider gaps, so
-        an edge that continues the curve may be longer.
+        They are short as seen from both ends (continuous k-nearest neighbours; Berry and Sauer,
+        2019), and their ends share neighbours (Jarvis and Patrick, 1973) or lie on a curve.
         """
-        near = self.neighbours
+        near, on_curve = self.neighbours, self._is_on_curve()
         lengths = self._distances / np.sqrt(self.radii[:, None] * self.radii[near])
         shared = (near[:, None, :, None] == near[near][:, :, None]).sum(axis=(2, 3))
-        on_a_curve = (curved := self._near_a_curve())[:, None] & curved[near]
-        is_close = (lengths <= _CLOSE) & (on_a_curve | (shared >= _SHARED * self.k))
-        pairs = np.stack(np.broadcast_arrays(np.arange(len(near))[:, None], near), axis=2)
-        longer = pairs[on_a_curve & ~is_close & (lengths <= _CLOSE_ALONG_A_CURVE)]
-        return np.concatenate([pairs[is_close], longer[self._alignment(longer) >= _ALIGNED]])
+        is_close = (lengths <= _MAX_LENGTH) & (shared >= _MIN_SHARED * self.k)
+        is_close |= (lengths <= _MAX_LENGTH_ON_CURVE) & on_curve[:, None] & on_curve[near]
+        return np.column_stack([np.nonzero(is_close)[0], near[is_close]])
 
-    def _alignment(self, pairs: np.ndarray) -> np.ndarray:
-        """The share of a neighbourhood's squared extent along an edge, at its better end."""
-        steps = np.diff(self.points[pairs], axis=1)
-        offsets = (
-            self.points[near] - self.points[pairs]
-            for near in np.moveaxis(self.neighbours[pairs], 2, 0)
-        )
-        along = sum((offset * steps).sum(axis=2) ** 2 for offset in offsets)
-        return (along / (self._distances[pairs] ** 2).sum(axis=2) / (steps**2).sum(axis=2)).max(
-            axis=1
-        )
-
-    def _near_a_curve(self) -> np.ndarray:
+    def _is_on_curve(self) -> np.ndarray:
         """Three times as many points reach three times as far on a curve, and √3 times on a sheet.
 
-        A junction looks like a sheet, so it is enough that a quarter of the cloud is curves.
+        A junction of curves looks like a sheet, so all points count if a quarter of them do.
         """
         distances, near = self._index.kneighbors(n_neighbors=min(3 * self.k, len(self.points) // 2))
         distances += self._tiny
         growth = np.median(
             (distances[:, -1] / distances[:, (near.shape[1] - 1) // 3])[near], axis=1
         )
-        return np.maximum(growth, np.quantile(growth, 0.75)) >= _CURVE_GROWTH
+        return np.maximum(growth, np.quantile(growth, 0.75)) >= _MIN_CURVE_GROWTH
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -98,31 +84,28 @@ class NeighbourGraph:
     def components(self) -> list[np.ndarray]:
         """The rows of each connected component of more than k points, largest first."""
         sizes = np.bincount(self.labels)
-        large = np.argsort(-sizes, kind="stable")[
-            : np.sum(sizes > self.k).clip(1, _MOST_COMPONENTS)
-        ]
+        large = np.argsort(-sizes, kind="stable")[: max(np.sum(sizes > self.k), 1)]
         return [np.flatnonzero(self.labels == label) for label in large]
 
     @property
     def inliers(self) -> np.ndarray:
         """The rows whose radius is not much larger than that of their neighbours."""
         typical = np.median(self.radii[self.neighbours], axis=1)
-        return np.flatnonzero(self.radii < _OUTLIER_FACTOR * typical)
+        return np.flatnonzero(self.radii < _MAX_OUTLIER_FACTOR * typical)
 
     @cached_property
-    def is_thin(self) -> bool:
-        """Whether most points lie on curves or sheets, by Levina and Bickel's local dimension."""
+    def dimension(self) -> float:
+        """The median of Levina and Bickel's (2004) estimates of the intrinsic dimension."""
         inverses = np.log(self.radii[:, None] / self._distances[:, :-1]).mean(axis=1)
-        lowest = np.quantile(inverses[self.neighbours].mean(axis=1), _MOST_OUTLIERS)
-        return bool(lowest * (self.points.shape[1] - 0.5) > 1)
+        return float(1 / np.median(inverses[self.neighbours].mean(axis=1)).clip(min=1e-9))
 
     def landmarks(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Rows picked farthest first, their geodesic distances, and the covering radius so far."""
         nearest = np.zeros(len(self.points))
-        nearest[np.concatenate(self.components)] = np.inf
+        nearest[np.concatenate(self.components[: count // 2])] = np.inf
         rows: list[np.intp] = []
         reached, covers = [], []
-        while len(rows) < count and nearest.max() > _FINEST_COVER:
+        while len(rows) < count and nearest.max() > 0:
             progress("Measuring distances along the data", len(rows), count)
             rows.append(nearest.argmax())
             reached.append(dijkstra(self.edges, indices=rows[-1]))

@@ -1,21 +1,19 @@
-"""Hole-free data of the same size and spread as some points."""
+"""Null models: hole-free data of the same size and variance as some points."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammainc
 
-from morse_atlas.core.clouds.choices import local_dimension
 from morse_atlas.core.clouds.frames import principal_axes
-from morse_atlas.core.clouds.series import memory_of
+from morse_atlas.core.clouds.series import decorrelation_lag
 
-# By the axes of the ball. A disc is always flattened: the 3-ball stands for the thicker solids.
-_THICKNESSES = {2: (0.45, 0.35, 0.25, 0.15, 0.01), 3: (1.0, 0.7, 0.4, 0.2, 0.01)}
+_DISC_THICKNESS = 0.25  # Of the data's standard deviations outside the plane of the disc.
 
 
 @dataclass(frozen=True)
-class HoleFree:
-    """One kind of hole-free data: a filled ball in the leading axes, Gaussian in the others.
+class NullModel:
+    """A uniform distribution on a ball in the leading axes, and a Gaussian in the others.
 
     spectra: for a time series, the power spectrum along each axis; (frequency, axis).
     """
@@ -31,11 +29,10 @@ class HoleFree:
             points[:, : self.ball_axes] = _into_ball(points[:, : self.ball_axes])
         return _standardized(points) * np.sqrt(self.variances)
 
-    def with_ball(self, axes: int, thickness: float) -> "HoleFree":
-        """With a round ball, and the other axes narrowed to `thickness`; the spread is kept.
+    def with_ball(self, axes: int, thickness: float) -> "NullModel":
+        """With a round ball, the other axes scaled by `thickness`, and the same total variance.
 
-        Were the ball not round, a far outlier or two far clusters would stretch it to a needle,
-        which any hole beats.
+        A far outlier would stretch an ellipsoid to a line, which has no long bars to compare with.
         """
         rest = self.variances[axes:] * thickness**2
         ball = np.full(axes, (self.variances.sum() - rest.sum()) / axes)
@@ -50,35 +47,21 @@ class HoleFree:
         return _standardized(series[: self.count])
 
 
-def hole_free_kinds(
-    points: np.ndarray, in_time_order: bool, random: np.random.Generator
-) -> list[HoleFree]:
-    """The kinds that a bar has to beat, since none of them is always the hardest.
+def null_models(points: np.ndarray, in_time_order: bool) -> list[NullModel]:
+    """A disc, from three dimensions on a ball, and a Gaussian. A bar has to beat each of them.
 
-    De-noising draws its longest false loops in a disc and its false voids in a ball, while raw
-    points have theirs in the tails of a Gaussian.
+    De-noising makes its longest false loops in a disc and its longest false voids in a ball.
+    Untreated points have theirs in the tails of a Gaussian.
     """
     variances, axes = principal_axes(points)
     scores = (points - points.mean(axis=0)) @ axes.T
     spectra = _aperiodic_spectra(scores) if in_time_order else None
-    gaussian = HoleFree(len(points), variances, spectra)
-    balls = [axes for axes in _THICKNESSES if axes <= len(variances)]
-    if in_time_order and memory_of(scores) > 1:
-        # A path is thin by its smoothness. Flattening it too would make it cross itself.
-        return [*(gaussian.with_ball(axes, 1) for axes in balls), gaussian]
-    dimension = local_dimension(random.permutation(points))
-    return [*(_matching_ball(gaussian, axes, dimension, random) for axes in balls), gaussian]
-
-
-def _matching_ball(
-    gaussian: HoleFree, ball_axes: int, dimension: float, random: np.random.Generator
-) -> HoleFree:
-    """A ball as thick as the data are locally: a bent sheet frays like a disc, not like a solid."""
-    kinds = [gaussian.with_ball(ball_axes, thickness) for thickness in _THICKNESSES[ball_axes]]
-    if ball_axes == len(gaussian.variances):
-        return kinds[0]
-    dimensions = [local_dimension(random.permutation(kind.draw(random))) for kind in kinds]
-    return kinds[np.abs(np.subtract(dimensions, dimension)).argmin()]
+    gaussian = NullModel(len(points), variances, spectra)
+    # A flattened path would cross itself, and so have real loops.
+    is_path = in_time_order and decorrelation_lag(scores) > 1
+    thicknesses = {2: 1 if is_path else _DISC_THICKNESS, 3: 1}
+    balls = [gaussian.with_ball(*ball) for ball in thicknesses.items() if ball[0] <= len(variances)]
+    return [*balls, gaussian]
 
 
 def _standardized(points: np.ndarray) -> np.ndarray:
@@ -93,9 +76,9 @@ def _into_ball(normal: np.ndarray) -> np.ndarray:
 
 
 def _aperiodic_spectra(series: np.ndarray) -> np.ndarray:
-    """Spectra of series that forget their past as fast as these do, but never recall it.
+    """Power spectra with the series' autocorrelation, made monotone and cut off at its first zero.
 
-    The series' own spectra would not do: with any phases, a periodic series stays periodic.
+    Phase-randomized surrogates would not do: with any phases, a periodic series stays periodic.
     """
     lags = range(1, len(series))
     changes = np.array([np.mean((series[lag:] - series[:-lag]) ** 2, axis=0) for lag in lags])

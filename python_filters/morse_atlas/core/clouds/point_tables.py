@@ -1,7 +1,6 @@
 """Tables in which some columns are coordinates, and whose rows may fall into groups."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -65,7 +64,7 @@ class PointTable:
 
     def groups(self, settings: PointSettings) -> Iterator[tuple[Any, Data]]:
         """Each value of the grouping column with its points; without one, None with all."""
-        times = _as_times(self.columns[name]) if (name := self._time_name(settings)) else None
+        times = self.columns[name] if (name := self._time_name(settings)) else None
         if not settings.group_by:
             yield None, Data.of(self.points, times)
             return
@@ -124,15 +123,6 @@ def _distance_columns(columns: Columns, chosen: Sequence[str]) -> list[str]:
         if is_square and distances_in(coordinates(columns, names)) is not None:
             return names
     return []
-
-
-def _as_times(column: np.ndarray) -> np.ndarray:
-    """Dates in the ISO form become seconds from the first row."""
-    if is_text(column):
-        with suppress(ValueError):
-            dates = np.char.rstrip(column.astype(str), "Z").astype("datetime64[us]")
-            return (dates - dates[0]) / np.timedelta64(1, "s")
-    return column
 
 
 def _were_moved(positions: np.ndarray, array: np.ndarray | None) -> bool:

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morse_atlas.core.clouds.choices import bandwidth
 from morse_atlas.core.clouds.cloud import Cloud, Treatment
 from morse_atlas.core.clouds.complexes import complex_on, persistence
+from morse_atlas.core.clouds.defaults import bandwidth
 from morse_atlas.core.clouds.denoising import run_on
 from morse_atlas.core.clouds.density import densest_rows
 from morse_atlas.core.clouds.frames import Frame
-from morse_atlas.core.clouds.gaps import BRIDGED, valley_at
-from morse_atlas.core.clouds.nulls import HoleFree, hole_free_kinds
+from morse_atlas.core.clouds.nulls import NullModel, null_models
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, sample_of
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, DensitySettings
 from morse_atlas.core.parameters import AUTO
@@ -25,7 +24,7 @@ _MOST_MOVED_IN_A_SUBSAMPLE = 500
 
 @dataclass(frozen=True)
 class Replay:
-    kinds: list[HoleFree]
+    models: list[NullModel]
     treatment: Treatment
     settings: BarcodeSettings
     vertices: int
@@ -37,14 +36,14 @@ class Replay:
         if data.times is None:
             sample = sample_of(data.points, random)
         else:
-            sample = data.points[np.argsort(data.times)[:: -(-len(data.times) // SAMPLE_SIZE)]]
-        kinds = hole_free_kinds(frame.enter(sample), data.times is not None, random)
+            sample = data.points[data.time_order[:: -(-len(data.times) // SAMPLE_SIZE)]]
+        models = null_models(frame.enter(sample), data.times is not None)
         treatment = _for_hole_free_data(cloud.treatment, len(sample) / len(data.points))
-        return cls(kinds, treatment, settings, vertices)
+        return cls(models, treatment, settings, vertices)
 
     def __len__(self) -> int:
         """A bar beats n runs of its own kind with a chance of 1 in n + 1."""
-        return len(self.kinds) * (math.ceil(1 / (SHARE * self.settings.level) - 1e-9) - 1)
+        return len(self.models) * (math.ceil(1 / (SHARE * self.settings.level) - 1e-9) - 1)
 
     def __iter__(self) -> Iterator[np.ndarray]:
         """For each run, the longest finite bar of each dimension, in that run's own sigmas."""
@@ -53,17 +52,11 @@ class Replay:
     def _longest_bars(self, run: int) -> np.ndarray:
         # Its own stream: data made with the same seed must not reappear here.
         random = np.random.default_rng(np.random.SeedSequence(self.settings.seed, spawn_key=[run]))
-        points = self.kinds[run % len(self.kinds)].draw(random)
+        points = self.models[run % len(self.models)].draw(random)
         cloud, sigma = self._treated(points, random)
         built = complex_on(cloud / sigma, self.vertices, self.settings, random)
         joins, *holes = persistence(built, self.settings.max_dimension)
-        # Outliers never count as components, here or in the real data.
-        gaps = (
-            width
-            for width in joins[1:, 1]
-            if width <= BRIDGED or valley_at(width, built, points / sigma, 1).is_gap
-        )
-        return np.array([next(gaps, 0), *(np.diff(pairs).max(initial=0) for pairs in holes)])
+        return np.array([np.diff(pairs).max(initial=0) for pairs in (joins[1:], *holes)])
 
     def _treated(self, points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, float]:
         if isinstance(self.treatment, DenoiseSettings):

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from morse_atlas.core.clouds.barcode import Barcode
 from morse_atlas.core.clouds.denoising import run_on
-from morse_atlas.core.clouds.sampling import even_rows
+from morse_atlas.core.clouds.sampling import farthest_rows
 from morse_atlas.core.clouds.settings import DenoiseSettings
 from morse_atlas.core.errors import require
 from morse_atlas.core.parameters import MAX_SEED
@@ -55,7 +55,7 @@ def count_restarts(barcode: Barcode, subsets: list[np.ndarray]) -> None:
 def lifetimes(subsets: list[np.ndarray], dimension: int, scale: float) -> list[int]:
     """Through how many subsets in a row each class of their Rips complexes lives; most first."""
     dionysus = require("dionysus", "Confidence across restarts", "dionysus==2.1.1")
-    nets = [s[even_rows(s, _MOST_VERTICES[dimension], _SPACING * scale)] for s in subsets]
+    nets = [s[farthest_rows(s, _MOST_VERTICES[dimension], _SPACING * scale)] for s in subsets]
     spans = _simplex_spans(nets, dimension + 1, scale)
     filtration = dionysus.Filtration([list(simplex) for simplex in spans])
     _, diagrams, _ = dionysus.zigzag_homology_persistence(filtration, list(spans.values()))

@@ -18,7 +18,7 @@ def sample_of(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 @kernel
-def even_rows(points: np.ndarray, count: int, spacing: float = -1.0) -> np.ndarray:
+def farthest_rows(points: np.ndarray, count: int, spacing: float = -1.0) -> np.ndarray:
     """Row 0, then always the farthest, until there are `count` or the rest lie within `spacing`."""
     rows = np.zeros(min(count, len(points)), np.int64)
     nearest = np.full(len(points), np.inf)

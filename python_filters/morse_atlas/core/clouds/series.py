@@ -11,16 +11,12 @@ import numpy as np
 from scipy.signal import fftconvolve
 
 from morse_atlas.core.clouds.cloud import Data
-from morse_atlas.core.clouds.frames import frame_for
+from morse_atlas.core.clouds.frames import LOW_DIMENSION, frame_for
 from morse_atlas.core.clouds.settings import DenoiseSettings
 from morse_atlas.core.parameters import AUTO
 
-_FORGOTTEN = 0.25  # The autocorrelation at which a series has lost sight of where it was.
-_WIDEST = 1.5  # Times the lag at which that happens.
-_SIMPLE_AXES = 3
-_LEAST_VARIANCE = 0.1
-_GROWTH = 1.25
-_SECTORS = 6
+_DECORRELATED = 0.25  # The autocorrelation below which two steps count as independent.
+_WIDTH_RATIO = 1.25  # Between the smoothing widths that are tried.
 _STEADY = 0.85  # Both the least number of turns, and the least phase locking to an even pace.
 
 
@@ -29,7 +25,7 @@ def smoothed(data: Data, settings: DenoiseSettings) -> tuple[Data, float]:
     as_given = settings.smoothing == 0 or (settings.smoothing == AUTO and settings.sigma != AUTO)
     if data.times is None or as_given:
         return data, 0.0
-    order = np.argsort(data.times)
+    order = data.time_order
     series = data.points[order]
     width = _width(series, settings) if settings.smoothing == AUTO else settings.smoothing
     return replace(data, points=_blurred(series, width)[np.argsort(order)]), width
@@ -39,23 +35,24 @@ def _width(series: np.ndarray, settings: DenoiseSettings) -> float:
     """The least smoothing that leaves a path of a few axes, but no more than its memory allows."""
     series = frame_for(series, replace(settings, axes=0)).enter(series)
     settings = replace(settings, axes=AUTO, sigma=AUTO, scale_columns=False)
-    variance, memory = series.var(axis=0).sum(), memory_of(series)
-    width, path = 0.0, series
-    while memory > 1 and frame_for(path, settings).enter(path[:1]).size > _SIMPLE_AXES:
-        wider = min(max(_GROWTH * width, 1), _WIDEST * memory)
-        path = _blurred(series, wider)
-        if wider == width or path.var(axis=0).sum() < _LEAST_VARIANCE * variance:
-            break
-        width = wider
+    lag, width, path = decorrelation_lag(series), 0.0, series
+    while lag > max(width, 1) and frame_for(path, settings).dimension > LOW_DIMENSION:
+        width = min(max(_WIDTH_RATIO * width, 1), lag)
+        path = _blurred(series, width)
     return width
 
 
-def memory_of(series: np.ndarray) -> int:
+def decorrelation_lag(series: np.ndarray) -> int:
     """After how many steps a series has forgotten where it was; 1 for independent points."""
-    lag, limit = 1, 2 * (1 - _FORGOTTEN) * series.var(axis=0).mean()
+    lag, limit = 1, 2 * (1 - _DECORRELATED) * series.var(axis=0).mean()
     while lag < len(series) // 4 and np.mean((series[lag:] - series[:-lag]) ** 2) < limit:
         lag += 1 + lag // 10
     return lag
+
+
+def is_path(data: Data) -> bool:
+    """Whether the points are a series in which successive rows are correlated."""
+    return data.times is not None and decorrelation_lag(data.points[data.time_order]) > 1
 
 
 def _blurred(series: np.ndarray, width: float) -> np.ndarray:
@@ -70,23 +67,17 @@ def _blurred(series: np.ndarray, width: float) -> np.ndarray:
 
 def independent_rows(series: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """One row from each stretch that the series takes to forget where it was."""
-    memory = memory_of(series)
+    memory = decorrelation_lag(series)
     starts = np.arange(len(series) // memory) * memory
     return starts + random.integers(memory, size=len(starts))
 
 
-def goes_round(angles: np.ndarray) -> bool:
+def goes_round(angles: np.ndarray, times: np.ndarray) -> bool:
     """Whether a series with these angles, in turns, goes round a loop or only crosses itself.
 
-    It goes round if it passes every part of the loop twice, or turns steadily all the time.
+    It goes round if it winds around it twice, or turns steadily all the time.
     """
     turns = np.unwrap(angles, period=1)
-    steady = np.linspace(turns[0], turns[-1], len(turns))
+    steady = np.interp(times, times[[0, -1]], turns[[0, -1]])
     locking = np.abs(np.exp(2j * np.pi * (turns - steady)).mean())
-    passes, border = np.zeros(_SECTORS, int), round(_SECTORS * turns[0])
-    for position in _SECTORS * turns:
-        while abs(position - border) >= 1:
-            step = 1 if position > border else -1
-            passes[min(border, border + step) % _SECTORS] += 1
-            border += step
-    return bool(passes.min() >= 2 or (abs(turns[-1] - turns[0]) >= _STEADY and locking >= _STEADY))
+    return bool(np.ptp(turns) >= 2 or min(abs(turns[-1] - turns[0]), locking) >= _STEADY)

@@ -1,79 +1,41 @@
-"""When to stop: once the points have settled, or before a clear loop is erased."""
+"""Early stopping of the de-noising, before it erases a prominent loop."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from morse_atlas.core.clouds.complexes import persistence, rips_complex
-from morse_atlas.core.clouds.gaps import BRIDGED, valley_at
+from morse_atlas.core.clouds.defaults import RESOLUTION, SUBSET_SIZE
 from morse_atlas.core.clouds.iteration import Ascent
-from morse_atlas.core.clouds.sampling import even_rows
+from morse_atlas.core.clouds.sampling import farthest_rows
 from morse_atlas.core.reporting import progress
 
-_CLEAR = 2.0  # In sigmas, like the next one.
-_SETTLED = 1e-3
-_RETAINED = 0.75
-_CHECKPOINTS = (0, 4, 15, 50, 100, 150)
-_WATCHED_POINTS = 200
+_MIN_LENGTH_RATIO = 0.75  # Of a loop's bar, to the longest that it has been.
+_CHECKPOINTS = (0, 4, 15, 50)
 
 
 @dataclass(frozen=True)
 class Stop:
+    """The points after so many iterations of an ascent."""
+
     ascent: Ascent
     iterations: int
     points: np.ndarray
-    saved_a_loop: bool = False
+    is_early: bool = False
 
 
-class LoopWatch:
-    """Remembers the clear loops, and tells when one of them fades or is torn open."""
-
-    def __init__(self, sample: np.ndarray, sigma: float) -> None:
-        self._sample, self._sigma = sample, sigma
-        self._clear = np.empty(0)
-        self._latest_birth = np.inf
-
-    @property
-    def has_seen_a_loop(self) -> bool:
-        return len(self._clear) > 0
-
-    def all_kept_in(self, points: np.ndarray) -> bool:
-        """Whether these points still show every clear loop. If so, their own are noted."""
-        births, lengths = self._closed_loops(points)
-        seen = len(self._clear)
-        if len(lengths) < seen or np.any(lengths[:seen] < _RETAINED * self._clear):
-            return False
-        lengths[:seen] = np.maximum(lengths[:seen], self._clear)
-        self._clear = lengths[lengths >= _CLEAR]
-        if self.has_seen_a_loop:
-            self._latest_birth = births[lengths >= _CLEAR].max(initial=BRIDGED)
-        return True
-
-    def _closed_loops(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Births and lengths, in sigmas, of the long loops that span no gap; longest first."""
-        if len(points) > _WATCHED_POINTS:
-            points = points[even_rows(points, _WATCHED_POINTS)]
-        rips = rips_complex(points)
-        pairs = persistence(rips, 1)[1]
-        births, lengths = pairs[:, 0] / self._sigma, np.diff(pairs)[:, 0] / self._sigma
-        closed = (lengths >= _RETAINED * _CLEAR) & (births <= self._latest_birth)
-        for bar in np.flatnonzero(closed):
-            closed[bar] = not valley_at(pairs[bar, 0], rips, self._sample, self._sigma).is_gap
-        return births[closed], lengths[closed]
-
-
-def stop_in_time(ascent: Ascent, watch: LoopWatch, limit: int) -> Stop:
-    """Follow the ascent to its end, or to the last checkpoint that kept every clear loop."""
-    safe, previous = Stop(ascent, 0, ascent.start), np.full_like(ascent.start, np.inf)
-    for iteration, points in enumerate(ascent):
+def stop_early(ascent: Ascent, limit: int) -> Stop:
+    """Iterate up to the limit, or to the last checkpoint that keeps every prominent loop."""
+    iterations, kept, longest = 0, ascent.start, np.empty(0)
+    for iteration, points in enumerate(islice(ascent, limit + 1)):
         progress("De-noising", iteration, limit)
-        last = iteration == limit or np.abs(points - previous).max() < _SETTLED * ascent.sigma
-        previous = points
-        if not (last or iteration in _CHECKPOINTS):
+        if iteration not in (*_CHECKPOINTS, limit):
             continue
-        if (watch.has_seen_a_loop or not last) and not watch.all_kept_in(points):
-            return Stop(ascent, safe.iterations, safe.points, saved_a_loop=True)
-        safe = Stop(ascent, iteration, points)
-        if last:
-            break
-    return safe
+        rips = rips_complex(points[farthest_rows(points, SUBSET_SIZE)])
+        lengths = np.append(np.diff(persistence(rips, 1)[1]), np.zeros_like(longest))
+        if np.any(lengths[: len(longest)] < _MIN_LENGTH_RATIO * longest):
+            return Stop(ascent, iterations, kept, is_early=True)
+        lengths[: len(longest)] = np.maximum(lengths[: len(longest)], longest)
+        iterations, kept, longest = iteration, points, lengths[lengths >= RESOLUTION * ascent.sigma]
+    return Stop(ascent, iterations, kept)

@@ -4,15 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.spatial import KDTree
 
 from morse_atlas.core.clouds.cloud import Data
-from morse_atlas.core.clouds.series import memory_of
+from morse_atlas.core.clouds.series import is_path
 from morse_atlas.core.reporting import log
 
 _ROWS_PER_LEVEL = 3  # A column is discrete if this many different rows share each of its values.
 _FEWEST_LEVELS = 5  # Fewer values are separate layers, unless they are 1 apart.
-_PROBES = 200
 
 
 def untied(data: Data, random: np.random.Generator) -> Data:
@@ -24,12 +22,8 @@ def untied(data: Data, random: np.random.Generator) -> Data:
     distinct = data.points[rows]
     discrete = [axis for axis, column in enumerate(distinct.T) if _is_discrete(column)]
     by_rounding = len(discrete) == np.ptp(distinct, axis=0).astype(bool).sum()
-    copies = len(data.points) - len(rows)
-    if (
-        copies
-        and not _is_path(data)
-        and not (by_rounding and _fills_its_lattice(data.points, rows))
-    ):
+    # If all columns are discrete, equal rows are a measure of the density.
+    if len(rows) < len(data.points) and not (by_rounding or is_path(data)):
         log.info(f"The verdict counts equal rows once, which leaves {len(rows):,}.")
         data = Data(distinct, data.rows[rows], None if data.times is None else data.times[rows])
     if not discrete:
@@ -46,23 +40,11 @@ def distinct_rows(points: np.ndarray) -> np.ndarray:
     return np.sort(np.unique(points, axis=0, return_index=True)[1])
 
 
-def _is_path(data: Data) -> bool:
-    """Whether the rows are a smooth series, for which to repeat a row is to return."""
-    return data.times is not None and memory_of(data.points[np.argsort(data.times)]) > 1
-
-
 def _is_discrete(column: np.ndarray) -> bool:
     levels = np.unique(column)
     return 1 < len(levels) <= len(column) / _ROWS_PER_LEVEL and (
         len(levels) >= _FEWEST_LEVELS or np.diff(levels).min() == 1
     )
-
-
-def _fills_its_lattice(points: np.ndarray, distinct: np.ndarray) -> bool:
-    """Whether most rows have another in the next cell. Then repeats are a count of density."""
-    cells = np.column_stack([np.unique(column, return_inverse=True)[1] for column in points.T])
-    probes = cells[:: -(-len(cells) // _PROBES)]
-    return bool(np.median(KDTree(cells[distinct]).query(probes, k=[2], p=1)[0]) <= 1)
 
 
 def _even_shares(tied: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -1,25 +1,28 @@
 """From a cloud to its judged barcode and its Betti numbers."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.clouds.angles import angles_of
 from morse_atlas.core.clouds.barcode import FEATURES, Bar, Barcode
-from morse_atlas.core.clouds.choices import bandwidth, would_collapse
 from morse_atlas.core.clouds.cloud import Cloud, Data
+from morse_atlas.core.clouds.combining import RawFindings
 from morse_atlas.core.clouds.complexes import complex_on, persistence, vertex_count
 from morse_atlas.core.clouds.cycles import Walks
+from morse_atlas.core.clouds.defaults import bandwidth, would_collapse
 from morse_atlas.core.clouds.denoising import denoised, with_start_rows
 from morse_atlas.core.clouds.density import thresholded
 from morse_atlas.core.clouds.frames import frame_for, principal_axes, without_noise_floor
 from morse_atlas.core.clouds.geodesics import geodesic_diagrams
-from morse_atlas.core.clouds.merging import RawFindings
 from morse_atlas.core.clouds.replay import Replay
+from morse_atlas.core.clouds.replicates import without_replicates
 from morse_atlas.core.clouds.restarts import count_restarts, restarted
 from morse_atlas.core.clouds.sampling import sample_of
+from morse_atlas.core.clouds.series import is_path
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, DensitySettings
-from morse_atlas.core.clouds.significance import Evidence, replay_test
+from morse_atlas.core.clouds.significance import dismiss_unsupported, monte_carlo_test
 from morse_atlas.core.clouds.ties import untied
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import settings_from, takes
@@ -30,7 +33,13 @@ _SOURCES = {
     DensitySettings: "densest points",
     type(None): "points",
 }
-_FEWEST_POINTS = {1: 40, 2: 200}  # By dimension.
+_MIN_POINTS_FOR_A_HOLE = {1: 40, 2: 200}  # By dimension.
+_MAX_SPREAD_RATIO = 5.0  # Of a column's standard deviation to the next smaller one.
+
+SEVERAL_SERIES = (
+    "The rows hold several series with the same times, and series that cross would pass for a loop."
+    " Judge each on its own, by grouping the rows by their run or crop."
+)
 
 
 @takes(BarcodeSettings, DenoiseSettings)
@@ -89,7 +98,9 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
             "Restarts need de-noised points. De-noise them first, or set restarts to 0."
         )
     if settings.significance:
-        cloud = _without_ties(cloud, settings.seed)
+        if cloud.data.has_several_series:
+            raise AtlasError(SEVERAL_SERIES)
+        cloud = _without_repeats(cloud, settings.seed)
     random = np.random.default_rng(settings.seed)
     vertices = vertex_count(len(cloud.points), settings)
     if vertices < len(cloud.points):
@@ -112,23 +123,31 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
         whole = without_noise_floor(cloud.data.points, cloud.treatment)
         walks = Walks.through(cloud.data, whole, random)
         raw = RawFindings(geodesic_diagrams(walks, settings), walks, settings)
-        replay = Replay.of(cloud, frame, settings, vertices)
-        evidence = Evidence(walks, frame, sample, built, sigma)
-        tested = replay_test(bars, replay, evidence, sigma, raw.settle)
-        barcode.null_lengths, barcode.null_runs = tested
+        if not raw.is_final:
+            replay = Replay.of(cloud, frame, settings, vertices)
+            check = partial(
+                dismiss_unsupported, built=built, frame=frame, walks=walks, sample=sample
+            )
+            tested = monte_carlo_test(bars, replay, sigma, check, raw.is_complete)
+            barcode.null_lengths, barcode.null_runs = tested
         raw.merge_into(barcode)
         barcode.advice = _too_few(barcode, cloud, sample) | barcode.advice
         _report(barcode, settings)
+        _hint_at_units(barcode, cloud.data.points, frame.scales)
     if settings.restarts and restartable:
         points = frame.enter(cloud.data.points)
         count_restarts(barcode, restarted(points, restartable, settings.restarts))
     return barcode
 
 
-def _without_ties(cloud: Cloud, seed: int) -> Cloud:
+def _without_repeats(cloud: Cloud, seed: int) -> Cloud:
+    """The same treatment of the data without its ties and repeated measurements."""
     # Its own stream: data made with the same seed must not reappear in the dithering.
     random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[0, 0]))
-    if (data := untied(cloud.data, random)) is cloud.data:
+    data = untied(cloud.data, random)
+    if not is_path(data):
+        data = without_replicates(data, without_noise_floor(data.points, cloud.treatment), random)
+    if data is cloud.data:
         return cloud
     with muted():
         if isinstance(cloud.treatment, DenoiseSettings):
@@ -143,10 +162,10 @@ def _too_few(barcode: Barcode, cloud: Cloud, sample: np.ndarray) -> dict[int, st
     for dimension, found in enumerate(barcode.betti_numbers):
         if found or dimension >= axes:
             continue
-        if count < _FEWEST_POINTS[dimension]:
+        if count < _MIN_POINTS_FOR_A_HOLE[dimension]:
             advice[dimension] = (
                 f"{count} points are too few. Even a clean shape needs about"
-                f" {_FEWEST_POINTS[dimension]}."
+                f" {_MIN_POINTS_FOR_A_HOLE[dimension]}."
             )
         elif would_collapse(sample):
             advice[dimension] = (
@@ -154,6 +173,18 @@ def _too_few(barcode: Barcode, cloud: Cloud, sample: np.ndarray) -> dict[int, st
                 " only the columns that matter."
             )
     return advice
+
+
+def _hint_at_units(barcode: Barcode, points: np.ndarray, scales: np.ndarray) -> None:
+    """Point out columns that hardly count in distances. It is a warning if no hole was found."""
+    spreads = np.sort((points - points[0]).std(axis=0) / scales)
+    spreads = spreads[spreads > 1e-12 * spreads[-1]]
+    # Principal components and latents also differ widely in spread, but by small steps.
+    if (ratio := np.max(spreads[1:] / spreads[:-1], initial=1)) > _MAX_SPREAD_RATIO:
+        (log.info if any(barcode.betti_numbers[1:]) else log.warning)(
+            f"Some columns spread at least {ratio:,.0f} times as widely as the others, which then"
+            " hardly count. If their units differ, de-noise with scale_columns."
+        )
 
 
 def _report(barcode: Barcode, settings: BarcodeSettings) -> None:

@@ -68,6 +68,7 @@ class PersistenceBarcode(Filter):
         from morse_atlas.core.clouds.cloud import Cloud
         from morse_atlas.core.clouds.point_tables import SOURCE_ROW
         from morse_atlas.core.clouds.studies import Study
+        from morse_atlas.core.clouds.verdict import SEVERAL_SERIES
         from morse_atlas.core.tables import beside
         from morse_atlas.figures.barcode import barcode_figure, picture_of
         from morse_atlas.filters.convert import to_picture, to_points, to_polylines, to_table
@@ -87,6 +88,9 @@ class PersistenceBarcode(Filter):
                     " Connect one Topological Denoise or Density Threshold directly."
                 )
                 settings = replace(settings, significance=False)
+        if settings.significance and any(c.data.has_several_series for c in study.clouds.values()):
+            log.warning(f"The bars are not judged. {SEVERAL_SERIES}")
+            settings = replace(settings, significance=False)
         barcodes = study.barcodes(settings)
         self.chosen |= barcodes.findings
         angles, source = study.angles(barcodes), study.source

@@ -1,0 +1,101 @@
+"""One barcode from two tests. Each gives a lower bound on a Betti number, so the higher is kept."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from morse_atlas.core.clouds.barcode import Bar, Barcode, Diagram
+from morse_atlas.core.clouds.cycles import Walks
+from morse_atlas.core.clouds.frames import LOW_DIMENSION, frame_for
+from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
+from morse_atlas.core.parameters import AUTO
+
+_ADVICE = (
+    "A bar is long, but hole-free data too often make one as long. More points, or less noise,"
+    " would settle it."
+)
+
+
+@dataclass(frozen=True)
+class RawFindings:
+    """diagrams: what the untreated points show, by dimension; none if they are too few."""
+
+    diagrams: list[Diagram]
+    walks: Walks
+    settings: BarcodeSettings
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the treated points need no test."""
+        return self._is_on_manifold and not self._prefers_treated
+
+    @cached_property
+    def _is_on_manifold(self) -> bool:
+        """Whether the points lie on a manifold, to which the null models do not apply.
+
+        That is so if they show a hole and do not fill their space, and for independent points on a
+        curve or a sheet that bends through many dimensions.
+        """
+        if not self.diagrams:
+            return False
+        graph = self.walks.graph
+        if any(diagram.count() for diagram in self.diagrams[1:]):
+            return round(graph.dimension) < graph.points.shape[1]
+        axes = frame_for(graph.points, DenoiseSettings()).dimension
+        return not self.walks.in_time_order and graph.dimension < LOW_DIMENSION < axes
+
+    def is_complete(self, candidates: list[Bar], unbeaten: list[Bar]) -> bool:
+        """Whether these finite bars of the treated points can add nothing to the findings."""
+        for dimension, known in enumerate(self._known):
+            # Beside holes that are known, only a bar that can still be significant is worth time.
+            bars = [b for b in (unbeaten if known else candidates) if b.dimension == dimension]
+            if len(bars) > known or self._in_other_components(bars):
+                return False
+        return True
+
+    def merge_into(self, barcode: Barcode) -> None:
+        """Replace the treated points' bars in each dimension where the raw points show more."""
+        kept = []
+        for dimension in range(barcode.max_dimension + 1):
+            diagrams = self._alternatives(barcode, dimension)
+            kept.append(best := max(diagrams, key=lambda diagram: diagram.strength))
+            if max(sum(diagram.strength) for diagram in diagrams) > best.count():
+                barcode.advice[dimension] = _ADVICE
+        barcode.bars = [bar for diagram in kept for bar in diagram.bars]
+        barcode.sources = [diagram.source for diagram in kept]
+        barcode.null_lengths = [diagram.null_length for diagram in kept]
+
+    def _alternatives(self, barcode: Barcode, dimension: int) -> list[Diagram]:
+        """The diagrams to choose from. Of two that show as much, the first is preferred."""
+        raw = self.diagrams[dimension : dimension + 1]
+        if self.is_final:
+            return raw
+        source, bars = barcode.sources[dimension], barcode.of_dimension(dimension)
+        treated = Diagram(source, bars, barcode.null_lengths[dimension])
+        if self._is_on_manifold:
+            return [treated] if treated.strength == raw[0].strength else raw
+        if not self._known[dimension]:
+            return [treated, *raw]
+        more = [replace(b, source=source) for b in self._in_other_components(bars) if b.significant]
+        return [raw[0].with_bars(more), treated]
+
+    @property
+    def _prefers_treated(self) -> bool:
+        """A user who sets up the complex, or asks for restarts, wants the treated points' bars."""
+        settings = self.settings
+        return settings.complex != "rips" or settings.vertices != AUTO or settings.restarts > 0
+
+    @cached_property
+    def _known(self) -> list[int]:
+        """By dimension, how many significant finite bars the treated points need not show again."""
+        if self._prefers_treated or not self.diagrams:
+            return [0] * (self.settings.max_dimension + 1)
+        return [diagram.count() - (not d) for d, diagram in enumerate(self.diagrams)]
+
+    def _in_other_components(self, bars: list[Bar]) -> list[Bar]:
+        """The loops among these that lie in a component where the raw points show none."""
+        loops = [(bar, bar.loop.cycle[0]) for bar in bars if bar.loop]
+        if not loops or not self._known[1] or self.walks.in_time_order:
+            return []
+        labels, raw = self.walks.graph.labels, self.diagrams[1].bars
+        taken = {labels[bar.loop.cycle[0]] for bar in raw if bar.loop and bar.significant}
+        return [bar for bar, row in loops if labels[row] not in taken]
