@@ -14,7 +14,7 @@ from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, P
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.settings import FigureSettings
 
-_MOST_DRAWN = 20_000  # Of the input's points, in the view.
+_MAX_DRAWN = 20_000  # Of the input's points, in the view.
 _DRAWINGS = ("barcode.pdf", "barcode.svg")
 _TABLES = ("points.csv", "barcode.csv", "angles.csv", "loops.csv")
 _FILES = (*_TABLES, "barcode.png", *_DRAWINGS, "view.pvsm")
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     rows = {SOURCE_ROW: np.arange(len(source.points))}
 
     usable = np.concatenate([cloud.data.rows for cloud in study.clouds.values()])
-    drawn = usable[random_rows(len(usable), _MOST_DRAWN, np.random.default_rng(0))]
+    drawn = usable[random_rows(len(usable), _MAX_DRAWN, np.random.default_rng(0))]
     steps = {
         "point_cloud_reader": {"file_name": str(arguments.points.absolute())},
         "topological_denoise": points.as_dict() | denoising.as_dict() | study.chosen,

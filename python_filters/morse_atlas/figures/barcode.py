@@ -20,9 +20,9 @@ from morse_atlas.figures.style import pixels_of, save_figure, styled
 
 _DPI = 200
 _LONGEST_SHOWN = 10  # Of each dimension, beside every significant bar.
-_COLOURS = {Finding.SIGNIFICANT: "#d55e00", Finding.SUGGESTIVE: "#56b4e9"}
+_COLOURS = {Finding.SIGNIFICANT: "#d55e00", Finding.UNRESOLVED: "#56b4e9"}
 _DISMISSED, _NULL = "#8c96a0", "#222222"
-_TOLD_BY_LENGTH = (*_COLOURS, Finding.TOO_SHORT, Finding.NOT_JUDGED)
+_EVIDENT_FROM_LENGTH = (*_COLOURS, Finding.TOO_SHORT, Finding.NOT_JUDGED)
 
 
 @takes(FigureSettings)
@@ -85,12 +85,12 @@ def _worth_showing(bars: list[Bar]) -> list[Bar]:
 
 
 def _remark(bars: list[Bar], source: str, restarts: int) -> str:
-    """What the lengths of the bars do not tell."""
+    """The source, the p-value, and why the longest bar was dismissed."""
     finite = [bar for bar in bars if math.isfinite(bar.death)]
     remarks = [source]
     if p_values := [bar.p_value for bar in finite if bar.significant]:
         remarks.append("p < 0.001" if max(p_values) < 0.001 else f"p ≤ {max(p_values):.2g}")
-    if finite and finite[0].finding not in _TOLD_BY_LENGTH:
+    if finite and finite[0].finding not in _EVIDENT_FROM_LENGTH:
         remarks.append(f"longest: {finite[0].finding.value}")
     if finite and finite[0].restarts is not None:
         remarks.append(f"in {finite[0].restarts} of {restarts} restarts")
@@ -101,7 +101,7 @@ def _add_legend(figure: Figure) -> None:
     keys = [
         *(Line2D([], [], color=c, lw=4, label=finding.value) for finding, c in _COLOURS.items()),
         Line2D([], [], color=_DISMISSED, lw=4, label="not significant"),
-        Line2D([], [], color=_NULL, ls=":", lw=1.2, label="reach of chance"),
+        Line2D([], [], color=_NULL, ls=":", lw=1.2, label="needed length"),
     ]
     # Room is made by hand, since Debian's ParaView has a Matplotlib that cannot do it.
     figure.legend(

@@ -10,7 +10,7 @@ import morse_atlas as ma
 from benchmarks.denoise_cases import by_the_formulas, on_circle, shape
 from morse_atlas.core.clouds.cloud import Data
 from morse_atlas.core.clouds.complexes import persistence, rips_complex
-from morse_atlas.core.clouds.denoising import denoised, denoising_film
+from morse_atlas.core.clouds.denoising import denoised, denoising_steps
 from morse_atlas.core.clouds.settings import DenoiseSettings
 
 PAPERS = {"sigma": 0.6, "omega": 0.1, "step": 0.05, "iterations": 200}
@@ -81,7 +81,7 @@ def test_scaled_columns_may_have_any_units():
 
 def test_the_film_runs_from_the_start_to_the_result():
     points = shape("circle", 0.3)(7)
-    film = denoising_film(Data.of(points), DenoiseSettings(iterations=6))
+    film = denoising_steps(Data.of(points), DenoiseSettings(iterations=6))
     assert len(film) == 7
     assert np.allclose(film[0].points, points[film[0].rows])
     assert np.allclose(film[3].points, denoised(film[3].data, film[3].treatment).points)

@@ -24,7 +24,7 @@ from benchmarks.denoise_real import CLOUDS
 from morse_atlas.core.clouds.angles import angles_of
 from morse_atlas.core.clouds.barcode import Finding
 from morse_atlas.core.clouds.cloud import Data
-from morse_atlas.core.clouds.ties import untied
+from morse_atlas.core.clouds.ties import without_ties
 from morse_atlas.core.clouds.verdict import barcode_of_points
 from morse_atlas.readers.points import read_points
 
@@ -78,7 +78,7 @@ def test_dithering_fills_the_steps_but_not_a_real_gap():
     counts = (
         np.random.default_rng(0).integers(5, size=(2000, 2)) + np.arange(2000)[:, None] % 2 * 50
     )
-    spread = np.sort(untied(Data.of(counts), np.random.default_rng(0)).points[:, 0])
+    spread = np.sort(without_ties(Data.of(counts), np.random.default_rng(0)).points[:, 0])
     *_, second, widest = np.sort(np.diff(spread))
     assert second < 0.2 and widest > 40
 

@@ -42,7 +42,7 @@ class Finding(Enum):
     SIGNIFICANT = "significant"
     NOT_JUDGED = "not judged"
     TOO_SHORT = "no longer than in hole-free data"
-    SUGGESTIVE = "unresolved"
+    UNRESOLVED = "unresolved"
     NO_GAP = "no gap in the data"
     SPANS_A_GAP = "closes across a gap"
     NO_RETURN = "the series only crosses itself"
@@ -70,14 +70,14 @@ class Bar:
     @property
     def is_candidate(self) -> bool:
         """Whether it is significant or unresolved."""
-        return self.finding in (Finding.SIGNIFICANT, Finding.SUGGESTIVE)
+        return self.finding in (Finding.SIGNIFICANT, Finding.UNRESOLVED)
 
     def judge(self, p_value: float, level: float) -> None:
         self.p_value = min(p_value, 1.0)
         if p_value <= level * (1 + 1e-9):
             self.finding = Finding.SIGNIFICANT
         elif p_value <= unresolved_up_to(level) * (1 + 1e-9):
-            self.finding = Finding.SUGGESTIVE
+            self.finding = Finding.UNRESOLVED
         else:
             self.finding = Finding.TOO_SHORT
 
@@ -95,8 +95,8 @@ class Diagram:
 
     @property
     def strength(self) -> tuple[int, int]:
-        """How much the test found, to compare it with another."""
-        return self.count(), self.count(Finding.SUGGESTIVE)
+        """The numbers of significant and of unresolved bars, by which tests are compared."""
+        return self.count(), self.count(Finding.UNRESOLVED)
 
     def with_bars(self, more: list[Bar]) -> "Diagram":
         return replace(self, bars=sorted(self.bars + more, key=lambda bar: -bar.length))
@@ -186,7 +186,7 @@ class Barcodes:
 
     @property
     def findings(self) -> dict[str, Any]:
-        """For the record of a run."""
+        """The Betti numbers and how they were found, for settings.json."""
         found = {
             str(value): {
                 "betti_numbers": tuple(map(int, barcode.betti_numbers)),

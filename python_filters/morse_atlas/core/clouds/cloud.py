@@ -57,7 +57,7 @@ class Data:
 
 @dataclass(frozen=True)
 class Cloud:
-    """What a treatment made of some data. A barcode needs both, to replay the treatment."""
+    """Points after a treatment, with the data and settings that a barcode needs to replay it."""
 
     data: Data
     points: np.ndarray

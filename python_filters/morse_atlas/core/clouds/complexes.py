@@ -1,6 +1,6 @@
 """Vietoris-Rips and lazy witness complexes, and their persistence by GUDHI.
 
-Both are flag complexes, so a matrix of the scales at which the edges appear says everything.
+Both are flag complexes, so the matrix of the edges' filtration values determines them.
 """
 
 import math
@@ -15,10 +15,10 @@ from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.kernels import kernel
 from morse_atlas.core.parameters import AUTO
 
-_USUAL_VERTICES = (200, 200, 100)  # By highest dimension.
-_USUAL_LANDMARKS = 100
+_DEFAULT_VERTICES = (200, 200, 100)  # By highest dimension.
+_DEFAULT_LANDMARKS = 100
 # By highest dimension. At these sizes a clean circle takes 1.3 GB, and a clean sphere 0.5 GB.
-_MOST_SIMPLICES = (10**7, 2 * 10**8, 2 * 10**8)
+_MAX_SIMPLICES = (10**7, 2 * 10**8, 2 * 10**8)
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ def vertex_count(points: int, settings: BarcodeSettings) -> int:
     if settings.vertices != AUTO:
         count = min(settings.vertices, points)
     elif settings.complex == "witness":
-        count = min(_USUAL_LANDMARKS, (points + 1) // 2)  # Landmarks need others to witness them.
+        count = min(_DEFAULT_LANDMARKS, (points + 1) // 2)  # Landmarks need others to witness them.
     else:
-        count = min(_USUAL_VERTICES[top], points)
-    if (simplices := math.comb(count, top + 2)) > _MOST_SIMPLICES[top]:
-        most = int((_MOST_SIMPLICES[top] * math.factorial(top + 2)) ** (1 / (top + 2)))
+        count = min(_DEFAULT_VERTICES[top], points)
+    if (simplices := math.comb(count, top + 2)) > _MAX_SIMPLICES[top]:
+        most = int((_MAX_SIMPLICES[top] * math.factorial(top + 2)) ** (1 / (top + 2)))
         raise AtlasError(
             f"{count:,} vertices span {simplices:.1e} simplices for dimension {top}, which could"
             f" exhaust memory. Set vertices to {most:,} or fewer, or to auto."

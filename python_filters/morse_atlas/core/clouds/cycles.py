@@ -1,4 +1,4 @@
-"""Whether a loop is in the data: whether one can walk round it from neighbour to neighbour."""
+"""Representative cycles of loops: closed walks through the data, between close neighbours."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,7 +82,7 @@ class Walks:
             csr_matrix((costs[kept] + 1e-30, (first[kept], second[kept])), (count, count))
             for kept in np.isfinite(costs) & [~odd, odd]
         )
-        # In two copies of the graph, between which odd steps cross, it leads to its start's copy.
+        # In the double cover, where odd steps change sheets, it is a path from a row to its copy.
         cover = bmat([[staying, crossing], [crossing, staying]], "csr")
         labels = connected_components(cover, directed=False)[1]
         starts = np.unique(first[odd & np.isfinite(costs)])
@@ -94,7 +94,7 @@ class Walks:
         return _path_to_other_copy(cover, path[len(path) // 2])
 
     def line_of(self, cycle: np.ndarray) -> np.ndarray:
-        """A cycle without the scatter of its points. Its end repeats its start."""
+        """The cycle, smoothed over each point's neighbours. Its end repeats its start."""
         near = np.column_stack([cycle, self.graph.neighbours[cycle, : self.graph.k // 2]])
         line = self.points[near].mean(axis=1)
         for _ in range(min(len(cycle) // 10, 8)):

@@ -62,8 +62,8 @@ def denoised(data: Data, settings: DenoiseSettings) -> Cloud:
     return cloud
 
 
-def denoising_film(data: Data, settings: DenoiseSettings) -> list[Cloud]:
-    """The cloud after each iteration, each with the settings that lead to it and no further."""
+def denoising_steps(data: Data, settings: DenoiseSettings) -> list[Cloud]:
+    """The cloud after each iteration, each with the settings that reproduce it."""
     final, run = _denoised(data, settings)
     frame = frame_for(final.data.points, settings)
     return [
@@ -109,11 +109,11 @@ def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
 
 
 def _stopped_if_too_few(points: np.ndarray, settings: DenoiseSettings) -> DenoiseSettings:
-    """This follows from size and spread, so the replay on hole-free data takes it over."""
+    """The settings without iterations, if those would collapse the cloud. The replay keeps this."""
     sample = sample_of(points, np.random.default_rng(settings.seed))
     if not (settings.iterations == settings.sigma == AUTO and would_collapse(sample)):
         return settings
-    log.info("The points stay put: they are too few for their dimension to be de-noised.")
+    log.info("The points are not moved: they are too few for their dimension to be de-noised.")
     keep_all = settings.subset == AUTO and len(points) <= SUBSET_SIZE
     return replace(settings, iterations=0, subset=len(points) if keep_all else settings.subset)
 
@@ -139,7 +139,7 @@ def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
 
 def _iterated(ascent: Ascent, settings: DenoiseSettings) -> Stop:
     if settings.iterations == AUTO:
-        return stop_early(ascent, settings.most_iterations)
+        return stop_early(ascent, settings.max_iterations)
     subsets = iter(ascent)
     for iteration in range(settings.iterations):
         progress("De-noising", iteration, settings.iterations)
@@ -151,7 +151,7 @@ def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic
     count, dimension = shape
     asked = SUBSET_SIZE if settings.subset == AUTO else settings.subset
     pairs = count * (len(settings.start_rows) or min(asked, count))
-    # Whoever gives sigma may be following the formulas, where rounding grows with each iteration.
+    # A user who gives sigma may compare with the formulas, and rounding grows with each iteration.
     exact = settings.sigma != AUTO and pairs <= _SMALL_JOB_PAIRS
     double = exact if settings.precision == "auto" else settings.precision == "double"
     large = pairs * max(dimension, 8) >= _GPU_JOB_PRODUCTS

@@ -1,4 +1,4 @@
-"""Matrices of distances, told from matrices of points and turned into them."""
+"""Recognizes a distance matrix, and turns it into points by classical scaling."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The coordinates that the work is done in: centred, and perhaps scaled and projected."""
+"""Coordinate frames: centred, and perhaps standardized and projected on principal axes."""
 
 from dataclasses import dataclass, replace
 
@@ -17,6 +17,8 @@ _KEPT_VARIANCE = 0.9
 
 @dataclass(frozen=True)
 class Frame:
+    """`enter` takes points to the frame's coordinates, and `leave` takes them back."""
+
     centre: np.ndarray
     scales: np.ndarray
     axes: np.ndarray | None = None
@@ -36,6 +38,7 @@ class Frame:
 
 
 def frame_for(points: np.ndarray, treatment: Treatment) -> Frame:
+    """The frame in which a treatment works."""
     # Measured from one of the points, a constant column is exactly 0 whatever its offset.
     offsets = points - points[0]
     centre, scales = points[0] + offsets.mean(axis=0), np.ones(points.shape[1])

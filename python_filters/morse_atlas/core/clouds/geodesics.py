@@ -1,8 +1,9 @@
-"""The test for clean, fine structure: persistence of distances along the data, against a band.
+"""The test on the raw points: persistence of geodesic distances, against a confidence band.
 
 Distances run along the neighbour graph and are counted in neighbourhood radii. By chance, a sample
 of n points with k neighbours each leaves a hole of length L about n exp(-c k L) times, whatever its
-density. That is a concentration band as in Fasy et al. (2014), with c fitted to hole-free data.
+density. That has the form of the bands of Fasy et al. (2014). The constant c was fitted to hole-free
+data, and the benchmark denoise_calibration checks it on other distributions.
 """
 
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ _LANDMARKS = {1: 300, 2: 220}  # By dimension.
 
 @dataclass(frozen=True)
 class Band:
-    """share: of the level; decay: c, by dimension."""
+    """A confidence band: its share of the significance level, and its constant c by dimension."""
 
     source: str
     share: float
@@ -95,7 +96,7 @@ class GeodesicTest:
         rows, distances, covers = graph.landmarks(_LANDMARKS[1])
         finite = np.isfinite(distances)
         distances[~finite] = 2 * distances[finite].max() + 1
-        # A landmark is on the fringe as often as not; its neighbours' mean is within the data.
+        # Farthest-point landmarks are often outliers. Their neighbours' mean lies within the data.
         vertices = positions[np.column_stack([rows, graph.neighbours[rows]])[:, : graph.k // 2 + 1]]
         unit, diagrams = float(np.median(self.graph.radii)), []
         for dimension in range(1, max_dimension + 1):
@@ -130,12 +131,12 @@ class GeodesicTest:
         """The chance that sampling leaves a gap as wide as that between these two points."""
         points, width = self.graph.points, np.linalg.norm(ends[1] - ends[0])
         nearer = min(np.sum(np.linalg.norm(points - end, axis=1) < width) for end in ends) - 1
-        # Gaps come easiest on a curve. There one outreaches m neighbours on both sides this often.
+        # The worst case is a curve. There a gap is wider than m spacings on both sides this often.
         return len(points) * (4 / 9) ** int(nearer)
 
 
-def _dismiss_open_voids(bars: list[Bar], widest_chance_hole: float) -> None:
-    """A void that is born after the sample's chance holes have closed is open, as a bowl is."""
+def _dismiss_open_voids(bars: list[Bar], max_birth: float) -> None:
+    """A void that is born after all sampling holes have closed has an opening, as a bowl has."""
     for bar in bars:
-        if bar.finding is not Finding.TOO_SHORT and bar.birth > widest_chance_hole:
+        if bar.finding is not Finding.TOO_SHORT and bar.birth > max_birth:
             bar.finding = Finding.SPANS_A_GAP

@@ -13,13 +13,13 @@ import numpy as np
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
 from morse_atlas.core.parameters import AUTO, Auto
 
-# F curves by at most density / sigma², so rates up to twice the inverse of that are stable.
-_PACE = 1.5
+# The curvature of F is at most density / sigma². Rates up to twice its inverse are stable.
+_RELATIVE_RATE = 1.5
 _ROUNDING = {False: 1e-5, True: 1e-11}  # Of a gradient, in density per sigma; by `double`.
 
 
 class Ascent:
-    """The subset's way uphill. An automatic step is as long as it can be without overshooting."""
+    """Gradient ascent of the subset on F. An automatic step is as long as is stable."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class Ascent:
         self.start, self.sigma, self.omega = start, data.sigma, omega
         density, self._first_gradient = self._gradient(start)
         peak, longest = density.max(), np.linalg.norm(self._first_gradient, axis=1).max()
-        self.step = float(_PACE * longest * data.sigma**2 / peak) if step == AUTO else step
+        self.step = float(_RELATIVE_RATE * longest * data.sigma**2 / peak) if step == AUTO else step
         # Dividing by a gradient that is only rounding would send the points anywhere.
         self.at_rest = longest <= _ROUNDING[arithmetic.double] * peak / data.sigma
         self._rate = 0 if self.at_rest else self.step / longest
@@ -49,5 +49,5 @@ class Ascent:
 
     def _gradient(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         density, attraction = self._data.at(points)
-        _, crowding = Gaussians(points, self.sigma, self._arithmetic).at(points)
-        return density, attraction - self.omega * crowding
+        _, repulsion = Gaussians(points, self.sigma, self._arithmetic).at(points)
+        return density, attraction - self.omega * repulsion

@@ -20,7 +20,7 @@ _C0, _C1, _C2, _C3, _C4, _C5 = (
     .convert(kind=np.polynomial.Polynomial)
     .coef.astype(np.float32)
 )
-_LOWEST_EXPONENT = np.float32(-100)  # Smaller weights would make subnormal products, which crawl.
+_LOWEST_EXPONENT = np.float32(-100)  # Smaller weights make subnormal products, which are slow.
 
 
 @_kernel

@@ -21,13 +21,13 @@ from morse_atlas.core.clouds.frames import Frame
 
 _PRIME = 47
 # A point is on a loop if the angle changes there, and if it is no outlier.
-_SLOWEST = 0.2  # Of the pace along the line.
-_SPARSEST = 2.0  # Times the neighbourhood radius along the line.
+_MIN_GRADIENT = 0.2  # Of the angle, relative to its gradient along the line.
+_MAX_RADIUS_RATIO = 2.0  # Of its neighbourhood radius, to those along the line.
 
 
 @dataclass(frozen=True)
 class Loop:
-    """cycle: the rows of the basis's sample that its line runs through."""
+    """A loop in the data. cycle: the rows of the basis's sample that its line runs through."""
 
     basis: "Basis"
     cycle: np.ndarray
@@ -59,19 +59,19 @@ class Loop:
         else:
             jumps = cocycle[tuple(self.basis.owners[steps.T])].astype(float)
             turns = lsqr(differences, -jumps, atol=1e-8, btol=1e-8)[0]
-            # Least squares hurries where points are few; the angle should follow the line's length.
+            # The harmonic angle changes too fast in sparse regions, so it is mapped to arc length.
             turns -= turns[self.cycle[0]]
             passed = turns[self.cycle] + np.cumsum([0, *self.basis.along(cocycle, self.cycle)[:-1]])
             passed = isotonic_regression(passed, y_min=0, y_max=1)
             turns = np.interp(turns % 1, [*passed, 1], along / along[-1])
         moves = np.abs((differences @ turns + 0.5) % 1 - 0.5) * along[-1]
-        pace = abs(differences).multiply(moves[:, None]).max(axis=0).toarray()[0] / radii
-        is_dense = radii <= _SPARSEST * np.quantile(radii[self.cycle], 0.9)
-        return rows, turns[rows], ((pace >= _SLOWEST) & is_dense)[rows]
+        gradient = abs(differences).multiply(moves[:, None]).max(axis=0).toarray()[0] / radii
+        is_dense = radii <= _MAX_RADIUS_RATIO * np.quantile(radii[self.cycle], 0.9)
+        return rows, turns[rows], ((gradient >= _MIN_GRADIENT) & is_dense)[rows]
 
 
 class Basis:
-    """Loops of a complex that are alive together, and cycles in the data that tell them apart.
+    """Cohomology classes that are alive at one scale, and a minimum cycle basis dual to them.
 
     bars: their (birth, death) pairs; classes: their cocycles modulo 2.
     """

@@ -42,7 +42,7 @@ class NeighbourGraph:
 
     @cached_property
     def edges(self) -> csr_matrix:
-        """Lengths in units of the larger radius, so that outliers stay tied to what is near."""
+        """The edges' lengths, each in units of the larger of its ends' radii."""
         count = len(self.points)
         lengths = self._distances / np.maximum(self.radii[:, None], self.radii[self.neighbours])
         ends = np.repeat(np.arange(count), self.k), self.neighbours.ravel()
@@ -89,7 +89,7 @@ class NeighbourGraph:
 
     @property
     def inliers(self) -> np.ndarray:
-        """The rows whose radius is not much larger than that of their neighbours."""
+        """The rows with a small local outlier factor: their radius over their neighbours'."""
         typical = np.median(self.radii[self.neighbours], axis=1)
         return np.flatnonzero(self.radii < _MAX_OUTLIER_FACTOR * typical)
 
@@ -100,8 +100,9 @@ class NeighbourGraph:
         return float(1 / np.median(inverses[self.neighbours].mean(axis=1)).clip(min=1e-9))
 
     def landmarks(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Rows picked farthest first, their geodesic distances, and the covering radius so far."""
+        """A farthest-point sample's rows, their geodesic distances, and the covering radii."""
         nearest = np.zeros(len(self.points))
+        # Each component needs a landmark, so only the largest are covered.
         nearest[np.concatenate(self.components[: count // 2])] = np.inf
         rows: list[np.intp] = []
         reached, covers = [], []
@@ -112,7 +113,7 @@ class NeighbourGraph:
             nearest = np.minimum(nearest, reached[-1])
             covers.append(nearest.max())
         distances = np.array([to_all[rows] for to_all in reached])
-        # Ripser does not end on a matrix that rounding has left asymmetric.
+        # Ripser does not terminate on a matrix that rounding has left asymmetric.
         return np.array(rows), np.minimum(distances, distances.T), np.array(covers)
 
     def spectral_embedding(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -16,14 +16,14 @@ from morse_atlas.core.fields.variable_stack import brightness
 from morse_atlas.core.reporting import progress
 from morse_atlas.core.tables import Columns, join_rows
 
-_MOST_VALUES = 2**27
+_MAX_VALUES = 2**27
 _FLAT = 1e-9  # A contrast that is only rounding, between logarithms.
 
 
 def patches_of(images: Collection, settings: PatchSettings) -> Columns:
     """MemberId, the patch's corner, its contrast, and its unit vector of size² - 1 coordinates."""
     kept = len(images) * settings.contrast_percent / 100
-    if max(kept, 1) * settings.patches_per_image * settings.patch_size**2 > _MOST_VALUES:
+    if max(kept, 1) * settings.patches_per_image * settings.patch_size**2 > _MAX_VALUES:
         raise AtlasError("So many patches would not fit in memory. Lower patches_per_image.")
     random, basis = np.random.default_rng(settings.seed), contrast_basis(settings.patch_size)
     tables = []

@@ -25,7 +25,7 @@ from morse_atlas.core.tables import Columns, beside, column_named, is_text, take
 COORDINATES = "Coordinates"
 SOURCE_ROW = "SourceRow"
 
-_MOST_GROUPS = 100
+_MAX_GROUPS = 100
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,10 @@ class PointTable:
             return
         grouping = column_named(self.columns, settings.group_by, "to group by")
         values, numbers = np.unique(grouping, return_inverse=True)
-        if len(values) > _MOST_GROUPS:
+        if len(values) > _MAX_GROUPS:
             raise AtlasError(
                 f"{settings.group_by!r} has {len(values):,} different values, and the limit is"
-                f" {_MOST_GROUPS} groups. Group by another column."
+                f" {_MAX_GROUPS} groups. Group by another column."
             )
         for number, value in enumerate(values.tolist()):
             rows = np.flatnonzero(numbers == number)

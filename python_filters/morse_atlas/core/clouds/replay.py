@@ -1,4 +1,4 @@
-"""What the procedure that made a barcode makes of hole-free data."""
+"""The null distribution of the longest bars: the treatment, replayed on hole-free data."""
 
 import math
 from collections.abc import Iterator
@@ -19,11 +19,13 @@ from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.threads import threaded_map
 
 SHARE = 0.4  # Of the level. The tests on the neighbour graph have the rest.
-_MOST_MOVED_IN_A_SUBSAMPLE = 500
+_MAX_SUBSET = 500  # If the data are subsampled.
 
 
 @dataclass(frozen=True)
 class Replay:
+    """The runs of a Monte Carlo test, which take the null models in turn."""
+
     models: list[NullModel]
     treatment: Treatment
     settings: BarcodeSettings
@@ -42,7 +44,7 @@ class Replay:
         return cls(models, treatment, settings, vertices)
 
     def __len__(self) -> int:
-        """A bar beats n runs of its own kind with a chance of 1 in n + 1."""
+        """A bar beats n runs of its own model with a chance of 1 in n + 1."""
         return len(self.models) * (math.ceil(1 / (SHARE * self.settings.level) - 1e-9) - 1)
 
     def __iter__(self) -> Iterator[np.ndarray]:
@@ -75,7 +77,7 @@ def _for_hole_free_data(treatment: Treatment, share: float) -> Treatment:
     if isinstance(treatment, DenoiseSettings):
         treatment = treatment.with_drawn_subset()
         if share < 1 and treatment.subset != AUTO:
-            treatment = replace(treatment, subset=min(treatment.subset, _MOST_MOVED_IN_A_SUBSAMPLE))
+            treatment = replace(treatment, subset=min(treatment.subset, _MAX_SUBSET))
         precision = "single" if treatment.precision == AUTO else treatment.precision
         return replace(treatment, precision=precision, device="cpu")
     return None

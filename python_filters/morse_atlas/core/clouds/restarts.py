@@ -19,9 +19,9 @@ from morse_atlas.core.errors import require
 from morse_atlas.core.parameters import MAX_SEED
 from morse_atlas.core.reporting import progress, progress_to
 
-# Zigzags take no shortcuts, so each subset is thinned to what shows its shape at one scale.
+# Zigzag persistence is slow, so each subset is thinned to a net for the scale of the bar.
 _SPACING = 0.25  # Of that scale.
-_MOST_VERTICES = (200, 100, 30)  # By dimension.
+_MAX_VERTICES = (200, 100, 30)  # By dimension.
 
 
 def restarted(points: np.ndarray, settings: DenoiseSettings, count: int) -> list[np.ndarray]:
@@ -55,13 +55,13 @@ def count_restarts(barcode: Barcode, subsets: list[np.ndarray]) -> None:
 def lifetimes(subsets: list[np.ndarray], dimension: int, scale: float) -> list[int]:
     """Through how many subsets in a row each class of their Rips complexes lives; most first."""
     dionysus = require("dionysus", "Confidence across restarts", "dionysus==2.1.1")
-    nets = [s[farthest_rows(s, _MOST_VERTICES[dimension], _SPACING * scale)] for s in subsets]
+    nets = [s[farthest_rows(s, _MAX_VERTICES[dimension], _SPACING * scale)] for s in subsets]
     spans = _simplex_spans(nets, dimension + 1, scale)
     filtration = dionysus.Filtration([list(simplex) for simplex in spans])
     _, diagrams, _ = dionysus.zigzag_homology_persistence(filtration, list(spans.values()))
-    stations = 2 * np.arange(1, len(subsets) + 1)
+    times = 2 * np.arange(1, len(subsets) + 1)
     classes = diagrams[dimension] if dimension < len(diagrams) else []
-    counts = (int(np.sum((c.birth <= stations) & (stations < c.death))) for c in classes)
+    counts = (int(np.sum((c.birth <= times) & (times < c.death))) for c in classes)
     return sorted(filter(None, counts), reverse=True)
 
 

@@ -1,4 +1,4 @@
-"""Ways to pick fewer points."""
+"""Random and farthest-point sampling."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def sample_of(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 @kernel
 def farthest_rows(points: np.ndarray, count: int, spacing: float = -1.0) -> np.ndarray:
-    """Row 0, then always the farthest, until there are `count` or the rest lie within `spacing`."""
+    """Farthest-point sampling from row 0, up to `count` rows or a covering radius of `spacing`."""
     rows = np.zeros(min(count, len(points)), np.int64)
     nearest = np.full(len(points), np.inf)
     for found in range(1, len(rows)):

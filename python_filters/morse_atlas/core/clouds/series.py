@@ -1,8 +1,8 @@
-"""Smoothing along time, which comes before the de-noising of a series.
+"""Time series: their decorrelation lag, their smoothing before de-noising, and their winding.
 
 Latent vectors jump whenever an arc appears or reconnects. In many dimensions such a jump is almost
 as long as the loop is wide, so a cycle leaves no long bar. Averaging over a few steps fills the
-jumps in, and parts two stretches of an aperiodic series that merely touch.
+jumps in, and separates two stretches of an aperiodic series that merely touch.
 """
 
 from dataclasses import replace
@@ -32,7 +32,7 @@ def smoothed(data: Data, settings: DenoiseSettings) -> tuple[Data, float]:
 
 
 def _width(series: np.ndarray, settings: DenoiseSettings) -> float:
-    """The least smoothing that leaves a path of a few axes, but no more than its memory allows."""
+    """The least smoothing that leaves a path of few axes, up to the decorrelation lag."""
     series = frame_for(series, replace(settings, axes=0)).enter(series)
     settings = replace(settings, axes=AUTO, sigma=AUTO, scale_columns=False)
     lag, width, path = decorrelation_lag(series), 0.0, series
@@ -43,7 +43,7 @@ def _width(series: np.ndarray, settings: DenoiseSettings) -> float:
 
 
 def decorrelation_lag(series: np.ndarray) -> int:
-    """After how many steps a series has forgotten where it was; 1 for independent points."""
+    """The lag, in steps, at which the autocorrelation has decayed; 1 for independent points."""
     lag, limit = 1, 2 * (1 - _DECORRELATED) * series.var(axis=0).mean()
     while lag < len(series) // 4 and np.mean((series[lag:] - series[:-lag]) ** 2) < limit:
         lag += 1 + lag // 10
@@ -66,10 +66,10 @@ def _blurred(series: np.ndarray, width: float) -> np.ndarray:
 
 
 def independent_rows(series: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """One row from each stretch that the series takes to forget where it was."""
-    memory = decorrelation_lag(series)
-    starts = np.arange(len(series) // memory) * memory
-    return starts + random.integers(memory, size=len(starts))
+    """One random row from each block of the series that is as long as its decorrelation lag."""
+    lag = decorrelation_lag(series)
+    starts = np.arange(len(series) // lag) * lag
+    return starts + random.integers(lag, size=len(starts))
 
 
 def goes_round(angles: np.ndarray, times: np.ndarray) -> bool:

@@ -38,7 +38,7 @@ class PointFileSettings(Settings):
         picks="file",
     )
     columns: tuple[str, ...] = parameter(
-        (), "The columns, or the matrix, with the coordinates, if that is not plain."
+        (), "The columns, or the matrix, with the coordinates, if the file leaves that open."
     )
 
 
@@ -55,8 +55,8 @@ class DenoiseSettings(Settings):
     )
     iterations: int | Auto = parameter(
         AUTO,
-        "How often the points are moved. Auto stops when they settle, or before a clear loop is"
-        " erased.",
+        "How often the points are moved. Auto takes 50, or 200 with a given step, but stops before"
+        " a clear loop is erased.",
         minimum=0,
     )
     subset: int | Auto = parameter(
@@ -101,7 +101,7 @@ class DenoiseSettings(Settings):
     seed: int = seed_parameter("the subset")
 
     @property
-    def most_iterations(self) -> int:
+    def max_iterations(self) -> int:
         if self.iterations != AUTO:
             return self.iterations
         return 50 if self.step == AUTO else 200  # An automatic step is as long as can be.

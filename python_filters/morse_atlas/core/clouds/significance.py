@@ -59,7 +59,7 @@ def monte_carlo_test(
     # A bar that so many runs of one model beat can no longer be even unresolved.
     limit = int(unresolved_up_to(level) * SHARE * (len(replay) / models + 1) + 1e-9)
     for bar in finite:
-        bar.finding = Finding.SUGGESTIVE
+        bar.finding = Finding.UNRESOLVED
     for runs, nulls in enumerate(replay, 1):
         progress("Replaying on hole-free data", runs, len(replay))
         longest = np.maximum(longest, sigma * nulls)

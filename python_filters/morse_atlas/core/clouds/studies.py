@@ -1,4 +1,4 @@
-"""A table's groups, taken together through a treatment and into barcodes."""
+"""The treatment and the barcode of each group of rows in a table."""
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +12,7 @@ import numpy as np
 from morse_atlas.core.clouds.angles import LOOP, Angles
 from morse_atlas.core.clouds.barcode import Barcodes
 from morse_atlas.core.clouds.cloud import Cloud, Data
-from morse_atlas.core.clouds.denoising import denoising_film
+from morse_atlas.core.clouds.denoising import denoising_steps
 from morse_atlas.core.clouds.point_tables import PointTable
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, PointSettings
 from morse_atlas.core.clouds.verdict import barcode_of
@@ -25,8 +25,9 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Study:
-    """clouds: by the value of the grouping column, or under None.
+    """A table, and each of its groups after a treatment.
 
+    clouds: by the value of the grouping column, or under None.
     made_from: the result that the source table shows, such as a collection's latents.
     """
 
@@ -63,7 +64,7 @@ class Study:
         return Barcodes(self.settings.group_by, found)
 
     def angles(self, barcodes: Barcodes) -> Angles:
-        """Of every row of the source."""
+        """The angles of every row of the source, around the loops of its own group."""
         groups = [
             (self.clouds[value].data, found.loops) for value, found in barcodes.groups.items()
         ]
@@ -90,12 +91,14 @@ class Study:
         return [self.source.in_space(loop.line) for loop in loops]
 
 
-def film_of(source: PointTable, points: PointSettings, settings: DenoiseSettings) -> list[Study]:
-    """The study after each iteration. Groups that stop early stand still."""
-    films = _for_each(source.groups(points), points, partial(denoising_film, settings=settings))
+def studies_by_iteration(
+    source: PointTable, points: PointSettings, settings: DenoiseSettings
+) -> list[Study]:
+    """The study after each iteration. A group that stops early keeps its last points."""
+    steps = _for_each(source.groups(points), points, partial(denoising_steps, settings=settings))
     return [
-        Study(source, points, {v: film[min(frame, len(film) - 1)] for v, film in films.items()})
-        for frame in range(max(map(len, films.values())))
+        Study(source, points, {v: own[min(step, len(own) - 1)] for v, own in steps.items()})
+        for step in range(max(map(len, steps.values())))
     ]
 
 

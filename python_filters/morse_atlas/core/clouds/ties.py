@@ -1,4 +1,4 @@
-"""Repeated rows and rounded values, which say how data were recorded and nothing of their shape."""
+"""Equal rows and discrete values, which come from how data were recorded and not from their shape."""
 
 from dataclasses import replace
 
@@ -10,10 +10,10 @@ from morse_atlas.core.clouds.series import is_path
 from morse_atlas.core.reporting import log
 
 _ROWS_PER_LEVEL = 3  # A column is discrete if this many different rows share each of its values.
-_FEWEST_LEVELS = 5  # Fewer values are separate layers, unless they are 1 apart.
+_MIN_LEVELS = 5  # Fewer values are separate layers, unless they are 1 apart.
 
 
-def untied(data: Data, random: np.random.Generator) -> Data:
+def without_ties(data: Data, random: np.random.Generator) -> Data:
     """The data with discrete columns dithered and copied rows left out; itself if it has neither.
 
     Dithering spreads each value evenly over the interval that would be rounded to it.
@@ -21,9 +21,9 @@ def untied(data: Data, random: np.random.Generator) -> Data:
     rows = distinct_rows(data.points)
     distinct = data.points[rows]
     discrete = [axis for axis, column in enumerate(distinct.T) if _is_discrete(column)]
-    by_rounding = len(discrete) == np.ptp(distinct, axis=0).astype(bool).sum()
+    all_discrete = len(discrete) == np.ptp(distinct, axis=0).astype(bool).sum()
     # If all columns are discrete, equal rows are a measure of the density.
-    if len(rows) < len(data.points) and not (by_rounding or is_path(data)):
+    if len(rows) < len(data.points) and not (all_discrete or is_path(data)):
         log.info(f"The verdict counts equal rows once, which leaves {len(rows):,}.")
         data = Data(distinct, data.rows[rows], None if data.times is None else data.times[rows])
     if not discrete:
@@ -43,15 +43,15 @@ def distinct_rows(points: np.ndarray) -> np.ndarray:
 def _is_discrete(column: np.ndarray) -> bool:
     levels = np.unique(column)
     return 1 < len(levels) <= len(column) / _ROWS_PER_LEVEL and (
-        len(levels) >= _FEWEST_LEVELS or np.diff(levels).min() == 1
+        len(levels) >= _MIN_LEVELS or np.diff(levels).min() == 1
     )
 
 
 def _even_shares(tied: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Where in its cell each row goes, from 0 to 1 along each axis.
 
-    Random places would leave chance holes that the data never had. So the rows of a cell follow a
-    Kronecker sequence of the generalized golden ratio, from a random start.
+    Random places would add sampling holes. So the rows of a cell follow a low-discrepancy sequence,
+    the Kronecker sequence of the generalized golden ratio, from a random start.
     """
     _, cells, counts = np.unique(tied, axis=0, return_inverse=True, return_counts=True)
     cells, axes = cells.ravel(), tied.shape[1]

@@ -23,7 +23,7 @@ from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.series import is_path
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, DensitySettings
 from morse_atlas.core.clouds.significance import dismiss_unsupported, monte_carlo_test
-from morse_atlas.core.clouds.ties import untied
+from morse_atlas.core.clouds.ties import without_ties
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import settings_from, takes
 from morse_atlas.core.reporting import log, muted
@@ -46,8 +46,9 @@ SEVERAL_SERIES = (
 def betti_numbers(points: Any, *, times: Any = None, **options: Any) -> tuple[int, ...]:
     """Count the significant components, loops and voids of (point, coordinate) rows.
 
-    With `times`, one for each point, a loop must beat aperiodic series that are as smooth. A number
-    that the data cannot settle prints as "unresolved", and has `.advice`.
+    With `times`, one for each point, a loop must beat aperiodic series that are as smooth. Rows with
+    NaN or a masked value are left out. A number that the data cannot settle prints as
+    "unresolved", and has `.advice`.
 
     >>> turns = np.random.default_rng(0).uniform(0, 2 * np.pi, 200)
     >>> betti_numbers(np.column_stack([np.cos(turns), np.sin(turns)]))
@@ -60,7 +61,8 @@ def betti_numbers(points: Any, *, times: Any = None, **options: Any) -> tuple[in
 def circular_coordinates(points: Any, *, times: Any = None, **options: Any) -> np.ndarray:
     """Each row's angle around each significant loop, in turns from 0 to 1; (point, loop).
 
-    The first row has angle 0, and rows with NaN get NaN. The options are those of `betti_numbers`.
+    The first row has angle 0, and rows that are left out get NaN. The options are those of
+    `betti_numbers`.
 
     >>> turns = np.linspace(0, 2 * np.pi, 200, endpoint=False)
     >>> circular_coordinates(np.column_stack([np.cos(turns), np.sin(turns)]))[::50].round(2).T
@@ -144,7 +146,7 @@ def _without_repeats(cloud: Cloud, seed: int) -> Cloud:
     """The same treatment of the data without its ties and repeated measurements."""
     # Its own stream: data made with the same seed must not reappear in the dithering.
     random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[0, 0]))
-    data = untied(cloud.data, random)
+    data = without_ties(cloud.data, random)
     if not is_path(data):
         data = without_replicates(data, without_noise_floor(data.points, cloud.treatment), random)
     if data is cloud.data:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class PersistenceBarcode(Filter):
-    """Finds the components, loops and voids of points, and says which of them to believe.
+    """Finds the components, loops and voids of points, and tests which are significant.
 
     After Topological Denoise or Density Threshold it takes over their columns and groups, and
     judges both their points and the raw ones. Each significant loop gets a line, and each point

@@ -52,7 +52,7 @@ class Treatment(Filter):
             points = replace(points, columns=earlier.settings.columns)
         study = self.study(vtk_point_table(self.input(), points), points)
         study = replace(study, made_from=self.record.attachment)
-        # Replaying only the last step would take what an earlier de-noising drew for data.
+        # A replay of only the last step would mistake an earlier de-noising's loops for data.
         self.record.attachment = None if self.record.provenance.of("topological_denoise") else study
         self.chosen |= study.chosen
         return [to_table(study.result.columns), to_points(study.positions, study.result.columns)]
@@ -72,27 +72,30 @@ class TopologicalDenoise(Treatment):
         "<TimeStepsInformationHelper/></DoubleVectorProperty>"
     )
 
-    _film: tuple["Study", ...] = ()
-    _film_made_from: object = None
+    _steps: tuple["Study", ...] = ()
+    _steps_made_from: object = None
     _time = math.inf
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         if self.settings_of(AnimationSettings).animate:
-            last = self.settings_of(DenoiseSettings).most_iterations
+            last = self.settings_of(DenoiseSettings).max_iterations
             for output in outputs:
                 output.Set(Pipeline.TIME_STEPS(), range(last + 1), last + 1)
                 output.Set(Pipeline.TIME_RANGE(), (0, last), 2)
 
     def study(self, source: "PointTable", points: PointSettings) -> "Study":
         from morse_atlas.core.clouds.denoising import denoised
-        from morse_atlas.core.clouds.studies import Study, film_of
+        from morse_atlas.core.clouds.studies import Study, studies_by_iteration
 
         settings = self.settings_of(DenoiseSettings)
         if not self.settings_of(AnimationSettings).animate:
             return Study.of(source, points, partial(denoised, settings=settings))
-        if (made_from := (self.input().GetMTime(), points, settings)) != self._film_made_from:
-            self._film, self._film_made_from = tuple(film_of(source, points, settings)), made_from
-        return self._film[round(min(max(self._time, 0), len(self._film) - 1))]
+        if (made_from := (self.input().GetMTime(), points, settings)) != self._steps_made_from:
+            self._steps, self._steps_made_from = (
+                tuple(studies_by_iteration(source, points, settings)),
+                made_from,
+            )
+        return self._steps[round(min(max(self._time, 0), len(self._steps) - 1))]
 
     def RequestData(self, request: vtkInformation, inputs: Ports, outputs: Any) -> int:
         asking = outputs.GetInformationObject(max(request.Get(Pipeline.FROM_OUTPUT_PORT()), 0))
