@@ -137,13 +137,3 @@ def test_a_loop_with_torsion_still_gets_angles():
     projective_plane = np.c_[x * y, y * z, z * x, (x * x - y * y) / 2, (3 * z * z - 1) / 12**0.5]
     angles = ma.circular_coordinates(projective_plane)
     assert angles.shape == (1200, 1) and np.ptp(angles) > 0.9
-
-
-def test_a_faint_loop_and_a_fine_one_are_both_counted():
-    random = np.random.default_rng(0)
-    faint, fine = random.normal(circle(random, 900), 0.3), 0.1 * circle(random, 100) + [3, 0]
-    barcode = barcode_of_points(np.r_[faint, fine], level=0.2)
-    assert barcode.betti_numbers == (2, 2)
-    columns = barcode.bar_columns()
-    believed = columns["Source"][(columns["Dimension"] == 1) & (columns["Significant"] == 1)]
-    assert set(believed) == {"raw points", "de-noised points"}

@@ -1,7 +1,7 @@
 """A barcode, and what was concluded about each of its bars."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +56,6 @@ class Bar:
     finding: Finding = Finding.NOT_JUDGED
     restarts: int | None = None
     p_value: float = np.nan
-    source: str = ""  # If it is not that of the other bars of its dimension.
     loop: "Loop | None" = field(default=None, repr=False, compare=False)
 
     @property
@@ -98,11 +97,8 @@ class Diagram:
         """The numbers of significant and of unresolved bars, by which tests are compared."""
         return self.count(), self.count(Finding.UNRESOLVED)
 
-    def with_bars(self, more: list[Bar]) -> "Diagram":
-        return replace(self, bars=sorted(self.bars + more, key=lambda bar: -bar.length))
-
-    def count(self, *findings: Finding) -> int:
-        return sum(bar.finding in (findings or [Finding.SIGNIFICANT]) for bar in self.bars)
+    def count(self, finding: Finding = Finding.SIGNIFICANT) -> int:
+        return sum(bar.finding is finding for bar in self.bars)
 
 
 @dataclass
@@ -159,7 +155,7 @@ class Barcode:
             "Significant": np.array([bar.significant for bar in self.bars], np.uint8),
             "Finding": np.array([bar.finding.value for bar in self.bars]),
             "PValue": np.array([bar.p_value for bar in self.bars]),
-            "Source": np.array([bar.source or self.sources[bar.dimension] for bar in self.bars]),
+            "Source": np.array([self.sources[bar.dimension] for bar in self.bars]),
         }
         if self.restarts:
             columns["Restarts"] = np.array([bar.restarts for bar in self.bars], float)

@@ -1,6 +1,6 @@
 """One barcode from two tests. Each gives a lower bound on a Betti number, so the higher is kept."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from morse_atlas.core.clouds.barcode import Bar, Barcode, Diagram
@@ -45,12 +45,11 @@ class RawFindings:
 
     def is_complete(self, candidates: list[Bar], unbeaten: list[Bar]) -> bool:
         """Whether these finite bars of the treated points can add nothing to the findings."""
-        for dimension, known in enumerate(self._known):
-            # Beside holes that are known, only a bar that can still be significant is worth time.
-            bars = [b for b in (unbeaten if known else candidates) if b.dimension == dimension]
-            if len(bars) > known or self._in_other_components(bars):
-                return False
-        return True
+        # Beside holes that are known, only a bar that can still be significant is worth time.
+        return all(
+            sum(bar.dimension == dimension for bar in (unbeaten if known else candidates)) <= known
+            for dimension, known in enumerate(self._known)
+        )
 
     def merge_into(self, barcode: Barcode) -> None:
         """Replace the treated points' bars in each dimension where the raw points show more."""
@@ -73,10 +72,7 @@ class RawFindings:
         treated = Diagram(source, bars, barcode.null_lengths[dimension])
         if self._is_on_manifold:
             return [treated] if treated.strength == raw[0].strength else raw
-        if not self._known[dimension]:
-            return [treated, *raw]
-        more = [replace(b, source=source) for b in self._in_other_components(bars) if b.significant]
-        return [raw[0].with_bars(more), treated]
+        return [*raw, treated] if self._known[dimension] else [treated, *raw]
 
     @property
     def _prefers_treated(self) -> bool:
@@ -90,12 +86,3 @@ class RawFindings:
         if self._prefers_treated or not self.diagrams:
             return [0] * (self.settings.max_dimension + 1)
         return [diagram.count() - (not d) for d, diagram in enumerate(self.diagrams)]
-
-    def _in_other_components(self, bars: list[Bar]) -> list[Bar]:
-        """The loops among these that lie in a component where the raw points show none."""
-        loops = [(bar, bar.loop.cycle[0]) for bar in bars if bar.loop]
-        if not loops or not self._known[1] or self.walks.in_time_order:
-            return []
-        labels, raw = self.walks.graph.labels, self.diagrams[1].bars
-        taken = {labels[bar.loop.cycle[0]] for bar in raw if bar.loop and bar.significant}
-        return [bar for bar, row in loops if labels[row] not in taken]

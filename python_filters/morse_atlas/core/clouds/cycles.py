@@ -6,15 +6,17 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import bmat, csr_matrix
 from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.spatial import KDTree
+from scipy.special import bdtr
 
 from morse_atlas.core.clouds.cloud import Data
 from morse_atlas.core.clouds.frames import LOW_DIMENSION, Frame
 from morse_atlas.core.clouds.neighbours import NeighbourGraph
 from morse_atlas.core.clouds.sampling import random_rows
 from morse_atlas.core.clouds.series import decorrelation_lag
-from morse_atlas.core.clouds.valleys import crosses_valley
 
 MAX_POINTS = 8000
+_VALLEY_LEVEL = 0.005  # Divided among the points, as chance may leave a gap beside each.
 
 
 @dataclass(frozen=True)
@@ -63,21 +65,11 @@ class Walks:
         None if there is no such walk, or if it crosses a valley of the density.
         detours: a length to add to each step; infinity forbids it.
         """
-        cycle = self._shortest_odd_cycle(detours, odd)
-        # A series is sparse where it is fast. In many dimensions, the count in a ball depends more
-        # on its offset from the shape than on the density along it.
-        if cycle is None or self.in_time_order or self.graph.points.shape[1] > LOW_DIMENSION:
-            return cycle
-        return None if crosses_valley(self.graph, cycle) else cycle
-
-    def _shortest_odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         count, (first, second) = len(self.points), self.steps.T
         lengths = np.linalg.norm(self.graph.points[first] - self.graph.points[second], axis=1)
         # Short steps in dense places are cheap, which keeps the walk to the middle of the data.
-        radii = self.graph.radii / np.median(self.graph.radii)
-        costs = (
-            ((lengths + detours) / np.median(self.graph.radii)) ** 2 * radii[first] * radii[second]
-        )
+        costs = (lengths + detours) ** 2 * self.graph.radii[first] * self.graph.radii[second]
+        costs /= np.median(self.graph.radii) ** 4
         staying, crossing = (
             csr_matrix((costs[kept] + 1e-30, (first[kept], second[kept])), (count, count))
             for kept in np.isfinite(costs) & [~odd, odd]
@@ -91,7 +83,11 @@ class Walks:
             return None
         # The first start may be far from the shortest cycle, which the middle of its path is not.
         path = _path_to_other_copy(cover, starts[0])
-        return _path_to_other_copy(cover, path[len(path) // 2])
+        cycle = _path_to_other_copy(cover, path[len(path) // 2])
+        # A series is sparse where it is fast. In many dimensions, the count in a ball depends more
+        # on its offset from the shape than on the density along it.
+        is_testable = not self.in_time_order and self.frame.dimension <= LOW_DIMENSION
+        return None if is_testable and _crosses_valley(self.graph, cycle) else cycle
 
     def line_of(self, cycle: np.ndarray) -> np.ndarray:
         """The cycle, smoothed over each point's neighbours. Its end repeats its start."""
@@ -100,6 +96,24 @@ class Walks:
         for _ in range(min(len(cycle) // 10, 8)):
             line = (2 * line + np.roll(line, 1, axis=0) + np.roll(line, -1, axis=0)) / 4
         return np.vstack([line, line[:1]])
+
+
+def _crosses_valley(graph: NeighbourGraph, cycle: np.ndarray) -> bool:
+    """A binomial test of whether a ball around a point of the cycle holds too few others.
+
+    Each ball is compared with two equal balls before it along the cycle, and with two after it.
+    """
+    tree, centres = KDTree(graph.points), graph.points[cycle]
+    along = np.cumsum(np.linalg.norm(centres - np.roll(centres, 1, axis=0), axis=1))
+    inside = np.arange(1, graph.k // 2 + 1)
+    radii = tree.query(centres, inside + 1)[0]
+
+    def count_at(offset: int) -> np.ndarray:
+        rows = np.searchsorted(along, (along[:, None] + offset * radii) % along[-1])
+        return tree.query_ball_point(centres[rows], radii, return_length=True)
+
+    beside = np.minimum(count_at(-5) + count_at(-3), count_at(3) + count_at(5))
+    return bool(bdtr(inside, inside + beside, 1 / 3).min() <= _VALLEY_LEVEL / len(graph.points))
 
 
 def _path_to_other_copy(cover: csr_matrix, start: int) -> np.ndarray:

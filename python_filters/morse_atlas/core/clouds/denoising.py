@@ -14,11 +14,10 @@ from morse_atlas.core.clouds.iteration import Ascent
 from morse_atlas.core.clouds.sampling import random_rows, sample_of
 from morse_atlas.core.clouds.series import smoothed
 from morse_atlas.core.clouds.settings import DenoiseSettings
-from morse_atlas.core.clouds.stopping import Stop, stop_early
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.library import gpu_for
 from morse_atlas.core.parameters import AUTO, takes
-from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.reporting import log
 
 _OMEGA = 0.25
 _SMALL_JOB_PAIRS = 10**6
@@ -30,8 +29,9 @@ class Run:
     """One de-noising, in the coordinates of a frame."""
 
     rows: np.ndarray
-    sigma: float
-    stop: Stop
+    ascent: Ascent
+    iterations: int
+    points: np.ndarray
 
 
 @takes(DenoiseSettings)
@@ -58,8 +58,7 @@ def with_start_rows(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def denoised(data: Data, settings: DenoiseSettings) -> Cloud:
-    cloud, _ = _denoised(data, settings)
-    return cloud
+    return _denoised(data, settings)[0]
 
 
 def denoising_steps(data: Data, settings: DenoiseSettings) -> list[Cloud]:
@@ -70,10 +69,10 @@ def denoising_steps(data: Data, settings: DenoiseSettings) -> list[Cloud]:
         replace(
             final,
             points=frame.leave(points),
-            treatment=replace(settings, omega=run.stop.ascent.omega, iterations=iteration),
+            treatment=replace(settings, iterations=iteration),
             chosen=final.chosen | {"iterations": iteration},
         )
-        for iteration, points in enumerate(islice(run.stop.ascent, run.stop.iterations))
+        for iteration, points in enumerate(islice(run.ascent, run.iterations))
     ] + [final]
 
 
@@ -85,27 +84,28 @@ def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
     coordinates = frame.enter(data.points)
     settings = _stopped_if_too_few(coordinates, settings)
     run = run_on(coordinates, replace(settings, start_rows=_positions(settings.start_rows, data)))
-    stop, ascent = run.stop, run.stop.ascent
+    ascent = run.ascent
     chosen = {
-        "sigma": run.sigma,
+        "sigma": ascent.sigma,
         "omega": ascent.omega,
         "step": ascent.step,
-        "iterations": stop.iterations,
+        "iterations": run.iterations,
         "subset": len(run.rows),
         "axes": coordinates.shape[1],
         "smoothing": smoothing,
     }
+    is_early = run.iterations < settings.max_iterations
     log.info(
         f"De-noised {len(run.rows):,} of {len(coordinates):,} points"
         + (f" on {len(frame.axes)} principal axes" if frame.axes is not None else "")
         + (f", smoothed over {smoothing:.2g} time steps" if smoothing else "")
-        + f": sigma {run.sigma:.4g}, omega {ascent.omega:g}, step {ascent.step:.4g},"
-        + f" {stop.iterations} iterations"
-        + (" (more would erase a clear loop)." if stop.is_early else ".")
+        + f": sigma {ascent.sigma:.4g}, omega {ascent.omega:g}, step {ascent.step:.4g},"
+        + f" {run.iterations} iterations"
+        + (" (more would erase a clear loop)." if is_early else ".")
     )
     if ascent.at_rest and settings.sigma != AUTO and np.ptp(coordinates, axis=0).any():
-        log.warning(f"At sigma {run.sigma:g} nothing pulls the points. Try sigma auto.")
-    return Cloud(data, frame.leave(stop.points), data.rows[run.rows], settings, chosen), run
+        log.warning(f"At sigma {ascent.sigma:g} nothing pulls the points. Try sigma auto.")
+    return Cloud(data, frame.leave(run.points), data.rows[run.rows], settings, chosen), run
 
 
 def _stopped_if_too_few(points: np.ndarray, settings: DenoiseSettings) -> DenoiseSettings:
@@ -114,8 +114,7 @@ def _stopped_if_too_few(points: np.ndarray, settings: DenoiseSettings) -> Denois
     if not (settings.iterations == settings.sigma == AUTO and would_collapse(sample)):
         return settings
     log.info("The points are not moved: they are too few for their dimension to be de-noised.")
-    keep_all = settings.subset == AUTO and len(points) <= SUBSET_SIZE
-    return replace(settings, iterations=0, subset=len(points) if keep_all else settings.subset)
+    return replace(settings, iterations=0)
 
 
 def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
@@ -134,17 +133,7 @@ def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
 
     omega = _OMEGA if settings.omega == AUTO else settings.omega
     ascent = Ascent(data, points[rows], omega, settings.step, arithmetic)
-    return Run(rows, sigma, _iterated(ascent, settings))
-
-
-def _iterated(ascent: Ascent, settings: DenoiseSettings) -> Stop:
-    if settings.iterations == AUTO:
-        return stop_early(ascent, settings.max_iterations)
-    subsets = iter(ascent)
-    for iteration in range(settings.iterations):
-        progress("De-noising", iteration, settings.iterations)
-        next(subsets)
-    return Stop(ascent, settings.iterations, next(subsets))
+    return Run(rows, ascent, *ascent.run(settings.max_iterations, settings.iterations == AUTO))
 
 
 def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic:

@@ -37,51 +37,37 @@ class Frame:
         return scaled * self.scales + self.centre
 
 
-def frame_for(points: np.ndarray, treatment: Treatment) -> Frame:
-    """The frame in which a treatment works."""
+def frame_for(points: np.ndarray, treatment: Treatment, variance: float = _KEPT_VARIANCE) -> Frame:
+    """The frame in which a treatment works. Automatic axes keep this share of the signal."""
     # Measured from one of the points, a constant column is exactly 0 whatever its offset.
     offsets = points - points[0]
-    centre, scales = points[0] + offsets.mean(axis=0), np.ones(points.shape[1])
+    frame = Frame(points[0] + offsets.mean(axis=0), np.ones(points.shape[1]))
     if not isinstance(treatment, DenoiseSettings):
-        return Frame(centre, scales)
+        return frame
     if treatment.scale_columns:
         deviations = offsets.std(axis=0)
-        scales = np.where(deviations > 0, deviations, 1)
-    whole = Frame(centre, scales)
+        frame = replace(frame, scales=np.where(deviations > 0, deviations, 1))
     if treatment.axes == 0 or (treatment.axes == AUTO and treatment.sigma != AUTO):
-        return whole
-    sample = whole.enter(sample_of(points, np.random.default_rng(treatment.seed)))
+        return frame
+    sample = frame.enter(sample_of(points, np.random.default_rng(treatment.seed)))
     variances, axes = principal_axes(sample)
-    count = (
-        _signal_axis_count(variances, sample.shape) if treatment.axes == AUTO else treatment.axes
-    )
-    return Frame(centre, scales, axes[:count]) if count < points.shape[1] and len(axes) else whole
+    if (count := treatment.axes) == AUTO:
+        signal = variances[: _floor_start(variances, max(sample.shape))]
+        needed = int(np.searchsorted(np.cumsum(signal), variance * signal.sum())) + 1
+        count = min(max(needed, LOW_DIMENSION), len(signal))
+    return replace(frame, axes=axes[:count]) if count < points.shape[1] and len(axes) else frame
 
 
 def without_noise_floor(points: np.ndarray, treatment: Treatment) -> Frame:
     """The treatment's frame, but with every axis that holds more than white noise."""
-    if not isinstance(treatment, DenoiseSettings):
-        treatment = DenoiseSettings()
-    if treatment.axes != AUTO:
-        return frame_for(points, treatment)
-    whole = frame_for(points, replace(treatment, axes=0))
-    sample = whole.enter(sample_of(points, np.random.default_rng(treatment.seed)))
-    variances, axes = principal_axes(sample)
-    count = _floor_start(variances, max(sample.shape))
-    return replace(whole, axes=axes[:count]) if 0 < count < points.shape[1] else whole
+    settings = treatment if isinstance(treatment, DenoiseSettings) else DenoiseSettings()
+    return frame_for(points, replace(settings, sigma=AUTO), variance=1)
 
 
 def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The nonzero principal variances, largest first, and their axes as rows."""
     axes, squares = principal_components(points, points.shape[1])
     return squares / len(points), axes.T
-
-
-def _signal_axis_count(variances: np.ndarray, shape: tuple[int, ...]) -> int:
-    """How many axes stand above the noise floor and are needed for most of the variance."""
-    signal = variances[: _floor_start(variances, max(shape))]
-    most = np.searchsorted(np.cumsum(signal), _KEPT_VARIANCE * signal.sum()) + 1
-    return min(max(int(most), LOW_DIMENSION), len(signal))
 
 
 def _floor_start(variances: np.ndarray, long_side: int) -> int:

@@ -2,14 +2,14 @@
 
 Distances run along the neighbour graph and are counted in neighbourhood radii. By chance, a sample
 of n points with k neighbours each leaves a hole of length L about n exp(-c k L) times, whatever its
-density. That has the form of the bands of Fasy et al. (2014). The constant c was fitted to hole-free
-data, and the benchmark denoise_calibration checks it on other distributions.
+density. That has the form of the bands of Fasy et al. (2014). The constant c was fitted to
+hole-free data, and the benchmark denoise_calibration checks it on other distributions.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 from morse_atlas.core.clouds.barcode import Bar, Diagram, Finding
@@ -24,6 +24,7 @@ from morse_atlas.core.clouds.significance import trace_loops
 from morse_atlas.core.clouds.ties import distinct_rows
 
 MIN_POINTS = 20
+MIN_POINTS_FOR_A_HOLE = {1: 40, 2: 200}  # By dimension.
 _LANDMARKS = {1: 300, 2: 220}  # By dimension.
 
 
@@ -48,95 +49,70 @@ def geodesic_diagrams(walks: Walks, settings: BarcodeSettings) -> list[Diagram]:
         walks = Walks(points[distinct_rows(points)], walks.frame)
     if len(walks.points) < MIN_POINTS:
         return []
-    graph, points = walks.graph, walks.graph.points
-    test = GeodesicTest(walks, settings.level)
-    diagrams = [test.components(), *test.holes(graph, points, RAW, settings.max_dimension)]
-    can_embed = points.shape[1] > LOW_DIMENSION and len(graph.components[0]) >= MIN_POINTS
-    if settings.max_dimension and can_embed and not diagrams[1].count():
-        diagrams[1] = max(
-            diagrams[1], test.spectral_loops(random), key=lambda found: found.strength
-        )
+    graph, level = walks.graph, settings.level
+    diagrams = [_components(graph, level)]
+    if settings.max_dimension:
+        diagrams += _holes(graph, graph.points, walks, RAW, level, settings.max_dimension)
+        can_embed = walks.frame.dimension > LOW_DIMENSION and len(graph.components[0]) >= MIN_POINTS
+        if can_embed and not diagrams[1].count():
+            spectral = _spectral_loops(walks, level, random)
+            diagrams[1] = max(diagrams[1], spectral, key=lambda found: found.strength)
     return diagrams
 
 
-@dataclass(frozen=True)
-class GeodesicTest:
-    walks: Walks
-    level: float
-
-    @property
-    def graph(self) -> NeighbourGraph:
-        return self.walks.graph
-
-    def components(self) -> Diagram:
-        """The graph's components, each dying at its distance from the next."""
-        parts = [self.graph.points[rows] for rows in self.graph.components]
-        widths, ends = np.zeros((len(parts), len(parts))), {}
-        for later, part in enumerate(parts[1:], 1):
-            index = NearestNeighbors(n_neighbors=1).fit(part)
-            distances, nearest = index.kneighbors(np.concatenate(parts[:later]))
-            start = 0
-            for earlier, other in enumerate(parts[:later]):
-                row = distances[start : start + len(other)].argmin()
-                widths[earlier, later] = distances[start + row, 0]
-                ends[earlier, later] = np.stack([other[row], part[nearest[start + row, 0]]])
-                start += len(other)
-        bars = [Bar(0, 0.0, np.inf, Finding.SIGNIFICANT, p_value=0.0)]
-        for pair in map(sorted, np.transpose(minimum_spanning_tree(widths).nonzero())):
-            bars.append(bar := Bar(0, 0.0, float(widths[pair[0], pair[1]])))
-            bar.judge(self._gap_p_value(ends[pair[0], pair[1]]) / RAW.share, self.level)
-        return Diagram(RAW.source, sorted(bars, key=lambda bar: -bar.length), np.nan)
-
-    def holes(
-        self, graph: NeighbourGraph, positions: np.ndarray, band: Band, max_dimension: int
-    ) -> list[Diagram]:
-        """The loops and voids of a graph whose points lie at `positions` in the frame."""
-        if not max_dimension:
-            return []
-        rows, distances, covers = graph.landmarks(_LANDMARKS[1])
-        finite = np.isfinite(distances)
-        distances[~finite] = 2 * distances[finite].max() + 1
-        # Farthest-point landmarks are often outliers. Their neighbours' mean lies within the data.
-        vertices = positions[np.column_stack([rows, graph.neighbours[rows]])[:, : graph.k // 2 + 1]]
-        unit, diagrams = float(np.median(self.graph.radii)), []
-        for dimension in range(1, max_dimension + 1):
-            kept = slice(_LANDMARKS[dimension])
-            edges, cover = unit * distances[kept, kept], covers[kept][-1]
-            built = Complex(vertices[kept].mean(axis=1), edges)
-            pairs = persistence(built, dimension)[dimension].tolist()
-            bars = [Bar(dimension, *pair) for pair in pairs]
-            # Where landmarks are farther apart than neighbours, chance holes grow with them.
-            rates = {d: c * graph.k / (unit * max(cover, 1)) for d, c in band.decay.items()}
-            tests = len(graph.points) / band.share
-            for bar in bars:
-                bar.judge(tests * np.exp(-rates[dimension] * bar.length), self.level)
-            null_lengths = {d: np.log(tests / self.level) / rate for d, rate in rates.items()}
-            if dimension == 1:
-                trace_loops(bars, built, self.walks.frame, self.walks)
-            else:
-                _dismiss_open_voids(bars, 2 * unit * cover + null_lengths[1])
-            diagrams.append(Diagram(band.source, bars, float(null_lengths[dimension])))
-        return diagrams
-
-    def spectral_loops(self, random: np.random.Generator) -> Diagram:
-        """The loops of the graph's spectral embedding, without the outliers that lie in holes."""
-        rows, embedded = self.graph.spectral_embedding(random)
-        kept = NeighbourGraph(embedded).inliers
-        kept = kept[random_rows(len(kept), SAMPLE_SIZE, random)]
-        return self.holes(
-            NeighbourGraph(embedded[kept]), self.graph.points[rows[kept]], SPECTRAL, 1
-        )[0]
-
-    def _gap_p_value(self, ends: np.ndarray) -> float:
-        """The chance that sampling leaves a gap as wide as that between these two points."""
-        points, width = self.graph.points, np.linalg.norm(ends[1] - ends[0])
-        nearer = min(np.sum(np.linalg.norm(points - end, axis=1) < width) for end in ends) - 1
+def _components(graph: NeighbourGraph, level: float) -> Diagram:
+    """The graph's components, each dying at an edge of their minimum spanning tree (Prim)."""
+    points, bars = graph.points, [Bar(0, 0.0, np.inf, Finding.SIGNIFICANT, p_value=0.0)]
+    (joined, *waiting), widths = graph.components, np.full(len(points), np.inf)
+    sources = np.zeros(len(points), int)
+    while waiting:
+        rows, index = np.concatenate(waiting), NearestNeighbors(n_neighbors=1).fit(points[joined])
+        distances, nearest = map(np.ravel, index.kneighbors(points[rows]))
+        sources[rows] = np.where(distances < widths[rows], joined[nearest], sources[rows])
+        widths[rows] = np.minimum(widths[rows], distances)
+        end = rows[widths[rows].argmin()]
+        bars.append(bar := Bar(0, 0.0, float(widths[end])))
+        distances = cdist(points[[end, sources[end]]], points)
+        nearer = np.sum(distances < distances[0, sources[end]], axis=1).min() - 1
         # The worst case is a curve. There a gap is wider than m spacings on both sides this often.
-        return len(points) * (4 / 9) ** int(nearer)
+        bar.judge(len(points) * (4 / 9) ** int(nearer) / RAW.share, level)
+        joined = waiting.pop([end in part for part in waiting].index(True))
+    return Diagram(RAW.source, sorted(bars, key=lambda bar: -bar.length), np.nan)
 
 
-def _dismiss_open_voids(bars: list[Bar], max_birth: float) -> None:
-    """A void that is born after all sampling holes have closed has an opening, as a bowl has."""
-    for bar in bars:
-        if bar.finding is not Finding.TOO_SHORT and bar.birth > max_birth:
-            bar.finding = Finding.SPANS_A_GAP
+def _holes(
+    graph: NeighbourGraph, positions: np.ndarray, walks: Walks, band: Band, level: float, top: int
+) -> list[Diagram]:
+    """The holes, up to dimension `top`, of a graph whose points are at `positions` in the frame."""
+    rows, distances, covers = graph.landmarks(_LANDMARKS[1])
+    finite = np.isfinite(distances)
+    distances[~finite] = 2 * distances[finite].max() + 1
+    # Farthest-point landmarks are often outliers. Their neighbours' mean lies within the data.
+    vertices = positions[np.column_stack([rows, graph.neighbours[rows, : graph.k // 2]])].mean(1)
+    unit, tests = float(np.median(walks.graph.radii)), len(graph.points) / band.share
+    diagrams = []
+    for dimension in range(1, top + 1):
+        kept = slice(_LANDMARKS[dimension])
+        built, cover = Complex(vertices[kept], unit * distances[kept, kept]), covers[kept][-1]
+        bars = [Bar(dimension, *pair) for pair in persistence(built, dimension)[dimension].tolist()]
+        # Where landmarks are farther apart than neighbours, chance holes grow with them.
+        rates = {d: c * graph.k / (unit * max(cover, 1)) for d, c in band.decay.items()}
+        null_lengths = {d: np.log(tests / level) / rate for d, rate in rates.items()}
+        for bar in bars:
+            bar.judge(tests * np.exp(-rates[dimension] * bar.length), level)
+            # A void that is born after all sampling holes have closed is open, as a bowl is.
+            is_open = dimension == 2 and bar.birth > 2 * unit * cover + null_lengths[1]
+            if is_open and bar.is_candidate:
+                bar.finding = Finding.SPANS_A_GAP
+        trace_loops(bars, built, walks.frame, walks)
+        diagrams.append(Diagram(band.source, bars, float(null_lengths[dimension])))
+    return diagrams
+
+
+def _spectral_loops(walks: Walks, level: float, random: np.random.Generator) -> Diagram:
+    """The loops of the graph's spectral embedding, without the outliers that lie in holes."""
+    rows, embedded = walks.graph.spectral_embedding(random)
+    kept = NeighbourGraph(embedded).inliers
+    kept = kept[random_rows(len(kept), SAMPLE_SIZE, random)]
+    positions = walks.graph.points[rows[kept]]
+    return _holes(NeighbourGraph(embedded[kept]), positions, walks, SPECTRAL, level, 1)[0]

@@ -7,15 +7,22 @@ For data D and a subset S of it, with G(P) the mean of Gaussians centred on the 
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
+from morse_atlas.core.clouds.complexes import persistence, rips_complex
+from morse_atlas.core.clouds.defaults import RESOLUTION, SUBSET_SIZE
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
+from morse_atlas.core.clouds.sampling import farthest_rows
 from morse_atlas.core.parameters import AUTO, Auto
+from morse_atlas.core.reporting import progress
 
 # The curvature of F is at most density / sigma². Rates up to twice its inverse are stable.
 _RELATIVE_RATE = 1.5
 _ROUNDING = {False: 1e-5, True: 1e-11}  # Of a gradient, in density per sigma; by `double`.
+_CHECKPOINTS = (0, 4, 15, 50)
+_MIN_LENGTH_RATIO = 0.75  # Of a loop's bar, to the longest that it has been.
 
 
 class Ascent:
@@ -46,6 +53,23 @@ class Ascent:
             points = points + self._rate * gradient
             yield points
             _, gradient = self._gradient(points)
+
+    def run(self, limit: int, stop_early: bool) -> tuple[int, np.ndarray]:
+        """How many iterations were taken, and the subset after them.
+
+        An early stop is at the last checkpoint that keeps every loop longer than the resolution.
+        """
+        kept, longest = (0, self.start), np.empty(0)
+        for iteration, points in enumerate(islice(self, limit + 1)):
+            progress("De-noising", iteration, limit)
+            if stop_early and iteration in (*_CHECKPOINTS, limit):
+                rips = rips_complex(points[farthest_rows(points, SUBSET_SIZE)])
+                lengths = np.append(np.diff(persistence(rips, 1)[1]), np.zeros_like(longest))
+                if np.any(lengths[: len(longest)] < _MIN_LENGTH_RATIO * longest):
+                    return kept
+                lengths[: len(longest)] = np.maximum(lengths[: len(longest)], longest)
+                kept, longest = (iteration, points), lengths[lengths >= RESOLUTION * self.sigma]
+        return limit, points
 
     def _gradient(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         density, attraction = self._data.at(points)

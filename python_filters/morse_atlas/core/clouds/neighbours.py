@@ -76,16 +76,11 @@ class NeighbourGraph:
         return np.maximum(growth, np.quantile(growth, 0.75)) >= _MIN_CURVE_GROWTH
 
     @cached_property
-    def labels(self) -> np.ndarray:
-        """The number of each point's connected component."""
-        return connected_components(self.edges)[1]
-
-    @cached_property
     def components(self) -> list[np.ndarray]:
         """The rows of each connected component of more than k points, largest first."""
-        sizes = np.bincount(self.labels)
+        sizes = np.bincount(labels := connected_components(self.edges)[1])
         large = np.argsort(-sizes, kind="stable")[: max(np.sum(sizes > self.k), 1)]
-        return [np.flatnonzero(self.labels == label) for label in large]
+        return [np.flatnonzero(labels == label) for label in large]
 
     @property
     def inliers(self) -> np.ndarray:

@@ -63,7 +63,7 @@ class Replay:
     def _treated(self, points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, float]:
         if isinstance(self.treatment, DenoiseSettings):
             run = run_on(points, self.treatment)
-            return run.stop.points, run.sigma
+            return run.points, run.ascent.sigma
         sigma = bandwidth(sample_of(points, random))
         if isinstance(self.treatment, DensitySettings):
             return points[densest_rows(points, self.treatment)], sigma

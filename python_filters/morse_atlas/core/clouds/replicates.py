@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from morse_atlas.core.clouds.cloud import Data
 from morse_atlas.core.clouds.cycles import MAX_POINTS
 from morse_atlas.core.clouds.frames import Frame
-from morse_atlas.core.clouds.geodesics import MIN_POINTS
+from morse_atlas.core.clouds.geodesics import MIN_POINTS, MIN_POINTS_FOR_A_HOLE
 from morse_atlas.core.clouds.neighbours import neighbour_count
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, random_rows
 from morse_atlas.core.clouds.time_steps import MIN_Z_SCORE
@@ -56,21 +56,23 @@ def _groups_of_rows(points: np.ndarray, random: np.random.Generator) -> np.ndarr
 
 
 def _groups_in_space(points: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Merge groups that are mutual nearest neighbours, in rounds, until no clumping is left."""
-    best, means = groups, _means(points, groups)
-    least, z_score = _clumping(means) if len(means) >= MIN_POINTS else (1, 0)
-    while z_score > MIN_Z_SCORE and least > 1:
+    """Merge groups that are mutual nearest neighbours, in rounds, until no clumping is left.
+
+    If that never happens, as on a curve that bends through many dimensions, the groups stay.
+    """
+    merged, means = groups, _means(points, groups)
+    if len(means) < MIN_POINTS or _clumping(means)[1] < MIN_Z_SCORE:
+        return groups
+    while True:
         nearest = NearestNeighbors(n_neighbors=1).fit(means).kneighbors()[1][:, 0]
         own = np.arange(len(means))
-        merged = np.where(nearest[nearest] == own, np.minimum(own, nearest), own)
-        groups = np.unique(merged, return_inverse=True)[1][groups]
-        means = _means(points, groups)
-        if not max(len(points) / neighbour_count(len(points)), MIN_POINTS) <= len(means) < len(own):
-            break
-        # On a curve that bends through many dimensions the ratio only rises, so that curve stays.
-        if (ratio := _clumping(means)[0]) < least:
-            least, best = ratio, groups
-    return best
+        pairs = np.where(nearest[nearest] == own, np.minimum(own, nearest), own)
+        merged = np.unique(pairs, return_inverse=True)[1][merged]
+        means = _means(points, merged)
+        if not MIN_POINTS_FOR_A_HOLE[1] <= len(means) < len(own):
+            return groups
+        if _clumping(means)[0] <= 1:
+            return merged
 
 
 def _means(points: np.ndarray, groups: np.ndarray) -> np.ndarray:

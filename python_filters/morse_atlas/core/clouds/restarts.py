@@ -32,7 +32,7 @@ def restarted(points: np.ndarray, settings: DenoiseSettings, count: int) -> list
         seed = (settings.seed + 1 + restart) % MAX_SEED
         with progress_to(None):
             subsets.append(run_on(points, replace(settings.with_drawn_subset(), seed=seed)))
-    return [run.stop.points for run in subsets]
+    return [run.points for run in subsets]
 
 
 def count_restarts(barcode: Barcode, subsets: list[np.ndarray]) -> None:

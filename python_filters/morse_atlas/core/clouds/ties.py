@@ -1,4 +1,4 @@
-"""Equal rows and discrete values, which come from how data were recorded and not from their shape."""
+"""Equal rows and discrete values, which come from the recording and not from the shape."""
 
 from dataclasses import replace
 

@@ -15,7 +15,7 @@ from morse_atlas.core.clouds.defaults import bandwidth, would_collapse
 from morse_atlas.core.clouds.denoising import denoised, with_start_rows
 from morse_atlas.core.clouds.density import thresholded
 from morse_atlas.core.clouds.frames import frame_for, principal_axes, without_noise_floor
-from morse_atlas.core.clouds.geodesics import geodesic_diagrams
+from morse_atlas.core.clouds.geodesics import MIN_POINTS_FOR_A_HOLE, geodesic_diagrams
 from morse_atlas.core.clouds.replay import Replay
 from morse_atlas.core.clouds.replicates import without_replicates
 from morse_atlas.core.clouds.restarts import count_restarts, restarted
@@ -33,7 +33,6 @@ _SOURCES = {
     DensitySettings: "densest points",
     type(None): "points",
 }
-_MIN_POINTS_FOR_A_HOLE = {1: 40, 2: 200}  # By dimension.
 _MAX_SPREAD_RATIO = 5.0  # Of a column's standard deviation to the next smaller one.
 
 SEVERAL_SERIES = (
@@ -46,8 +45,8 @@ SEVERAL_SERIES = (
 def betti_numbers(points: Any, *, times: Any = None, **options: Any) -> tuple[int, ...]:
     """Count the significant components, loops and voids of (point, coordinate) rows.
 
-    With `times`, one for each point, a loop must beat aperiodic series that are as smooth. Rows with
-    NaN or a masked value are left out. A number that the data cannot settle prints as
+    With `times`, one for each point, a loop must beat aperiodic series that are as smooth. Rows
+    with NaN or a masked value are left out. A number that the data cannot settle prints as
     "unresolved", and has `.advice`.
 
     >>> turns = np.random.default_rng(0).uniform(0, 2 * np.pi, 200)
@@ -164,10 +163,10 @@ def _too_few(barcode: Barcode, cloud: Cloud, sample: np.ndarray) -> dict[int, st
     for dimension, found in enumerate(barcode.betti_numbers):
         if found or dimension >= axes:
             continue
-        if count < _MIN_POINTS_FOR_A_HOLE[dimension]:
+        if count < MIN_POINTS_FOR_A_HOLE[dimension]:
             advice[dimension] = (
                 f"{count} points are too few. Even a clean shape needs about"
-                f" {_MIN_POINTS_FOR_A_HOLE[dimension]}."
+                f" {MIN_POINTS_FOR_A_HOLE[dimension]}."
             )
         elif would_collapse(sample):
             advice[dimension] = (
