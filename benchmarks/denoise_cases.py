@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons, make_s_curve, make_swiss_roll
 
 from morse_atlas.core.clouds.barcode import Barcode
@@ -85,6 +86,25 @@ def _spiral(random: np.random.Generator) -> np.ndarray:
     return turns[:, None] / 3 * on_circle(2 * np.pi * turns)
 
 
+def _bumps(random: np.random.Generator) -> np.ndarray:
+    """A blob at 400 places in a square, as 300 sensors see it."""
+    return np.exp(-50 * cdist(random.random((400, 2)), random.random((300, 2))) ** 2)
+
+
+def _geodesics_on_a_sphere(random: np.random.Generator) -> np.ndarray:
+    points = sphere(random, 400)
+    return 2 * np.arcsin(cdist(points, points).clip(max=2) / 2)
+
+
+def triplicates(make: Maker, jitter: float, shuffled: bool = False) -> Maker:
+    def measure(seed: int) -> np.ndarray:
+        random = np.random.default_rng([seed, 1])
+        points = random.normal(np.repeat(make(seed)[:200], 3, axis=0), jitter)
+        return random.permutation(points) if shuffled else points
+
+    return measure
+
+
 _IN_A_ROW = np.arange(1500)[:, None] % 5 * [3, 0]
 
 FINE_SHAPES: dict[str, tuple[Maker, tuple[int, ...]]] = {
@@ -110,16 +130,30 @@ FINE_SHAPES: dict[str, tuple[Maker, tuple[int, ...]]] = {
         drawn(lambda r: np.r_[circle(r, 700), r.uniform(-1.5, 1.5, (300, 2))], 0.05),
         (1, 1),
     ),
+    "Circle of 300 points, no noise": (drawn(lambda r: circle(r, 300)), (1, 1)),
+    "Circle of 200 triplicates, noise 0.1, jitter 0.02": (
+        triplicates(shape("circle", 0.1), 0.02),
+        (1, 1),
+    ),
+    "Bowl: a sphere without its top 15%": (
+        drawn(lambda r: (points := sphere(r, COUNT))[points[:, 2] < 0.7]),
+        (1, 0, 0),
+    ),
+    "Geodesic distances of 400 points on a sphere": (drawn(_geodesics_on_a_sphere), (1, 0, 1)),
 }
 
 NO_BLOBS: dict[str, Maker] = {
     "Two moons, noise 0.08": lambda seed: make_moons(COUNT, noise=0.08, random_state=seed)[0],
+    "Two moons, noise 0.1": lambda seed: make_moons(COUNT, noise=0.1, random_state=seed)[0],
     "Swiss roll, noise 0.2": lambda seed: make_swiss_roll(COUNT, noise=0.2, random_state=seed)[0],
     "S-curve, noise 0.05": lambda seed: make_s_curve(COUNT, noise=0.05, random_state=seed)[0],
     "Spiral, noise 0.03": drawn(_spiral, 0.03),
     "C, noise 0.1": drawn(lambda r: on_circle(r.uniform(0, 5.3, COUNT)), 0.1),
     "Student's t, 2 degrees of freedom": drawn(lambda r: r.standard_t(2, (COUNT, 2))),
     "Poisson counts, mean 3": drawn(lambda r: r.poisson(3, (COUNT, 2))),
+    "Sheet of 400 points, bent through 300 dimensions": drawn(_bumps),
+    "Gaussian of 200 triplicates, jitter 0.02": triplicates(shape("point", 1), 0.02),
+    "The same, rows shuffled": triplicates(shape("point", 1), 0.02, shuffled=True),
 }
 
 

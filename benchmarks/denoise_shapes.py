@@ -17,6 +17,7 @@ from benchmarks.denoise_cases import (
 from benchmarks.measure import print_table, real_data
 from morse_atlas.core.clouds.barcode import Unresolved
 from morse_atlas.core.clouds.complexes import persistence, rips_complex
+from morse_atlas.core.clouds.distance_matrices import as_points
 from morse_atlas.core.clouds.sampling import farthest_rows
 
 SHAPE_RUNS, HOLE_FREE_RUNS, ANGLE_RUNS = 10, 60, 5
@@ -25,6 +26,7 @@ FIRST_SEED = 200_000  # No rule was developed on these.
 
 def widest_gap(points: np.ndarray) -> int:
     """The usual reading of a Rips barcode: the loops above the largest drop in length."""
+    points = as_points(points, refuse_similarities=False)
     loops = persistence(rips_complex(points[farthest_rows(points, 200)]), 1)[1]
     return int(np.diff([*np.diff(loops).ravel(), 0]).argmin()) + 1
 
