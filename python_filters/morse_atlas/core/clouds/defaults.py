@@ -8,7 +8,7 @@ from morse_atlas.core.clouds.gaussians import Gaussians
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, farthest_rows, random_rows
 
 RESOLUTION = 2.0  # In sigmas. De-noising blurs smaller features.
-SUBSET_SIZE = 100
+MIN_SUBSET, MAX_SUBSET = 100, 200
 
 _NEIGHBOURS = 1.1  # Times the square root of the number of points.
 _PROBES = 128  # How many points the bandwidth is measured at.
@@ -56,4 +56,5 @@ def starting_rows(points: np.ndarray, data: Gaussians, random: np.random.Generat
     sparse = ~kept & (density >= _MIN_DENSITY)
     near = cdist(sample[sparse], sample) < _LOCAL_RADIUS * data.sigma
     kept[sparse] = density[sparse] >= _MIN_LOCAL_DENSITY * (near * density).max(axis=1)
-    return rows[kept][farthest_rows(sample[kept], SUBSET_SIZE)]
+    count = max(MAX_SUBSET * len(rows) // SAMPLE_SIZE, MIN_SUBSET)
+    return rows[kept][farthest_rows(sample[kept], count)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.clouds.cloud import Cloud, Data
-from morse_atlas.core.clouds.defaults import SUBSET_SIZE, bandwidth, starting_rows, would_collapse
+from morse_atlas.core.clouds.defaults import MAX_SUBSET, bandwidth, starting_rows, would_collapse
 from morse_atlas.core.clouds.frames import frame_for
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
 from morse_atlas.core.clouds.iteration import Ascent
@@ -138,7 +138,7 @@ def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
 
 def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic:
     count, dimension = shape
-    asked = SUBSET_SIZE if settings.subset == AUTO else settings.subset
+    asked = MAX_SUBSET if settings.subset == AUTO else settings.subset
     pairs = count * (len(settings.start_rows) or min(asked, count))
     # A user who gives sigma may compare with the formulas, and rounding grows with each iteration.
     exact = settings.sigma != AUTO and pairs <= _SMALL_JOB_PAIRS

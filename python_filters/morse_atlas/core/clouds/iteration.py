@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from morse_atlas.core.clouds.complexes import persistence, rips_complex
-from morse_atlas.core.clouds.defaults import RESOLUTION, SUBSET_SIZE
+from morse_atlas.core.clouds.defaults import MAX_SUBSET, RESOLUTION
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
 from morse_atlas.core.clouds.sampling import farthest_rows
 from morse_atlas.core.parameters import AUTO, Auto
@@ -63,7 +63,7 @@ class Ascent:
         for iteration, points in enumerate(islice(self, limit + 1)):
             progress("De-noising", iteration, limit)
             if stop_early and iteration in (*_CHECKPOINTS, limit):
-                rips = rips_complex(points[farthest_rows(points, SUBSET_SIZE)])
+                rips = rips_complex(points[farthest_rows(points, MAX_SUBSET)])
                 lengths = np.append(np.diff(persistence(rips, 1)[1]), np.zeros_like(longest))
                 if np.any(lengths[: len(longest)] < _MIN_LENGTH_RATIO * longest):
                     return kept

@@ -19,7 +19,7 @@ from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.threads import threaded_map
 
 SHARE = 0.4  # Of the level. The tests on the neighbour graph have the rest.
-_MAX_SUBSET = 500  # If the data are subsampled.
+_MAX_GIVEN_SUBSET = 500  # If the data are subsampled.
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _for_hole_free_data(treatment: Treatment, share: float) -> Treatment:
     if isinstance(treatment, DenoiseSettings):
         treatment = treatment.with_drawn_subset()
         if share < 1 and treatment.subset != AUTO:
-            treatment = replace(treatment, subset=min(treatment.subset, _MAX_SUBSET))
+            treatment = replace(treatment, subset=min(treatment.subset, _MAX_GIVEN_SUBSET))
         precision = "single" if treatment.precision == AUTO else treatment.precision
         return replace(treatment, precision=precision, device="cpu")
     return None
