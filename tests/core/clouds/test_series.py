@@ -1,15 +1,23 @@
 import numpy as np
 import pytest
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter
 
 import morse_atlas as ma
-from benchmarks.denoise_cases import agreement, on_circle, random_fields
+from benchmarks.denoise_cases import agreement, on_circle
 from morse_atlas.core.clouds.cloud import Data
 from morse_atlas.core.clouds.cyclic_maps import with_angles
 from morse_atlas.core.clouds.nulls import null_models
 from morse_atlas.core.clouds.series import decorrelation_lag, smoothed
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
 from morse_atlas.figures.colours import default_colour_column
+from tests.core.clouds.generators import (
+    is_exactly,
+    measured,
+    noisy_oval,
+    oval,
+    usually,
+    wandering_path,
+)
 
 TIMES = np.arange(157)
 
@@ -44,27 +52,68 @@ def test_the_null_is_as_smooth_but_does_not_return():
         assert abs(np.mean([(draw[30:] * draw[:-30]).sum(axis=1) for draw in draws])) < 0.2
 
 
-def test_a_wandering_path_has_no_loop():
-    noise = np.random.default_rng(4).normal(size=(4, 400, 2))
-    paths = gaussian_filter1d(noise, 8, axis=1)[:, 50:350]
-    assert not any(ma.betti_numbers(path, times=range(300))[1] for path in paths)
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda r: (wandering_path(r, 200), np.arange(200)),
+        lambda r: (wandering_path(r, 200), np.arange(200) // 3),
+        lambda r: (measured(r, wandering_path(r, 120), 2, 0.02), np.arange(240) // 2),
+        lambda r: (wandering_path(r, 200), np.r_[np.nan, 1:200]),
+    ],
+    ids=["distinct times", "a coarse clock", "measured twice", "a missing time"],
+)
+def test_a_wandering_path_has_no_loop(make):
+    def holds(random):
+        points, times = make(random)
+        return is_exactly(ma.betti_numbers(points, times=times)[1:], (0,))
+
+    assert usually(holds)
+
+
+@pytest.mark.parametrize(("runs", "steps"), [(2, 150), (40, 15)])
+def test_several_series_with_the_same_times_get_no_verdict(runs, steps):
+    random = np.random.default_rng(0)
+    points = np.vstack([wandering_path(random, 300)[:steps] for _ in range(runs)])
+    order = random.permutation(len(points))
+    points, times = points[order], order % steps
+    assert len(ma.denoise(points, times=times)) == 100
+    with pytest.raises(ma.AtlasError, match="several series"):
+        ma.betti_numbers(points, times=times)
+
+
+def test_samples_taken_at_a_few_times_are_independent_points():
+    def holds(random):
+        points, days = noisy_oval(random, 400, 0.12), random.choice(["early", "mid", "late"], 400)
+        return is_exactly(ma.betti_numbers(points, times=days), (1, 1))
+
+    assert usually(holds)
+
+
+def test_a_cycle_is_found_when_the_output_rate_changes():
+    times = np.r_[np.linspace(0, 5, 160, endpoint=False), np.linspace(5, 10, 40)]
+    assert is_exactly(ma.betti_numbers(oval(times), times=times, level=0.1), (1, 1))
 
 
 @pytest.mark.parametrize("smoothness", [0, 6])
 def test_the_latents_of_aperiodic_fields_have_no_loop(smoothness):
-    latents = ma.encode(ma.arc_images(random_fields(smoothness, seed=5), threshold=0))
-    assert ma.betti_numbers(latents, times=TIMES)[1] == 0
+    def holds(random):
+        fields = gaussian_filter(random.normal(size=(80, 24, 24)), (smoothness, 3, 3))
+        return not ma.betti_numbers(ma.encode(ma.arc_images(fields)), times=range(80))[1]
+
+    assert usually(holds)
 
 
 def test_a_path_that_crosses_itself_once_is_no_cycle():
     steps = np.linspace(-2, 2, 300)
     bow = np.c_[steps**2, steps**3 - steps]
-    assert ma.betti_numbers(bow, times=steps) == (1, 0)
+    assert is_exactly(ma.betti_numbers(bow, times=steps), (1, 0))
 
 
 def test_a_random_walk_on_a_ring_is_a_loop():
-    angles = np.random.default_rng(6).normal(0, 0.4, 1000).cumsum()
-    found = ma.circular_coordinates(on_circle(angles), times=range(1000), level=0.2)
+    steps = np.random.default_rng(6).normal(0, 0.4, 600)
+    # Three turns forth and back, so that it goes round whatever the steps are.
+    angles = (steps - steps.mean()).cumsum() + 6 * np.pi * np.sin(np.linspace(0, np.pi, 600))
+    found = ma.circular_coordinates(on_circle(angles), times=range(600), level=0.2)
     assert agreement(found, angles) > 0.95
 
 

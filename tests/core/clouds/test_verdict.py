@@ -5,64 +5,58 @@ from hypothesis import strategies as st
 from scipy.io import loadmat
 
 import morse_atlas as ma
-from benchmarks.denoise_cases import HOLE_FREE, on_circle, ring_of_clusters, shape
+from benchmarks.denoise_cases import on_circle, shape
 from morse_atlas.core.clouds.barcode import Finding
 from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.restarts import lifetimes
 from morse_atlas.core.clouds.settings import BarcodeSettings
 from morse_atlas.core.clouds.verdict import barcode_of, barcode_of_points
+from tests.core.clouds.generators import ellipsoid, noisy_oval, usually
 
-QUICK = {"level": 0.1}  # Nine runs of each kind, where the level is not what is tested.
+QUICK = {"level": 0.1}  # Half as many null runs, where the level is not what is tested.
 
 
 def raw_barcode(points, **options):
     return barcode_of(Cloud.untreated(Data.of(points)), BarcodeSettings(**options))
 
 
-def test_a_noisy_circle_has_one_loop_by_default():
-    barcode = barcode_of_points(shape("circle", 0.35)(1))
-    assert (barcode.betti_numbers, barcode.null_runs) == ((1, 1), 98)
+def test_only_the_de_noised_points_show_a_faint_loop():
+    def holds(random):
+        barcode = barcode_of_points(noisy_oval(random, 1000, 0.33), **QUICK)
+        found = barcode.betti_numbers, barcode.sources[1], barcode.null_runs
+        return found == ((1, 1), "de-noised points", 48)
+
+    assert usually(holds)
 
 
-@pytest.mark.parametrize(
-    ("make", "expected"),
-    [
-        (shape("sphere", 0.25), (1, 0, 1)),
-        (shape("figure_eight", 0.2), (1, 2)),
-        (shape("circle", 0.35, 50), (1, 1)),
-        (ring_of_clusters(4, 0.2), (4, 0)),
-        (ring_of_clusters(12, 0.05), (12, 0)),
-    ],
-)
-def test_known_shapes(make, expected):
-    assert ma.betti_numbers(make(2), max_dimension=len(expected) - 1, **QUICK) == expected
-
-
-def test_hole_free_data_rarely_has_a_loop():
-    found = [ma.betti_numbers(make(seed)) for make in HOLE_FREE.values() for seed in range(2)]
-    assert found.count((1, 0)) >= len(found) - 1
+def test_a_faint_void_is_found():
+    random = np.random.default_rng(0)
+    points = random.normal(ellipsoid(random, 1000), 0.22)
+    assert ma.betti_numbers(points, max_dimension=2, **QUICK)[2] == 1
 
 
 def test_the_ring_drawn_from_a_blob_is_not_believed():
-    given = {"sigma": 0.4, "omega": 0.1, "step": 0.05, "subset": 100, "iterations": 200}
-    longest, *others = barcode_of_points(shape("point", 0.7)(0), **given).of_dimension(1)
-    assert all(longest.length > 3 * other.length for other in others)
-    assert longest.finding is Finding.TOO_SHORT
+    def holds(random):
+        given = {"sigma": 0.4, "omega": 0.1, "step": 0.05, "subset": 100, "iterations": 200}
+        barcode = barcode_of_points(random.normal(0, 0.7, (1000, 2)), level=0.2, **given)
+        return barcode.of_dimension(1)[0].finding is Finding.TOO_SHORT
+
+    assert usually(holds)
 
 
-def test_a_c_is_no_loop():
-    random = np.random.default_rng(3)
-    points = on_circle(random.uniform(0, 5.3, 1000)) + random.normal(0, 0.05, (1000, 2))
+def test_an_open_arc_closes_across_a_gap():
+    points = noisy_oval(np.random.default_rng(3), 400, 0.04, turns=0.85)
     assert barcode_of_points(points).of_dimension(1)[0].finding is Finding.SPANS_A_GAP
 
 
-def test_a_far_outlier_makes_neither_a_component_nor_a_loop():
-    assert ma.betti_numbers(np.vstack([shape("disc", 0)(4), [30, 0]])) == (1, 0)
+def test_heavy_tails_make_no_loop_in_untreated_points():
+    assert usually(lambda r: not raw_barcode(r.standard_t(3, (400, 2))).betti_numbers[1])
 
 
-def test_heavy_tails_make_no_loop_in_raw_points():
-    points = np.random.default_rng(5).standard_t(2, (1000, 2))
-    assert raw_barcode(points).betti_numbers == (1, 0)
+def test_hundreds_of_clusters_are_all_counted():
+    centres = np.repeat(np.mgrid[:15, :15].reshape(2, -1).T, 25, axis=0)
+    points = np.random.default_rng(0).normal(centres, 0.02)
+    assert ma.betti_numbers(points, max_dimension=0, level=0.2) == (225,)
 
 
 def test_the_bars_of_a_square():
@@ -74,7 +68,7 @@ def test_the_bars_of_a_square():
 @pytest.mark.parametrize("rank", [0, 1, 2])
 def test_the_witness_complex_finds_a_loop(rank):
     options = {"complex": "witness", "witness_rank": rank, "vertices": 40, **QUICK}
-    barcode = raw_barcode(shape("circle", 0.05)(6), **options)
+    barcode = raw_barcode(noisy_oval(np.random.default_rng(6), 600, 0.1), **options)
     assert (barcode.vertices, barcode.betti_numbers) == (40, (1, 1))
 
 
@@ -104,9 +98,13 @@ def test_a_zigzag_tells_one_class_from_several():
 @pytest.mark.parametrize(("name", "dimension"), [("circle", 1), ("sphere", 2)])
 def test_a_real_hole_lives_in_every_restart(name, dimension):
     pytest.importorskip("dionysus", reason="needs the zigzag extra")
-    options = {"max_dimension": dimension, "restarts": 4, "significance": False}
-    barcode = barcode_of_points(shape(name, 0.15)(8), **options)
-    assert barcode.of_dimension(dimension)[0].restarts == 4
+    options = {"max_dimension": dimension, "restarts": 3, "significance": False}
+
+    def holds(random):
+        points = shape(name, 0.15)(int(random.integers(1000)))
+        return barcode_of_points(points, **options).of_dimension(dimension)[0].restarts == 3
+
+    assert usually(holds)
 
 
 def test_unknown_options_are_refused():

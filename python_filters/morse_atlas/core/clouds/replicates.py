@@ -15,7 +15,7 @@ from morse_atlas.core.clouds.sampling import SAMPLE_SIZE, random_rows
 from morse_atlas.core.clouds.time_steps import MIN_Z_SCORE
 from morse_atlas.core.reporting import log
 
-_MIN_FAR_SHARE = 0.25  # Half of all steps between unrelated rows are longer than the median.
+_MAX_AUTOCORRELATION = 0.5  # Between successive groups of rows, in any coordinate.
 
 
 def without_replicates(data: Data, frame: Frame, random: np.random.Generator) -> Data:
@@ -27,7 +27,7 @@ def without_replicates(data: Data, frame: Frame, random: np.random.Generator) ->
     if len(rows) < MIN_POINTS:
         return data
     points = frame.enter(data.points[rows])
-    groups = _groups_in_space(points, _groups_of_rows(points, random))
+    groups = _groups_in_space(points, _groups_of_rows(points))
     if len(kept := rows[np.unique(groups, return_index=True)[1]]) == len(rows):
         return data
     log.info(
@@ -38,20 +38,18 @@ def without_replicates(data: Data, frame: Frame, random: np.random.Generator) ->
     return Data(_means(data.points[rows], groups), data.rows[kept], times)
 
 
-def _groups_of_rows(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _groups_of_rows(points: np.ndarray) -> np.ndarray:
     """A group number for each point, shared by successive rows that are replicates.
 
     They are if the next row is a near neighbour far more often than by chance, and otherwise is
-    unrelated. In a sorted table or along a path, it is never far.
+    unrelated. In a sorted table or along a path, it is correlated in some coordinate.
     """
-    k, steps = neighbour_count(len(points)), np.linalg.norm(np.diff(points, axis=0), axis=1)
+    k, steps = neighbour_count(len(points)), np.diff(points, axis=0)
     radii = NearestNeighbors(n_neighbors=2 * k).fit(points).kneighbors()[0][:, -1]
-    is_near = steps <= radii[:-1]  # By chance, in 2k rows.
-    typical = np.median(np.linalg.norm(points - random.permutation(points), axis=1))
-    are_replicates = (
-        2 * k + MIN_Z_SCORE * np.sqrt(2 * k) < is_near.sum() <= k * np.sum(~is_near)
-        and np.mean(steps[~is_near] > typical) > _MIN_FAR_SHARE
-    )
+    is_near = np.linalg.norm(steps, axis=1) <= radii[:-1]  # By chance, in 2k rows.
+    are_replicates = 2 * k + MIN_Z_SCORE * np.sqrt(2 * k) < is_near.sum() <= k * np.sum(~is_near)
+    least = 2 * (1 - _MAX_AUTOCORRELATION) * (points - points[0]).var(axis=0)
+    are_replicates = are_replicates and np.all(np.mean(steps[~is_near] ** 2, axis=0) >= least)
     return np.cumsum([0, *~is_near]) if are_replicates else np.arange(len(points))
 
 

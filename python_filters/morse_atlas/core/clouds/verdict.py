@@ -7,7 +7,7 @@ import numpy as np
 
 from morse_atlas.core.clouds.angles import angles_of
 from morse_atlas.core.clouds.barcode import FEATURES, Bar, Barcode
-from morse_atlas.core.clouds.cloud import Cloud, Data
+from morse_atlas.core.clouds.cloud import Cloud, Data, Treatment
 from morse_atlas.core.clouds.combining import RawFindings
 from morse_atlas.core.clouds.complexes import complex_on, persistence, vertex_count
 from morse_atlas.core.clouds.cycles import Walks
@@ -93,6 +93,7 @@ def _judged(points: Any, times: Any, options: dict[str, Any]) -> tuple[Cloud, Ba
 
 def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
     """The bars of a treated cloud, or in a dimension where they show more, of its raw data."""
+    given = cloud.data.points
     restartable = cloud.treatment if isinstance(cloud.treatment, DenoiseSettings) else None
     if settings.restarts and not restartable:
         raise AtlasError(
@@ -132,9 +133,9 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
             tested = monte_carlo_test(bars, replay, sigma, check, raw.is_complete)
             barcode.null_lengths, barcode.null_runs = tested
         raw.merge_into(barcode)
-        barcode.advice = _too_few(barcode, cloud, sample) | barcode.advice
+        barcode.advice |= _too_few(barcode, cloud, sample)
         _report(barcode, settings)
-        _hint_at_units(barcode, cloud.data.points, frame.scales)
+        _hint_at_units(barcode, given, cloud.treatment)
     if settings.restarts and restartable:
         points = frame.enter(cloud.data.points)
         count_restarts(barcode, restarted(points, restartable, settings.restarts))
@@ -176,9 +177,9 @@ def _too_few(barcode: Barcode, cloud: Cloud, sample: np.ndarray) -> dict[int, st
     return advice
 
 
-def _hint_at_units(barcode: Barcode, points: np.ndarray, scales: np.ndarray) -> None:
+def _hint_at_units(barcode: Barcode, points: np.ndarray, treatment: Treatment) -> None:
     """Point out columns that hardly count in distances. It is a warning if no hole was found."""
-    spreads = np.sort((points - points[0]).std(axis=0) / scales)
+    spreads = np.sort((points - points[0]).std(axis=0) / frame_for(points, treatment).scales)
     spreads = spreads[spreads > 1e-12 * spreads[-1]]
     # Principal components and latents also differ widely in spread, but by small steps.
     if (ratio := np.max(spreads[1:] / spreads[:-1], initial=1)) > _MAX_SPREAD_RATIO:
