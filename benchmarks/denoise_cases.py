@@ -150,6 +150,7 @@ NO_BLOBS: dict[str, Maker] = {
     "Spiral, noise 0.03": drawn(_spiral, 0.03),
     "C, noise 0.1": drawn(lambda r: on_circle(r.uniform(0, 5.3, COUNT)), 0.1),
     "Student's t, 2 degrees of freedom": drawn(lambda r: r.standard_t(2, (COUNT, 2))),
+    "Exponential": drawn(lambda r: r.exponential(size=(COUNT, 2))),
     "Poisson counts, mean 3": drawn(lambda r: r.poisson(3, (COUNT, 2))),
     "Sheet of 400 points, bent through 300 dimensions": drawn(_bumps),
     "Gaussian of 200 triplicates, jitter 0.02": triplicates(shape("point", 1), 0.02),

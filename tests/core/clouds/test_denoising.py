@@ -68,7 +68,7 @@ def test_a_clear_loop_survives_a_thin_side():
 def test_noise_axes_are_dropped_only_when_sigma_is_automatic():
     points = shape("circle", 0.3, 50)(5)
     cloud = run(points)
-    assert cloud.chosen["axes"] <= 3  # Now and then, one axis of noise stands out by chance.
+    assert cloud.chosen["axes"] == 2
     assert cloud.points.shape == (100, 50)
     assert np.abs(cloud.points[:, 2:]).mean() < 0.05
     assert run(points, sigma=1, iterations=1).chosen["axes"] == 50

@@ -11,7 +11,7 @@ from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.restarts import lifetimes
 from morse_atlas.core.clouds.settings import BarcodeSettings
 from morse_atlas.core.clouds.verdict import barcode_of, barcode_of_points
-from tests.core.clouds.generators import ellipsoid, noisy_oval, usually
+from tests.core.clouds.generators import ellipsoid, is_exactly, noisy_oval, usually
 
 QUICK = {"level": 0.1}  # Half as many null runs, where the level is not what is tested.
 
@@ -49,8 +49,12 @@ def test_an_open_arc_closes_across_a_gap():
     assert barcode_of_points(points).of_dimension(1)[0].finding is Finding.SPANS_A_GAP
 
 
-def test_heavy_tails_make_no_loop_in_untreated_points():
-    assert usually(lambda r: not raw_barcode(r.standard_t(3, (400, 2))).betti_numbers[1])
+@pytest.mark.parametrize("tails", ["standard_t", "exponential"])
+def test_long_tails_make_no_loop_in_untreated_points(tails):
+    def holds(random):
+        return is_exactly(raw_barcode(getattr(random, tails)(2, (600, 2))).betti_numbers, (1, 0))
+
+    assert usually(holds)
 
 
 def test_hundreds_of_clusters_are_all_counted():

@@ -22,26 +22,30 @@ class RawFindings:
     diagrams: list[Diagram]
     walks: Walks
     settings: BarcodeSettings
+    is_treated: bool
 
     @property
     def is_final(self) -> bool:
         """Whether the treated points need no test."""
-        return self._is_on_manifold and not self._prefers_treated
+        return self._decides_alone and not self._prefers_treated
 
     @cached_property
-    def _is_on_manifold(self) -> bool:
-        """Whether the points lie on a manifold, to which the null models do not apply.
+    def _decides_alone(self) -> bool:
+        """Whether the null models of the Monte Carlo test do not apply.
 
-        That is so if they show a hole and do not fill their space, and for independent points on a
-        curve or a sheet that bends through many dimensions.
+        They do not to a manifold: points that show a hole and do not fill their space, or a curve
+        or sheet that bends through many dimensions. Nor do they to the tails of untreated points.
+        A series is thinned for the raw test, so it needs the other test unless it shows a hole.
         """
         if not self.diagrams:
             return False
         graph = self.walks.graph
-        if any(diagram.count() for diagram in self.diagrams[1:]):
-            return round(graph.dimension) < graph.points.shape[1]
+        has_hole = any(diagram.count() for diagram in self.diagrams[1:])
+        if has_hole and round(graph.dimension) < self.walks.frame.dimension:
+            return True
         axes = frame_for(graph.points, DenoiseSettings()).dimension
-        return not self.walks.in_time_order and graph.dimension < LOW_DIMENSION < axes
+        is_bent = graph.dimension < LOW_DIMENSION < axes
+        return not self.walks.in_time_order and (is_bent or not self.is_treated)
 
     def is_complete(self, candidates: list[Bar], unbeaten: list[Bar]) -> bool:
         """Whether these finite bars of the treated points can add nothing to the findings."""
@@ -70,7 +74,7 @@ class RawFindings:
             return raw
         source, bars = barcode.sources[dimension], barcode.of_dimension(dimension)
         treated = Diagram(source, bars, barcode.null_lengths[dimension])
-        if self._is_on_manifold:
+        if self._decides_alone:
             return [treated] if treated.strength == raw[0].strength else raw
         return [*raw, treated] if self._known[dimension] else [treated, *raw]
 

@@ -13,6 +13,7 @@ from morse_atlas.core.parameters import AUTO
 LOW_DIMENSION = 3  # The fewest axes that can hold a void.
 
 _KEPT_VARIANCE = 0.9
+_FLOOR_MARGIN = 1.1  # The largest noise variance fluctuates about the edge of its law.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def _floor_start(variances: np.ndarray, long_side: int) -> int:
     for start in range(len(variances) - LOW_DIMENSION):
         rest = variances[start:]
         edge = rest.mean() * (1 + np.sqrt(len(rest) / long_side)) ** 2
-        if rest[0] <= edge:
+        if rest[0] <= _FLOOR_MARGIN * edge:
             # A loop needs a plane. If no axis stands out, none is dropped.
             return max(start, 2) if start else len(variances)
     return len(variances)

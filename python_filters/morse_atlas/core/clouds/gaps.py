@@ -27,12 +27,13 @@ def are_gaps(scales: list[float], built: Complex, sample: np.ndarray) -> list[bo
         labels = connected_components(built.edges < (1 - 1e-6) * scale)[1]
         between = np.where(labels[:, None] == labels, np.inf, built.edges)
         ends = labels[list(np.unravel_index(between.argmin(), between.shape))]
-        first, second = np.argmax(counts * (labels[owners] == ends[:, None]), axis=1)
+        own = counts * (labels[owners] == ends[:, None])
         # Each point counts itself, so a handful of outliers is too few to be a cluster.
-        if (level := _MAX_DENSITY_RATIO * counts[[first, second]].min()) <= 1:
+        if (level := _MAX_DENSITY_RATIO * own.max(axis=1).min()) <= 1:
             return False
         above = counts >= level
         clusters = connected_components(edges.multiply(above).multiply(above[:, None]) > 0)[1]
-        return bool(clusters[first] != clusters[second])
+        first, second = clusters[own.argmax(axis=1)]
+        return bool(first != second)
 
     return [is_gap(scale) for scale in scales]

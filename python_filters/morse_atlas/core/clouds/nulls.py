@@ -8,7 +8,7 @@ from scipy.special import gammainc
 from morse_atlas.core.clouds.frames import principal_axes
 from morse_atlas.core.clouds.series import decorrelation_lag
 
-_DISC_THICKNESS = 0.25  # Of the data's standard deviations outside the plane of the disc.
+_DISC_THICKNESS = 0.12  # Of the data's standard deviations outside the plane of the disc.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from morse_atlas.core.clouds.cloud import Cloud, Treatment
 from morse_atlas.core.clouds.complexes import complex_on, persistence
-from morse_atlas.core.clouds.defaults import bandwidth
+from morse_atlas.core.clouds.defaults import RESOLUTION, bandwidth
 from morse_atlas.core.clouds.denoising import run_on
 from morse_atlas.core.clouds.density import densest_rows
 from morse_atlas.core.clouds.frames import Frame
@@ -54,10 +54,13 @@ class Replay:
     def _longest_bars(self, run: int) -> np.ndarray:
         # Its own stream: data made with the same seed must not reappear here.
         random = np.random.default_rng(np.random.SeedSequence(self.settings.seed, spawn_key=[run]))
-        points = self.models[run % len(self.models)].draw(random)
-        cloud, sigma = self._treated(points, random)
+        model = self.models[run % len(self.models)]
+        cloud, sigma = self._treated(model.draw(random), random)
         built = complex_on(cloud / sigma, self.vertices, self.settings, random)
         joins, *holes = persistence(built, self.settings.max_dimension)
+        if not model.ball_axes:
+            # A Gaussian's wider gaps are those of outliers, which never count as components.
+            joins = joins.clip(max=RESOLUTION)
         return np.array([np.diff(pairs).max(initial=0) for pairs in (joins[1:], *holes)])
 
     def _treated(self, points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, float]:

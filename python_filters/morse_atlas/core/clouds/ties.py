@@ -21,7 +21,7 @@ def without_ties(data: Data, random: np.random.Generator) -> Data:
     rows = distinct_rows(data.points)
     distinct = data.points[rows]
     discrete = [axis for axis, column in enumerate(distinct.T) if _is_discrete(column)]
-    all_discrete = len(discrete) == np.ptp(distinct, axis=0).astype(bool).sum()
+    all_discrete = 0 < len(discrete) == np.ptp(distinct, axis=0).astype(bool).sum()
     # If all columns are discrete, equal rows are a measure of the density.
     if len(rows) < len(data.points) and not (all_discrete or is_path(data)):
         log.info(f"The verdict counts equal rows once, which leaves {len(rows):,}.")

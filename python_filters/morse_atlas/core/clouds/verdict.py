@@ -124,7 +124,9 @@ def barcode_of(cloud: Cloud, settings: BarcodeSettings) -> Barcode:
     elif settings.significance:
         whole = without_noise_floor(cloud.data.points, cloud.treatment)
         walks = Walks.through(cloud.data, whole, random)
-        raw = RawFindings(geodesic_diagrams(walks, settings), walks, settings)
+        raw = RawFindings(
+            geodesic_diagrams(walks, settings), walks, settings, bool(cloud.treatment)
+        )
         if not raw.is_final:
             replay = Replay.of(cloud, frame, settings, vertices)
             check = partial(
