@@ -22,7 +22,7 @@ def has_hole(points: np.ndarray, seed: int) -> bool:
         reader = simple.PointCloudReader(FileName=str(path))
         moved = simple.TopologicalDenoise(Input=reader, Seed=seed)
         bars = simple.PersistenceBarcode(Input=moved, MaxDimension=points.shape[1] - 1, Seed=seed)
-        _, *holes = rows_of(fetch(port(bars, "Betti"))).values()
+        _, *holes, _ = rows_of(fetch(port(bars, "Betti"))).values()
         for source in (bars, moved, reader):
             simple.Delete(source)
     return bool(np.any(holes))

@@ -45,7 +45,7 @@ def dtm_bars(points: np.ndarray, top: int) -> list[np.ndarray]:
 def dtm_holes(make: Maker, top: int, runs: int) -> list[tuple[int, ...]]:
     """Judged against the same hole-free data, drawn once for each shape."""
     random = np.random.default_rng(0)
-    kinds = null_models(make(0), False)
+    kinds = null_models(make(0), False, random)
     nulls = [dtm_bars(kind.draw(random), top) for kind in kinds * NULL_RUNS]
     limits = [max(bars[d].max(initial=0) for bars in nulls) for d in range(top)]
     found = (dtm_bars(make(seed), top) for seed in seeds(runs))

@@ -80,7 +80,7 @@ def test_groups_are_judged_apart(pv, rows, betti, table):
 
 
 def test_each_bar_is_a_row_and_a_line(pv, rows):
-    barcode = pv.PersistenceBarcode(Input=pv.NoisyShape(Noise=0.05, Count=60), **QUICK)
+    barcode = pv.PersistenceBarcode(Input=pv.NoisyShape(Noise=0.1, Count=400), **QUICK)
     bars, lines = rows(barcode), barcode.GetClientSideObject().GetOutputDataObject(1)
     assert lines.GetNumberOfLines() == len(bars["Birth"])
     (loop,) = np.flatnonzero((bars["Dimension"] == 1) & (bars["Significant"] == 1))

@@ -29,6 +29,7 @@ CLOUDS = {
     "ring of clusters": (lambda r: clusters_on_an_oval(r, 7, 0.06), (7, 0)),
     "open arc": (lambda r: noisy_oval(r, 400, 0.06, turns=0.8), (1, 0)),
     "skewed blob": (skewed_blob, (1, 0)),
+    "density that falls from a corner": (lambda r: r.weibull(0.9, (600, 2)), (1, 0)),
     "blob with a far outlier": (lambda r: np.r_[skewed_blob(r), [[300, 0]]], (1, 0)),
     "bent sheet": (bent_sheet, (1, 0)),
     "counts": (lambda r: r.binomial(12, 0.3, (500, 2)), (1, 0)),

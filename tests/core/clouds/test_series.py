@@ -44,7 +44,7 @@ def test_only_a_path_of_many_axes_is_smoothed():
 
 def test_the_null_is_as_smooth_but_does_not_return():
     cycle, random = on_circle(2 * np.pi * TIMES / 30), np.random.default_rng(3)
-    for kind in null_models(cycle, True):
+    for kind in null_models(cycle, True, random):
         draws = [kind.draw(random) for _ in range(20)]
         assert np.mean([decorrelation_lag(draw) for draw in draws]) == pytest.approx(
             decorrelation_lag(cycle), abs=2

@@ -46,6 +46,13 @@ def would_collapse(sample: np.ndarray) -> bool:
     return bool(np.sqrt(sample.var(axis=0).sum()) < RESOLUTION * bandwidth(sample))
 
 
+def local_dimension(sample: np.ndarray) -> float:
+    """The power of sigma by which the median point's weights grow, at the bandwidth."""
+    squared = cdist(sample[:_PROBES], sample, "sqeuclidean") / bandwidth(sample) ** 2
+    weights = np.exp(-0.5 * np.minimum(squared, 100))
+    return float(np.median((weights * squared).sum(axis=1) / weights.sum(axis=1)))
+
+
 def starting_rows(points: np.ndarray, data: Gaussians, random: np.random.Generator) -> np.ndarray:
     """A farthest-point sample of the points that are neither outliers nor in a cluster's tails."""
     rows = random_rows(len(points), SAMPLE_SIZE, random)

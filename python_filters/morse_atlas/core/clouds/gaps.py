@@ -1,7 +1,6 @@
-"""Whether two components of a complex are separate clusters in the data.
+"""Whether the density of the data has the components and the loops that treated points show.
 
-De-noising can break a thin shape into clumps. As in ToMATo (Chazal et al., 2013), two modes of the
-density are separate if every path between them in the neighbour graph descends far below both.
+De-noising can break a thin shape into clumps, and draw a ring on a slope of the density.
 """
 
 import numpy as np
@@ -9,18 +8,28 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from morse_atlas.core.clouds.complexes import Complex
-from morse_atlas.core.clouds.defaults import bandwidth
 from morse_atlas.core.clouds.gaussians import Gaussians
 from morse_atlas.core.clouds.neighbours import NeighbourGraph
 
 _MAX_DENSITY_RATIO = 0.15  # Of the lower mode. Two Gaussians reach it about 5 deviations apart.
 
 
-def are_gaps(scales: list[float], built: Complex, sample: np.ndarray) -> list[bool]:
-    """For each scale, whether the components that merge there are separate in the sample."""
+def is_sparser_inside(line: np.ndarray, density: Gaussians) -> bool:
+    """Whether the density at the centre of a closed line is lower than anywhere along it."""
+    return bool(density.at(line.mean(axis=0, keepdims=True))[0][0] < density.at(line)[0].min())
+
+
+def are_gaps(
+    scales: list[float], built: Complex, sample: np.ndarray, density: Gaussians
+) -> list[bool]:
+    """For each scale, whether the components that merge there are separate clusters.
+
+    As in ToMATo (Chazal et al., 2013), they are if every path between their modes in the neighbour
+    graph descends far below both.
+    """
     if not scales:
         return []
-    counts = len(sample) * Gaussians(sample, bandwidth(sample)).at(sample)[0]
+    counts = len(sample) * density.at(sample)[0]
     edges, owners = NeighbourGraph(sample).edges, cdist(sample, built.vertices).argmin(axis=1)
 
     def is_gap(scale: float) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import gammainc
 
+from morse_atlas.core.clouds.defaults import local_dimension
 from morse_atlas.core.clouds.frames import principal_axes
 from morse_atlas.core.clouds.series import decorrelation_lag
 
-_DISC_THICKNESS = 0.12  # Of the data's standard deviations outside the plane of the disc.
+_THICKNESSES = (0.45, 0.35, 0.25, 0.15, 0.01)  # Of a disc, relative to the data's other axes.
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class NullModel:
         return _standardized(series[: self.count])
 
 
-def null_models(points: np.ndarray, in_time_order: bool) -> list[NullModel]:
+def null_models(
+    points: np.ndarray, in_time_order: bool, random: np.random.Generator
+) -> list[NullModel]:
     """A disc, from three dimensions on a ball, and a Gaussian. A bar has to beat each of them.
 
     De-noising makes its longest false loops in a disc and its longest false voids in a ball.
@@ -57,10 +60,12 @@ def null_models(points: np.ndarray, in_time_order: bool) -> list[NullModel]:
     scores = (points - points.mean(axis=0)) @ axes.T
     spectra = _aperiodic_spectra(scores) if in_time_order else None
     gaussian = NullModel(len(points), variances, spectra)
-    # A flattened path would cross itself, and so have real loops.
-    is_path = in_time_order and decorrelation_lag(scores) > 1
-    thicknesses = {2: 1 if is_path else _DISC_THICKNESS, 3: 1}
-    balls = [gaussian.with_ball(*ball) for ball in thicknesses.items() if ball[0] <= len(variances)]
+    balls = [gaussian.with_ball(axes, 1) for axes in (2, 3) if axes <= len(variances)]
+    # The disc gets the data's local dimension. A flattened path would cross itself, so it does not.
+    if len(variances) > 2 and not (in_time_order and decorrelation_lag(scores) > 1):
+        discs = [gaussian.with_ball(2, thickness) for thickness in _THICKNESSES]
+        wanted = local_dimension(random.permutation(points))
+        balls[0] = min(discs, key=lambda disc: abs(local_dimension(disc.draw(random)) - wanted))
     return [*balls, gaussian]
 
 

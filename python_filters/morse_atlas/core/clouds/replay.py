@@ -39,7 +39,7 @@ class Replay:
             sample = sample_of(data.points, random)
         else:
             sample = data.points[data.time_order[:: -(-len(data.times) // SAMPLE_SIZE)]]
-        models = null_models(frame.enter(sample), data.times is not None)
+        models = null_models(frame.enter(sample), data.times is not None, random)
         treatment = _for_hole_free_data(cloud.treatment, len(sample) / len(data.points))
         return cls(models, treatment, settings, vertices)
 

@@ -7,8 +7,10 @@ import numpy as np
 from morse_atlas.core.clouds.barcode import Bar, Finding, unresolved_up_to
 from morse_atlas.core.clouds.complexes import Complex
 from morse_atlas.core.clouds.cycles import Walks
+from morse_atlas.core.clouds.defaults import bandwidth
 from morse_atlas.core.clouds.frames import Frame
-from morse_atlas.core.clouds.gaps import are_gaps
+from morse_atlas.core.clouds.gaps import are_gaps, is_sparser_inside
+from morse_atlas.core.clouds.gaussians import Gaussians
 from morse_atlas.core.clouds.loops import loops_of
 from morse_atlas.core.clouds.replay import SHARE, Replay
 from morse_atlas.core.clouds.series import goes_round
@@ -32,8 +34,12 @@ def dismiss_unsupported(
 ) -> None:
     """Dismiss the loops and components that the input data lack. `sample` is in the frame."""
     trace_loops(bars, built, frame, walks)
+    density = Gaussians(sample, bandwidth(sample))
+    for bar in () if walks.in_time_order else bars:
+        if bar.loop and not is_sparser_inside(frame.enter(bar.loop.line), density):
+            bar.finding = Finding.NO_GAP
     components = [bar for bar in bars if bar.dimension == 0 and bar.is_candidate]
-    gaps = are_gaps([bar.death for bar in components], built, sample)
+    gaps = are_gaps([bar.death for bar in components], built, sample, density)
     for bar, is_gap in zip(components, gaps, strict=True):
         if not is_gap:
             bar.finding = Finding.NO_GAP
