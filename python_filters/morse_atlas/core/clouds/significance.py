@@ -73,8 +73,7 @@ def monte_carlo_test(
         if runs % models or runs < limit * models:
             continue
         for row in np.flatnonzero(beaten.max(axis=0) >= limit):
-            if finite[row].is_candidate:
-                finite[row].finding = Finding.TOO_SHORT
+            finite[row].finding = Finding.TOO_SHORT
         if runs == limit * models:
             dismiss(finite)
         candidates = [row for row, bar in enumerate(finite) if bar.is_candidate]
@@ -86,4 +85,6 @@ def monte_carlo_test(
         bar.p_value = min(p_value, 1.0)
         if bar.is_candidate:
             bar.judge(p_value, level)
+        elif bar.length <= longest[bar.dimension]:
+            bar.finding = Finding.TOO_SHORT
     return longest.tolist(), runs
