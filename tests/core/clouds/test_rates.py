@@ -5,7 +5,6 @@ import pytest
 
 import morse_atlas as ma
 from tests.core.clouds.generators import (
-    bent_sheet,
     clusters_on_an_oval,
     is_exactly,
     measured,
@@ -31,7 +30,6 @@ CLOUDS = {
     "skewed blob": (skewed_blob, (1, 0)),
     "density that falls from a corner": (lambda r: r.weibull(0.9, (600, 2)), (1, 0)),
     "blob with a far outlier": (lambda r: np.r_[skewed_blob(r), [[300, 0]]], (1, 0)),
-    "bent sheet": (bent_sheet, (1, 0)),
     "counts": (lambda r: r.binomial(12, 0.3, (500, 2)), (1, 0)),
     "rounded oval": (lambda r: np.rint(6 * noisy_oval(r, 500, 0.12)), (1, 1)),
     "copies": (lambda r: np.tile(skewed_blob(r, 200), (20, 1)), (1, 0)),

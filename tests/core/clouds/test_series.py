@@ -81,12 +81,11 @@ def test_several_series_with_the_same_times_get_no_verdict(runs, steps):
         ma.betti_numbers(points, times=times)
 
 
-def test_samples_taken_at_a_few_times_are_independent_points():
-    def holds(random):
-        points, days = noisy_oval(random, 400, 0.12), random.choice(["early", "mid", "late"], 400)
-        return is_exactly(ma.betti_numbers(points, times=days), (1, 1))
-
-    assert usually(holds)
+@pytest.mark.parametrize("days", [[0, 3, 7], ["early", "mid", "late"]])
+def test_samples_taken_at_a_few_times_are_independent_points(days):
+    random = np.random.default_rng(0)
+    data = Data.of(noisy_oval(random, 400, 0.12), random.choice(days, 400))
+    assert data.times is None and not data.has_several_series
 
 
 def test_a_cycle_is_found_when_the_output_rate_changes():

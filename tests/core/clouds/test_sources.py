@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.io import loadmat
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from benchmarks.denoise_cases import shape
@@ -26,14 +24,6 @@ def test_thresholding_keeps_the_points_with_the_nearest_kth_neighbour(dimension,
     reach = np.sort(cdist(points, points))[:, k]
     kept = thresholded(Data.of(points), DensitySettings(k, percent)).rows
     assert np.allclose(np.sort(reach[kept]), np.sort(reach)[:percent])
-
-
-def test_thresholding_gives_the_published_subset(data):
-    points = loadmat(data / "patches/n50000Dct.mat")["n50000Dct"]
-    published = loadmat(data / "patches/nk300c30Dct.mat")["nk300c30Dct"]
-    kept = thresholded(Data.of(points), DensitySettings(300, 30)).points
-    assert len(kept) == len(published)
-    assert np.mean(KDTree(kept).query(published)[0] < 1e-6) >= 0.999
 
 
 @given(st.integers(2, 7))

@@ -11,7 +11,7 @@ from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.restarts import lifetimes
 from morse_atlas.core.clouds.settings import BarcodeSettings
 from morse_atlas.core.clouds.verdict import barcode_of, barcode_of_points
-from tests.core.clouds.generators import ellipsoid, is_exactly, noisy_oval, usually
+from tests.core.clouds.generators import bent_sheet, ellipsoid, is_exactly, noisy_oval, usually
 
 QUICK = {"level": 0.1}  # Half as many null runs, where the level is not what is tested.
 
@@ -55,6 +55,11 @@ def test_long_tails_make_no_loop_in_untreated_points(tails):
         return is_exactly(raw_barcode(getattr(random, tails)(2, (600, 2))).betti_numbers, (1, 0))
 
     assert usually(holds)
+
+
+def test_a_bent_sheet_is_not_compared_with_blobs():
+    barcode = barcode_of_points(bent_sheet(np.random.default_rng(0)))
+    assert barcode.null_runs == 0 and "de-noised points" not in barcode.sources
 
 
 def test_hundreds_of_clusters_are_all_counted():
