@@ -1,7 +1,7 @@
 """A barcode, and what was concluded about each of its bars."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 FEATURES = ("components", "loops", "voids")
 
 
-def suggestive_up_to(level: float) -> float:
+def unresolved_up_to(level: float) -> float:
     """A p-value between the level and this leaves its dimension unresolved."""
     return min(5 * level, 0.5)
 
@@ -42,10 +42,9 @@ class Finding(Enum):
     SIGNIFICANT = "significant"
     NOT_JUDGED = "not judged"
     TOO_SHORT = "no longer than in hole-free data"
-    SUGGESTIVE = "unresolved"
+    UNRESOLVED = "unresolved"
     NO_GAP = "no gap in the data"
     SPANS_A_GAP = "closes across a gap"
-    AMONG_OUTLIERS = "closes among strays"
     NO_RETURN = "the series only crosses itself"
 
 
@@ -57,7 +56,6 @@ class Bar:
     finding: Finding = Finding.NOT_JUDGED
     restarts: int | None = None
     p_value: float = np.nan
-    source: str = ""  # If it is not that of the other bars of its dimension.
     loop: "Loop | None" = field(default=None, repr=False, compare=False)
 
     @property
@@ -68,12 +66,17 @@ class Bar:
     def significant(self) -> bool:
         return self.finding is Finding.SIGNIFICANT
 
+    @property
+    def is_candidate(self) -> bool:
+        """Whether it is significant or unresolved."""
+        return self.finding in (Finding.SIGNIFICANT, Finding.UNRESOLVED)
+
     def judge(self, p_value: float, level: float) -> None:
         self.p_value = min(p_value, 1.0)
         if p_value <= level * (1 + 1e-9):
             self.finding = Finding.SIGNIFICANT
-        elif p_value <= suggestive_up_to(level) * (1 + 1e-9):
-            self.finding = Finding.SUGGESTIVE
+        elif p_value <= unresolved_up_to(level) * (1 + 1e-9):
+            self.finding = Finding.UNRESOLVED
         else:
             self.finding = Finding.TOO_SHORT
 
@@ -91,14 +94,11 @@ class Diagram:
 
     @property
     def strength(self) -> tuple[int, int]:
-        """How much the test found, to compare it with another."""
-        return self.count(), self.count(Finding.SUGGESTIVE)
+        """The numbers of significant and of unresolved bars, by which tests are compared."""
+        return self.count(), self.count(Finding.UNRESOLVED)
 
-    def with_bars(self, more: list[Bar]) -> "Diagram":
-        return replace(self, bars=sorted(self.bars + more, key=lambda bar: -bar.length))
-
-    def count(self, *findings: Finding) -> int:
-        return sum(bar.finding in (findings or [Finding.SIGNIFICANT]) for bar in self.bars)
+    def count(self, finding: Finding = Finding.SIGNIFICANT) -> int:
+        return sum(bar.finding is finding for bar in self.bars)
 
 
 @dataclass
@@ -155,7 +155,7 @@ class Barcode:
             "Significant": np.array([bar.significant for bar in self.bars], np.uint8),
             "Finding": np.array([bar.finding.value for bar in self.bars]),
             "PValue": np.array([bar.p_value for bar in self.bars]),
-            "Source": np.array([bar.source or self.sources[bar.dimension] for bar in self.bars]),
+            "Source": np.array([self.sources[bar.dimension] for bar in self.bars]),
         }
         if self.restarts:
             columns["Restarts"] = np.array([bar.restarts for bar in self.bars], float)
@@ -182,7 +182,7 @@ class Barcodes:
 
     @property
     def findings(self) -> dict[str, Any]:
-        """For the record of a run."""
+        """The Betti numbers and how they were found, for settings.json."""
         found = {
             str(value): {
                 "betti_numbers": tuple(map(int, barcode.betti_numbers)),

@@ -1,4 +1,4 @@
-"""Whether a loop is in the data: whether one can walk round it from neighbour to neighbour."""
+"""Representative cycles of loops: closed walks through the data, between close neighbours."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import bmat, csr_matrix
 from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.spatial import KDTree
+from scipy.special import bdtr
 
 from morse_atlas.core.clouds.cloud import Data
-from morse_atlas.core.clouds.frames import Frame
+from morse_atlas.core.clouds.frames import LOW_DIMENSION, Frame
 from morse_atlas.core.clouds.neighbours import NeighbourGraph
 from morse_atlas.core.clouds.sampling import random_rows
-from morse_atlas.core.clouds.series import memory_of
-from morse_atlas.core.clouds.valleys import VALLEY_AXES, valleys
+from morse_atlas.core.clouds.series import decorrelation_lag
 
-_MOST_POINTS = 8000
-_STARTS = 6
-_MOST_VALLEYS = 8
+MAX_POINTS = 8000
+_VALLEY_LEVEL = 0.005  # Divided among the points, as chance may leave a gap beside each.
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,28 @@ class Walks:
     """The steps that can be taken within a sample, from a point to a close neighbour.
 
     points: in the input's coordinates; distances between them are measured in the frame.
-    in_time_order: whether they are a series, in which each also leads to the next.
+    times: in rising order, if the points are a path, on which each also leads to the next.
     """
 
     points: np.ndarray
     frame: Frame
-    in_time_order: bool = False
+    times: np.ndarray | None = None
 
     @classmethod
     def through(cls, data: Data, frame: Frame, random: np.random.Generator) -> "Walks":
         """On all the data, or a sample of them."""
-        points, is_path = data.points, False
+        points = data.points
         if data.times is not None:
-            series = points[np.argsort(data.times)[:: -(-len(points) // _MOST_POINTS)]]
-            if is_path := memory_of(frame.enter(series)) > 1:
-                points = series
-        if len(points) > _MOST_POINTS:
-            points = points[random_rows(len(points), _MOST_POINTS, random)]
-        return cls(points, frame, is_path)
+            rows = data.time_order[:: -(-len(points) // MAX_POINTS)]
+            if decorrelation_lag(frame.enter(points[rows])) > 1:
+                return cls(points[rows], frame, data.times[rows])
+        if len(points) > MAX_POINTS:
+            points = points[random_rows(len(points), MAX_POINTS, random)]
+        return cls(points, frame)
+
+    @property
+    def in_time_order(self) -> bool:
+        return self.times is not None
 
     @cached_property
     def graph(self) -> NeighbourGraph:
@@ -58,50 +62,35 @@ class Walks:
     def odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         """The rows of a short closed walk that takes an odd number of the `odd` steps.
 
-        None if every such walk leaps over empty space, or hangs on a few outliers in a valley.
+        None if there is no such walk, or if it crosses a valley of the density.
         detours: a length to add to each step; infinity forbids it.
         """
-        for _ in range(_MOST_VALLEYS):
-            cycle = self._shortest_odd_cycle(detours, odd)
-            # A series is sparse where it is fast, which is no gap.
-            if cycle is None or self.in_time_order:
-                return cycle
-            if not len(low := valleys(self.graph.points, cycle)):
-                return cycle
-            if self.graph.points.shape[1] > VALLEY_AXES:
-                # There a bridge can be wide and sparse. Then it outlasts losing a neighbourhood.
-                around = self._avoiding(detours, [*low, *self.graph.neighbours[low].flat])
-                if (other := self._shortest_odd_cycle(around, odd)) is not None:
-                    return cycle if len(valleys(self.graph.points, other)) else other
-            detours = self._avoiding(detours, [*low, *np.roll(cycle, -1)[np.isin(cycle, low)]])
-        return None
-
-    def _avoiding(self, detours: np.ndarray, rows: list[int]) -> np.ndarray:
-        return np.where(np.isin(self.steps, rows).any(axis=1), np.inf, detours)
-
-    def _shortest_odd_cycle(self, detours: np.ndarray, odd: np.ndarray) -> np.ndarray | None:
         count, (first, second) = len(self.points), self.steps.T
         lengths = np.linalg.norm(self.graph.points[first] - self.graph.points[second], axis=1)
         # Short steps in dense places are cheap, which keeps the walk to the middle of the data.
-        radii = self.graph.radii / np.median(self.graph.radii)
-        costs = (
-            ((lengths + detours) / np.median(self.graph.radii)) ** 2 * radii[first] * radii[second]
-        )
+        costs = (lengths + detours) ** 2 * self.graph.radii[first] * self.graph.radii[second]
+        costs /= np.median(self.graph.radii) ** 4
         staying, crossing = (
             csr_matrix((costs[kept] + 1e-30, (first[kept], second[kept])), (count, count))
             for kept in np.isfinite(costs) & [~odd, odd]
         )
-        # In two copies of the graph, between which odd steps cross, it leads to its start's copy.
+        # In the double cover, where odd steps change sheets, it is a path from a row to its copy.
         cover = bmat([[staying, crossing], [crossing, staying]], "csr")
         labels = connected_components(cover, directed=False)[1]
         starts = np.unique(first[odd & np.isfinite(costs)])
         starts = starts[labels[starts] == labels[starts + count]]
         if not len(starts):
             return None
-        return _path_to_other_copy(cover, _path_to_other_copy(cover, starts))
+        # The first start may be far from the shortest cycle, which the middle of its path is not.
+        path = _path_to_other_copy(cover, starts[0])
+        cycle = _path_to_other_copy(cover, path[len(path) // 2])
+        # A series is sparse where it is fast. In many dimensions, the count in a ball depends more
+        # on its offset from the shape than on the density along it.
+        is_testable = not self.in_time_order and self.frame.dimension <= LOW_DIMENSION
+        return None if is_testable and _crosses_valley(self.graph, cycle) else cycle
 
     def line_of(self, cycle: np.ndarray) -> np.ndarray:
-        """A cycle without the scatter of its points. Its end repeats its start."""
+        """The cycle, smoothed over each point's neighbours. Its end repeats its start."""
         near = np.column_stack([cycle, self.graph.neighbours[cycle, : self.graph.k // 2]])
         line = self.points[near].mean(axis=1)
         for _ in range(min(len(cycle) // 10, 8)):
@@ -109,12 +98,29 @@ class Walks:
         return np.vstack([line, line[:1]])
 
 
-def _path_to_other_copy(cover: csr_matrix, rows: np.ndarray) -> np.ndarray:
-    """The shortest path to the other copy, from a few of these rows."""
-    count, starts = cover.shape[0] // 2, rows[:: -(-len(rows) // _STARTS)]
-    distances, previous = dijkstra(cover, directed=False, indices=starts, return_predecessors=True)
-    best = distances[np.arange(len(starts)), starts + count].argmin()
-    path = [starts[best] + count]
-    while (before := previous[best, path[-1]]) != starts[best]:
+def _crosses_valley(graph: NeighbourGraph, cycle: np.ndarray) -> bool:
+    """A binomial test of whether a ball around a point of the cycle holds too few others.
+
+    Each ball is compared with two equal balls before it along the cycle, and with two after it.
+    """
+    tree, centres = KDTree(graph.points), graph.points[cycle]
+    along = np.cumsum(np.linalg.norm(centres - np.roll(centres, 1, axis=0), axis=1))
+    inside = np.arange(1, graph.k // 2 + 1)
+    radii = tree.query(centres, inside + 1)[0]
+
+    def count_at(offset: int) -> np.ndarray:
+        rows = np.searchsorted(along, (along[:, None] + offset * radii) % along[-1])
+        return tree.query_ball_point(centres[rows], radii, return_length=True)
+
+    beside = np.minimum(count_at(-5) + count_at(-3), count_at(3) + count_at(5))
+    return bool(bdtr(inside, inside + beside, 1 / 3).min() <= _VALLEY_LEVEL / len(graph.points))
+
+
+def _path_to_other_copy(cover: csr_matrix, start: int) -> np.ndarray:
+    """The rows along the shortest path from a row to its copy."""
+    count = cover.shape[0] // 2
+    _, previous = dijkstra(cover, directed=False, indices=start, return_predecessors=True)
+    path = [start + count]
+    while (before := previous[path[-1]]) != start:
         path.append(before)
     return np.array(path) % count

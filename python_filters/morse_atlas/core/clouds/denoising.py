@@ -6,22 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.clouds.choices import MOST_MOVED, bandwidth, even_start, would_collapse
 from morse_atlas.core.clouds.cloud import Cloud, Data
+from morse_atlas.core.clouds.defaults import MAX_SUBSET, bandwidth, starting_rows, would_collapse
 from morse_atlas.core.clouds.frames import frame_for
 from morse_atlas.core.clouds.gaussians import Arithmetic, Gaussians
 from morse_atlas.core.clouds.iteration import Ascent
 from morse_atlas.core.clouds.sampling import random_rows, sample_of
 from morse_atlas.core.clouds.series import smoothed
 from morse_atlas.core.clouds.settings import DenoiseSettings
-from morse_atlas.core.clouds.stopping import LoopWatch, Stop, stop_in_time
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.models.library import gpu_for
 from morse_atlas.core.parameters import AUTO, takes
-from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.reporting import log
 
-# The weaker repulsion draws the sharper shape. The stronger one keeps thin parts populated.
-_OMEGAS = (0.25, 0.6)
+_OMEGA = 0.25
 _SMALL_JOB_PAIRS = 10**6
 _GPU_JOB_PRODUCTS = 10**9  # Below this, the CPU is done before torch has loaded.
 
@@ -31,8 +29,9 @@ class Run:
     """One de-noising, in the coordinates of a frame."""
 
     rows: np.ndarray
-    sigma: float
-    stop: Stop
+    ascent: Ascent
+    iterations: int
+    points: np.ndarray
 
 
 @takes(DenoiseSettings)
@@ -59,22 +58,21 @@ def with_start_rows(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def denoised(data: Data, settings: DenoiseSettings) -> Cloud:
-    cloud, _ = _denoised(data, settings)
-    return cloud
+    return _denoised(data, settings)[0]
 
 
-def denoising_film(data: Data, settings: DenoiseSettings) -> list[Cloud]:
-    """The cloud after each iteration, each with the settings that lead to it and no further."""
+def denoising_steps(data: Data, settings: DenoiseSettings) -> list[Cloud]:
+    """The cloud after each iteration, each with the settings that reproduce it."""
     final, run = _denoised(data, settings)
     frame = frame_for(final.data.points, settings)
     return [
         replace(
             final,
             points=frame.leave(points),
-            treatment=replace(settings, omega=run.stop.ascent.omega, iterations=iteration),
+            treatment=replace(settings, iterations=iteration),
             chosen=final.chosen | {"iterations": iteration},
         )
-        for iteration, points in enumerate(islice(run.stop.ascent, run.stop.iterations))
+        for iteration, points in enumerate(islice(run.ascent, run.iterations))
     ] + [final]
 
 
@@ -86,37 +84,37 @@ def _denoised(data: Data, settings: DenoiseSettings) -> tuple[Cloud, Run]:
     coordinates = frame.enter(data.points)
     settings = _stopped_if_too_few(coordinates, settings)
     run = run_on(coordinates, replace(settings, start_rows=_positions(settings.start_rows, data)))
-    stop, ascent = run.stop, run.stop.ascent
+    ascent = run.ascent
     chosen = {
-        "sigma": run.sigma,
+        "sigma": ascent.sigma,
         "omega": ascent.omega,
         "step": ascent.step,
-        "iterations": stop.iterations,
+        "iterations": run.iterations,
         "subset": len(run.rows),
         "axes": coordinates.shape[1],
         "smoothing": smoothing,
     }
+    is_early = run.iterations < settings.max_iterations
     log.info(
         f"De-noised {len(run.rows):,} of {len(coordinates):,} points"
         + (f" on {len(frame.axes)} principal axes" if frame.axes is not None else "")
         + (f", smoothed over {smoothing:.2g} time steps" if smoothing else "")
-        + f": sigma {run.sigma:.4g}, omega {ascent.omega:g}, step {ascent.step:.4g},"
-        + f" {stop.iterations} iterations"
-        + (" (more would erase a clear loop)." if stop.saved_a_loop else ".")
+        + f": sigma {ascent.sigma:.4g}, omega {ascent.omega:g}, step {ascent.step:.4g},"
+        + f" {run.iterations} iterations"
+        + (" (more would erase a clear loop)." if is_early else ".")
     )
     if ascent.at_rest and settings.sigma != AUTO and np.ptp(coordinates, axis=0).any():
-        log.warning(f"At sigma {run.sigma:g} nothing pulls the points. Try sigma auto.")
-    return Cloud(data, frame.leave(stop.points), data.rows[run.rows], settings, chosen), run
+        log.warning(f"At sigma {ascent.sigma:g} nothing pulls the points. Try sigma auto.")
+    return Cloud(data, frame.leave(run.points), data.rows[run.rows], settings, chosen), run
 
 
 def _stopped_if_too_few(points: np.ndarray, settings: DenoiseSettings) -> DenoiseSettings:
-    """This follows from size and spread, so the replay on hole-free data takes it over."""
+    """The settings without iterations, if those would collapse the cloud. The replay keeps this."""
     sample = sample_of(points, np.random.default_rng(settings.seed))
     if not (settings.iterations == settings.sigma == AUTO and would_collapse(sample)):
         return settings
-    log.info("The points stay put: they are too few for their dimension to be de-noised.")
-    keep_all = settings.subset == AUTO and len(points) <= MOST_MOVED
-    return replace(settings, iterations=0, subset=len(points) if keep_all else settings.subset)
+    log.info("The points are not moved: they are too few for their dimension to be de-noised.")
+    return replace(settings, iterations=0)
 
 
 def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
@@ -129,34 +127,20 @@ def run_on(points: np.ndarray, settings: DenoiseSettings) -> Run:
     if settings.start_rows:
         rows = np.array(settings.start_rows)
     elif settings.subset == AUTO:
-        rows = even_start(points, data, random)
+        rows = starting_rows(points, data, random)
     else:
         rows = random_rows(len(points), settings.subset, random)
 
-    stops = []
-    for omega in _OMEGAS if settings.omega == AUTO else (settings.omega,):
-        ascent = Ascent(data, points[rows], omega, settings.step, arithmetic)
-        stops.append(_follow(ascent, sample, settings))
-        if not stops[-1].saved_a_loop:
-            return Run(rows, sigma, stops[-1])
-    return Run(rows, sigma, max(stops, key=lambda stop: stop.iterations))
-
-
-def _follow(ascent: Ascent, sample: np.ndarray, settings: DenoiseSettings) -> Stop:
-    if settings.iterations == AUTO:
-        return stop_in_time(ascent, LoopWatch(sample, ascent.sigma), settings.most_iterations)
-    subsets = iter(ascent)
-    for iteration in range(settings.iterations):
-        progress("De-noising", iteration, settings.iterations)
-        next(subsets)
-    return Stop(ascent, settings.iterations, next(subsets))
+    omega = _OMEGA if settings.omega == AUTO else settings.omega
+    ascent = Ascent(data, points[rows], omega, settings.step, arithmetic)
+    return Run(rows, ascent, *ascent.run(settings.max_iterations, settings.iterations == AUTO))
 
 
 def _arithmetic(shape: tuple[int, ...], settings: DenoiseSettings) -> Arithmetic:
     count, dimension = shape
-    asked = MOST_MOVED if settings.subset == AUTO else settings.subset
+    asked = MAX_SUBSET if settings.subset == AUTO else settings.subset
     pairs = count * (len(settings.start_rows) or min(asked, count))
-    # Whoever gives sigma may be following the formulas, where rounding grows with each iteration.
+    # A user who gives sigma may compare with the formulas, and rounding grows with each iteration.
     exact = settings.sigma != AUTO and pairs <= _SMALL_JOB_PAIRS
     double = exact if settings.precision == "auto" else settings.precision == "double"
     large = pairs * max(dimension, 8) >= _GPU_JOB_PRODUCTS

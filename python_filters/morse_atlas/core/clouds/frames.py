@@ -1,4 +1,4 @@
-"""The coordinates that the work is done in: centred, and perhaps scaled and projected."""
+"""Coordinate frames: centred, and perhaps standardized and projected on principal axes."""
 
 from dataclasses import dataclass, replace
 
@@ -7,20 +7,26 @@ import numpy as np
 from morse_atlas.core.clouds.cloud import Treatment
 from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.settings import DenoiseSettings
+from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.parameters import AUTO
 
+LOW_DIMENSION = 3  # The fewest axes that can hold a void.
+
 _KEPT_VARIANCE = 0.9
-_ROOM_FOR_A_VOID = 3
-_ROOM_FOR_A_LOOP = 2
-_FEWEST_FLOOR_AXES = 4  # Two or three equal axes may well be a circle or a sphere.
 _FLOOR_MARGIN = 1.1  # The largest noise variance fluctuates about the edge of its law.
 
 
 @dataclass(frozen=True)
 class Frame:
+    """`enter` takes points to the frame's coordinates, and `leave` takes them back."""
+
     centre: np.ndarray
     scales: np.ndarray
     axes: np.ndarray | None = None
+
+    @property
+    def dimension(self) -> int:
+        return len(self.centre if self.axes is None else self.axes)
 
     def enter(self, points: np.ndarray) -> np.ndarray:
         scaled = points - self.centre
@@ -32,62 +38,46 @@ class Frame:
         return scaled * self.scales + self.centre
 
 
-def frame_for(points: np.ndarray, treatment: Treatment) -> Frame:
+def frame_for(points: np.ndarray, treatment: Treatment, variance: float = _KEPT_VARIANCE) -> Frame:
+    """The frame in which a treatment works. Automatic axes keep this share of the signal."""
     # Measured from one of the points, a constant column is exactly 0 whatever its offset.
     offsets = points - points[0]
-    centre, scales = points[0] + offsets.mean(axis=0), np.ones(points.shape[1])
+    frame = Frame(points[0] + offsets.mean(axis=0), np.ones(points.shape[1]))
     if not isinstance(treatment, DenoiseSettings):
-        return Frame(centre, scales)
+        return frame
     if treatment.scale_columns:
         deviations = offsets.std(axis=0)
-        scales = np.where(deviations > 0, deviations, 1)
-    whole = Frame(centre, scales)
+        frame = replace(frame, scales=np.where(deviations > 0, deviations, 1))
     if treatment.axes == 0 or (treatment.axes == AUTO and treatment.sigma != AUTO):
-        return whole
-    sample = whole.enter(sample_of(points, np.random.default_rng(treatment.seed)))
+        return frame
+    sample = frame.enter(sample_of(points, np.random.default_rng(treatment.seed)))
     variances, axes = principal_axes(sample)
-    count = (
-        _signal_axis_count(variances, sample.shape) if treatment.axes == AUTO else treatment.axes
-    )
-    return Frame(centre, scales, axes[:count]) if count < points.shape[1] and len(axes) else whole
+    if (count := treatment.axes) == AUTO:
+        signal = variances[: _floor_start(variances, max(sample.shape))]
+        needed = int(np.searchsorted(np.cumsum(signal), variance * signal.sum())) + 1
+        count = min(max(needed, LOW_DIMENSION), len(signal))
+    return replace(frame, axes=axes[:count]) if count < points.shape[1] and len(axes) else frame
 
 
 def without_noise_floor(points: np.ndarray, treatment: Treatment) -> Frame:
     """The treatment's frame, but with every axis that holds more than white noise."""
-    if not isinstance(treatment, DenoiseSettings):
-        treatment = DenoiseSettings()
-    if treatment.axes != AUTO:
-        return frame_for(points, treatment)
-    whole = frame_for(points, replace(treatment, axes=0))
-    sample = whole.enter(sample_of(points, np.random.default_rng(treatment.seed)))
-    variances, axes = principal_axes(sample)
-    count = _floor_start(variances, max(sample.shape))
-    return replace(whole, axes=axes[:count]) if 0 < count < points.shape[1] else whole
+    settings = treatment if isinstance(treatment, DenoiseSettings) else DenoiseSettings()
+    return frame_for(points, replace(settings, sigma=AUTO), variance=1)
 
 
 def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The variances that are more than rounding, largest first, and their axes as rows.
-
-    By SVD, since the covariance would lose the thin axes of a clean shape.
-    """
-    _, singular, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    real = singular > 1e-7 * singular[0]
-    return singular[real] ** 2 / len(points), axes[real]
-
-
-def _signal_axis_count(variances: np.ndarray, shape: tuple[int, ...]) -> int:
-    """How many axes stand above the noise floor and are needed for most of the variance."""
-    signal = variances[: _floor_start(variances, max(shape))]
-    most = np.searchsorted(np.cumsum(signal), _KEPT_VARIANCE * signal.sum()) + 1
-    return min(max(int(most), _ROOM_FOR_A_VOID), len(signal))
+    """The nonzero principal variances, largest first, and their axes as rows."""
+    axes, squares = principal_components(points, points.shape[1])
+    return squares / len(points), axes.T
 
 
 def _floor_start(variances: np.ndarray, long_side: int) -> int:
     """From which axis on the variances are those of white noise, by Marchenko and Pastur's law."""
-    for start in range(len(variances) - _FEWEST_FLOOR_AXES + 1):
+    # Up to three equal variances may be those of a circle or a sphere.
+    for start in range(len(variances) - LOW_DIMENSION):
         rest = variances[start:]
         edge = rest.mean() * (1 + np.sqrt(len(rest) / long_side)) ** 2
         if rest[0] <= _FLOOR_MARGIN * edge:
-            # Where nothing stands out, no axis is better than another.
-            return max(start, _ROOM_FOR_A_LOOP) if start else len(variances)
+            # A loop needs a plane. If no axis stands out, none is dropped.
+            return max(start, 2) if start else len(variances)
     return len(variances)
