@@ -18,7 +18,6 @@ def _images(proxy: Any) -> np.ndarray:
 
 
 def _row(name: str, fields: Any, threshold: float) -> tuple[Any, ...]:
-    fields.BlockCount = 10**6
     simplified = simple.TTKTopologicalSimplificationByPersistence(
         Input=port(fields, "Fields"),
         InputArray=["POINTS", "Field"],

@@ -8,7 +8,7 @@ from morse_atlas.views.ttk import require_ttk
 
 require_ttk()
 speed = wake(steps=150, quantity="magnitude")
-crops = simple.FieldCollection(Input=speed, Crop=50, BlockCount=10_000)
+crops = simple.FieldCollection(Input=speed, Crop=50)
 simplified = simple.TTKTopologicalSimplificationByPersistence(
     Input=port(crops, "Fields"),
     InputArray=["POINTS", "Field"],

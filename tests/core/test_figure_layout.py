@@ -9,6 +9,10 @@ import xarray as xr
 from matplotlib.text import Text
 
 import morse_atlas as ma
+from morse_atlas.core.clouds.barcode import Barcodes
+from morse_atlas.core.clouds.verdict import barcode_of_points
+from morse_atlas.figures.barcode import barcode_figure
+from morse_atlas.figures.settings import FigureSettings
 from tests.blobs import blob_fields, straight
 from tests.support import smooth_fields
 
@@ -35,7 +39,18 @@ def volumes():
     return ma.embed("plumes:14", method="pca")
 
 
+def barcodes(count):
+    random = np.random.default_rng(0)
+    turns = random.uniform(0, 2 * np.pi, 200)
+    ring = random.normal(np.column_stack([np.cos(turns), np.sin(turns)]), 0.05)
+    groups = dict.fromkeys("abcde"[:count], barcode_of_points(ring))
+    found = Barcodes("sample" * (count > 1), groups)
+    return lambda width: barcode_figure(found, size=FigureSettings(width))
+
+
 FIGURES = {
+    "barcode": partial(barcodes, 1),
+    "barcodes of groups": partial(barcodes, 5),
     "map by name": lambda: partial(runs().plot, colour_by="run"),
     "map of a series": lambda: volumes().plot,
     "gallery": lambda: runs().gallery,

@@ -148,6 +148,14 @@ def test_blocks_are_real_members_and_their_lack_is_reported(pv, vtk_warnings):
     assert any("Only 5 of 12" in text for text in vtk_warnings)
 
 
+def test_all_members_arrive_as_blocks_unless_a_count_is_set(pv):
+    fields = pv.SyntheticFields(Count=12, Size=32)
+    whole, _ = stack(pv.ArcRasterizer(Input=fields, **EXACT))
+    assert fields.GetClientSideObject().GetOutputDataObject(1).GetNumberOfBlocks() == 9
+    passed = pv.PassArrays(Input=pv.OutputPort(fields, 1), PointDataArrays=["Field"])
+    assert np.array_equal(stack(pv.ArcRasterizer(Input=passed, **EXACT))[0], whole)
+
+
 def test_a_helper_array_is_not_the_default(pv):
     field = smooth_fields(1)[0]
     source = source_of(pv, grid(-field, "a_Order", height=field))

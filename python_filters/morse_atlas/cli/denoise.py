@@ -89,6 +89,6 @@ def run(arguments: argparse.Namespace) -> None:
         write_table(folder / "angles.csv", beside(rows | angles.columns, labels))
         write_table(folder / "loops.csv", study.line_columns(barcodes))
         for name in {"barcode.png", figure}:
-            save_figure(barcode_figure(barcodes), folder / name, size)
+            save_figure(barcode_figure(barcodes, size=size), folder / name, size)
         write_cloud_view(folder / "view.pvsm", saved)
     log.info(f"The points and their barcode are in {arguments.output}.")

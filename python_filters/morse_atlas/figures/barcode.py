@@ -2,7 +2,6 @@
 
 import math
 import os
-import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +14,17 @@ from matplotlib.ticker import MaxNLocator
 from morse_atlas.core.clouds.barcode import FEATURES, Bar, Barcode, Barcodes, Finding
 from morse_atlas.core.clouds.settings import PICTURE_HEIGHT, PICTURE_WIDTH
 from morse_atlas.core.parameters import takes
-from morse_atlas.figures.settings import FigureSettings
-from morse_atlas.figures.style import pixels_of, save_figure, styled
+from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
+from morse_atlas.figures.style import (
+    add_legend,
+    new_figure,
+    pixels_of,
+    save_figure,
+    styled,
+    wrapped,
+)
 
-_DPI = 200
+_PANEL_WIDTH, _MIN_PANEL_WIDTH = 5.5, 3.0  # Inches.
 _LONGEST_SHOWN = 10  # Of each dimension, beside every significant bar.
 _COLOURS = {Finding.SIGNIFICANT: "#d55e00", Finding.UNRESOLVED: "#56b4e9"}
 _DISMISSED, _NULL = "#8c96a0", "#222222"
@@ -28,32 +34,44 @@ _EVIDENT_FROM_LENGTH = (*_COLOURS, Finding.TOO_SHORT, Finding.NOT_JUDGED)
 @takes(FigureSettings)
 def save_barcode(barcode: Barcode | Barcodes, path: str | os.PathLike, **options: Any) -> Path:
     """Write a barcode as a PDF, SVG or PNG file."""
+    size = FigureSettings(**options)
     barcodes = barcode if isinstance(barcode, Barcodes) else Barcodes("", {None: barcode})
-    return save_figure(barcode_figure(barcodes), path, FigureSettings(**options))
+    return save_figure(barcode_figure(barcodes, size=size), path, size)
 
 
 def picture_of(barcodes: Barcodes) -> np.ndarray:
     """The figure as RGB rows from the top."""
-    return pixels_of(barcode_figure(barcodes), PICTURE_WIDTH, PICTURE_HEIGHT)
+    width = _PANEL_WIDTH * max(0.85 * math.ceil(math.sqrt(len(barcodes.groups))), 1)
+    size = FigureSettings(width, width * PICTURE_HEIGHT / PICTURE_WIDTH)
+    figure = barcode_figure(barcodes, size=size)
+    figure.set_dpi(PICTURE_WIDTH / width)
+    return pixels_of(figure, PICTURE_WIDTH, PICTURE_HEIGHT)
 
 
 @styled
-def barcode_figure(barcodes: Barcodes) -> Figure:
+def barcode_figure(barcodes: Barcodes, *, size: FigureSettings = USUAL_SIZE) -> Figure:
     """A panel for each group, with a row of bars for each dimension."""
-    across = math.ceil(math.sqrt(len(barcodes.groups)))
-    down = math.ceil(len(barcodes.groups) / across)
-    dpi = _DPI / (1 if across == 1 else 0.85 * across)
-    figure = Figure((PICTURE_WIDTH / dpi, PICTURE_HEIGHT / dpi), dpi, layout="constrained")
+    count, first = len(barcodes.groups), next(iter(barcodes.groups.values()))
+    across = math.ceil(math.sqrt(count))
+    width = size.width_or(_PANEL_WIDTH * across)
+    across = min(across, max(int(width / _MIN_PANEL_WIDTH), 1))
+    down = math.ceil(count / across)
+    height = down * (0.8 + first.max_dimension + 1)
+    figure = new_figure(size, width, height, "" if barcodes.group_by else first.summary())
     for place, (value, barcode) in enumerate(barcodes.groups.items(), 1):
-        prefix = f"{barcodes.group_by} {value}: " if barcodes.group_by else ""
-        title = textwrap.fill(prefix + barcode.summary(), 60 if across == 1 else 48)
-        _draw(figure.add_subplot(down, across, place, title=title), barcode)
+        _draw(axes := figure.add_subplot(down, across, place), barcode, width / across)
+        if barcodes.group_by:
+            title = f"{barcodes.group_by} {value}: {barcode.summary()}"
+            axes.set_title(wrapped(title, width / across - 0.5))
     if any(barcode.null_lengths for barcode in barcodes.groups.values()):
-        _add_legend(figure)
+        keys = [Line2D([], [], color=colour, lw=4) for colour in (*_COLOURS.values(), _DISMISSED)]
+        keys.append(Line2D([], [], color=_NULL, ls=":", lw=1.2))
+        names = [*(finding.value for finding in _COLOURS), "not significant", "needed length"]
+        add_legend(figure, size, keys, names)
     return figure
 
 
-def _draw(axes: Axes, barcode: Barcode) -> None:
+def _draw(axes: Axes, barcode: Barcode, width: float) -> None:
     dimensions = range(barcode.max_dimension + 1)
     shown = [_worth_showing(barcode.of_dimension(dimension)) for dimension in dimensions]
     # Where the longest bar would have to end to be significant.
@@ -70,7 +88,8 @@ def _draw(axes: Axes, barcode: Barcode) -> None:
             colour = _COLOURS.get(bar.finding, _DISMISSED)
             axes.barh(y, min(bar.death, right) - bar.birth, 0.7 * pitch, bar.birth, color=colour)
         remark = _remark(bars, barcode.sources[dimension], barcode.restarts)
-        axes.text(0.99 * right, dimension + 0.98, remark, size="x-small", ha="right", va="bottom")
+        remark = wrapped(remark, 1.2 * (width - 0.5))  # Its letters are smaller.
+        axes.text(0.99 * right, dimension + 0.98, remark, size="small", ha="right", va="bottom")
         axes.axhline(dimension + 1, color="0.85", lw=0.8)
     for dimension, end in null_ends.items():
         axes.vlines(end, dimension, dimension + 0.45, _NULL, ":", lw=1.2)
@@ -95,22 +114,3 @@ def _remark(bars: list[Bar], source: str, restarts: int) -> str:
     if finite and finite[0].restarts is not None:
         remarks.append(f"in {finite[0].restarts} of {restarts} restarts")
     return ", ".join(remarks)
-
-
-def _add_legend(figure: Figure) -> None:
-    keys = [
-        *(Line2D([], [], color=c, lw=4, label=finding.value) for finding, c in _COLOURS.items()),
-        Line2D([], [], color=_DISMISSED, lw=4, label="not significant"),
-        Line2D([], [], color=_NULL, ls=":", lw=1.2, label="needed length"),
-    ]
-    # Room is made by hand, since Debian's ParaView has a Matplotlib that cannot do it.
-    figure.legend(
-        handles=keys,
-        loc="lower center",
-        ncols=4,
-        fontsize="small",
-        handlelength=1.2,
-        columnspacing=1.5,
-    )
-    room = 0.3 / figure.get_figheight()
-    figure.set_layout_engine("constrained", rect=(0, room, 1, 1 - room))

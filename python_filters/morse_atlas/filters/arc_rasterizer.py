@@ -12,6 +12,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Input, Output, set_extent
+from morse_atlas.filters.field_collections import CollectionFilter
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -80,10 +81,15 @@ class ArcRasterizer(Filter):
         from morse_atlas.filters.members import collection_from
         from morse_atlas.filters.records import has_failed
         from morse_atlas.filters.separatrices import are_separatrices
-        from morse_atlas.filters.upstream import fetcher, time_steps
+        from morse_atlas.filters.upstream import connections_upstream, current, fetcher, time_steps
         from morse_atlas.readers.vtk_data import leaves
 
         connection, self._drawing = self.GetInputConnection(0, 0), self.settings_of(ArcSettings)
+        for link in connections_upstream(connection):
+            if current(link).IsA("vtkTable"):
+                break
+            if isinstance(source := link.GetProducer(), CollectionFilter):
+                source.request_all_blocks()
         if has_failed(data := fetcher(connection, None)()):
             return
         if are_separatrices(data):
@@ -155,7 +161,7 @@ class ArcRasterizer(Filter):
         return ArcImages(as_pixels(pixels, True), members, provenance.after("arcs", used), fields)
 
     def _collection_upstream(self, count: int) -> "Collection | None":
-        """The collection that blocks were taken from. That they are few is easy to overlook."""
+        """The collection that blocks were taken from, with a warning if some are left out."""
         from morse_atlas.core.fields.collection import Collection
         from morse_atlas.filters.records import attached
         from morse_atlas.filters.upstream import connections_upstream, current

@@ -1,7 +1,7 @@
 """A field collection's form in VTK, and the filters that make one.
 
 Members, a table, stands for the whole collection, which travels as an attachment and is read in
-batches. Fields holds the first few members as real data sets, each where it lies.
+batches. Fields holds members as real data sets, each where it lies: a few, or all on request.
 """
 
 from dataclasses import replace
@@ -16,10 +16,14 @@ from morse_atlas.core.fields.settings import (
     FileSettings,
 )
 from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
+from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Input, Output
 
 if TYPE_CHECKING:
     from morse_atlas.core.fields.collection import Collection
+
+_PREVIEW_BLOCKS = 9
 
 
 class CollectionFilter(Filter):
@@ -30,15 +34,22 @@ class CollectionFilter(Filter):
         Output(
             "Fields",
             "vtkMultiBlockDataSet",
-            "The first members, each where it lies; array Field.",
+            "Members as blocks, each where it lies; array Field.",
             coloured_by="Field",
         ),
     )
     spans_time = True
     side_by_side = False  # Generated members have no place in the world to be shown at.
+    _all_requested = False
 
     def collect(self) -> "Collection":
         raise NotImplementedError
+
+    def request_all_blocks(self) -> None:
+        """For a filter downstream whose result would be wrong without every member."""
+        if not self._all_requested:
+            self._all_requested = True
+            self.Modified()
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.filters.convert import to_table
@@ -46,7 +57,11 @@ class CollectionFilter(Filter):
 
         self.attach(collection := self.collect())
         self.chosen["members"] = len(collection)
-        shown = range(min(self.settings_of(BlockSettings).block_count, len(collection)))
+        if (count := self.settings_of(BlockSettings).block_count) == AUTO:
+            count = len(collection) if self._all_requested else _PREVIEW_BLOCKS
+            if count < len(collection):
+                log.info(f"Fields shows the first {count} members; Block Count gives more.")
+        shown = range(min(count, len(collection)))
         return [to_table(collection.columns), to_blocks(collection, shown, self.side_by_side)]
 
     def cut_and_labelled(self, collection: "Collection") -> "Collection":

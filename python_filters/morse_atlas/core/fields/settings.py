@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.parameters import Settings, parameter, seed_parameter
+from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
 
 @dataclass(frozen=True)
@@ -94,10 +94,10 @@ class LabelSettings(Settings):
 
 @dataclass(frozen=True)
 class BlockSettings(Settings):
-    block_count: int = parameter(
-        9,
-        "How many members the Fields output holds as real data sets, for display and for TTK's"
-        " filters. The Members output always stands for all of them.",
+    block_count: int | Auto = parameter(
+        AUTO,
+        "How many members the Fields output holds as real data sets. By default it shows nine, and"
+        " holds all once it feeds an Arc Rasterizer, as through TTK's filters.",
         minimum=0,
     )
 
