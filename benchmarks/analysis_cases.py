@@ -154,6 +154,22 @@ NO_DIFFERENCE: dict[str, Ensemble] = {
 }
 
 
+def by_random_number(random: Generator, count: int, steps: int, per_run: bool) -> Comparison:
+    """A comparison of so many runs by a number that is drawn for each run, or for each member."""
+    arcs = runs(random, [steps] * count, 0.8, 1)
+    numbers = random.normal(size=len(arcs))[arcs.columns["Run" if per_run else "MemberId"]]
+    sides = Sides(np.where(numbers > numbers.mean(), 1, -1), ("A", "B"), numbers=numbers)
+    return compare_members(arcs, arcs.columns, sides, PermutationSettings(permutations=199))
+
+
+BY_NUMBER = {
+    "40 independent members": (40, 1, True),
+    "10 runs, a number for each": (10, 6, True),
+    "10 runs, a number for each step": (10, 6, False),
+    "One series": (1, 100, False),
+}
+
+
 def compare_as_members(arcs: ArcImages, is_on_a: np.ndarray) -> Comparison:
     """As Group Comparison and the command do, from the members' columns."""
     sides = Sides(np.where(is_on_a, 1, -1), ("A", "B"))

@@ -55,6 +55,13 @@ def comparisons() -> None:
         ),
     )
     print_table(
+        ["By a random number", "Any pixel marked"],
+        (
+            [name, rate(lambda *case: cases.by_random_number(*case).significant.any(), *sizes)]
+            for name, sizes in cases.BY_NUMBER.items()
+        ),
+    )
+    print_table(
         ["Bump's height, in deviations", "Marked in its place"],
         ([height, rate(cases.finds_a_bump, height, trials=50)] for height in (2, 3, 4)),
     )

@@ -64,6 +64,8 @@ def _peers() -> dict[str, Peer]:
 
 def _cases() -> Iterator[tuple[str, np.ndarray, float]]:
     yield "SYNTH, 256 x 256", _synth(160).read(slice(None)), _SYNTH_THRESHOLD
+    small = synthetic_fields(SyntheticSettings(500, size=64, seed=31))
+    yield "SYNTH, 64 x 64", small.read(slice(None)), _SYNTH_THRESHOLD
     if data := real_data():
         for size, count, threshold in (64, 64, 30), (512, 1, 130):
             crops = ma.read_fields(data / "em_tissue/stack2", crop=size, crop_count=count)

@@ -27,12 +27,38 @@ def _source(data: Any) -> Any:
     return source
 
 
-def _arcs(name: str) -> tuple[Job, Job]:
-    def by_filter() -> Any:
-        fields = simple.FieldCollectionReader(FileNames=[name])
-        return simple.ArcRasterizer(Input=fields)
+def _reader(name: str, **options: Any) -> Any:
+    properties = {key.title().replace("_", ""): value for key, value in options.items()}
+    return simple.FieldCollectionReader(FileNames=[name], **properties)
 
-    return lambda: ma.arc_images(ma.read_fields(name)), by_filter
+
+def _arcs(name: str, **options: Any) -> tuple[Job, Job]:
+    return (
+        lambda: ma.arc_images(ma.read_fields(name, **options)),
+        lambda: simple.ArcRasterizer(Input=_reader(name, **options)),
+    )
+
+
+def _tracks(name: str) -> tuple[Job, Job]:
+    return (
+        partial(ma.track_features, name, slices_are_time=True),
+        lambda: simple.FeatureTracker(Input=_reader(name, slices_are_time=True)),
+    )
+
+
+def _scatter(name: str) -> Any:
+    scatter = simple.LatentProjector(
+        Input=simple.LatentEncoder(Input=_arcs(name)[1]()), Method="pca"
+    )
+    scatter.UpdatePipeline()
+    return scatter
+
+
+def _report(name: str) -> tuple[Job, Job]:
+    atlas, path = ma.embed(name, method="pca"), name + ".html"
+    return partial(atlas.report, path), partial(
+        simple.SaveReport, Input=_scatter(name), FileName=path
+    )
 
 
 def _encoder(name: str, errors: bool = False) -> tuple[Job, Job]:
@@ -51,9 +77,7 @@ def _projector(method: str, name: str) -> tuple[Job, Job]:
 
 
 def _inspector(name: str) -> tuple[Job, Job]:
-    latents = simple.LatentEncoder(Input=_arcs(name)[1]())
-    scatter = simple.LatentProjector(Input=latents, Method="pca")
-    scatter.UpdatePipeline()
+    latents = (scatter := _scatter(name)).Input
     values = np.array(
         latents.GetClientSideObject().GetOutputDataObject(0).GetColumnByName("Latent")
     )
@@ -70,11 +94,15 @@ def _cloud(judged: bool, name: str) -> tuple[Job, Job]:
 
 FEATURES: dict[str, Callable[[str], tuple[Job, Job]]] = {
     "Reading and arcs": _arcs,
+    "Anomalies and their arcs": partial(_arcs, subtract="mean"),
+    "Volumes and their arcs": partial(_arcs, volumes=True),
+    "Tracks": _tracks,
     "Encoding": _encoder,
     "Encoding with errors, the filter's default": partial(_encoder, errors=True),
     "PCA": partial(_projector, "pca"),
     "t-SNE": partial(_projector, "tsne"),
     "Clusters, the filter adding its gallery": _inspector,
+    "Report": _report,
     "De-noising": partial(_cloud, False),
     "De-noising and verdict": partial(_cloud, True),
 }

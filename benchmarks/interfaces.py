@@ -14,6 +14,7 @@ from benchmarks.measure import Process, measured, print_table
 
 SMALL, LARGE = 100, 5000
 SMALL_CLOUD, LARGE_CLOUD = 1000, 200_000
+_INPUTS = {"De-noising": "_cloud", "Tracks": "_steps", "Volumes": "_volumes"}  # By first word.
 
 _SELECT = """
 import time
@@ -31,11 +32,15 @@ print(time.perf_counter() - start)
 
 
 def _write_inputs(folder: Path) -> None:
-    """Noisy random fields and a noisy ring in eight dimensions."""
+    """Noisy random fields, series and volumes, and a noisy ring in eight dimensions."""
     rng = np.random.default_rng(2027)
     for name, count, side in ("small", SMALL, 64), ("large", LARGE, 192):
         noise = rng.standard_normal((count, side, side), np.float32)
         np.save(folder / f"{name}.npy", gaussian_filter(noise, (0, 6, 6)) + 0.001 * noise)
+        np.save(folder / f"{name}_steps.npy", gaussian_filter(noise, (8, 6, 6)) + 0.0001 * noise)
+    for name, shape in ("small", (10, 32, 32, 32)), ("large", (200, 80, 80, 80)):
+        noise = rng.standard_normal(shape, np.float32)
+        np.save(folder / f"{name}_volumes.npy", gaussian_filter(noise, (0, 5, 5, 5)))
     for name, count in ("small", SMALL_CLOUD), ("large", LARGE_CLOUD):
         angles, points = rng.uniform(0, 2 * np.pi, count), rng.normal(0, 0.25, (count, 8))
         points[:, :2] += np.column_stack([np.cos(angles), np.sin(angles)])
@@ -44,7 +49,7 @@ def _write_inputs(folder: Path) -> None:
 
 def _features(folder: Path) -> Iterator[tuple[Any, ...]]:
     for feature in FEATURES:
-        kind = "_cloud" if feature.startswith("De-noising") else ""
+        kind = _INPUTS.get(feature.split()[0], "")
         arguments = feature, *(str(folder / f"{size}{kind}.npy") for size in ("small", "large"))
         code = f"from benchmarks.features import compare; compare(*{arguments!a})"
         run = measured("pvpython", "-c", code)
@@ -64,24 +69,27 @@ def _commands(folder: Path) -> Iterator[tuple[str, float, float | str]]:
     start = "pvpython", "-c", "import paraview.simple"
     yield "pvpython without the plugin", *_best(*start, PV_PLUGIN_PATH="")[:2]
     yield "pvpython with the plugin", *_best(*start)[:2]
-    small = embed(folder / "small.npy")
-    yield (
-        "`embed`, small, compiling the kernels",
-        *measured(*small, MORSE_ATLAS_CACHE=str(folder / "cache"))[:2],
-    )
-    yield "`embed`, small", *_best(*small)[:2]
-    yield "`embed`, large", *measured(*embed(folder / "large.npy"))[:2]
+    small, cache = embed(folder / "small.npy"), {"MORSE_ATLAS_CACHE": str(folder / "cache")}
+    yield "`embed`, small, with an empty cache", *measured(*small, **cache)[:2]
+    cache["MORSE_ATLAS_CACHE"] += "2"
+    yield "Compiling ahead", *measured("python", "-m", "morse_atlas.api.warm_up", **cache)[:2]
+    for turn in "first", "second":
+        yield f"`embed`, small, the {turn} time after that", *measured(*small, **cache)[:2]
+    for size in "small", "large":
+        jobs = {
+            "embed --subtract mean": (folder / f"{size}.npy", "-o", folder / "map"),
+            "embed --volumes": (folder / f"{size}_volumes.npy", "-o", folder / "map"),
+            "embed": (folder / f"{size}.npy", "-o", folder / "map"),
+            "report": (folder / "map", "-o", folder / "map.html"),
+            "track": (folder / f"{size}_steps.npy", "--slices-are-time", "-o", folder / "tracks"),
+            "denoise": (folder / f"{size}_cloud.npy", "-o", folder / "shape"),
+        }
+        for words, rest in jobs.items():
+            yield f"`{words}`, {size}", *measured("morse-atlas", *words.split(), *rest)[:2]
     yield "`embed synth:10000`", *measured(*embed("synth:10000"))[:2]
     selecting = measured("pvpython", "-c", _SELECT.format(str(folder / "map/view.pvsm")))
     yield "Its `view.pvsm`, in pvpython", *selecting[:2]
     yield "From a selection there to the gallery", float(selecting.output.split()[-1]), ""
-    for size in ("small", "large"):
-        yield (
-            f"`denoise`, {size}",
-            *measured(
-                "morse-atlas", "denoise", folder / f"{size}_cloud.npy", "-o", folder / "shape"
-            )[:2],
-        )
 
 
 def main() -> None:

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
 from sklearn.manifold import TSNE
 
 import morse_atlas as ma
@@ -14,6 +16,7 @@ from benchmarks.model_speed import paper_rate
 from benchmarks.peers.ttk import run_ttk
 from morse_atlas.core.generators.settings import SyntheticSettings
 from morse_atlas.core.generators.synthetic import synthetic_fields
+from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.maps.trust import trust_in
 
 COUNT, TTK_SAMPLE = 10_000, 150
@@ -51,8 +54,13 @@ def _compare_times() -> None:
 def _scores(seed: int) -> list[tuple[float, ...]]:
     images, columns = synth(COUNT, seed)
     latents = ma.encode(images)
+    some = sample_rows(COUNT, 2000)
     return [
-        (family_score(at, columns["Family"], columns["Base"]), *trust_in(at, latents).values())
+        (
+            family_score(at, columns["Family"], columns["Base"]),
+            *trust_in(at, latents).values(),
+            spearmanr(pdist(at[some]), pdist(latents[some]))[0],
+        )
         for at in (_default_tsne(latents), ma.project(latents))
     ]
 
@@ -61,7 +69,13 @@ def main() -> None:
     _compare_times()
     means = np.mean([*map(_scores, SEEDS)], axis=0)
     print_table(
-        [f"t-SNE, mean of {len(SEEDS)}", "Family right", "Trustworthiness", "Neighbours kept"],
+        [
+            f"t-SNE, mean of {len(SEEDS)}",
+            "Family right",
+            "Trustworthiness",
+            "Neighbours kept",
+            "Distances kept",
+        ],
         [
             (name, *(f"{score:.4f}" for score in scores))
             for name, scores in zip(["scikit-learn's defaults", "Ours"], means, strict=True)

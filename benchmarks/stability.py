@@ -41,7 +41,8 @@ def series(data: Path) -> dict[str, np.ndarray]:
 def other_series(data: Path) -> dict[str, np.ndarray]:
     """Series of other kinds. The slices of tissue are a series in depth."""
     paths = {"Ocean": "ocean/ostia_monthly.nc", "Tissue": "em_tissue/stack1", "Tsunami": "tsunami"}
-    return {name: ma.read_fields(data / path).read(slice(None)) for name, path in paths.items()}
+    found = {name: ma.read_fields(data / path).read(slice(None)) for name, path in paths.items()}
+    return found | {"Ocean, its land as 0": np.nan_to_num(found["Ocean"] - 273.15)}
 
 
 def alterations(fields: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:

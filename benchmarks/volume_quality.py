@@ -19,6 +19,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import morse_atlas as ma
 from benchmarks.measure import print_table, real_data
 from benchmarks.stability import Distances, Fields, euclidean, series_scores, standardized
+from morse_atlas.core.generators.noise import random_field
 from morse_atlas.core.reporting import muted
 
 SIDE, EACH = 48, 50
@@ -76,6 +77,19 @@ def slices(volumes: Fields) -> np.ndarray:
     return ma.encode(ma.arc_images(picked))
 
 
+def bump_is_marked(height: float, seed: int) -> tuple[bool, bool]:
+    """Whether 12 random volumes with a bump differ from 12 without, and mostly near the bump."""
+    rng = np.random.default_rng(seed)
+    volumes = np.stack([random_field(rng, (32, 32, 32), 12) for _ in range(24)])
+    place, deviation = rng.uniform(8, 24, 3), 32 / 12
+    squared = np.square(np.moveaxis(np.indices(volumes.shape[1:]), 0, -1) - place).sum(axis=-1)
+    volumes[12:] += height * volumes.std() * np.exp(-squared / (2 * deviation**2))
+    atlas = ma.embed(volumes, volumes=True, method="pca", reconstruction_error=False)
+    marks = np.argwhere(ma.compare(atlas, np.arange(24) >= 12, permutations=99).significant)[:, 1:]
+    is_near = np.linalg.norm(marks - place, axis=1) < 3 * deviation
+    return len(marks) > 0, is_near.sum() > 0.8 * len(marks)
+
+
 def main(model: str = "default") -> None:
     methods = {
         "Latents of `volumes`": euclidean(partial(latents, model=model)),
@@ -95,6 +109,13 @@ def main(model: str = "default") -> None:
             for name, method in methods.items()
         )
         print_table(["Joined", "Six on a circle", "Five around one"], rows)
+        print_table(
+            ["Bump's height, in deviations", "Trials", "Any mark", "Marked in its place"],
+            (
+                [height, trials, *np.mean([bump_is_marked(height, s) for s in range(trials)], 0)]
+                for height, trials in ((0, 100), (4, 20), (8, 20))
+            ),
+        )
         if not (data := real_data()):
             return
         read = ma.read_fields(data / "fingers", volumes=True)
