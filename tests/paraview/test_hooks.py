@@ -36,7 +36,11 @@ print(json.dumps([FindSource("Map title").Text, views]))
 """
     done = pvpython(MAP + script)
     title, views = last_line(done)
-    assert title.startswith("30 Morse complexes, by PCA") and views == ["Gallery view", "Map view"]
+    assert title.startswith("30 Morse complexes, by PCA") and views == [
+        "Gallery view",
+        "Map view",
+        "Member view",
+    ]
     assert done.stdout.count("trustworthiness is") <= 2  # Once in each session.
 
 

@@ -222,7 +222,7 @@ def test_a_failure_is_one_line_leaves_nothing_and_is_recovered_from(
 
 def test_wrong_inputs_name_the_remedy(pv, one_error):
     for make, remedy in [
-        (lambda: pv.ArcRasterizer(Input=pv.Sphere()), "Resample To Image"),
+        (lambda: pv.ArcRasterizer(Input=pv.Sphere()), "use Slice first"),
         (lambda: pv.LatentEncoder(Input=pv.Wavelet()), "Connect Arc Rasterizer"),
     ]:
         output(make())
@@ -260,7 +260,10 @@ def test_members_are_placed_in_an_existing_map(pv, pipeline):
         Input=pv.SyntheticFields(Count=7, Size=64), ThresholdMode="Absolute", Threshold=0.04
     )
     placed = pv.LatentProjector(Input=pv.LatentEncoder(Input=arcs), Map=scatter)
-    assert np.allclose(table(placed)["X"], table(scatter)["X"][:7], atol=1e-3)
+    images = stack(pipeline[1])[0]
+    for image, x in zip(images[:7], table(placed)["X"], strict=True):
+        is_equal = (images == image).all(axis=(1, 2))  # Their latents differ only by round-off.
+        assert np.abs(table(scatter)["X"][is_equal] - x).min() < 1e-3
 
 
 @pytest.mark.parametrize("name", ["l.png", "l.tif", "l.jpg"])

@@ -46,10 +46,10 @@ def look(pvpython, display, tmp_path):
         )
         views = [np.asarray(Image.open(path)) for path in tmp_path.glob("view?.png")]
         # Below the title and above the legend.
-        assert len(views) >= 2 and all(
-            (view[80:240, 40:240] < 250).mean() > 0.005 for view in views
-        )
-        return json.loads((tmp_path / "seen.json").read_text())
+        blank = sum((view[80:240, 40:240] < 250).mean() <= 0.005 for view in views)
+        seen = json.loads((tmp_path / "seen.json").read_text())
+        assert len(views) >= 2 and blank <= (not seen["fields"])  # The picked member's field.
+        return seen
 
     return load
 

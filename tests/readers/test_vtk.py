@@ -172,7 +172,7 @@ def test_a_mesh_is_sampled_where_it_lies_and_outside_is_a_hole(kind, on_cells):
 
 
 def test_a_solid_mesh_is_refused_with_the_remedy():
-    with pytest.raises(ma.AtlasError, match=r"neither flat nor one cell thick\. Use Slice"):
+    with pytest.raises(ma.AtlasError, match=r"neither flat nor one cell thick\. Set volumes"):
         ma.read_fields(saved(unstructured(grid(FIELDS[:3])), "a.vtu"))
 
 

@@ -60,7 +60,7 @@ class CollectionFilter(Filter):
         if (count := self.settings_of(BlockSettings).block_count) == AUTO:
             count = len(collection) if self._all_requested else _PREVIEW_BLOCKS
             if count < len(collection):
-                log.info(f"Fields shows the first {count} members; Block Count gives more.")
+                log.info(f"The output Fields shows {count} of the members. Block Count gives more.")
         shown = range(min(count, len(collection)))
         return [to_table(collection.columns), to_blocks(collection, shown, self.side_by_side)]
 

@@ -32,12 +32,14 @@ def data_view(name: str, surfaces: Any, aspect: float) -> Any:
 def follow_member(view_proxy: Any, display_proxy: Any, is_new: bool) -> None:
     """Bring the explorer's view of a member up to date. The camera stays if the bounds do."""
     view, display = map(servermanager._getPyProxy, (view_proxy, display_proxy))
-    if not (blocks := _blocks(display)):
+    blocks = _blocks(display)
+    for text in scene.inputs_shown(view, "TextSource") if is_new else ():
+        ids = columns_of(blocks[0].GetFieldData())["MemberId"] if blocks else None
+        text.Text = "No field is at hand." if ids is None else f"Member {ids[0]}"
+    if not blocks:
         return
     if is_new:
         _colour(display, blocks[0])
-        for text in scene.inputs_shown(view, "TextSource"):
-            text.Text = f"Member {columns_of(blocks[0].GetFieldData())['MemberId'][0]}"
     seen = blocks[-1].GetBounds(), [*view.ViewSize]
     if seen != getattr(display_proxy, "framed", None):
         display_proxy.framed = seen

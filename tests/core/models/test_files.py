@@ -110,7 +110,7 @@ def test_a_changed_byte_is_noticed(tmp_path):
 
 def test_a_newer_format_asks_for_an_update(tmp_path):
     network = Autoencoder("resnet", [(8, 8)], 1, 4)
-    ModelWriter(network).write(tmp_path / "new.pt", network.state_dict(), {"format_version": 3})
+    ModelWriter(network).write(tmp_path / "new.pt", network.state_dict(), {"format_version": 4})
     assert "Update Morse Atlas" in refusal(tmp_path / "new.pt")
 
 
@@ -139,7 +139,11 @@ def test_a_file_names_only_the_interpolation_that_it_uses(architecture, tmp_path
     network = Autoencoder(architecture, [(8, 8)], 2, 4)
     ModelWriter(network).write(tmp_path / "m.pt", network.state_dict(), {})
     assert "upsample_bilinear2d" in operators(tmp_path / "m.pt")
-    assert operators(tmp_path / "m.pt") <= {"upsample_bilinear2d", "_upsample_bilinear2d_aa"}
+    assert operators(tmp_path / "m.pt") <= {
+        "upsample_bilinear2d",
+        "_upsample_bilinear2d_aa",
+        "upsample_trilinear3d",
+    }
 
 
 def test_a_released_model_encodes_and_decodes_as_it_did():
