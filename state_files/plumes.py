@@ -3,10 +3,11 @@
 from paraview.simple import ArcRasterizer, FieldCollectionReader, LatentEncoder, LatentProjector
 
 from morse_atlas.views.explorer import Panel, explore
+from morse_atlas.views.scene import user_files
 
-volumes = FieldCollectionReader(FileNames=["plumes:100"], Volumes=1, BlockCount=1)
+volumes = FieldCollectionReader(FileNames=user_files() or ["plumes:100"], Volumes=1, BlockCount=1)
 arcs = ArcRasterizer(Input=volumes)
 latents = LatentEncoder(Input=arcs)
 scatter = LatentProjector(Input=latents, Method="pca")
 
-explore("plumes", [Panel("Map", scatter, "PCA of 100 volumes of rising plumes", ["Phase"])])
+explore("plumes", [Panel("Map", scatter, "Each point is a volume, by PCA", ["Phase", "Time"])])

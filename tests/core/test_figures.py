@@ -174,4 +174,4 @@ def test_an_angle_colours_cyclically_and_orders_the_gallery():
 def test_a_title_is_corrected_and_keeps_the_users_words():
     title = "Mine: 10,000 Morse complexes, by t-SNE (trustworthiness 0.99)"
     report = {"method": "pca", "trustworthiness": 0.8}
-    assert corrected(title, 1, report) == "Mine: 1 Morse complex, by PCA (trustworthiness 0.80)"
+    assert corrected(title, 1, report) == "Mine: 1 Morse complex, by PCA\n(trustworthiness 0.80)"

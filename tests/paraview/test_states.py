@@ -74,6 +74,7 @@ def test_each_state_is_complete_and_names_no_folder(script):
         ("cremi512", ("CropCount", 4), 64),
         ("flow", None, 2400),
         ("ensemble", None, 144),
+        ("plumes", None, 100),
     ],
 )
 def test_a_state_loads(look, tmp_path, name, count, members):
@@ -89,6 +90,12 @@ def test_a_state_loads(look, tmp_path, name, count, members):
     state.write(tmp_path / "state.pvsm")
     seen = look(tmp_path / "state.pvsm")
     assert len(seen["columns"]["X"]) == members and seen["fields"]
+
+
+def test_the_plumes_state_takes_a_users_volumes(look, tmp_path):
+    np.save(tmp_path / "own.npy", smooth_fields(5 * 12).reshape(5, 12, 24, 32))
+    seen = look(STATES / "plumes.py", tmp_path / "own.npy")
+    assert len(seen["columns"]["X"]) == 5 and seen["steps"]["arcs"]["dimensions"] == 3
 
 
 def test_flow_ttk_loads_where_ttk_is(pv, look):

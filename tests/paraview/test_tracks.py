@@ -47,8 +47,11 @@ def test_the_history_shows_the_path_of_one_feature(pv, tracker):
     assert output(history, port_of(history, "Picture")).GetNumberOfPoints() > 10_000
 
 
-def test_the_command_writes_tables_a_figure_and_a_view_that_opens(tmp_path, cli, pvpython, display):
-    np.save(tmp_path / "blobs.npy", FIELDS)
+@pytest.mark.parametrize("margin", [0, 100], ids=["square", "long"])
+def test_the_command_writes_tables_a_figure_and_a_view_that_opens(
+    tmp_path, cli, pvpython, display, margin
+):
+    np.save(tmp_path / "blobs.npy", np.pad(FIELDS, [(0, 0), (0, 0), (0, margin)]))
     cli("track", tmp_path / "blobs.npy", "--slices-are-time", "-o", tmp_path / "out")
     assert pandas.read_csv(tmp_path / "out/features.csv")["PathLength"].round().tolist() in (
         [36, 27],

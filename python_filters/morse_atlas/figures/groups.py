@@ -61,14 +61,16 @@ def _name_points(axes: Axes, positions: np.ndarray, names: list[str], side: floa
     """Each name takes the first free place around its point, or is left out."""
     points = 0.85 * rcParams["font.size"]
     # In points, for the least share of the panel that the data may fill.
-    places = positions / (np.ptp(positions, axis=0).max() or 1) * 0.4 * side * 72
-    centres, halves = np.empty((0, 2)), np.empty((0, 2))
+    places = positions / (np.ptp(positions, axis=0).max() or 1) * 0.33 * side * 72
+    centres, halves = places, np.full(places.shape, 1.0)  # Names keep off the points too.
     for name, position, place in zip(names[:_MOST_NAMED], positions, places, strict=False):
         half = np.array([0.35 * len(name) + 0.1, 0.65]) * points
         # Towards the middle, so that a long name stays within the panel.
         inward = 1 if 2 * place[0] < places[:, 0].min() + places[:, 0].max() else -1
         along = inward * max(half[0] - points, 0)
-        for offset in (along, half[1] + 3), (along, -half[1] - 3), (inward * (half[0] + 3), 0):
+        aside, above = inward * (half[0] + 3), half[1] + 3
+        offsets = [(along, above), (along, -above), (aside, 0), (aside, above), (aside, -above)]
+        for offset in offsets + [(-aside, 0)] * (not along):
             if np.all((np.abs(centres - place - offset) > halves + half).any(axis=1)):
                 centres, halves = np.vstack([centres, place + offset]), np.vstack([halves, half])
                 style = {"textcoords": "offset points", "ha": "center", "va": "center"}

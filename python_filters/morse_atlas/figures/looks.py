@@ -11,6 +11,7 @@ from morse_atlas.figures.thumbnails import RIM, reach_of
 
 Properties = dict[str, Any]
 
+_LONG = 2.5  # Of a domain, width over height.
 WIDE = 1.2  # Width over height, from which a view of a map is laid out as a wide one.
 
 _TITLE_HEIGHT, _LEGEND_HEIGHT, _LEGEND_WIDTH = 0.07, 0.13, 0.16  # Shares of a view.
@@ -121,3 +122,9 @@ def field_colours(field: np.ndarray) -> Properties:
     )
     stops = np.c_[low + steps * ((high - low) or 1), colormaps["cividis"](steps)[:, :3]]
     return {"RGBPoints": stops.ravel().tolist(), "NanColor": list(HOLE)}
+
+
+def is_long(corners: np.ndarray) -> bool:
+    """Whether a flat domain is so wide that its chart goes below it, and not beside it."""
+    width, height, depth = np.ptp(corners, axis=0)
+    return bool(width > _LONG * height > 0 and depth <= 1e-6 * width)

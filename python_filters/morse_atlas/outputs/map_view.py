@@ -25,7 +25,7 @@ def write_map_view(path: Path, scatter: Map, stored: list[str]) -> None:
     state.set("Map", {"Stored": stored})
     state.set("Map view", map_framing(scatter.positions))
     state.set("Inspector", lens_on(scatter.positions))
-    state.set("Map title", {"Text": title_of(len(scatter), scatter.provenance)})
+    state.set("Map title", {"Text": title_of(len(scatter), scatter.provenance, "\n")})
     state.set("Map legend", legend(scale))
     state.set("Map time note", {"Text": time_note(scatter.columns)})
     if len(times := times_of(scatter.columns)):

@@ -16,7 +16,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.reporting import log, muted
 from morse_atlas.core.tables import Columns
-from morse_atlas.figures.looks import bounds_framing, field_colours, times_of
+from morse_atlas.figures.looks import bounds_framing, field_colours, is_long, times_of
 from morse_atlas.outputs.analyses import Folder
 from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
 from morse_atlas.outputs.csv_tables import write_table
@@ -26,7 +26,7 @@ from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.fields import reopened
 
 _CHECKED_MEMBERS = 16
-_CLEAR_ASPECT = 0.6  # Of the part of the view that the legend leaves free.
+_CLEAR_ASPECTS = {"tracks": 0.6, "long_tracks": 3.2}  # Of what the legend leaves of the view.
 _TABLES = "points", "features", "events"
 TRACKS = Folder("Morse Atlas tracks", (*(f"{name}.csv" for name in _TABLES), "view.pvsm"), "tracks")
 
@@ -53,18 +53,17 @@ def read_tracks(folder: Path) -> Tracks:
 
 
 def _write_view(path: Path, tracks: Tracks) -> None:
-    state, view = StateTemplate("tracks"), SeriesView.of(tracks)
-    state.set("Tracks", {"Stored": to_stored(tracks)})
+    view = SeriesView.of(tracks)
+    corners = positions_of(view.points)
     if shown := view.field(0):
-        state.set(
-            "Data view",
-            bounds_framing(
-                pixel_corners(shown[1], (1,) * shown[0].ndim, True).reshape(-1, 3), _CLEAR_ASPECT
-            ),
-        )
+        corners = pixel_corners(shown[1], (1,) * shown[0].ndim, True).reshape(-1, 3)
+    name = "long_tracks" if len(corners) and is_long(corners) else "tracks"
+    state = StateTemplate(name)
+    state.set("Tracks", {"Stored": to_stored(tracks)})
+    if len(corners):
+        state.set("Data view", bounds_framing(corners, _CLEAR_ASPECTS[name]))
+    if shown:
         state.set("Field.PVLookupTable", field_colours(shown[0]))
-    elif len(view.points["X"]):
-        state.set("Data view", bounds_framing(positions_of(view.points), _CLEAR_ASPECT))
     if len(times := times_of(view.members)):
         state.set(
             "AnimationScene1",

@@ -1,19 +1,16 @@
 """A filter's declarations as ParaView's server manager XML, in the order they were written."""
 
 import inspect
-from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
-
-from paraview.modules.vtkRemotingCore import vtkProcessModule
 
 from morse_atlas.core.parameters import Parameter
 from morse_atlas.filters.base import Filter, Input
 from morse_atlas.filters.properties import BLANK_ENTRY
+from morse_atlas.views import host_program
 
 MENU = "Morse Atlas"
 
-_SCRIPT_HOSTS = "pvpython", "pvbatch", "pvpython-real", "pvbatch-real"
 _LOOKS = {"vtkImageData": "Slice", "vtkMultiBlockDataSet": "Surface"}  # Not bare outlines.
 _PROPERTY_TAGS = {
     bool: "IntVectorProperty",
@@ -110,11 +107,6 @@ def _add_button(proxy: Element, name: str, text: str, command: str | None = None
     _add(button, "Documentation").text = text
 
 
-def _has_window() -> bool:
-    """Only the GUI shows outputs unasked. In a script, the hint not to would make Show fail."""
-    return Path(vtkProcessModule.GetProcessModule().GetProgramPath()).stem not in _SCRIPT_HOSTS
-
-
 def proxy_xml(declared: type[Filter]) -> str:
     """What goes inside a filter's proxy element."""
     proxy = Element("Proxy")
@@ -130,7 +122,8 @@ def proxy_xml(declared: type[Filter]) -> str:
         _add(proxy, "OutputPort", index=port, name=output.name)
         is_table = output.type == "vtkTable"
         _add(hints, "PipelineIcon", name="SpreadSheetView" if is_table else "GEOMETRY", port=port)
-        if not output.shown and _has_window():
+        # A script shows nothing unasked, and there this hint would make Show fail.
+        if not output.shown and not host_program().startswith(("pvpython", "pvbatch")):
             _add(hints, "View", type="None", port=port)
         elif not is_table:  # Not in a spreadsheet that a table upstream has opened.
             _add(hints, "View", type="RenderView", port=port)

@@ -59,7 +59,7 @@ def explore_map(projector: Any) -> None:
     points = scene.fetch(scene.port(projector, "Points"))
     if not (made := recorded_in(points)[0]).of("map"):
         return
-    panel = Panel("Map", projector, title_of(points.GetNumberOfPoints(), made))
+    panel = Panel("Map", projector, title_of(points.GetNumberOfPoints(), made, "\n"))
     if made.of("arcs"):
         explore("Map", [panel])
     else:  # Of a plain table, whose rows have no images.

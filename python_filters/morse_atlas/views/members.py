@@ -9,6 +9,7 @@ from morse_atlas.figures.looks import bounds_framing, field_colours
 from morse_atlas.readers.vtk_data import columns_of, leaves
 from morse_atlas.views import scene
 
+_CLEAR_WIDTH = 0.7  # The share of a view that its legend leaves free.
 _LIT = {"Ambient": 0.45, "Diffuse": 0.65}
 
 
@@ -22,10 +23,10 @@ def data_view(name: str, surfaces: Any, aspect: float) -> Any:
     display.LookupTable = table = simple.GetColorTransferFunction("Field")
     table.AutomaticRescaleRangeMode, table.ScalarRangeInitialized = "Never", 1
     scene.register_as(display, "representations", f"{name} field")
-    scene.add_legend(display, view, {"Title": "Field"}, name, at_side=aspect < 3)
+    scene.add_legend(display, view, {"Title": "Field"}, name, at_side=True)
     if blocks := _blocks(display):
         _colour(display, blocks[0])
-        _frame(view, display, blocks[-1], aspect)
+        _frame(view, blocks[-1], aspect)
     return view
 
 
@@ -43,7 +44,7 @@ def follow_member(view_proxy: Any, display_proxy: Any, is_new: bool) -> None:
     seen = blocks[-1].GetBounds(), [*view.ViewSize]
     if seen != getattr(display_proxy, "framed", None):
         display_proxy.framed = seen
-        _frame(view, display, blocks[-1], max(view.ViewSize[0], 1) / max(view.ViewSize[1], 1))
+        _frame(view, blocks[-1], max(view.ViewSize[0], 1) / max(view.ViewSize[1], 1))
 
 
 def show_volume(view_proxy: Any, display_proxy: Any) -> None:
@@ -69,7 +70,6 @@ def _colour(display: Any, block: Any) -> None:
     )
 
 
-def _frame(view: Any, display: Any, block: Any, aspect: float) -> None:
+def _frame(view: Any, block: Any, aspect: float) -> None:
     corners = np.reshape(block.GetBounds(), (3, 2)).T
-    has_side_legend = simple.GetScalarBar(display.LookupTable, view).Orientation == "Vertical"
-    scene.assign(view, bounds_framing(corners, aspect * (0.7 if has_side_legend else 1)))
+    scene.assign(view, bounds_framing(corners, _CLEAR_WIDTH * aspect))

@@ -3,14 +3,13 @@
 import json
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from paraview import servermanager, simple
 
 from morse_atlas.figures.colours import Colouring
 from morse_atlas.figures.looks import Properties, legend, lookup_table
-from morse_atlas.views import DATA_VARIABLE
+from morse_atlas.views import DATA_VARIABLE, host_program
 
 INK = [0.14, 0.14, 0.14]
 
@@ -22,8 +21,7 @@ def user_files() -> list[str]:
 
 def in_gui() -> bool:
     """Whether this is ParaView's window, and not pvpython or pvbatch."""
-    program = servermanager.vtkProcessModule.GetProcessModule().GetProgramPath()
-    return Path(program).name.lower().startswith("paraview")
+    return host_program().startswith("paraview")
 
 
 def port(source: Any, name: str) -> Any:

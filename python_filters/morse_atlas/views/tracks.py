@@ -2,24 +2,32 @@
 
 from typing import Any
 
+import numpy as np
 from paraview import simple
 
+from morse_atlas.core.features.settings import TrackSettings
+from morse_atlas.core.features.tracks import track
+from morse_atlas.figures.looks import is_long
+from morse_atlas.outputs.tracks import to_stored
+from morse_atlas.readers.fields import collection_of
 from morse_atlas.views import scene
 from morse_atlas.views.explorer import HEIGHT, WIDTH, picture_view
 from morse_atlas.views.members import data_view
 
-_WIDE = 2.5  # A domain longer than this lies above the chart, and not beside it.
+_SHARES = 1, 1.6  # Of the height, for a long domain and for its chart.
 _HINT = "Play the animation. To see a feature's history, press D and drag over its path."
 
 
-def explore_tracks(tracker: Any, name: str = "Features") -> None:
-    """Of a Feature Tracker or Saved Tracks, unless that has failed."""
+def explore_tracks(tracker: Any, name: str = "Features", is_wide: bool = False) -> None:
+    """Of a Feature Tracker or Saved Tracks, unless that has failed.
+
+    is_wide: put the chart below the data, as is done anyway for a long domain.
+    """
     paths, cells = scene.port(tracker, "Paths"), scene.port(tracker, "Surfaces")
     if not scene.fetch(scene.port(tracker, "Features")).GetNumberOfColumns():
         return
-    left, right, bottom, top, _, _ = cells.GetDataInformation().GetBounds()
-    is_wide = right - left > _WIDE * (top - bottom) > 0
-    view = data_view("Data", cells, 4 * WIDTH / HEIGHT if is_wide else WIDTH / HEIGHT)
+    is_wide |= is_long(np.reshape(cells.GetDataInformation().GetBounds(), (3, 2)).T)
+    view = data_view("Data", cells, (2 * sum(_SHARES) if is_wide else 1) * WIDTH / HEIGHT)
     scene.title(view, "Hint", _HINT, size=13)
     history = simple.FeatureHistory(
         registrationName="History", Input=paths, SheetSize=[WIDTH, HEIGHT]
@@ -33,9 +41,17 @@ def explore_tracks(tracker: Any, name: str = "Features") -> None:
         scene.show_unlit(output, view)
     chart = picture_view("Chart", scene.port(history, "Picture"), WIDTH, HEIGHT, look="Slice")
     if is_wide:
-        scene.arrange(name, [[view, chart]], [2 * WIDTH], HEIGHT, [(1, 1.6)])
+        scene.arrange(name, [[view, chart]], [2 * WIDTH], HEIGHT, [_SHARES])
     else:
         scene.arrange(name, [[view], [chart]], [WIDTH, WIDTH], HEIGHT)
     simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
     simple.SetActiveView(view)
     simple.SetActiveSource(history)
+
+
+def explore_placeholder(is_wide: bool) -> None:
+    """The explorer that `track` fills in as view.pvsm, around two steps of one peak."""
+    peak = np.pad(np.ones((2, 1, 1)), [(0, 0), (2, 2), (2, 2)])
+    found = track(collection_of(peak, {"slices_are_time": True}), TrackSettings(threshold=0.5))
+    saved = simple.SavedTracks(registrationName="Tracks", Stored=to_stored(found))
+    explore_tracks(saved, is_wide=is_wide)
