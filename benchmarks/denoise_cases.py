@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons, make_s_curve, make_swiss_roll
 
-from morse_atlas.core.clouds.barcode import Barcode
+from morse_atlas.core.clouds.barcode import Barcode, Unresolved
 from morse_atlas.core.clouds.settings import ShapeSettings
 from morse_atlas.core.clouds.shapes import noisy_shape
 
@@ -96,6 +96,12 @@ def _geodesics_on_a_sphere(random: np.random.Generator) -> np.ndarray:
     return 2 * np.arcsin(cdist(points, points).clip(max=2) / 2)
 
 
+def _geodesics_on_a_flat_torus(random: np.random.Generator) -> np.ndarray:
+    points = random.random((500, 2))
+    offsets = np.abs(points[:, None] - points)
+    return np.linalg.norm(np.minimum(offsets, 1 - offsets), axis=2)
+
+
 def triplicates(make: Maker, jitter: float, shuffled: bool = False) -> Maker:
     def measure(seed: int) -> np.ndarray:
         random = np.random.default_rng([seed, 1])
@@ -140,6 +146,7 @@ FINE_SHAPES: dict[str, tuple[Maker, tuple[int, ...]]] = {
         (1, 0, 0),
     ),
     "Geodesic distances of 400 points on a sphere": (drawn(_geodesics_on_a_sphere), (1, 0, 1)),
+    "Geodesic distances of 500 points on a flat torus": (drawn(_geodesics_on_a_flat_torus), (1, 2)),
 }
 
 NO_BLOBS: dict[str, Maker] = {
@@ -197,6 +204,11 @@ def by_the_formulas(
     for _ in range(iterations):
         subset = subset + step * gradient(subset) / longest
     return subset
+
+
+def unresolved(verdicts: list[tuple[int, ...]]) -> int:
+    """How many verdicts have an unresolved count. `==` does not tell it from a plain one."""
+    return sum(any(isinstance(count, Unresolved) for count in betti) for betti in verdicts)
 
 
 def loop_margin(barcode: Barcode) -> float:

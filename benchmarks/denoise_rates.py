@@ -6,9 +6,8 @@ from gudhi.weighted_rips_complex import WeightedRipsComplex
 from scipy.spatial.distance import cdist
 
 import morse_atlas as ma
-from benchmarks.denoise_cases import HOLE_FREE, Maker, ring_of_clusters, seeds, shape
+from benchmarks.denoise_cases import HOLE_FREE, Maker, ring_of_clusters, seeds, shape, unresolved
 from benchmarks.measure import print_table
-from morse_atlas.core.clouds.barcode import Unresolved
 from morse_atlas.core.clouds.nulls import null_models
 from morse_atlas.core.clouds.sampling import farthest_rows
 
@@ -50,10 +49,6 @@ def dtm_holes(make: Maker, top: int, runs: int) -> list[tuple[int, ...]]:
     limits = [max(bars[d].max(initial=0) for bars in nulls) for d in range(top)]
     found = (dtm_bars(make(seed), top) for seed in seeds(runs))
     return [tuple(int(np.sum(bars[d] > limits[d])) for d in range(top)) for bars in found]
-
-
-def unresolved(verdicts: list[tuple[int, ...]]) -> int:
-    return sum(any(isinstance(count, Unresolved) for count in betti) for betti in verdicts)
 
 
 def false_holes(name: str) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""Verdicts on fine shapes and on curved or ragged hole-free data, and angles. 4 minutes."""
+"""Verdicts on fine shapes and on curved or ragged hole-free data, and angles. 6 minutes."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,7 @@ from benchmarks.denoise_cases import (
     on_circle,
     seeds,
     trefoil,
+    unresolved,
 )
 from benchmarks.measure import print_table, real_data
 from morse_atlas.core.clouds.barcode import Unresolved
@@ -37,7 +38,8 @@ def right_answers(name: str) -> tuple[object, ...]:
     found = [
         ma.betti_numbers(cloud, max_dimension=top, seed=seed) for seed, cloud in clouds.items()
     ]
-    return name, betti, found.count(betti), [*map(widest_gap, clouds.values())].count(betti[1])
+    by_gap = [*map(widest_gap, clouds.values())].count(betti[1])
+    return name, betti, found.count(betti), unresolved(found), by_gap
 
 
 def false_loops(name: str) -> tuple[object, ...]:
@@ -82,7 +84,7 @@ def angle_rows() -> Iterator[tuple[object, ...]]:
 
 
 def main() -> None:
-    header = [f"Of {SHAPE_RUNS} runs", "Betti numbers", "Right", "Widest gap: loops right"]
+    header = [f"Of {SHAPE_RUNS} runs", "Betti numbers", "Right", "Unresolved", "Widest gap: right"]
     print_table(header, map(right_answers, FINE_SHAPES))
     print_table(["Least agreement of angles", "Ours", "Principal plane"], angle_rows())
     header = [f"Of {HOLE_FREE_RUNS} runs", "False loop", "Unresolved"]
