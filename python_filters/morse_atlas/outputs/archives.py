@@ -35,6 +35,8 @@ def pack(record: dict[str, Any], arrays: dict[str, Any]) -> list[str]:
     # np.savez_compressed has no quick level.
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, values in arrays.items():
+            is_dense = np.asarray(values).dtype == np.float16  # Latents hardly shrink, and slowly.
+            archive.compression = zipfile.ZIP_STORED if is_dense else zipfile.ZIP_DEFLATED
             with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
                 np.save(entry, values, allow_pickle=False)
     packed.seek(0)

@@ -13,7 +13,7 @@ from morse_atlas.core.arcs.fill_values import (
     masked,
     without_fill_values,
 )
-from morse_atlas.core.arcs.ranges import full_ranges, robust_ranges
+from morse_atlas.core.arcs.ranges import extremes_of, full_ranges, robust_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
@@ -89,11 +89,12 @@ def _with_own_scales(settings: ArcSettings, given: np.ndarray) -> Batch:
         return Batch(given, fields, low, scale, fills, constants)
     # Shifted integers would hide a fill value, but huge ones need the shift.
     fields = exact_floats(fields, fields.dtype.kind in "iu" and np.abs(fields).min() < _HUGE)
-    extremes = None
     if settings.mask_value == AUTO:
         fields, fills, extremes = without_fill_values(fields)
         constants = constant_regions(fields)
-    return Batch(given, fields, *robust_ranges(fields), fills, constants, extremes)
+    else:
+        extremes = extremes_of(fields)
+    return Batch(given, fields, *robust_ranges(fields, extremes), fills, constants, extremes)
 
 
 def _cut(whole: Batch, sources: np.ndarray, boxes: list[tuple[slice, ...]]) -> Batch:

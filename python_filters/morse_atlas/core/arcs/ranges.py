@@ -84,10 +84,15 @@ def _quantiles(samples: np.ndarray) -> np.ndarray:
     return found
 
 
-def robust_ranges(fields: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each field's 0.5% quantile, and the way from there to the 99.5% one. That is never 0."""
-    least, most = extremes_of(fields, True).T
+def robust_ranges(fields: np.ndarray, extremes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each field's 0.5% quantile, and the way from there to the 99.5% one. That is never 0.
+
+    extremes: as `extremes_of` gives them.
+    """
     low, high = _quantiles(samples_of(fields, _SAMPLES))
+    if not np.all(np.ptp(extremes, axis=1) / _TALLEST <= high - low):  # Else they do not count.
+        extremes = extremes_of(fields, True)
+    least, most = extremes.T
     low = np.nan_to_num(np.where(np.isnan(low), least, low))
     round_off = _ROUND_OFF * np.finfo(fields.dtype).eps * np.abs(low) + np.finfo(float).tiny
     return low, np.fmax(np.fmax(high - low, (most - least) / _TALLEST), round_off)

@@ -1,5 +1,6 @@
 """t-SNE (van der Maaten and Hinton 2008), started from the principal axes."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from morse_atlas.core.threads import thread_count
 
 # From this size on, a GPU pays for its start, and interpolation by FFT is quicker than a tree.
 _MANY_MEMBERS = 3000
-_EARLY_ITERATIONS, _ITERATIONS = 100, 200
+_EARLY_ITERATIONS, _ITERATIONS = 75, 175
 _EXAGGERATION = 12
+_NEIGHBOURS = 1.5  # Times the perplexity. The usual 3 takes longer, and keeps no more neighbours.
 
 
 def tsne(latents: np.ndarray, settings: ProjectionSettings) -> tuple[np.ndarray, dict[str, Any]]:
@@ -48,15 +50,13 @@ def _by_opentsne(scores: np.ndarray, start: np.ndarray, perplexity: float) -> np
     from morse_atlas.core.maps.neighbour_graph import nearest_others
 
     library, (count, dimensions) = require("openTSNE", "t-SNE"), start.shape
-    distances, rows = nearest_others(scores, min(int(3 * perplexity), count - 1))
-    affinities = library.affinity.PerplexityBasedNN(
-        knn_index=library.nearest_neighbors.PrecomputedNeighbors(rows.astype(int), distances),
-        perplexity=perplexity,
-        n_jobs=thread_count(),
+    distances, rows = nearest_others(scores, min(math.ceil(_NEIGHBOURS * perplexity), count - 1))
+    affinities = library.affinity.joint_probabilities_nn(
+        rows.astype(int), distances, [perplexity], n_jobs=thread_count()
     )
     embedding = library.TSNEEmbedding(
         start,
-        affinities,
+        library.affinity.PrecomputedAffinities(affinities, normalize=False),
         negative_gradient_method="fft" if count >= _MANY_MEMBERS and dimensions == 2 else "bh",
         ints_in_interval=2,
         min_num_intervals=25,
