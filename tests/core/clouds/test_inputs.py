@@ -91,6 +91,15 @@ def test_a_distance_matrix_keeps_its_loop_and_its_rows(metric):
     assert agreement(ma.circular_coordinates(distances), ANGLES) > 0.9
 
 
+def test_geodesic_distances_on_a_flat_torus_show_both_its_loops():
+    found = []
+    for seed in range(3):
+        places = np.random.default_rng(seed).random((500, 2))
+        apart = np.abs(places[:, np.newaxis] - places)
+        found.append(ma.betti_numbers(np.linalg.norm(np.minimum(apart, 1 - apart), axis=2)))
+    assert found.count((1, 2)) >= 2
+
+
 def test_distances_whose_neighbours_no_points_keep_are_refused():
     distances = squareform(np.random.default_rng(0).random(300 * 299 // 2))
     with pytest.raises(ma.AtlasError, match="far from Euclidean"):

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from morse_atlas.core.clouds.sampling import SAMPLE_SIZE
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.maps.scaling import MOST_AXES, principal_coordinates
 from morse_atlas.core.reporting import log
 
 _ROUNDING = 1e-3  # Of the largest entry: distances are often saved with few digits.
 _MIN_NEIGHBOURS_KEPT = 0.5
+_AXIS_COUNTS_TRIED = 24
+_PROBES = 250
 
 
 def as_points(matrix: np.ndarray, refuse_similarities: bool = True) -> np.ndarray:
@@ -51,6 +52,11 @@ def classical_scaling(distances: np.ndarray) -> np.ndarray:
     negative = max(-values[-1] / values[0], 0)
     kept = values > values[0] * np.clip(2 * negative, 1e-12, _ROUNDING)
     points = coordinates[:, kept]
+    if negative > _ROUNDING:
+        # Further axes then stretch short distances more than long ones.
+        counts = np.unique(np.geomspace(1, points.shape[1], _AXIS_COUNTS_TRIED).round().astype(int))
+        candidates = (points[:, :count] for count in counts)
+        points = max(candidates, key=lambda some: _distortion(distances, some)[1])
     error, share = _distortion(distances, points)
     if negative > _ROUNDING and share < _MIN_NEIGHBOURS_KEPT:
         raise AtlasError(
@@ -77,9 +83,9 @@ def _distortion(distances: np.ndarray, points: np.ndarray) -> tuple[float, float
 
     from morse_atlas.core.clouds.neighbours import neighbour_count
 
-    rows = slice(None, None, -(-len(points) // SAMPLE_SIZE))
-    given, found = distances[rows, rows], euclidean_distances(points[rows])
-    k = neighbour_count(len(given))
+    rows = slice(None, None, -(-len(points) // _PROBES))
+    given, found = distances[rows], euclidean_distances(points[rows], points)
+    k = neighbour_count(len(points))
     # Each row's own point is its nearest, and is not counted.
     nearest = np.take_along_axis(given, np.argsort(found)[:, 1 : k + 1], axis=1)
     share = np.mean(nearest <= np.sort(given)[:, [k]])
