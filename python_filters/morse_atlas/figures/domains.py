@@ -69,8 +69,9 @@ def axis_names(is_spherical: bool) -> list[str]:
 
 def limits(values: np.ndarray) -> tuple[float, float]:
     """Of all but a few stray values."""
-    known = values[np.isfinite(values)]
-    low, high = np.quantile(known, [0.002, 0.998]) if known.size else (0, 0)
+    known = np.sort(values[np.isfinite(values)])  # Much quicker than np.quantile on a small tile.
+    strays = round(0.002 * known.size)
+    low, high = known[[strays, -1 - strays]].tolist() if known.size else (0, 0)
     return (
         (low, high) if high > low else (known.min(initial=low), known.max(initial=low) or low + 1)
     )

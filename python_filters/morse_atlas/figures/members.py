@@ -1,5 +1,7 @@
 """What a gallery or a thumbnail needs to know of some of a map's members."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -104,29 +106,34 @@ class Members:
             return None
 
 
-def fields_behind(arcs: ArcImages, ids: np.ndarray) -> Collection | None:
-    """None if they are not at hand, or have changed since their arcs were drawn."""
-    if arcs.fields is None or not len(ids):
-        return None
+@contextmanager
+def _if_at_hand() -> Iterator[None]:
     try:
-        return arcs.fields_of(ids)
+        yield
     except AtlasError as error:
         log.warning(f"The members are shown without their fields. {error}")
-        return None
+
+
+def fields_behind(arcs: ArcImages, ids: np.ndarray) -> Collection | None:
+    """None if they are not at hand, or have changed since their arcs were drawn."""
+    if arcs.fields is not None and len(ids):
+        with _if_at_hand():
+            return arcs.fields_of(ids)
+    return None
 
 
 def portraits_of(arcs: ArcImages, ids: np.ndarray) -> list[Portrait]:
     family = arcs.provenance.of("arcs").get("arcs", "descending")
     images = as_images(arcs.pixels[arcs.rows_of(ids)])
     portraits = [Portrait(_flat(image, arcs), family=family) for image in images]
-    if (fields := fields_behind(arcs, ids)) is None:
-        return portraits
-    values = (field for batch in fields.batches() for field in fields.read(batch))
-    known = zip(portraits, values, arcs.masked_values(ids), strict=True)
-    return [
-        _with_field(portrait, masked(field, fill), fields.geometry(row), arcs.space)
-        for row, (portrait, field, fill) in enumerate(known)
-    ]
+    if arcs.fields is not None and len(ids):
+        with _if_at_hand():
+            known = zip(portraits, arcs.values_of(ids), arcs.masked_values(ids), strict=True)
+            return [
+                _with_field(portrait, masked(field, fill), geometry, arcs.space)
+                for portrait, (field, geometry), fill in known
+            ]
+    return portraits
 
 
 def _flat(image: np.ndarray, arcs: ArcImages) -> np.ndarray:
@@ -146,7 +153,7 @@ def _with_field(
 
 
 def _evened(values: np.ndarray, geometry: Geometry) -> np.ndarray:
-    for axis, coordinates in enumerate((geometry.y, geometry.x)):
+    for axis, coordinates in enumerate(() if geometry.is_even else (geometry.y, geometry.x)):
         steps = np.abs(np.gradient(coordinates))
         if np.ptp(steps) > 0.01 * steps.mean():
             borders = np.append(0, np.cumsum(steps)) / steps.sum()

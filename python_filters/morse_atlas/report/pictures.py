@@ -95,7 +95,7 @@ class _Tiling:
         palette = first.on_paper(np.indices(levels).reshape(len(levels), 1, -1) / (_ARC_LEVELS - 1))
         picture = Image.fromarray(mixes)
         picture.putpalette(np.rint(255 * palette).astype(np.uint8).tobytes())
-        return data_url(picture, "png")
+        return data_url(picture, "png", compress_level=4)
 
     def _arc_layers(self, portrait: Portrait) -> np.ndarray:
         """(ink, y, x), with row 0 at the top."""
@@ -123,7 +123,7 @@ class _Tiling:
 
 def _resized(values: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     picture = Image.fromarray(np.ascontiguousarray(values, np.float32))
-    return np.asarray(picture.resize(size, Image.Resampling.BOX))
+    return np.asarray(picture.resize(size, Image.Resampling.BOX, reducing_gap=1))
 
 
 def _end_texts(ends: tuple[float, float]) -> list[str]:

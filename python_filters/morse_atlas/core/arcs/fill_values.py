@@ -32,6 +32,8 @@ def exact_floats(fields: np.ndarray, keeps_values: bool = False) -> np.ndarray:
 
 def masked(fields: np.ndarray, value: Any) -> np.ndarray:
     """With NaN in the place of a value, which may also be an array of one for each field."""
+    if np.all(np.isnan(value)):
+        return fields
     with np.errstate(over="ignore"):
         is_hole = fields == value
         if fields.dtype.kind == "f":  # A fill value has often been stored in single precision.

@@ -1,7 +1,7 @@
 """Arc images of a whole collection."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,7 @@ from morse_atlas.core.arcs.shapes import with_size
 from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.means import Means
 from morse_atlas.core.fields.settings import FieldSettings
@@ -89,15 +90,29 @@ class ArcImages:
 
     def fields_of(self, member_ids: np.ndarray) -> Collection:
         """Some members' fields. It is an error if they are no longer what was drawn."""
-        if self.fields is None:
-            raise AtlasError("The fields behind these arc images are not at hand.")
-        members = self.fields.take(rows_with_ids(self.fields.columns["MemberId"], member_ids))
+        members = self._members(member_ids)
         if self.checksums is not None:
             with progress_to(None):
-                now = members.fingerprint
-            if now != fingerprint_of(self.checksums[self.rows_of(member_ids)]):
-                raise AtlasError("The input has changed since its arcs were drawn. Map it again.")
+                self._check(member_ids, members.fingerprint)
         return members
+
+    def values_of(self, member_ids: np.ndarray) -> Iterator[tuple[np.ndarray, Geometry]]:
+        """The same as arrays, each with its geometry, read once."""
+        members = self._members(member_ids)
+        for batch in members.batches():
+            fields = members.read(batch)
+            self._check(member_ids[batch], fingerprint_of(checksums_of(fields)))
+            yield from zip(fields, map(members.geometry, range(len(members))[batch]), strict=True)
+
+    def _members(self, member_ids: np.ndarray) -> Collection:
+        if self.fields is None:
+            raise AtlasError("The fields behind these arc images are not at hand.")
+        return self.fields.take(rows_with_ids(self.fields.columns["MemberId"], member_ids))
+
+    def _check(self, member_ids: np.ndarray, fingerprint: str) -> None:
+        drawn = self.checksums
+        if drawn is not None and fingerprint != fingerprint_of(drawn[self.rows_of(member_ids)]):
+            raise AtlasError("The input has changed since its arcs were drawn. Map it again.")
 
 
 def resolved(collection: Collection, settings: ArcSettings) -> ArcSettings:
