@@ -66,7 +66,7 @@ def barcode_figure(barcodes: Barcodes, *, size: FigureSettings = USUAL_SIZE) -> 
     if any(barcode.null_lengths for barcode in barcodes.groups.values()):
         keys = [Line2D([], [], color=colour, lw=4) for colour in (*_COLOURS.values(), _DISMISSED)]
         keys.append(Line2D([], [], color=_NULL, ls=":", lw=1.2))
-        names = [*(finding.value for finding in _COLOURS), "not significant", "needed length"]
+        names = [*(finding.value for finding in _COLOURS), "insignificant", "needed length"]
         add_legend(figure, size, keys, names)
     return figure
 
