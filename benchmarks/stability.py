@@ -26,7 +26,7 @@ Distances = Callable[[Fields], np.ndarray]  # From n fields to an n x n matrix.
 
 _LEANING_ONE_WAY = (2, 5, 6, 7)  # Runs of the heated cylinder.
 _BINARY_THRESHOLD = 0.03
-_MOST_PAIRS = 25
+_MAX_PAIRS = 25
 
 
 def series(data: Path) -> dict[str, np.ndarray]:
@@ -132,7 +132,7 @@ def _diagram(field: np.ndarray) -> np.ndarray:
     pairs = np.array([(birth, min(death, 1)) for _, (birth, death) in found])
     # Minima and maxima are moved apart along the diagonal, so that they never match each other.
     pairs += 10 * np.array([[dimension] for dimension, _ in found])
-    return pairs[np.argsort(pairs[:, 0] - pairs[:, 1])[:_MOST_PAIRS]]
+    return pairs[np.argsort(pairs[:, 0] - pairs[:, 1])[:_MAX_PAIRS]]
 
 
 def wasserstein(fields: Fields) -> np.ndarray:

@@ -12,7 +12,7 @@ from benchmarks.measure import print_table, real_data
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.reporting import muted
 
-_FEWEST_DAYS, _LEAST_AMPLITUDE, _LEAST_RADIUS = 30, 0.02, 25  # Days, metres and kilometres.
+_MIN_DAYS, _MIN_AMPLITUDE, _MIN_RADIUS = 30, 0.02, 25  # Days, metres and kilometres.
 _KILOMETRES_A_DEGREE = 111.2
 _WAKE_FROM = 50  # In samples along x. Before it, the vortices are still forming.
 
@@ -28,13 +28,13 @@ def coverage(points: pandas.DataFrame, data: Path) -> float:
     """
     shares = []
     for _, eddy in pandas.read_csv(data / "eddies/anticyclones.csv").groupby("track"):
-        if len(eddy) >= _FEWEST_DAYS and eddy["amplitude_m"].median() >= _LEAST_AMPLITUDE:
+        if len(eddy) >= _MIN_DAYS and eddy["amplitude_m"].median() >= _MIN_AMPLITUDE:
             both = eddy.merge(points, left_on="day", right_on="MemberId")
             east = ((both["X"] - both["longitude"] + 180) % 360 - 180) * np.cos(
                 np.radians(both["Y"])
             )
             apart = _KILOMETRES_A_DEGREE * np.hypot(east, both["Y"] - both["latitude"])
-            near = both[apart <= np.maximum(both["radius_km"], _LEAST_RADIUS)]
+            near = both[apart <= np.maximum(both["radius_km"], _MIN_RADIUS)]
             shares.append(max(near["Feature"].value_counts(), default=0) / len(eddy))
     return float(np.mean(shares))
 

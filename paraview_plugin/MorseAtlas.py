@@ -5,10 +5,14 @@ from pathlib import Path
 
 _here = Path(__file__).resolve().parent
 # In a checkout or a CMake tree the package lies beside this folder; in a wheel, around it.
-_home = _here.parents[2] if _here.parent.name == "shipped" else _here.parent / "python_filters"
+_vertex_inside = (
+    _here.parents[2] if _here.parent.name == "shipped" else _here.parent / "python_filters"
+)
 # Last on the path, so that ParaView's own libraries win over those that install added.
 sys.path += [
-    str(p) for p in (_home, _here.parent / "libraries") if p.is_dir() and str(p) not in sys.path
+    str(p)
+    for p in (_vertex_inside, _here.parent / "libraries")
+    if p.is_dir() and str(p) not in sys.path
 ]
 if (_upgrades := _here.parent / "upgrades").is_dir():  # Of those that are too old there.
     sys.path.insert(0, str(_upgrades))

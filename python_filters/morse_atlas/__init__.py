@@ -7,7 +7,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.version import __version__
 
 # Loaded on first use: numba, torch and scikit-learn take seconds to import.
-_HOMES = {
+_MODULE_OF = {
     "embed": "api.atlas",
     "load": "api.atlas",
     "Atlas": "api.atlas",
@@ -31,13 +31,13 @@ _HOMES = {
 }
 
 __all__ = ["AtlasError", "__version__"]
-__all__ += list(_HOMES)
+__all__ += list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -69,7 +69,7 @@ def test_only_the_fields_that_were_drawn_are_shown_with_a_map(tmp_path):
 def test_a_large_view_takes_its_images_from_its_folder_or_shows_smaller_ones(
     atlas, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(saved_maps, "_MOST_STORED_PIXELS", atlas.images.size // 2)
+    monkeypatch.setattr(saved_maps, "_MAX_STORED_PIXELS", atlas.images.size // 2)
     stored = saved_maps.to_stored(atlas.map, atlas.save(tmp_path / "map"))
     assert np.array_equal(saved_maps.from_stored(stored).arcs.images, atlas.images)
     ma.embed(FIELDS[::-1], method="pca", output=tmp_path / "map")

@@ -192,7 +192,7 @@ def test_h5ad_gives_x_or_an_embedding_with_the_cells_columns():
 
 @pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.nc", "a.h5", "a.zarr", "a.tif"])
 def test_a_large_stack_is_never_whole_in_memory(name, monkeypatch):
-    monkeypatch.setattr("morse_atlas.readers.formats.numpy_files._MOST_UNPACKED_BYTES", 0)
+    monkeypatch.setattr("morse_atlas.readers.formats.numpy_files._MAX_UNPACKED_BYTES", 0)
     stack = np.arange(4096, dtype="f4")[:, None, None] + np.zeros((32, 32), "f4")
     array = xr.DataArray(stack, dims=("time", "y", "x"), name="f")
     needs("zarr" if name == "a.zarr" else "netCDF4")

@@ -133,8 +133,8 @@ def test_labels_stay_text(opened, path):
 
 
 def test_a_thinned_report_keeps_every_point(opened, atlas, tmp_path, monkeypatch):
-    monkeypatch.setattr(pages, "MOST_BYTES", 0)
-    monkeypatch.setattr(pages, "_LEAST_PICTURE_BYTES", 10_000)
+    monkeypatch.setattr(pages, "MAX_BYTES", 0)
+    monkeypatch.setattr(pages, "_MIN_PICTURE_BYTES", 10_000)
     page = opened(atlas.report(tmp_path / "few.html").path)
     pictured = page.value("[...tileOf.keys()]")
     assert 0 < len(pictured) < 24 and f"{len(pictured)} of them" in page.texts("#thinned")[0]

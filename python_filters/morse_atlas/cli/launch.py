@@ -62,6 +62,6 @@ def survey_paraview() -> list[Finding]:
     for line in answer.stdout.splitlines():
         if line.startswith(MARK):
             return [Finding(*parts) for parts in json.loads(line.removeprefix(MARK))]
-    complaint = (answer.stderr.strip().splitlines() or ["no message"])[-1]
-    advice = f"It does not load ({complaint}). That needs Python 3.10 or newer."
+    cause_of = (answer.stderr.strip().splitlines() or ["no message"])[-1]
+    advice = f"It does not load ({cause_of}). That needs Python 3.10 or newer."
     return [Finding("plugin", "MISSING", advice)]

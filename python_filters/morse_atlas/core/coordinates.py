@@ -90,7 +90,7 @@ def time_name(columns: Columns) -> str:
         if is_time(name, column) and (_is_only_time(name) or _rises(column))
     ]
     return min(
-        names, key=lambda n: (n != "Time", is_text(columns[n]), not _says_time(n)), default=""
+        names, key=lambda n: (n != "Time", is_text(columns[n]), not _has_time_word(n)), default=""
     )
 
 
@@ -100,7 +100,7 @@ def _words(name: str) -> list[str]:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().split()
 
 
-def _says_time(name: str) -> bool:
+def _has_time_word(name: str) -> bool:
     return any(map(_TIME.fullmatch, _words(name)))
 
 
@@ -117,7 +117,7 @@ def is_time(name: str, column: np.ndarray) -> bool:
         return False
     if re.match(r"T\b", name):  # Or a temperature.
         return not is_text(column) and bool(np.all(column[1:] >= column[:-1]))
-    return _says_time(name) or _is_only_time(name)
+    return _has_time_word(name) or _is_only_time(name)
 
 
 def _is_id_or_time(name: str, column: np.ndarray) -> bool:

@@ -112,7 +112,9 @@ class Parameter:
         if self.automatic and isinstance(value, str) and value == AUTO:
             return AUTO
         if self.choices and isinstance(value, str):
-            value = {_bare(choice): choice for choice in self.choices}.get(_bare(value), value)
+            value = {_normalized(choice): choice for choice in self.choices}.get(
+                _normalized(value), value
+            )
         if not self._accepts(value):
             raise AtlasError(f"{self.name} must be {self.allowed}; got {value!r:.60}.")
         return self.kind(value)
@@ -131,7 +133,7 @@ class Parameter:
         )
 
 
-def _bare(choice: str) -> str:
+def _normalized(choice: str) -> str:
     """So that t-SNE is tsne."""
     return "".join(filter(str.isalnum, choice.lower()))
 

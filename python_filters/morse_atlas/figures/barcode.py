@@ -25,7 +25,7 @@ from morse_atlas.figures.style import (
 )
 
 _PANEL_WIDTH, _MIN_PANEL_WIDTH = 5.5, 3.0  # Inches.
-_LONGEST_SHOWN = 10  # Of each dimension, beside every significant bar.
+_MAX_BARS_SHOWN = 10  # Of each dimension, beside every significant bar.
 _COLOURS = {Finding.SIGNIFICANT: "#d55e00", Finding.UNRESOLVED: "#56b4e9"}
 _DISMISSED, _NULL = "#8c96a0", "#222222"
 _EVIDENT_FROM_LENGTH = (*_COLOURS, Finding.TOO_SHORT, Finding.NOT_JUDGED)
@@ -82,7 +82,7 @@ def _draw(axes: Axes, barcode: Barcode, width: float) -> None:
     }
     right = max([barcode.end, *(1.05 * end for end in null_ends.values())])
     for dimension, bars in enumerate(shown):
-        pitch = 0.72 / max(len(bars), _LONGEST_SHOWN)
+        pitch = 0.72 / max(len(bars), _MAX_BARS_SHOWN)
         for rank, bar in enumerate(bars):
             y = dimension + 0.06 + (rank + 0.5) * pitch
             colour = _COLOURS.get(bar.finding, _DISMISSED)
@@ -100,7 +100,7 @@ def _draw(axes: Axes, barcode: Barcode, width: float) -> None:
 
 
 def _worth_showing(bars: list[Bar]) -> list[Bar]:
-    return [bar for rank, bar in enumerate(bars) if bar.significant or rank < _LONGEST_SHOWN]
+    return [bar for rank, bar in enumerate(bars) if bar.significant or rank < _MAX_BARS_SHOWN]
 
 
 def _remark(bars: list[Bar], source: str, restarts: int) -> str:

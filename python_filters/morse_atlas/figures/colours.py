@@ -16,8 +16,8 @@ _PALETTE = "0072b2 e69f00 009e73 cc79a7 56b4e9 d55e00 332288 999933 882255 44aa9
 CATEGORIES = [tuple(part / 255 for part in bytes.fromhex(code)) for code in _PALETTE.split()]
 NO_VALUE = (0.7, 0.7, 0.7)
 
-MOST_CATEGORIES = 64
-_MOST_NUMBERED_LABELS = 24  # More whole numbers than this are taken for a quantity.
+MAX_CATEGORIES = 64
+_MAX_NUMBERED_LABELS = 24  # More whole numbers than this are taken for a quantity.
 _POSITION = re.compile(r"MemberId|Field|Base|Slice|Crop[XY]")  # Numbers whose order counts.
 _TURNS = re.compile(r"Angle\d*|Phase")  # Measures that go round from 0 to 1.
 _DATE_TICKS = 4
@@ -51,7 +51,7 @@ def category_colours(count: int) -> list[Colour]:
         looks[:, np.newaxis] - _oklab(np.array([*CATEGORIES, NO_VALUE])), axis=2
     ).min(axis=1)
     room[(looks[:, 0] < 0.3) | (looks[:, 0] > 0.87)] = 0  # These look like text, or like the paper.
-    while len(colours) < min(count, MOST_CATEGORIES * 4):
+    while len(colours) < min(count, MAX_CATEGORIES * 4):
         colours.append(tuple(grid[best := room.argmax()].tolist()))
         room = np.minimum(room, np.linalg.norm(looks - looks[best], axis=1))
     return [colours[k % len(colours)] for k in range(count)]
@@ -88,13 +88,13 @@ def default_colour_column(columns: Columns) -> str:
     for name in ranked:
         if name in table and varies(table[name]):
             is_nominal = is_text(table[name]) or name == "Crop"
-            most = len(CATEGORIES) if name == "Crop" else MOST_CATEGORIES
-            if not is_nominal or len(np.unique(table[name])) <= min(most, _few_for(table)):
+            most = len(CATEGORIES) if name == "Crop" else MAX_CATEGORIES
+            if not is_nominal or len(np.unique(table[name])) <= min(most, _max_categories(table)):
                 return name
     return "MemberId"
 
 
-def _few_for(table: MemberTable) -> int:
+def _max_categories(table: MemberTable) -> int:
     """A colour for every member tells nothing, unless they are very few."""
     return max(len(table["MemberId"]) // 2, len(CATEGORIES))
 
@@ -106,7 +106,7 @@ def _is_nominal(table: MemberTable, name: str, values: np.ndarray) -> bool:
         return False
     if role in ("measure", "time"):
         return name in ("Cluster", "Typical", "NoData", "NoFeatures")
-    return len(values) <= (_MOST_NUMBERED_LABELS if role == "label" else MOST_CATEGORIES)
+    return len(values) <= (_MAX_NUMBERED_LABELS if role == "label" else MAX_CATEGORIES)
 
 
 def colouring(columns: Columns, name: str) -> Colouring:

@@ -18,7 +18,7 @@ from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
 from morse_atlas.figures.style import new_figure, styled, wrapped
 
 # In inches.
-_TALLEST, _TITLE, _AXIS, _LEAST_PANEL, _BAR_WIDTH, _BAR_HEIGHT = 7, 0.45, 0.65, 1.1, 1.6, 0.6
+_MAX_RANGE_RATIO, _TITLE, _AXIS, _MIN_PANEL, _BAR_WIDTH, _BAR_HEIGHT = 7, 0.45, 0.65, 1.1, 1.6, 0.6
 _DIVERGING = "PuOr_r"
 
 
@@ -86,14 +86,14 @@ def _layout(
     width = size.width_or(10)
     bars_across = min(max(int(width / _BAR_WIDTH), 1), len(keys))
     bars_height = _BAR_HEIGHT * math.ceil(len(keys) / bars_across)
-    tallest = _TALLEST if size.height == AUTO else max(size.height - bars_height - 1, 1)
+    tallest = _MAX_RANGE_RATIO if size.height == AUTO else max(size.height - bars_height - 1, 1)
 
     def panel_width(across: int) -> float:
         height = max(tallest / math.ceil(count / across) - _TITLE, 0.1)
         return min((width - _AXIS) / across - 0.15, height * aspect)
 
     across = max(
-        range(1, min(max(int((width - _AXIS) / _LEAST_PANEL), 1), count) + 1), key=panel_width
+        range(1, min(max(int((width - _AXIS) / _MIN_PANEL), 1), count) + 1), key=panel_width
     )
     down = math.ceil(count / across)
     height = down * (panel_width(across) / aspect + _TITLE) + _AXIS
@@ -123,7 +123,7 @@ def _layout(
             ticks=ticks,
             format="{x:.4g}",
         )
-    return figure, panels, max(panel_width(across), _LEAST_PANEL)
+    return figure, panels, max(panel_width(across), _MIN_PANEL)
 
 
 def _signed(values: np.ndarray) -> ScalarMappable:

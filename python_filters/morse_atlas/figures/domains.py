@@ -11,8 +11,8 @@ from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.figures.portraits import HOLE
 from morse_atlas.figures.projections import projected
 
-_MOST_ASPECT = 8
-_MOST_FIELD_SIDE = 512
+_MAX_ASPECT = 8
+_MAX_FIELD_SIDE = 512
 
 
 class Domain:
@@ -27,7 +27,7 @@ class Domain:
         spans = np.ptp(self._corners((2, 2), True), axis=(0, 1))
         self.plane = np.sort(np.argsort(-spans, kind="stable")[:2])
         self.true_aspect = spans[self.plane[0]] / spans[self.plane[1]]
-        self.aspect = float(np.clip(self.true_aspect, 1 / _MOST_ASPECT, _MOST_ASPECT))
+        self.aspect = float(np.clip(self.true_aspect, 1 / _MAX_ASPECT, _MAX_ASPECT))
 
     def _corners(self, shape: tuple[int, ...], by_sample: bool) -> np.ndarray:
         if self.along is None:
@@ -46,7 +46,7 @@ class Domain:
         self, axes: Axes, values: np.ndarray, scale: ScalarMappable, by_sample: bool = True
     ) -> None:
         """values: already `flat`."""
-        values = values[tuple(slice(None, None, -(-n // _MOST_FIELD_SIDE)) for n in values.shape)]
+        values = values[tuple(slice(None, None, -(-n // _MAX_FIELD_SIDE)) for n in values.shape)]
         x, y = np.moveaxis(self.corners(values.shape, by_sample), -1, 0)
         axes.set_facecolor(HOLE if np.isnan(values).any() else axes.get_facecolor())
         axes.pcolormesh(x, y, values, cmap=scale.cmap, norm=scale.norm, rasterized=True)
@@ -68,7 +68,7 @@ def axis_names(is_spherical: bool) -> list[str]:
 
 
 def limits(values: np.ndarray) -> tuple[float, float]:
-    """Of all but a few stray values."""
+    """The lowest and highest value for a colour scale, without a few outliers."""
     known = np.sort(values[np.isfinite(values)])  # Much quicker than np.quantile on a small tile.
     strays = round(0.002 * known.size)
     low, high = known[[strays, -1 - strays]].tolist() if known.size else (0, 0)

@@ -10,7 +10,7 @@ from matplotlib.font_manager import FontEntry, fontManager
 from morse_atlas.core.cache import cache_folder
 from morse_atlas.core.files import staged
 
-_USUAL = FontEntry(str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")), "DejaVu Sans")
+_DEFAULT_FONT = FontEntry(str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")), "DejaVu Sans")
 _UNITS_PER_EM = 2048
 _ASCII = "".join(map(chr, range(32, 127)))
 
@@ -25,8 +25,8 @@ def _characters(path: str) -> frozenset[str]:
 
 def fonts_for(text: str) -> list[FontEntry]:
     """The usual font, then others for the characters that it lacks, in the order to try them."""
-    fonts = [_USUAL]
-    missing = {*filter(str.isprintable, text)} - _characters(_USUAL.fname)
+    fonts = [_DEFAULT_FONT]
+    missing = {*filter(str.isprintable, text)} - _characters(_DEFAULT_FONT.fname)
     for font in _candidates() if missing else ():
         if found := missing & _characters(font.fname):
             fonts.append(font)
@@ -46,7 +46,7 @@ def font_file_for(text: str) -> Path:
     """One file with all the characters of a text, for VTK, which cannot fall back on others."""
     fonts = fonts_for(text)
     if len(fonts) == 1:
-        return Path(_USUAL.fname)
+        return Path(_DEFAULT_FONT.fname)
     characters = "".join(sorted({*text, *_ASCII}))
     name = hashlib.sha256(f"{characters}{[font.fname for font in fonts]}".encode()).hexdigest()
     path = cache_folder() / "fonts" / f"{name[:16]}.ttf"
@@ -93,4 +93,4 @@ def _write_font(path: Path, characters: str, fonts: list[FontEntry]) -> None:
 
 def is_ours(path: Path) -> bool:
     """Whether `font_file_for` gave this file, and not the user."""
-    return path == Path(_USUAL.fname) or cache_folder() in path.parents
+    return path == Path(_DEFAULT_FONT.fname) or cache_folder() in path.parents

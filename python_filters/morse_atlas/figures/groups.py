@@ -12,16 +12,16 @@ from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
 from morse_atlas.figures.style import new_figure, styled, wrapped
 from morse_atlas.figures.time_axis import label_time
 
-_MOST_NAMED = 30
-_MOST_MARKED = 60
-_LEAST_PANEL = 3  # In inches.
+_MAX_NAMED = 30
+_MAX_MARKED = 60
+_MIN_PANEL = 3  # In inches.
 _LETTERS_AN_INCH, _LABELS_AN_INCH = 4, 2.5
 
 
 @styled
 def groups_figure(groups: Groups, *, size: FigureSettings = USUAL_SIZE) -> Figure:
     width, count = size.width_or(9), groups.columns["Cluster"].max() + 1
-    across = 2 if width >= 2 * _LEAST_PANEL else 1
+    across = 2 if width >= 2 * _MIN_PANEL else 1
     side = width / across
     heights = [0.85 * side * (2 // across), *[min(0.6 * width, 2.5)] * bool(groups.separation)]
     title = f"{len(groups):,} groups by {groups.by}: {count if count > 1 else 'no'} clusters"
@@ -63,7 +63,7 @@ def _name_points(axes: Axes, positions: np.ndarray, names: list[str], side: floa
     # In points, for the least share of the panel that the data may fill.
     places = positions / (np.ptp(positions, axis=0).max() or 1) * 0.33 * side * 72
     centres, halves = places, np.full(places.shape, 1.0)  # Names keep off the points too.
-    for name, position, place in zip(names[:_MOST_NAMED], positions, places, strict=False):
+    for name, position, place in zip(names[:_MAX_NAMED], positions, places, strict=False):
         half = np.array([0.35 * len(name) + 0.1, 0.65]) * points
         # Towards the middle, so that a long name stays within the panel.
         inward = 1 if 2 * place[0] < places[:, 0].min() + places[:, 0].max() else -1
@@ -103,7 +103,7 @@ def _draw_separation(axes: Axes, groups: Groups, width: float) -> None:
         if has_clusters
         else {"Within": "between groups"}
     )
-    marker = "o" if len(along) <= _MOST_MARKED else ""
+    marker = "o" if len(along) <= _MAX_MARKED else ""
     for (column, label), colour in zip(curves.items(), (CATEGORIES[5], "0.35"), strict=False):
         axes.plot(along, table[column], color=colour, marker=marker, markersize=4, label=label)
     axes.set(

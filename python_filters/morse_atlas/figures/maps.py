@@ -10,7 +10,7 @@ from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.figures.colours import (
     CATEGORIES,
-    MOST_CATEGORIES,
+    MAX_CATEGORIES,
     NO_VALUE,
     Colouring,
     colouring,
@@ -22,8 +22,8 @@ from morse_atlas.figures.style import add_legend, new_figure, styled
 from morse_atlas.figures.time_axis import label_time
 from morse_atlas.figures.titles import axis_labels, title_of
 
-_MOST_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
-_MOST_CURVES = 64
+_MAX_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
+_MAX_CURVES = 64
 _MARKERS = "os^Dv"  # Beyond the palette, shapes help to tell categories apart.
 _CURVE_HEIGHT = 1.0  # In inches.
 
@@ -42,7 +42,7 @@ def map_figure(
     colour_by: a member column; by default the one that best tells the members apart.
     """
     report, width = scatter.provenance.of("map"), size.width_or(8)
-    series = series_of(scatter.columns)[:_MOST_CURVES] if "explained_variance" in report else []
+    series = series_of(scatter.columns)[:_MAX_CURVES] if "explained_variance" in report else []
     heights = [0.72 * width, *[_CURVE_HEIGHT] * 2 * bool(series)]
     figure = new_figure(size, width, sum(heights), title_of(len(scatter), scatter.provenance))
     axes, *below = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
@@ -50,7 +50,7 @@ def map_figure(
     axes.set_aspect("equal", "datalim")
     if behind:
         x, y = behind.positions.T[:2]
-        is_many = len(x) > _MOST_VECTOR_POINTS
+        is_many = len(x) > _MAX_VECTOR_POINTS
         axes.scatter(x, y, point_size(len(x)), "0.85", linewidths=0, rasterized=is_many)
     scale = colouring(scatter.columns, colour_by or default_colour_column(scatter.columns))
     draw_points(axes, scatter.positions, values := scatter.columns[scale.column], scale, size)
@@ -76,7 +76,7 @@ def draw_points(
     order = np.random.default_rng(0).permutation(len(positions))
     (x, y), values = positions[order].T[:2], values[order]
     area = 0.05 * min(size.width_or(8), 8) * point_size(len(x)) ** 2
-    dots = {"s": area, "linewidths": 0, "rasterized": len(x) > _MOST_VECTOR_POINTS}
+    dots = {"s": area, "linewidths": 0, "rasterized": len(x) > _MAX_VECTOR_POINTS}
     if scale.kind != "categorical":
         ramp = LinearSegmentedColormap.from_list("", scale.colours).with_extremes(bad=NO_VALUE)
         low, high = scale.values
@@ -94,7 +94,7 @@ def draw_points(
         axes.scatter(
             x[rows], y[rows], c=np.array(scale.colours)[numbers[rows]], marker=marker, **dots
         )
-    names = [f"{value!s:.40}" for value in scale.values[:MOST_CATEGORIES]]
+    names = [f"{value!s:.40}" for value in scale.values[:MAX_CATEGORIES]]
     keys = [
         Line2D([], [], color=colour, marker=markers[k % len(markers)], linestyle="")
         for k, colour in enumerate(scale.colours[: len(names)])

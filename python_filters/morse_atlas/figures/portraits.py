@@ -15,7 +15,7 @@ ON_FIELD = np.array([(110, 205, 255), (230, 64, 0)], np.uint8)
 PAPER = (1.0, 1.0, 1.0)
 
 _BINARY_INKS = {"descending": VALLEY, "ascending": RIDGE, "both": EITHER}
-_MOST_ASPECT = 16
+_MAX_ASPECT = 16
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Portrait:
     def shown_aspect(self) -> float:
         """A domain much longer than this would be a line."""
         aspect = self.aspect or self.image.shape[-1] / self.image.shape[-2]
-        return float(np.clip(aspect, 1 / _MOST_ASPECT, _MOST_ASPECT))
+        return float(np.clip(aspect, 1 / _MAX_ASPECT, _MAX_ASPECT))
 
     @property
     def inks(self) -> list[tuple[float, ...]]:
@@ -45,7 +45,7 @@ class Portrait:
 
     def on_paper(self, image: np.ndarray) -> np.ndarray:
         """The arc image, or its reconstruction, pixel for pixel."""
-        return self._inked(np.ones((*image.shape[-2:], 3), np.float32), image)
+        return self._with_arcs(np.ones((*image.shape[-2:], 3), np.float32), image)
 
     def field_picture(self, side: int) -> np.ndarray:
         """About `side` squared pixels in the domain's shape; blank paper if there is no field."""
@@ -65,9 +65,9 @@ class Portrait:
         layers = self.image.reshape(-1, *self.image.shape[-2:])
         cover = np.stack([_resized(layer, picture.shape[1::-1]) for layer in layers])
         # Interpolation thins a line of one pixel, which this gives back its colour.
-        return self._inked(picture, np.minimum(1.4 * cover, 1))
+        return self._with_arcs(picture, np.minimum(1.4 * cover, 1))
 
-    def _inked(self, picture: np.ndarray, image: np.ndarray) -> np.ndarray:
+    def _with_arcs(self, picture: np.ndarray, image: np.ndarray) -> np.ndarray:
         cover = image.reshape(-1, *image.shape[-2:], 1).astype(np.float32)
         total = cover.sum(axis=0)
         ink = sum(part * ink for part, ink in zip(cover, np.array(self.inks, "f4"), strict=True))

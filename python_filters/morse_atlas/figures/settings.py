@@ -36,7 +36,7 @@ class FigureFileSettings(Settings):
 @dataclass(frozen=True)
 class ColourSettings(Settings):
     colour_by: str = parameter(
-        "", "The column that colours a map; by default the most telling one.", picks="array"
+        "", "The column that colours a map; by default a label, run or time.", picks="array"
     )
 
 
@@ -44,7 +44,7 @@ class ColourSettings(Settings):
 class PickSettings(Settings):
     pick: Literal["selection", "lens", "neighbours", "typical", "outliers", "ids"] = parameter(
         "selection",
-        "Whom the gallery shows: the selection (a varied sample while it is empty), those under"
+        "Which members to show: the selection (a varied sample while it is empty), those under"
         " the lens, a member's nearest, one per cluster, the most novel, or a list.",
     )
     member: int = parameter(

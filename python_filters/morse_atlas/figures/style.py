@@ -38,7 +38,7 @@ _SAVING: dict[str, dict] = {
     ".svg": {"metadata": {"Date": None}},
     ".png": {"pil_kwargs": {"compress_level": 3}},
 }
-_MOST_PIXELS = 2**28
+_MAX_PIXELS = 2**28
 _LETTER_WIDTH = 0.6  # Of the font size; a little over the mean.
 
 Arguments = ParamSpec("Arguments")
@@ -125,8 +125,8 @@ def save_figure(
 ) -> Path:
     """Write a figure in the format of its suffix; without settings, at its own dpi."""
     path, dpi = check_figure_path(path), settings.dpi if settings else figure.dpi
-    if np.prod(figure.get_size_inches() * dpi) > _MOST_PIXELS:
-        raise AtlasError(f"The figure is over {_MOST_PIXELS:,} pixels. Lower its size or its dpi.")
+    if np.prod(figure.get_size_inches() * dpi) > _MAX_PIXELS:
+        raise AtlasError(f"The figure is over {_MAX_PIXELS:,} pixels. Lower its size or its dpi.")
     with staged(path.parent) as scratch:
         figure.savefig(scratch / path.name, dpi=dpi, **_SAVING[path.suffix.lower()])
     return path

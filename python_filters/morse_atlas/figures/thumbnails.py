@@ -7,7 +7,7 @@ import numpy as np
 RIM = 0.14  # How far thumbnails may lie outside the points, as a share of the map's longer side.
 
 _CELLS = 160  # Of the grid on which free room is looked for, along the map's longer side.
-_FARTHEST = 1.6  # From a point to the edge of its thumbnail, in thumbnail sides.
+_MAX_SCALED_VALUE = 1.6  # From a point to the edge of its thumbnail, in thumbnail sides.
 _TRIES_EACH = 8
 
 
@@ -55,7 +55,7 @@ def placed(positions: np.ndarray, aspect: float, most: int) -> Placement:
         offsets = np.abs(centres - points[row])
         gaps = np.hypot(*np.maximum(offsets - size / 2, 0).T)
         best = np.argmin(gaps + 0.1 * offsets.sum(axis=1))
-        if gaps[best] <= _FARTHEST * side:
+        if gaps[best] <= _MAX_SCALED_VALUE * side:
             rows.append(row)
             taken.append(centres[best])
             centres = centres[(np.abs(centres - centres[best]) > size + side / 3).any(axis=1)]

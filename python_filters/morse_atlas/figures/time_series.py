@@ -16,8 +16,8 @@ from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
 from morse_atlas.figures.style import add_legend, new_figure, styled, wrapped
 from morse_atlas.figures.time_axis import label_time
 
-_CURVE_HEIGHT, _LEAST_FRAME, _TALLEST_FRAME = 1.5, 1.6, 1.2  # In inches.
-_MOST_FRAMES = 12
+_CURVE_HEIGHT, _MIN_FRAME, _MAX_FRAME_HEIGHT = 1.5, 1.6, 1.2  # In inches.
+_MAX_FRAMES = 12
 _FRAME_SIDE = 200  # In pixels.
 _CAPTION_LINES = 4
 
@@ -25,18 +25,18 @@ _CAPTION_LINES = 4
 @styled
 def time_figure(found: TimeAnalysis, *, size: FigureSettings = USUAL_SIZE) -> Figure:
     width, count = size.width_or(9), len(found.periods["Track"])
-    keys = found.key_frames.take(np.flatnonzero(found.key_frames["Track"] == 0)[:_MOST_FRAMES])
+    keys = found.key_frames.take(np.flatnonzero(found.key_frames["Track"] == 0)[:_MAX_FRAMES])
     arcs = found.made_from.arcs
     portraits = portraits_of(arcs, keys["MemberId"]) if arcs else []
     heights = [3 * _CURVE_HEIGHT]
     if portraits:
         across = min(
-            max(int(width / max(_LEAST_FRAME, 0.5 * portraits[0].shown_aspect)), 1), len(portraits)
+            max(int(width / max(_MIN_FRAME, 0.5 * portraits[0].shown_aspect)), 1), len(portraits)
         )
         across = math.ceil(len(portraits) / (down := math.ceil(len(portraits) / across)))
         captions = [_caption(keys, row, width / across - 0.1) for row in range(len(portraits))]
         lines = max(len(caption.splitlines()) for caption in captions)
-        picture = min(width / across / portraits[0].shown_aspect, _TALLEST_FRAME)
+        picture = min(width / across / portraits[0].shown_aspect, _MAX_FRAME_HEIGHT)
         heights.append(down * (picture + (lines + 1) * rcParams["font.size"] / 66) + 0.25)
     figure = new_figure(size, width, sum(heights), found.summary)
     parts = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]

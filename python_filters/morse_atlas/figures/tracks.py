@@ -19,8 +19,8 @@ from morse_atlas.figures.time_axis import label_time
 
 _INKS = {"maximum": RIDGE, "minimum": VALLEY}
 _EVENT_MARKERS = dict(zip(EVENTS, "o^>xvs", strict=True))
-_MOST_EVENTS = 1000  # More would hide the tracks.
-_TALLEST_MAP, _CHART_HEIGHT, _HISTORY_HEIGHT = 4.5, 2.8, 1.7  # In inches.
+_MAX_EVENTS = 1000  # More would hide the tracks.
+_MAX_MAP_HEIGHT, _CHART_HEIGHT, _HISTORY_HEIGHT = 4.5, 2.8, 1.7  # In inches.
 
 
 @styled
@@ -42,7 +42,7 @@ def tracks_figure(
     domain = Domain(shown[1]) if shown else None
     is_timed = len(view) > 1
     heights = {
-        "paths": min((width - 1) / (domain.aspect if domain else 1.5), _TALLEST_MAP) + 0.7
+        "paths": min((width - 1) / (domain.aspect if domain else 1.5), _MAX_MAP_HEIGHT) + 0.7
         if with_paths or not is_timed
         else 0,
         "chart": _CHART_HEIGHT * is_timed,
@@ -62,7 +62,7 @@ def tracks_figure(
         for kind, ink in _INKS.items()
         if kind in view.points["Kind"]
     }
-    for event in EVENTS if len(view.events["Event"]) <= _MOST_EVENTS else ():
+    for event in EVENTS if len(view.events["Event"]) <= _MAX_EVENTS else ():
         if event in view.events["Event"]:
             keys[event.split()[0]] = Line2D(
                 [], [], color="0.15", marker=_EVENT_MARKERS[event], ls="", ms=4, mfc="none"
@@ -123,7 +123,7 @@ def _draw_chart(axes: Axes, view: SeriesView, feature: int, width: float) -> Non
         key=lambda axis: points[axis].var() if len(points[axis]) else 0,
     )
     _draw_lines(axes, points, points["Time"], points[name], feature)
-    if len(events["Event"]) <= _MOST_EVENTS:
+    if len(events["Event"]) <= _MAX_EVENTS:
         for event, marker in _EVENT_MARKERS.items():
             rows = events["Event"] == event
             axes.plot(

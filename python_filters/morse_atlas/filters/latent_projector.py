@@ -19,7 +19,7 @@ class MapFilter(Filter):
     outputs = (
         Output("Table", "vtkTable", "Member columns, measures, X and Y (and Z).", shown=False),
         Output("Points", "vtkPolyData", "The same, as points."),
-        Output("Tracks", "vtkPolyData", "A line through each place's time steps.", shown=False),
+        Output("Tracks", "vtkPolyData", "A line through the steps of each series.", shown=False),
     )
     explorer = "map"
 

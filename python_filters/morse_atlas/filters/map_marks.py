@@ -11,7 +11,7 @@ from morse_atlas.figures.thumbnails import Placement, reach_of
 from morse_atlas.filters.convert import add_columns, to_cells, to_geometry
 
 _FRAME = (0.55, 0.55, 0.55)
-_MOST_QUADS = 150_000
+_MAX_QUADS = 150_000
 _MAP_PIXELS = 520  # About how many a map's longer side takes on the screen.
 
 
@@ -19,7 +19,7 @@ def to_thumbnails(
     placement: Placement, portraits: Sequence[Portrait], positions: np.ndarray, ids: np.ndarray
 ) -> vtkPolyData:
     """A quad for each pixel, since a state cannot hold a texture, and a line to each member."""
-    side = int(np.clip((_MOST_QUADS / max(len(portraits), 1)) ** 0.5, 8, 56))
+    side = int(np.clip((_MAX_QUADS / max(len(portraits), 1)) ** 0.5, 8, 56))
     own, behind = _in_space(positions[placement.rows]), -reach_of(positions) / 100
     centres = np.column_stack([placement.centres, own[:, 2]])
     points, quads = (
@@ -66,7 +66,7 @@ def to_rings(
     centres: np.ndarray, radii: np.ndarray, lifts: np.ndarray, ids: np.ndarray
 ) -> vtkPolyData:
     """A closed line around each centre, `lifts` above it, with the cell array MemberId."""
-    corners = int(np.clip(_MOST_QUADS // max(len(centres), 1), 6, 32))
+    corners = int(np.clip(_MAX_QUADS // max(len(centres), 1), 6, 32))
     angles = np.linspace(0, 2 * np.pi, corners + 1)
     circle = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(len(angles))])
     points = _in_space(centres)[:, np.newaxis] + radii[:, np.newaxis, np.newaxis] * circle

@@ -17,11 +17,11 @@ from morse_atlas.core.fields.names import is_field
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.convert import add_columns
 from morse_atlas.filters.upstream import connections_upstream, fetcher, source_of
-from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.formats.vtk_files import READERS
 from morse_atlas.readers.vtk_data import IN_DEGREES, UPSIDE_DOWN, columns_of
 
-_LEAST_FILL = 1e19
+_MIN_FILL = 1e19
 
 # VTK takes a class for its base for good if Python meets it before its module, as it would
 # ParaView's readers up the pipeline. Our own reader could then no longer make one.
@@ -57,7 +57,7 @@ def completing(connection: vtkAlgorithmOutput) -> Callable[[float | None], vtkDa
         if is_netcdf and not find_spec("netCDF4"):
             return _completed(data, _known_to(reader), formulas, set())
         path = Path(reader.GetFileName() or reader.GetFileNames().GetValue(0))
-        with blaming(path):
+        with errors_naming(path):
             stated = (_in_tiff if is_tiff else _in_netcdf)(path, path.stat().st_mtime_ns)
         return _completed(data, stated, formulas, {UPSIDE_DOWN} if is_tiff else set())
 
@@ -68,7 +68,7 @@ def _known_to(reader: Any) -> dict[str, _Stated]:
     """What ParaView's NetCDF reader tells by itself, which is only the names of dimensions."""
     if not reader.GetReplaceFillValueWithNan():
         log.warning(
-            f"Without netCDF4, only values beyond {_LEAST_FILL:g} are known to be holes. Install"
+            f"Without netCDF4, only values beyond {_MIN_FILL:g} are known to be holes. Install"
             " it, or turn on the NetCDF reader's Replace Fill Value With Nan."
         )
     known = {}
@@ -77,7 +77,7 @@ def _known_to(reader: Any) -> dict[str, _Stated]:
             r"(?i)lat\w*, \w*lon\w*\)", reader.GetVariableDimensions().GetValue(k)
         )
         marks = [IN_DEGREES] if in_degrees else []
-        known[reader.GetVariableArrayName(k)] = _Stated([], 0, (-_LEAST_FILL, _LEAST_FILL), marks)
+        known[reader.GetVariableArrayName(k)] = _Stated([], 0, (-_MIN_FILL, _MIN_FILL), marks)
     return known
 
 

@@ -21,7 +21,7 @@ from morse_atlas.core.tables import Columns
 from morse_atlas.figures.style import FORMATS
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import check_folder, read_record, results_folder
-from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.file_errors import errors_naming
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ def read_comparison(folder: Path, scatter: Map) -> Comparison:
     provenance = from_record(read_record(folder, COMPARISON.kind))[0]
     used = {**provenance.of("comparison"), "level": AUTO}
     choice, test = settings_from(SideSettings, used), settings_from(PermutationSettings, used)
-    with blaming(path := folder / "comparison.npz"), np.load(path) as file:
+    with errors_naming(path := folder / "comparison.npz"), np.load(path) as file:
         stored = dict(file)
-    with blaming(folder), muted():
+    with errors_naming(folder), muted():
         sides = sides_by(scatter.columns, choice)
         untested = replace(sides, from_images=True)
         found = compare_members(scatter.arcs, scatter.columns, untested, test, choice.runs)

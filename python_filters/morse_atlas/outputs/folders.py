@@ -12,7 +12,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.files import check_writable, clear_leftovers, files_in, staged
 from morse_atlas.core.records import from_record, to_json
-from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.file_errors import errors_naming
 
 RECORD = "settings.json"
 
@@ -26,7 +26,7 @@ def check_record(record: dict[str, Any], kind: str) -> dict[str, Any]:
 
 def read_record(folder: Path, kind: str) -> dict[str, Any]:
     clear_leftovers(folder)
-    with blaming(folder / RECORD):
+    with errors_naming(folder / RECORD):
         return check_record(json.loads((folder / RECORD).read_bytes()), kind)
 
 

@@ -24,16 +24,16 @@ from morse_atlas.core.reporting import log, muted
 from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import is_as_written, read_record
-from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.fields import reopened, stored_means
+from morse_atlas.readers.file_errors import errors_naming
 
 KIND = "Morse Atlas map"
 DATA_FILES = ("scatter.csv", "arcs.npy", "latent.npy", "members.npz")
 
 # ParaView parses a state whole, so a large map's probability images are stored smaller in it.
-_MOST_STORED_PIXELS = 2**25
-_MOST_HALVINGS = 2
-_MOST_STORED_NUMBERS = 2048
+_MAX_STORED_PIXELS = 2**25
+_MAX_HALVINGS = 2
+_MAX_STORED_NUMBERS = 2048
 _MEMBERS_PER_WRITE = 32
 _MEMBERS_REDRAWN = 16
 _ROUNDING_SHARE = 0.05
@@ -58,7 +58,7 @@ def read_folder(folder: Path | str) -> Map:
     record = read_record(folder, KIND)
     arrays: dict[str, np.ndarray] = {}
     for name, key in ("arcs.npy", "pixels"), ("latent.npy", "latents"), ("members.npz", ""):
-        with blaming(path := folder / name):
+        with errors_naming(path := folder / name):
             if not is_as_written(path, record):
                 raise AtlasError("It has changed since the map was made. Run embed again.")
             loaded = np.load(path, mmap_mode="r")
@@ -76,7 +76,7 @@ def to_stored(scatter: Map, folder: Path | None = None) -> list[str]:
     folder: where the same map is being saved whole, for images that have to be stored smaller.
     """
     pixels, latents = scatter.arcs.pixels, scatter.latents
-    if is_smaller := latents.size > _MOST_STORED_PIXELS and latents.shape[1] > _MOST_STORED_NUMBERS:
+    if is_smaller := latents.size > _MAX_STORED_PIXELS and latents.shape[1] > _MAX_STORED_NUMBERS:
         latents = main_scores(latents)  # Of the model fields, with a number for each pixel.
     scale = np.abs(latents).max() or np.float32(1)
     arrays = {"latents": (latents / scale).astype(np.float16), "scale": scale}
@@ -171,8 +171,8 @@ def _write_images(path: Path, pixels: np.ndarray) -> None:
 
 
 def _fitted(pixels: np.ndarray) -> np.ndarray:
-    for _ in range(_MOST_HALVINGS):
-        if pixels.size > _MOST_STORED_PIXELS and min(pixels.shape[2:]) > 1:
+    for _ in range(_MAX_HALVINGS):
+        if pixels.size > _MAX_STORED_PIXELS and min(pixels.shape[2:]) > 1:
             parts = np.split(pixels, range(_MEMBERS_PER_WRITE, len(pixels), _MEMBERS_PER_WRITE))
             pixels = np.concatenate([*map(_halved, parts)])
     return pixels

@@ -22,8 +22,8 @@ from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import files_behind
 from morse_atlas.outputs.state_template import StateTemplate
-from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.fields import reopened
+from morse_atlas.readers.file_errors import errors_naming
 
 _CHECKED_MEMBERS = 16
 _CLEAR_ASPECTS = {"tracks": 0.6, "long_tracks": 3.2}  # Of what the legend leaves of the view.
@@ -47,7 +47,7 @@ def write_tracks_folder(
 
 def read_tracks(folder: Path) -> Tracks:
     """From the folder's view, which holds the tables with their types."""
-    with blaming(path := folder / "view.pvsm"):
+    with errors_naming(path := folder / "view.pvsm"):
         lines = ElementTree.parse(path).iterfind("*/Proxy/Property[@name='Stored']/Element")
         return from_stored([line.attrib["value"] for line in lines])
 

@@ -17,7 +17,7 @@ _SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a
 
 def follow_selections() -> None:
     once_for_each(lambda: (source for _, source in _followers()), _watch)
-    once_for_each(lambda: (follower for follower, _ in _followers()), _catch_up)
+    once_for_each(lambda: (follower for follower, _ in _followers()), _take_existing_selection)
 
 
 def _followers() -> Iterator[tuple[Any, Any]]:
@@ -32,7 +32,7 @@ def _watch(source: Any) -> None:
     source.AddObserver("SelectionChangedEvent", _pass_on)
 
 
-def _catch_up(follower: Any) -> None:
+def _take_existing_selection(follower: Any) -> None:
     """A new filter takes what was selected before it came."""
     if not follower.GetProperty("Selection").GetNumberOfProxies():
         _select(follower)

@@ -11,7 +11,7 @@ from morse_atlas.plugin.session import (
 )
 
 _MARGIN = 1.02
-_SMALLEST_SHEET = 16
+_MIN_SHEET = 16
 
 
 def fit_picture(view: Any) -> None:
@@ -23,7 +23,7 @@ def fit_picture(view: Any) -> None:
     if not (output and output.picture_size) or getattr(view, "fitted_to", None) == size:
         return
     view.fitted_to = size
-    across, down = (max(side, _SMALLEST_SHEET) for side in size)
+    across, down = (max(side, _MIN_SHEET) for side in size)
     if (source := input_of(displays[0])[0]).GetProperty("SheetSize"):
         set_values(source, {"SheetSize": [across, down]})
         set_values(view, picture_framing(across, down))

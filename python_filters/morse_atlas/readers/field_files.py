@@ -12,7 +12,7 @@ import numpy as np
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Stack, StandIn
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.readers.blame import blaming, what_it_is
+from morse_atlas.readers.file_errors import describe_content, errors_naming
 from morse_atlas.readers.formats import vtk_files
 from morse_atlas.readers.indexes import Entry
 
@@ -43,7 +43,7 @@ _LOOKS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
     ".grib": ("eccodes", lambda eccodes, file: eccodes.codes_count_in_file(file)),
 }
 _CHANGED = "It has changed since it was opened. Open it again."
-_GONE = "There is no such file any more."
+_FILE_MISSING = "There is no such file any more."
 
 Stamps = dict[Path, tuple[int, int] | None]
 
@@ -78,12 +78,12 @@ class _FileStack(StandIn):
 
     def read(self, indices: np.ndarray) -> np.ndarray:
         try:
-            with blaming(self.path):
+            with errors_naming(self.path):
                 return self._stack.read(indices)
         finally:  # Afterwards, so that a change during the read counts, and whatever it broke.
             for path, stamp in _stamps(self._stamps).items():
                 if stamp != self._stamps[path]:
-                    raise AtlasError(f"{path}: {_CHANGED if stamp else _GONE}")
+                    raise AtlasError(f"{path}: {_CHANGED if stamp else _FILE_MISSING}")
 
 
 def _stamps(paths: Iterable[Path]) -> Stamps:
@@ -101,11 +101,11 @@ class Opener:
         self._settings = settings
 
     def stacks(self, entry: Entry) -> Sequence[Stack]:
-        with blaming(path := entry.path):
+        with errors_naming(path := entry.path):
             stamps = _stamps(paths := [path, *entry.pieces])
             if not (kind := kind_of(path)):
                 known = f"Its kind is not known. Fields are read from {' '.join(SUFFIXES)}."
-                raise AtlasError(what_it_is(path) or known)
+                raise AtlasError(describe_content(path) or known)
             if kind in FORMATS:
                 module, name = FORMATS[kind].split()
                 read = getattr(import_module(f"{__package__}.formats.{module}"), f"{name}_stacks")

@@ -30,8 +30,8 @@ from morse_atlas.core.parameters import AUTO, parameters_in, settings_from, take
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import filtered_by, log, progress
 from morse_atlas.core.tables import Columns, is_text
-from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.field_files import Opener
+from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.generated import generated
 from morse_atlas.readers.numbering import is_run_word
 from morse_atlas.readers.reopening import CHANGED, in_saved_order, readings
@@ -65,7 +65,7 @@ def open_inputs(
         are_timelines = all(series.is_listed and series.name[-4:] != ".cdb" for series in found)
         collection = without_repeats(collection, are_timelines)
         collection = as_volumes(collection, settings.spacing_z) if settings.volumes else collection
-        log.info(_understood(collection))
+        log.info(_summary_of_reading(collection))
     paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
     used: dict[str, Any] = {"file_names": paths}
     if len(units := {stack.clock[0] for stack in stacks if stack.clock}) == 1 and any(units):
@@ -85,7 +85,7 @@ def _each_message_once() -> AbstractContextManager[None]:
     return filtered_by(is_new)
 
 
-def _understood(collection: Collection) -> str:
+def _summary_of_reading(collection: Collection) -> str:
     """One line on the members, their runs and other places, and their times."""
     columns, files = collection.columns, {stack.path for stack in collection.stacks} - {None}
     told = []
@@ -150,7 +150,7 @@ def _less_means(
 
 
 def stored_means(folder: Path) -> Means:
-    with blaming(path := folder / MEANS_FILE), np.load(path) as arrays:
+    with errors_naming(path := folder / MEANS_FILE), np.load(path) as arrays:
         return Means.from_arrays(arrays)
 
 

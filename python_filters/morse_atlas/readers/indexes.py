@@ -16,14 +16,14 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.times import DAYS, days_of
 from morse_atlas.core.members import Role
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
-from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.numbering import is_run_word
 
 SUFFIXES = (".pvd", ".series")
 
 _TIME_COLUMNS = ("time", "timevalue", "t", "timestep", "time_step", "date")
 _CAMERA_ANGLES = ("phi", "theta")  # As the Cinema specification names them.
-_MOST_PARAMETERS, _MOST_COMBINED = 12, 4
+_MAX_PARAMETERS, _MAX_COMBINED = 12, 4
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Index:
 def read_index(path: Path, suffixes: Sequence[str]) -> Index:
     if path.is_dir():
         return _cinema(path, suffixes)
-    with blaming(path):
+    with errors_naming(path):
         entries = _pvd(path) if path.suffix.lower() == ".pvd" else _series(path)
         if not entries:
             raise AtlasError("It lists no file.")
@@ -128,7 +128,7 @@ def _run_parameters(columns: Columns) -> list[str]:
 
     named = [name for name in columns if is_run_word(name) and groups([name]) > 1]
     others = [n for n in columns if n not in ("Time", *named) and 1 < groups([n]) < rows]
-    others = others[:_MOST_PARAMETERS]
-    sets = ([*named, *some] for k in range(_MOST_COMBINED + 1) for some in combinations(others, k))
+    others = others[:_MAX_PARAMETERS]
+    sets = ([*named, *some] for k in range(_MAX_COMBINED + 1) for some in combinations(others, k))
     fitting = (names for names in sets if groups([*names, "Time"]) == rows)
     return min(fitting, key=groups, default=named)

@@ -12,8 +12,8 @@ from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
-from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.cells import are_numbers, is_number, numeric_columns, typed, unguarded
+from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.file_names import FileNames, has_suffix, paths_in
 from morse_atlas.readers.text_tables import read_cells
 
@@ -43,7 +43,7 @@ def labelled(
     cells = read_cells(path, has_header=True)
     if any(names.matched([name for name in cells if has_suffix(name)])[1]):
         cells = read_cells(path, has_header=False)  # What seemed a header is a member's row.
-    with blaming(path):
+    with errors_naming(path):
         keys = _keys(members, cells, names)
         rows = _by_keys(keys, cells) if keys else _by_order(members, cells)
         # Rows that no member uses, such as units or totals, have no say in a column's type.
@@ -125,7 +125,7 @@ def _file_key(cells: Columns, names: FileNames) -> _Key | None:
             continue
         key = _Key(name, *names.matched([*map(unguarded, column)]))
         found = len({*key.theirs} - {()})
-        if found and (is_headed or _is_no_accident(key, column, len({*names.paths}))):
+        if found and (is_headed or _is_deliberate_match(key, column, len({*names.paths}))):
             ranked.append(((is_headed, found, not is_numeric, -len({*column})), key))
     if not ranked:
         return None
@@ -138,7 +138,7 @@ def _file_key(cells: Columns, names: FileNames) -> _Key | None:
     return _Key(best.name, [spelling or None for spelling in best.ours], best.theirs)
 
 
-def _is_no_accident(key: _Key, texts: np.ndarray, file_count: int) -> bool:
+def _is_deliberate_match(key: _Key, texts: np.ndarray, file_count: int) -> bool:
     """A kind "a" is not the file a.npy, and the classes 1 and 2 are not 1.npy and 2.npy."""
     matching = [text for text, spelling in zip(texts, key.theirs, strict=True) if spelling]
     if any(map(has_suffix, matching)):

@@ -10,8 +10,8 @@ from natsort import natsorted
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.times import DATE, DAYS, days_in
-from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.cells import typed
+from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.indexes import Entry, Index
 from morse_atlas.readers.numbering import numbers_of
 
@@ -33,7 +33,7 @@ def index_by(pattern: str, paths: Sequence[Path]) -> Index:
     columns, days = typed({name: np.array(texts[name]) for name in texts}), []
     if times := texts.get("time"):
         days = days_in(times) if all(len(t) > 6 and DATE.fullmatch(t) for t in times) else []
-        with blaming(paths[0].parent):
+        with errors_naming(paths[0].parent):
             columns["time"] = np.array(days or numbers_of(times))
     entries = []
     for row, (path, match) in enumerate(zip(paths, matches, strict=True)):

@@ -16,7 +16,6 @@ from morse_atlas.core.coordinates import coordinates, is_time
 from morse_atlas.core.errors import AtlasError, listing, require
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside
-from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.cells import (
     MAYBE_THOUSANDS,
     are_numbers,
@@ -24,6 +23,7 @@ from morse_atlas.readers.cells import (
     numeric_columns,
     unguarded,
 )
+from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.formats import vtk_files
 from morse_atlas.readers.formats.numpy_files import check_unpacked_size
 from morse_atlas.readers.text_tables import read_cells
@@ -32,8 +32,8 @@ _TEXT = (".csv", ".tsv", ".txt", ".xyz", ".dat")
 _HDF5 = (".h5", ".hdf5", ".hdf")
 SUFFIXES = (*_TEXT, ".npy", ".npz", ".mat", ".h5ad", *_HDF5, *vtk_files.SUFFIXES)
 
-_MOST_VALUES = 2**30
-_NEARLY_A_NUMBER = re.compile(r"[-+(]?[\d.,'\s]*\d[.,]\d[\d.,\s]*\D{0,5}")
+_MAX_VALUES = 2**30
+_MALFORMED_NUMBER = re.compile(r"[-+(]?[\d.,'\s]*\d[.,]\d[\d.,\s]*\D{0,5}")
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
@@ -50,7 +50,7 @@ def read_point_table(path: Path | str, settings: PointSettings) -> PointTable:
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
     cells = read_cells(path) if suffix in _TEXT else None
-    with blaming(path):
+    with errors_naming(path):
         if cells is not None:
             return _from_cells({unguarded(name): cells[name] for name in cells}, settings)
         if suffix in _HDF5:
@@ -112,7 +112,7 @@ def _check_not_mistyped(name: str, texts: np.ndarray) -> None:
         )
     if not strays and len({*".,"} & {*"".join(filled)}) > 1:
         strays = [text for text in filled if "," in text]
-    if strays and 2 * sum(not _NEARLY_A_NUMBER.fullmatch(text) for text in strays) < len(filled):
+    if strays and 2 * sum(not _MALFORMED_NUMBER.fullmatch(text) for text in strays) < len(filled):
         raise AtlasError(
             f"Column {name!r} holds numbers, but also {strays[0]!r:.40}. Mend that cell, or set"
             " columns to those to use."
@@ -173,8 +173,8 @@ def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTab
     for name in names:
         if name not in numeric:
             raise AtlasError(f"There is no numeric array {name!r}. Choose from {listing(numeric)}.")
-        if sizes[name] > _MOST_VALUES:
-            raise AtlasError(f"{name!r} is over the limit of {_MOST_VALUES:,} numbers. Save fewer.")
+        if sizes[name] > _MAX_VALUES:
+            raise AtlasError(f"{name!r} is over the limit of {_MAX_VALUES:,} numbers. Save fewer.")
     lengths = {n: a.shape[0] if n in matrices else sizes[n] for n, a in arrays.items()}
     count = max(lengths[name] for name in names or numeric)
     if any(lengths[name] != count for name in names):

@@ -11,8 +11,8 @@ import numpy as np
 
 from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.tables import Columns
-from morse_atlas.readers.blame import blaming
 from morse_atlas.readers.cells import are_numbers, is_number, typed
+from morse_atlas.readers.file_errors import errors_naming
 
 MAX_BYTES = 2**30
 
@@ -29,7 +29,7 @@ def read_table(path: Path, has_header: bool | None = None) -> Columns:
 
 def read_cells(path: Path, has_header: bool | None = None) -> Columns:
     """The same columns, all as text."""
-    with blaming(path):
+    with errors_naming(path):
         if path.stat().st_size > MAX_BYTES:
             raise AtlasError("It is over the limit of 1 GiB for text. Save it as .npy.")
         try:

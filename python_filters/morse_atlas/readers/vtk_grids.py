@@ -36,7 +36,9 @@ def grid_array(pieces: Sequence[vtkDataSet], name: str, on_cells: bool) -> xr.Da
         whole = _pasted(pieces, shaped, starts, along, on_cells) if pieces[1:] else shaped[0]
         return whole.transpose(*(2 - axis for axis in zyx), 3)
 
-    values = pasted([vtk_data.values_of(piece, name, on_cells, _carried) for piece in pieces])
+    values = pasted(
+        [vtk_data.values_of(piece, name, on_cells, _transferred_marks) for piece in pieces]
+    )
     if on_cells:
         log.info("The field is cell data; each cell is taken as one sample.")
     if grid.IsA("vtkStructuredGrid"):
@@ -111,7 +113,7 @@ def _between(values: np.ndarray, combine: Any) -> np.ndarray:
     return values
 
 
-def _carried(grid: vtkDataSet, to_cells: bool, marks: np.ndarray) -> np.ndarray:
+def _transferred_marks(grid: vtkDataSet, to_cells: bool, marks: np.ndarray) -> np.ndarray:
     marks = marks.reshape(_shape(grid, not to_cells))
     rims = [(int(size > 1 and not to_cells),) * 2 for size in _shape(grid, False)]
     return _between(np.pad(marks, rims, "edge"), np.logical_or if to_cells else np.logical_and)

@@ -26,7 +26,7 @@ from morse_atlas.readers.vtk_grids import on_grid
 
 _SAMPLES_PER_CELL = 4
 _SAMPLE_LIMITS = {2: (256**2, 2048**2), 3: (64**3, 160**3)}  # By the dimension.
-_FEWEST_ACROSS = 16
+_MIN_ACROSS = 16
 _FLAT_WITHIN = 0.02  # Of a surface's size, or of a slab's thickness.
 _SAME_WITHIN = 1e-5  # Of the mesh's size: coordinates that lie on one grid line.
 
@@ -108,7 +108,7 @@ class Mesh:
         return np.append(0, np.diff(self.points[order], axis=0).any(1).cumsum())[order.argsort()]
 
     def array(self, name: str, on_cells: bool) -> xr.DataArray:
-        values = vtk_data.values_of(self.data, name, on_cells, self._carried)
+        values = vtk_data.values_of(self.data, name, on_cells, self._transferred_marks)
         is_ghost = None if on_cells else marked(self.data.GetPointData(), Marks.DUPLICATEPOINT)
         if is_ghost is not None:
             order, owners = np.argsort(~is_ghost, kind="stable"), np.empty_like(self._places)
@@ -135,7 +135,7 @@ class Mesh:
         count, *sums = (np.bincount(at, weights, len(places)) for weights in (None, *spread.T))
         return (sums / np.maximum(count, 1)).T[places]
 
-    def _carried(self, _: vtkDataSet, to_cells: bool, marks: np.ndarray) -> np.ndarray:
+    def _transferred_marks(self, _: vtkDataSet, to_cells: bool, marks: np.ndarray) -> np.ndarray:
         if to_cells:
             return np.logical_or.reduceat(marks[self.corners], self.starts[:-1])
         return self._at_points(marks[:, np.newaxis]) == 1
@@ -163,7 +163,7 @@ class Mesh:
         step = (sides.prod() / np.clip(wanted, *_SAMPLE_LIMITS[self.dimensions])) ** (
             1 / self.dimensions
         )
-        counts = np.maximum(np.rint(sides / step), _FEWEST_ACROSS)
+        counts = np.maximum(np.rint(sides / step), _MIN_ACROSS)
         return [low[k] + (np.arange(n) + 0.5) * sides[k] / n for k, n in enumerate(counts)][::-1]
 
     def _sampled(self, values: np.ndarray, on_cells: bool, shape: tuple, key: tuple) -> np.ndarray:

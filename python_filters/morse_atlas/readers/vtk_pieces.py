@@ -38,7 +38,7 @@ def _members(data: Any, name: str, kept: set[int], are_pieces: bool) -> Iterator
     is_refined = data.IsA("vtkUniformGridAMR") or data.IsA("vtkAMRDataObject")
     is_tree = data.IsA("vtkDataObjectTree")
     are_parts = len(pieces) > 1 and (are_pieces or data.IsA("vtkPartitionedDataSet"))
-    if pieces and (is_refined or not is_tree or (are_parts and not _overlie(pieces))):
+    if pieces and (is_refined or not is_tree or (are_parts and not _overlap(pieces))):
         if pieces[1:]:
             log.info(f"{len(pieces)} pieces are joined into one field.")
         are_grids = all(map(is_grid, pieces)) and not (is_refined and pieces[1:])
@@ -55,7 +55,7 @@ def _members(data: Any, name: str, kept: set[int], are_pieces: bool) -> Iterator
             walk.GoToNextItem()
 
 
-def _overlie(pieces: Sequence[vtkDataSet]) -> bool:
+def _overlap(pieces: Sequence[vtkDataSet]) -> bool:
     """Pieces that lie on each other stay apart. A mesh's may well be nested; a grid's cannot."""
     for a, b in [*pairwise(pieces), *((pieces[0], other) for other in pieces[2:])]:
         if all(is_grid(piece) and not piece.IsA("vtkStructuredGrid") for piece in (a, b)):

@@ -28,12 +28,12 @@ from morse_atlas.report.paths import Redactor
 Used = Mapping[str, Any]
 Step = tuple[str, Used]
 
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 _HASH_DIGITS = 12
 # The sentences say these already, but for the device.
 _LEFT_OUT = re.compile("resolution.*|method|device|group_by|by|side|against")
 # Settings that change what a map means are also told in words.
-_TOLD = {
+_SENTENCES = {
     ("volumes", True): "Each member is a volume.",
     ("subtract", "mean"): "The mean field was subtracted from every member.",
     ("subtract", "cycle"): "The mean cycle was subtracted, which leaves anomalies.",
@@ -61,17 +61,19 @@ def steps_in(provenance: Provenance, redactor: Redactor, *names: str) -> list[St
 def input_name(used: Used) -> str:
     """used: the settings of reading. It is empty for arrays and for ParaView's own readers."""
     names = [*dict.fromkeys(used.get("file_names", ()))]
-    more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-    return ", ".join(names[:_MOST_NAMED]) + more
+    more = f" and {len(names) - _MAX_NAMED:,} more" * (len(names) > _MAX_NAMED)
+    return ", ".join(names[:_MAX_NAMED]) + more
 
 
 def paragraph(steps: Sequence[Step]) -> str:
     sentences = []
     for step, used in steps:
         lead, groups = _STEPS[step]
-        listed = ", ".join(f"{name} = {_text(used[name])}" for name in _telling(used, groups))
+        listed = ", ".join(
+            f"{name} = {_text(used[name])}" for name in _notable_settings(used, groups)
+        )
         sentences.append(lead(used) + f" ({listed})" * bool(listed) + ".")
-        sentences += [text for (name, value), text in _TOLD.items() if used.get(name) == value]
+        sentences += [text for (name, value), text in _SENTENCES.items() if used.get(name) == value]
     ending = f"All other settings had the defaults of Morse Atlas {__version__}."
     return " ".join([*sentences, ending])
 
@@ -83,7 +85,7 @@ def settings_table(steps: Sequence[Step]) -> list[tuple[str, list[tuple[str, str
     ]
 
 
-def _telling(used: Used, groups: Sequence[type[Settings]]) -> list[str]:
+def _notable_settings(used: Used, groups: Sequence[type[Settings]]) -> list[str]:
     """The settings that differ from their defaults, and those that belong to a chosen method."""
     names = []
     for declared in parameters_in(*groups):

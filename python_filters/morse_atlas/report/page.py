@@ -16,7 +16,7 @@ from morse_atlas.core.records import to_json
 from morse_atlas.core.reporting import log, muted
 from morse_atlas.core.tables import column_named
 from morse_atlas.core.version import __version__
-from morse_atlas.figures.colours import MOST_CATEGORIES, NO_VALUE, default_colour_column
+from morse_atlas.figures.colours import MAX_CATEGORIES, NO_VALUE, default_colour_column
 from morse_atlas.figures.members import Members
 from morse_atlas.figures.settings import PickSettings
 from morse_atlas.figures.titles import title_of
@@ -27,9 +27,9 @@ from morse_atlas.report.results import Included
 from morse_atlas.report.sections import map_findings, section_of
 from morse_atlas.report.settings import ReportSettings
 
-MOST_BYTES = 24_000_000  # Mail often takes 25 MB. Points are never dropped to keep to it.
+MAX_BYTES = 24_000_000  # Mail often takes 25 MB. Points are never dropped to keep to it.
 
-_LEAST_PICTURE_BYTES = 4_000_000
+_MIN_PICTURE_BYTES = 4_000_000
 _MARK = b'<meta name="generator" content="Morse Atlas'
 _MAP_STEPS = "fields", "arcs", "latents", "groups", "map"
 _PICKS = {
@@ -111,7 +111,7 @@ def report_of(
         "columns": table.columns_of(members.columns),
         "colourBy": colour_by,
         "noValue": table.css_colour(NO_VALUE),
-        "mostCategories": MOST_CATEGORIES,
+        "mostCategories": MAX_CATEGORIES,
         "steps": table.steps_of(members.columns),
         "picks": [
             [name, pick.heading.partition(":")[0], pick.rows] for name, pick in picks.items()
@@ -135,7 +135,7 @@ def report_of(
         "library": library(),
         "data": _as_script(data),
     }
-    room = max(MOST_BYTES - len(str(parts)), _LEAST_PICTURE_BYTES)
+    room = max(MAX_BYTES - len(str(parts)), _MIN_PICTURE_BYTES)
     pictures = pictures_of(members, np.concatenate([p.shown for p in picks.values()]), room)
     if pictures["count"] < len(scatter):
         log.info(f"The report has every point, and pictures of {pictures['count']:,} members.")

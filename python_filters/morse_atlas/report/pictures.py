@@ -23,11 +23,11 @@ from morse_atlas.figures.portraits import PAPER, Portrait
 from morse_atlas.figures.thumbnails import spaced_rows
 from morse_atlas.report.table import css_colour
 
-MOST_PICTURED = 10_000
+MAX_PICTURED = 10_000
 
 _FIELD_PIXELS = 24_000_000  # Of all tiles together, which sets their size.
 _FIELD_SIDES = 48, 640
-_SAMPLES_A_SHEET, _MOST_TILES, _TALLEST_SHEET = 2**22, 64, 8192
+_SAMPLES_A_SHEET, _MAX_TILES, _MAX_SHEET_HEIGHT = 2**22, 64, 8192
 _ARC_LEVELS = 8
 _JPEG_BLOCK = 8  # Tiles start on a block, so that none bleeds into the next.
 _TRIAL_SHEETS = 6
@@ -63,9 +63,9 @@ class _Tiling:
         arcs = portrait.image.shape[-1], portrait.image.shape[-2]
         fitting = (
             _SAMPLES_A_SHEET // max(height * width, portrait.image.size),
-            _TALLEST_SHEET // max(arcs[1], field[1] + _JPEG_BLOCK),
+            _MAX_SHEET_HEIGHT // max(arcs[1], field[1] + _JPEG_BLOCK),
         )
-        return cls(arcs, field, max(min(*fitting, _MOST_TILES), 1))
+        return cls(arcs, field, max(min(*fitting, _MAX_TILES), 1))
 
     @property
     def field_pitch(self) -> int:
@@ -166,9 +166,9 @@ def pictures_of(members: Members, needed: np.ndarray, most_bytes: int) -> dict[s
 
 def _ranked(positions: np.ndarray, needed: np.ndarray) -> np.ndarray:
     """Who gets a picture first. Chance would miss the lone points, which people ask about."""
-    others = np.random.default_rng(0).permutation(len(positions))[:MOST_PICTURED]
+    others = np.random.default_rng(0).permutation(len(positions))[:MAX_PICTURED]
     ranked = dict.fromkeys([*needed, *spaced_rows(positions, _SPACED_MEMBERS), *others])
-    return np.array([*ranked][:MOST_PICTURED])
+    return np.array([*ranked][:MAX_PICTURED])
 
 
 def _sheets(members: Members, parts: list[np.ndarray], tiling: _Tiling) -> Iterator[dict[str, Any]]:

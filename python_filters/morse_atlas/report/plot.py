@@ -16,7 +16,7 @@ from morse_atlas.core.maps.projection import Map
 from morse_atlas.figures.colours import point_size
 from morse_atlas.figures.titles import axis_labels
 
-_MOST_JOINED = 5000  # Lines through more members would hide the map.
+_MAX_JOINED = 5000  # Lines through more members would hide the map.
 _FONT = "system-ui, sans-serif"
 _HANDLERS = {  # In page.js.
     "mousemove": "hover(cb_obj)",
@@ -39,7 +39,7 @@ def plot_of(scatter: Map, behind: Map | None) -> Any:
     size = point_size(len(x))
     if behind:
         plot.scatter(*behind.positions.T[:2].astype(np.float32), size=size, color="#dcdcdc")
-    if len(x) <= _MOST_JOINED and (series := series_of(scatter.columns)):
+    if len(x) <= _MAX_JOINED and (series := series_of(scatter.columns)):
         xs, ys = ([axis[rows] for rows in series] for axis in (x, y))
         plot.multi_line(xs, ys, color="#9aa3ad", alpha=0.45)
     # Shuffled, so that no category lies on top of the others.

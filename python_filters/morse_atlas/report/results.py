@@ -23,7 +23,7 @@ from morse_atlas.core.reporting import muted
 from morse_atlas.outputs.analyses import COMPARISON, TIME, read_comparison
 from morse_atlas.outputs.folders import RECORD, read_record
 from morse_atlas.outputs.tracks import TRACKS, read_tracks
-from morse_atlas.readers.blame import blaming
+from morse_atlas.readers.file_errors import errors_naming
 
 Result = Groups | Comparison | TimeAnalysis | Tracks
 
@@ -91,7 +91,7 @@ def _read(scatter: Map, folder: Path) -> Included:
 
 
 def _record_in(folder: Path) -> dict[str, Any]:
-    with blaming(folder / RECORD):
+    with errors_naming(folder / RECORD):
         kind = json.loads((folder / RECORD).read_bytes()).get("format")
     if kind not in (COMPARISON.kind, TIME.kind, TRACKS.kind):
         raise AtlasError(f"{folder} is no output folder of compare, time or track. Leave it out.")

@@ -27,7 +27,7 @@ from morse_atlas.report.results import Result
 
 # A figure is laid out twice, so that its text is legible in any window: inches and dots per inch.
 _SIZES = {"wide": (10, 170), "narrow": (3.8, 220)}
-_MOST_NAMED = 24
+_MAX_NAMED = 24
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def section_of(result: Result, redactor: Redactor) -> Section:
 def _groups(groups: Groups) -> Section:
     clusters, names = groups.columns["Cluster"], groups.columns[groups.by].astype(str)
     finding = f"The {len(groups):,} groups form {_counted(clusters)}"
-    if clusters.any() and len(groups) <= _MOST_NAMED:
+    if clusters.any() and len(groups) <= _MAX_NAMED:
         finding += ": " + "; ".join(", ".join(names[rows]) for rows in rows_by(clusters))
     return Section(
         "groups",

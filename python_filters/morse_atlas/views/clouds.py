@@ -19,7 +19,7 @@ from morse_atlas.readers.vtk_data import points_of
 from morse_atlas.views import scene
 from morse_atlas.views.explorer import picture_view
 
-_BEHIND, _RAW, _KEPT = [0.8, 0.82, 0.85], [0.3, 0.35, 0.4], [0, 0.45, 0.7]
+_BACKGROUND_COLOUR, _RAW, _KEPT = [0.8, 0.82, 0.85], [0.3, 0.35, 0.4], [0, 0.45, 0.7]
 _LINE = [0.1, 0.1, 0.1]
 _BARCODE_WIDTH, _ROW_HEIGHT = PICTURE_WIDTH // 2, PICTURE_HEIGHT // 2
 
@@ -84,7 +84,7 @@ def show_loops(name: str, view: Any, loops: Any, data: Any = None) -> None:
         scale = colouring(MemberTable({"Angle": np.zeros(1)}, {"Angle": "measure"}), "Angle")
         display = simple.GetDisplayProperties(data, view)
         scene.colour_by(display, view, replace(scale, column=OWN_ANGLE), name)
-        display.LookupTable.NanColor, display.Opacity = _BEHIND, 1.0
+        display.LookupTable.NanColor, display.Opacity = _BACKGROUND_COLOUR, 1.0
         display.PointSize *= 1.5
         simple.GetScalarBar(display.LookupTable, view).Title = "Angle around the loop, in turns"
 
@@ -103,7 +103,7 @@ def points_view(name: str, title: str, data: Any, kept: Any = None) -> Any:
     scene.title(view, f"{name} title", title, size=16)
     positions = points_of(scene.fetch(data))
     size = 3.0 if len(positions) <= 5000 else 1.5
-    behind = _show_points(data, view, _RAW if kept is None else _BEHIND, size)
+    behind = _show_points(data, view, _RAW if kept is None else _BACKGROUND_COLOUR, size)
     if len(positions):
         view.InteractionMode = "3D" if positions[:, 2].any() else "2D"
         scene.assign(view, cloud_camera(positions))

@@ -21,7 +21,7 @@ WIDTH, HEIGHT = 800, 900  # Of each half.
 
 _MEMBER_HEIGHT = 400
 _SHEET = [WIDTH, HEIGHT - _MEMBER_HEIGHT]
-_NOW = [0.85, 0.0, 0.1]
+_CURRENT_TIME_COLOUR = [0.85, 0.0, 0.1]
 
 
 @dataclass(frozen=True)
@@ -120,9 +120,11 @@ def inspect(panel: Panel, view: Any, **inspection: Any) -> tuple[Any, Any]:
     scene.show_plain(scene.port(inspector, "Marks"), view, scene.INK, LineWidth=1.5)
     if len(times_of(columns := rows_of(data))):
         marker = simple.TimeMarker(registrationName="Current time", Input=points)
-        scene.show_plain(marker, view, _NOW, LineWidth=2.5)
+        scene.show_plain(marker, view, _CURRENT_TIME_COLOUR, LineWidth=2.5)
         note = time_note(columns)
-        scene.title(view, f"{panel.name} time note", note, "Lower Left Corner", 13, _NOW)
+        scene.title(
+            view, f"{panel.name} time note", note, "Lower Left Corner", 13, _CURRENT_TIME_COLOUR
+        )
         simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
     sheet = scene.port(inspector, "Gallery")
     return inspector, picture_view("Gallery", sheet, _SHEET[0], _SHEET[1], look="Slice")

@@ -11,7 +11,7 @@ from scipy.spatial.distance import squareform
 from morse_atlas.core.analysis.distances import distances_between
 
 _LEVEL = 0.005
-_FEWEST_MEMBERS = 3
+_MIN_MEMBERS = 3
 _NEAREST = 30  # Of each branch. More would reach around the bends of a curve.
 _NOISE_VARIANCE = 4  # In medians; about Gavish and Donoho's (2014) threshold for such matrices.
 
@@ -25,7 +25,7 @@ def branch_labels(distances: np.ndarray) -> np.ndarray:
         pair = [branches.pop(child) for child in children]
         branches[node] = np.concatenate(pair)
         is_new = [labels[rows].max() < 0 for rows in pair]
-        if min(map(len, pair)) < _FEWEST_MEMBERS or not any(is_new):
+        if min(map(len, pair)) < _MIN_MEMBERS or not any(is_new):
             continue
         both, *each = _gap_p_values(distances, *_beside_gap(distances, labels, *pair))
         # Bonferroni's bound allows for all the places where a gap could be. A dense branch must

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from morse_atlas.core.maps.projection import Map
 
 MAX_GROUPS = 2000
-_MOST_LISTED = 24
+_MAX_LISTED = 24
 _OWN_COLUMNS = ("Members", "Cluster", "Typical", "Novelty", "Latent", "X", "Y", "Z")
 
 
@@ -256,7 +256,7 @@ def _separation_at(distances: np.ndarray, clusters: np.ndarray) -> list[float]:
 
 def _report(groups: Groups) -> None:
     clusters = groups.columns["Cluster"]
-    if clusters.any() and len(groups) <= _MOST_LISTED:
+    if clusters.any() and len(groups) <= _MAX_LISTED:
         for number, rows in enumerate(rows_by(clusters)):
             names = ", ".join(groups.columns[groups.by][rows].astype(str))
             log.info(f"Cluster {number} holds {groups.by} {names}.")

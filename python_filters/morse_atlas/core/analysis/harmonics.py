@@ -6,7 +6,7 @@ from scipy.ndimage import median_filter
 
 from morse_atlas.core.analysis.lags import usual_step
 
-MOST_HARMONICS = 6
+MAX_HARMONICS = 6
 OVERSAMPLING = 4  # Of the periodogram, in time and in frequency.
 
 
@@ -26,7 +26,7 @@ class HarmonicFit:
 
     def harmonic_count(self, period: float) -> int:
         """As many harmonics as the sampling resolves."""
-        return int(min(max(period / self.step / 3, 1), MOST_HARMONICS))
+        return int(min(max(period / self.step / 3, 1), MAX_HARMONICS))
 
     def fitted(self, period: float, count: int) -> tuple[np.ndarray, float]:
         """The coefficients of a constant, a trend and harmonics, and the variance explained."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_MOST_LAGS = 1000
+_MAX_LAGS = 1000
 
 
 def usual_step(times: np.ndarray) -> float:
@@ -40,6 +40,6 @@ def lag_curve(vectors: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.nd
     """Lags in usual steps, up to two thirds of the series, and the root mean square distances."""
     step = usual_step(times)
     longest = min(2 * (times[-1] - times[0]) / step // 3 + 1, 2 * len(times))
-    lags = step * np.unique(np.rint(np.linspace(1, longest, _MOST_LAGS)))
+    lags = step * np.unique(np.rint(np.linspace(1, longest, _MAX_LAGS)))
     squares = np.array([0, *(mean_square_at(vectors, times, lag) for lag in lags)])
     return np.append(0, lags)[squares >= 0], np.sqrt(squares[squares >= 0])

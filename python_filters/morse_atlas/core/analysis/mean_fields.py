@@ -15,8 +15,8 @@ from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import rows_with_ids
 
-_MOST_SAMPLES = 2**25  # To read for each side: 512 fields of 256 squared.
-_FEWEST_MEMBERS = 16
+_MAX_SAMPLES = 2**25  # To read for each side: 512 fields of 256 squared.
+_MIN_MEMBERS = 16
 
 
 def mean_fields(
@@ -30,7 +30,7 @@ def mean_fields(
     if arcs.fields is None:
         return None
     sizes = arcs.fields.sizes[rows_with_ids(arcs.fields.columns["MemberId"], member_ids.ravel())]
-    most = max(int(_MOST_SAMPLES * len(member_ids) / sizes.prod(axis=1).sum()), _FEWEST_MEMBERS)
+    most = max(int(_MAX_SAMPLES * len(member_ids) / sizes.prod(axis=1).sum()), _MIN_MEMBERS)
     halves = [np.flatnonzero(sides.signs == sign) for sign in (1, -1)]
     if max(map(len, halves)) > most:
         log.info(

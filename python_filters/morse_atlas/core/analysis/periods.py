@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from scipy import fft
 
-from morse_atlas.core.analysis.harmonics import MOST_HARMONICS, HarmonicFit
+from morse_atlas.core.analysis.harmonics import MAX_HARMONICS, HarmonicFit
 from morse_atlas.core.analysis.lags import mean_square_at, pairs_at, usual_step
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import holes_as_nan
 from morse_atlas.core.maps.layouts import main_scores
 
 LEVEL = 0.01
-_FEWEST_STEPS = 8
-_FEWEST_CYCLES = 1.5
+_MIN_STEPS = 8
+_MIN_CYCLES = 1.5
 _PEAKS = 3  # Slow drift may have higher ones than a true cycle.
-_LEAST_FUNDAMENTAL = 0.1  # Of a peak's power. Its side lobes have under 0.05.
-_CLOSEST_CORRELATION = 0.9999
+_MIN_FUNDAMENTAL = 0.1  # Of a peak's power. Its side lobes have under 0.05.
+_MAX_CORRELATION = 0.9999
 
 
 def period_of(vectors: np.ndarray, times: np.ndarray, level: float = LEVEL) -> float:
@@ -28,18 +28,18 @@ def period_of(vectors: np.ndarray, times: np.ndarray, level: float = LEVEL) -> f
     # The phase may be lost over a gap that is longer than all the steps together.
     breaks = np.flatnonzero(np.diff(times) > len(times) * usual_step(times)) + 1
     rows = max(np.split(np.arange(len(times)), breaks), key=len)
-    if len(rows) < _FEWEST_STEPS or not (scores := main_scores(vectors[rows])).any():
+    if len(rows) < _MIN_STEPS or not (scores := main_scores(vectors[rows])).any():
         return np.nan
     fit = HarmonicFit(scores, times[rows])
     frequencies, power = fit.periodogram()
-    detrended, longest = fit.detrended(), (fit.span + fit.step) / _FEWEST_CYCLES
+    detrended, longest = fit.detrended(), (fit.span + fit.step) / _MIN_CYCLES
     peaks = np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:])) + 1
     peaks = peaks[frequencies[peaks + 1] * longest >= 1]
     for peak in peaks[np.argsort(-power[peaks])[:_PEAKS]]:
         found = fit.refined(1 / frequencies[peak])
         # A peak is a harmonic if a multiple of it has power too, and repeats much more closely.
-        multiples = found * np.arange(2, MOST_HARMONICS + 1)
-        has_power = np.interp(1 / multiples, frequencies, power) > _LEAST_FUNDAMENTAL * power[peak]
+        multiples = found * np.arange(2, MAX_HARMONICS + 1)
+        has_power = np.interp(1 / multiples, frequencies, power) > _MIN_FUNDAMENTAL * power[peak]
         for multiple in multiples[has_power & (multiples <= longest)]:
             far, near = (mean_square_at(detrended, fit.times, lag) for lag in (multiple, found))
             found = fit.refined(multiple) if 2 * far < near else found
@@ -51,10 +51,10 @@ def period_of(vectors: np.ndarray, times: np.ndarray, level: float = LEVEL) -> f
 def _p_value(fit: HarmonicFit, period: float) -> float:
     """Of the correlation between steps a period apart, by Fisher's z, allowing for all lags."""
     # A trend takes a cycle more to tell: a single jump, less a line, looks like two cycles.
-    has_trend = fit.span >= (_FEWEST_CYCLES + 1) * period
+    has_trend = fit.span >= (_MIN_CYCLES + 1) * period
     scores, times = fit.detrended(period, 1) if has_trend else fit.vectors, fit.times
     earlier, later = (scores[rows] for rows in pairs_at(times, period))
-    if len(earlier) < _FEWEST_STEPS // 2:
+    if len(earlier) < _MIN_STEPS // 2:
         return 1
     sizes = [np.square(side - side.mean(axis=0)).sum(axis=1) for side in (earlier, later)]
     shuffled = np.mean(sum(sizes)) + np.square(later.mean(axis=0) - earlier.mean(axis=0)).sum()
@@ -63,20 +63,18 @@ def _p_value(fit: HarmonicFit, period: float) -> float:
     within = np.array([mean_square_at(scores, times, period * k / 6) for k in (1, 3, 5)])
     usual = min(shuffled, within[within >= 0].mean()) if (within >= 0).any() else shuffled
     # A second cycle may spoil the first repeat, but not the mean of several.
-    repeats = np.array(
-        [mean_square_at(scores, times, period * k) for k in range(1, MOST_HARMONICS)]
-    )
+    repeats = np.array([mean_square_at(scores, times, period * k) for k in range(1, MAX_HARMONICS)])
     closest = min(repeats[0], np.nanmean(repeats)) if has_trend else repeats[0]
     if (
         closest >= usual
-        or min(map(np.mean, sizes)) <= (1 - _CLOSEST_CORRELATION) * scores.var(axis=0).sum()
+        or min(map(np.mean, sizes)) <= (1 - _MAX_CORRELATION) * scores.var(axis=0).sum()
     ):
         return 1
     # Pairs are worth fewer independent ones if the series is smooth, or moves only in bursts.
     memory, dimension = _memory(scores)
     bursts = np.mean(sizes[0] * sizes[1]) / (sizes[0].mean() * sizes[1].mean())
     freedom = len(earlier) / max(memory, bursts / dimension)
-    score = np.arctanh(min(1 - closest / usual, _CLOSEST_CORRELATION)) * max(freedom - 2, 0) ** 0.5
+    score = np.arctanh(min(1 - closest / usual, _MAX_CORRELATION)) * max(freedom - 2, 0) ** 0.5
     return max(len(times) / (memory * dimension), _PEAKS) * NormalDist().cdf(-score)
 
 
@@ -106,7 +104,7 @@ def period(latents: Any, times: Any = None) -> float:
     times = np.arange(len(latents)) if times is None else holes_as_nan(np.asanyarray(times))
     if times.shape != latents.shape[:1] or times.dtype.kind not in "iuf":
         raise AtlasError(f"times must be {len(latents)} numbers, one for each step.")
-    if len(latents) < _FEWEST_STEPS:
+    if len(latents) < _MIN_STEPS:
         return np.nan
     latents = latents.reshape(len(latents), -1)
     usable = np.flatnonzero(np.isfinite(times) & np.isfinite(latents).all(axis=1))

@@ -11,7 +11,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import column_named, is_text
 
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 _MISSING = ("", "NA", "<NA>", "NaN", "nan", "NaT")  # As R, pandas and NumPy write a missing value.
 
 
@@ -142,7 +142,5 @@ def _number(text: str) -> float:
 
 
 def _name(by: str, values: np.ndarray) -> str:
-    more = f" and {len(values) - _MOST_NAMED} more" * (len(values) > _MOST_NAMED)
-    return (
-        f"{by} {', '.join(values[:_MOST_NAMED].astype(str))}{more}" if len(values) else "the rest"
-    )
+    more = f" and {len(values) - _MAX_NAMED} more" * (len(values) > _MAX_NAMED)
+    return f"{by} {', '.join(values[:_MAX_NAMED].astype(str))}{more}" if len(values) else "the rest"

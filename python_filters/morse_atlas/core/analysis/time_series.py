@@ -19,7 +19,7 @@ from morse_atlas.core.tables import Columns, beside, rows_with_ids, stacked, tak
 from morse_atlas.core.threads import one_blas_thread
 
 _PERIOD_COLUMNS = ("Period", "PeriodTime", "Phase")
-_CLOSE_ENOUGH = 0.05  # Of a series' drift: no key frame is added for a smaller error.
+_KEY_FRAME_TOLERANCE = 0.05  # Of a series' drift: no key frame is added for a smaller error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +145,7 @@ def _course(vectors: np.ndarray, times: np.ndarray, most: int) -> Columns:
     return {
         "Change": np.append(np.nan, speeds * usual_step(times)),
         "Drift": drift,
-        "KeyFrame": _key_frames(vectors, times, most, _CLOSE_ENOUGH * drift.max()),
+        "KeyFrame": _key_frames(vectors, times, most, _KEY_FRAME_TOLERANCE * drift.max()),
     }
 
 

@@ -24,8 +24,8 @@ from morse_atlas.core.threads import threaded_map
 Result = TypeVar("Result")
 
 _CROP_SAMPLES = 2**19  # In one batch.
-_MOST_CROPS = 64
-_HUGE = 2**40
+_MAX_CROPS = 64
+_MAX_UNSHIFTED_INTEGER = 2**40
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,9 @@ def _with_own_scales(settings: ArcSettings, given: np.ndarray) -> Batch:
             scale = full_ranges(fields)
         return Batch(given, fields, low, scale, fills, constants)
     # Shifted integers would hide a fill value, but huge ones need the shift.
-    fields = exact_floats(fields, fields.dtype.kind in "iu" and np.abs(fields).min() < _HUGE)
+    fields = exact_floats(
+        fields, fields.dtype.kind in "iu" and np.abs(fields).min() < _MAX_UNSHIFTED_INTEGER
+    )
     if settings.mask_value == AUTO:
         fields, fills, extremes = without_fill_values(fields)
         constants = constant_regions(fields)
@@ -122,7 +124,7 @@ def _crops(
         sizes = collection.windows["size"][rows]
         for size in np.unique(sizes, axis=0):
             alike = rows[(sizes == size).all(axis=1)]
-            step = min(max(_CROP_SAMPLES // int(size.prod()), 1), _MOST_CROPS)
+            step = min(max(_CROP_SAMPLES // int(size.prod()), 1), _MAX_CROPS)
             for part in np.split(alike, range(step, len(alike), step)):
                 yield part, whole, sources[part] - batch.start
 

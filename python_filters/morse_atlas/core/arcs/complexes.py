@@ -70,7 +70,7 @@ def _smoothed(segments: np.ndarray, passes: int) -> np.ndarray:
 
 
 def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
-    """Of a batch of one member."""
+    """The Morse complex of a batch's only member."""
     geometry, scale = batch.geometries[0], float(batch.scale[0])
     if settings.is_binary:
         field, unit, threshold = batch.fields[0], 1.0, scale * settings.set_threshold

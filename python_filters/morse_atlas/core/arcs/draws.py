@@ -19,13 +19,13 @@ MIDDLE_THRESHOLD = float(np.sqrt(BAND[0] * BAND[1]))  # A feature of this persis
 LEVELS = np.array([round(b.bit_count() * CERTAIN / DRAWS) for b in range(1 << DRAWS)], np.uint8)
 
 # By the dimension.
-_LEAST_SAMPLES = {2: 3000, 3: 24000}
+_MIN_SAMPLES = {2: 3000, 3: 24000}
 _NOISE_SAMPLES = {2: 64**2, 3: 32**3}
 
 
 def working_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     """The grid on which arcs are found: a sample for each pixel, or several in a small image."""
-    factor = math.ceil((_LEAST_SAMPLES[len(shape)] / math.prod(shape)) ** (1 / len(shape)))
+    factor = math.ceil((_MIN_SAMPLES[len(shape)] / math.prod(shape)) ** (1 / len(shape)))
     return tuple(max(factor * side, len(shape)) for side in shape)
 
 

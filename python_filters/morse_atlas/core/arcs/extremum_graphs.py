@@ -36,7 +36,7 @@ def _on_boundary(links: np.ndarray, vertices: np.ndarray) -> np.ndarray:
 def flat_graphs(
     gradient: Gradient, saddles: Saddles, pairs: Pairs
 ) -> tuple[ExtremumGraph, ExtremumGraph]:
-    """Of the minima and of the maxima."""
+    """A flat field's graph of minima, and its graph of maxima."""
     (values, steps, links, _, _), (_, down, up), vertices = gradient, pairs, saddles.vertex
     outer = _on_boundary(links, vertices)
     return (

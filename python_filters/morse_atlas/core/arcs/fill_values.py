@@ -9,7 +9,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.kernels import kernel
 from morse_atlas.core.parameters import AUTO, Auto
 
-_FAR = 10  # In ranges of all the other values.
+_MIN_FILL_DISTANCE = 10  # In ranges of all the other values.
 _LARGE_REGION = 0.05  # A share of the field.
 _SAMPLES = 1024
 
@@ -50,7 +50,9 @@ def _far_extremes(samples: np.ndarray, extremes: np.ndarray) -> np.ndarray:
         for value in samples[member]:
             if lowest < value < highest:
                 low, high = min(low, value), max(high, value)
-        is_far = high > low and max(low - lowest, highest - high) > _FAR * (high - low)
+        is_far = high > low and max(low - lowest, highest - high) > _MIN_FILL_DISTANCE * (
+            high - low
+        )
         far[member] = (lowest if low - lowest > highest - high else highest) if is_far else np.nan
     return far
 
@@ -70,7 +72,7 @@ def without_fill_values(given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.n
         for member in np.flatnonzero(np.isfinite(far)):  # The sample may have missed a few values.
             rest = np.where(fields[member] == far[member], np.nan, fields[member])
             low, high = extremes_of(rest[np.newaxis])[0]
-            if max(low - far[member], far[member] - high) > _FAR * (high - low):
+            if max(low - far[member], far[member] - high) > _MIN_FILL_DISTANCE * (high - low):
                 fields = given.copy() if fields is given else fields
                 fields[member], is_changed = rest, True
                 fills[member] = far[member] if np.isnan(fills[member]) else fills[member]

@@ -32,7 +32,7 @@ from morse_atlas.core.arcs.links import (
 )
 from morse_atlas.core.kernels import subroutine
 
-_UNLESS = np.array([np.inf, 0])  # Added to a value, it rules that out unless its index is 1.
+_PENALTY = np.array([np.inf, 0])  # Added to a value, it rules that out unless its index is 1.
 
 
 class Gradient(NamedTuple):
@@ -195,7 +195,7 @@ def saddles_of(gradient: Gradient) -> Saddles:
         lowest, way, vertex, run = np.inf, NOWHERE, vertices[saddle], runs[saddle]
         for k in range(6):  # By arithmetic, since no branch here can be predicted.
             direction = BY_INDEX[k]
-            value = values[np.uint64(vertex + steps[direction])] + _UNLESS[run >> direction & 1]
+            value = values[np.uint64(vertex + steps[direction])] + _PENALTY[run >> direction & 1]
             way += (direction - way) * (value < lowest)
             lowest = value if value < lowest else lowest
         down[saddle, 0], down[saddle, 1] = NOWHERE, way

@@ -143,7 +143,7 @@ def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
 def drawn_batches(
     collection: Collection, settings: ArcSettings
 ) -> Generator[tuple[np.ndarray, Columns], None, None]:
-    """The same in parts, each with its rows."""
+    """What `draw_members` returns, in batches, each with its rows."""
 
     def draw(batch: Batch) -> Columns:
         if settings.is_binary:

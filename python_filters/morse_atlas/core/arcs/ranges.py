@@ -8,7 +8,7 @@ from morse_atlas.core.kernels import kernel, subroutine
 
 _SAMPLES = 4096
 _TAIL = 0.005
-_TALLEST = 8  # In robust ranges. A small feature on flat ground sets the scale beyond this.
+_MAX_RANGE_RATIO = 8  # In robust ranges. A small feature on flat ground sets the scale beyond this.
 _ROUND_OFF = 256  # Units in the last place.
 
 
@@ -90,12 +90,14 @@ def robust_ranges(fields: np.ndarray, extremes: np.ndarray) -> tuple[np.ndarray,
     extremes: as `extremes_of` gives them.
     """
     low, high = _quantiles(samples_of(fields, _SAMPLES))
-    if not np.all(np.ptp(extremes, axis=1) / _TALLEST <= high - low):  # Else they do not count.
+    if not np.all(
+        np.ptp(extremes, axis=1) / _MAX_RANGE_RATIO <= high - low
+    ):  # Else they do not count.
         extremes = extremes_of(fields, True)
     least, most = extremes.T
     low = np.nan_to_num(np.where(np.isnan(low), least, low))
     round_off = _ROUND_OFF * np.finfo(fields.dtype).eps * np.abs(low) + np.finfo(float).tiny
-    return low, np.fmax(np.fmax(high - low, (most - least) / _TALLEST), round_off)
+    return low, np.fmax(np.fmax(high - low, (most - least) / _MAX_RANGE_RATIO), round_off)
 
 
 def full_ranges(fields: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ from morse_atlas.core.kernels import kernel, subroutine
 # the field happened to be sampled.
 SMOOTHING = 0.85
 
-_MOSTLY = 0.49  # Just under a half, which is common, so that round-off does not decide.
-_FARTHEST = 1e3  # In ranges. A stray value beyond this would drown its neighbours.
+_MIN_DATA_SHARE = 0.49  # Just under a half, which is common, so that round-off does not decide.
+_MAX_SCALED_VALUE = 1e3  # In ranges. A stray value beyond this would drown its neighbours.
 
 
 @subroutine
@@ -118,7 +118,9 @@ def _resample(
             for i in range(given.size):
                 is_data = abs(given[i]) < np.inf
                 values[i] = (
-                    min(max((given[i] - low) * factor, -_FARTHEST), _FARTHEST) if is_data else 0
+                    min(max((given[i] - low) * factor, -_MAX_SCALED_VALUE), _MAX_SCALED_VALUE)
+                    if is_data
+                    else 0
                 )
                 holes += not is_data
             _copy(_on_grid(scaled, y, x, shape, wraps[1:], np.bool_(True)), layers[0, layer])
@@ -138,9 +140,9 @@ def _resample(
             cover = _across_layers(layers[2], z, grids.shape[1], wraps[0], np.bool_(False))
         grid, empty = grids[member].reshape(sums.size), is_hole[member].reshape(sums.size)
         for i in range(sums.size):
-            empty[i] = all_holes > 0 and cover[i] < _MOSTLY
+            empty[i] = all_holes > 0 and cover[i] < _MIN_DATA_SHARE
             mean = sums[i] / weight[i] if all_holes else sums[i]
-            grid[i] = np.nan if empty[i] and weight[i] < _MOSTLY else mean
+            grid[i] = np.nan if empty[i] and weight[i] < _MIN_DATA_SHARE else mean
     return is_hole
 
 

@@ -34,7 +34,7 @@ def _jump(vertex: int, steps: np.ndarray, periodic: tuple[bool, bool]) -> int:
 
 
 @subroutine
-def _home(vertex: int, steps: np.ndarray, periodic: tuple[bool, bool]) -> int:
+def _vertex_inside(vertex: int, steps: np.ndarray, periodic: tuple[bool, bool]) -> int:
     for _ in range(2):
         vertex += steps[_jump(vertex, steps, periodic)]
     return vertex
@@ -47,7 +47,7 @@ def _relink(gradient: Gradient, vertex: int, periodic: tuple[bool, bool]) -> Non
     link, lowest, highest = 0, vertex, vertex
     descent[vertex] = ascent[vertex] = NOWHERE
     for k in range(6):
-        other = _home(vertex + steps[k], steps, periodic)
+        other = _vertex_inside(vertex + steps[k], steps, periodic)
         before, after = values[vertex + steps[(k + 5) % 6]], values[vertex + steps[(k + 1) % 6]]
         if k in (NORTHWEST, SOUTHEAST) and before != before and after != after:
             continue
@@ -78,7 +78,7 @@ def join_seams(gradient: Gradient, periodic: tuple[bool, bool]) -> None:
             is_full = y == inset or y == rows - 1 - inset
             for x in range(inset, stride - inset, 1 if is_full else stride - 1 - 2 * inset):
                 vertex = y * stride + x
-                home = _home(vertex, steps, periodic)
+                home = _vertex_inside(vertex, steps, periodic)
                 if stage == 0:
                     values[vertex] = values[home]
                 elif stage == 1:

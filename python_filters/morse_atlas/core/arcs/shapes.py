@@ -20,7 +20,7 @@ _VOLUME_SIDES = (
 VOLUME_SHAPES = [shape for sides in _VOLUME_SIDES for shape in sorted({*permutations(sides)})]
 
 _SQUARE_UP_TO = 1.7
-_MOST_STRETCH = 10  # Samples that are longer than this have axes in unlike units.
+_MAX_STRETCH = 10  # Samples that are longer than this have axes in unlike units.
 _SAMPLED_MEMBERS = 33
 
 
@@ -29,7 +29,7 @@ def _proportions(collection: Collection, row: int) -> np.ndarray:
     geometry = collection.geometry(row)
     steps = np.log(geometry.sides / geometry.shape)
     stretch = steps - steps[-2]
-    stretch[np.abs(stretch) > np.log(_MOST_STRETCH)] = 0
+    stretch[np.abs(stretch) > np.log(_MAX_STRETCH)] = 0
     return np.log(geometry.shape) - np.log(geometry.shape[-2]) + stretch
 
 

@@ -4,7 +4,9 @@ import numpy as np
 
 from morse_atlas.core.kernels import subroutine
 
-_FEW = 100  # So many are ranked faster by counting the lower ones, which is vectorized.
+_MAX_COUNTING_SORT = (
+    100  # So many are ranked faster by counting the lower ones, which is vectorized.
+)
 _SIGN = -1 << 63
 
 
@@ -17,7 +19,7 @@ def stable_order(values: np.ndarray) -> np.ndarray:
     for k in range(count):
         keys[k], order[k] = bits[k] if bits[k] >= 0 else _SIGN - bits[k], k  # -0.0 equals 0.0.
         varying |= keys[k] ^ keys[0]
-    if count <= _FEW:
+    if count <= _MAX_COUNTING_SORT:
         for k in range(count):
             rank = 0
             for other in range(count):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.maps.scaling import MOST_AXES, principal_coordinates
+from morse_atlas.core.maps.scaling import MAX_AXES, principal_coordinates
 from morse_atlas.core.reporting import log
 
 _ROUNDING = 1e-3  # Of the largest entry: distances are often saved with few digits.
@@ -68,7 +68,7 @@ def classical_scaling(distances: np.ndarray) -> np.ndarray:
         f"This is a distance matrix. It gives {found}, whose distances are off by {error:.1%}."
     )
     if error > 0.01:
-        cause = "are not Euclidean" if negative > _ROUNDING else f"need over {MOST_AXES} axes"
+        cause = "are not Euclidean" if negative > _ROUNDING else f"need over {MAX_AXES} axes"
         log.warning(
             f"The distances {cause}, so no points here have them exactly. The results are those of"
             f" points whose distances are off by {error:.0%}, and which keep {share:.0%} of the"

@@ -40,7 +40,7 @@ FEATURE = np.dtype(
 )
 
 _CORE = 2 / 3  # A feature's core is the part of its cell within this share of the cell's relief.
-_FARTHEST_BOUNDARY = 32  # In samples beyond the core.
+_MAX_CLEARANCE = 32  # In samples beyond the core.
 _FIT_STEPS = 8
 
 
@@ -144,7 +144,7 @@ def _locate(values: np.ndarray, shape: tuple, feature: Any) -> None:
                 slope += twist / 4 * offsets[other] if other != axis and twist == twist else 0
             step = slope / (2 * centre - before - after)
             offsets[axis] = min(max(step, -1), 1) if step == step else 0
-    feature.clearance = feature.radius + _FARTHEST_BOUNDARY
+    feature.clearance = feature.radius + _MAX_CLEARANCE
     for axis in axes:
         at = vertex // strides[axis] % (shape[axis] + 2)
         offsets[axis] += at - 1

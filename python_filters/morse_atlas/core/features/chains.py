@@ -12,7 +12,7 @@ APPEARS, SPLITS, ENTERS, VANISHES, MERGES, LEAVES = range(6)
 EVENTS = "appears", "splits from", "enters", "vanishes", "merges into", "leaves"
 
 _SHORT_MOVE = 0.25  # Of a core's radius.
-_LONGEST_GAP = 3  # In steps.
+_MAX_GAP = 3  # In steps.
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ def _across_gaps(steps: Steps, step: np.ndarray, successor: np.ndarray) -> np.nd
     # Other kinds, series and steps lie further off than any core reaches.
     far = 2.0 * features["radius"].max(initial=1) + 1
     keys = np.c_[features["position"], far * np.c_[features["kind"], steps.series[step], step]]
-    for missing in range(1, _LONGEST_GAP + 1):
+    for missing in range(1, _MAX_GAP + 1):
         if not (len(ends) and len(starts)):
             break
         later = keys[ends] + np.eye(keys.shape[1])[-1] * far * (missing + 1)

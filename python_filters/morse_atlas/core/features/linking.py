@@ -11,7 +11,7 @@ import numpy as np
 from morse_atlas.core.arcs.persistence import NONE
 from morse_atlas.core.kernels import kernel, subroutine
 
-_MOST_SEARCHED = 500  # With more features there is no flat ground, and the search would be slow.
+_MAX_SEARCHED = 500  # With more features there is no flat ground, and the search would be slow.
 
 
 @subroutine
@@ -52,7 +52,7 @@ def link(
         host = after[row].last_host = cells_before[after[row].kind, after[row].vertex]
         if host != NONE and before[host].next_host == row:
             before[host].successor, is_taken[row] = row, True
-    for row in range(before.size if before.size <= _MOST_SEARCHED else 0):
+    for row in range(before.size if before.size <= _MAX_SEARCHED else 0):
         if before[row].successor == NONE:
             other = _nearest(before[row], after, periods)
             if (

@@ -18,7 +18,7 @@ from morse_atlas.core.tables import Columns, beside
 
 KIND_NAMES = np.array(["minimum", "maximum"])
 
-_LEAST_SURE = 0.5  # Between independent fields, about a quarter of the links seem so.
+_MIN_SMOOTH_SHARE = 0.5  # Between independent fields, about a quarter of the links seem so.
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +195,7 @@ def _report(tracks: Tracks, steps: Steps, chains: Chains) -> None:
     if not goes_on.any():
         log.info("No place has members at two times, so features are found but not followed.")
     is_strong = goes_on[chains.step] & (steps.features["depth"] >= steps.thresholds[chains.step, 1])
-    if is_strong.any() and (share := np.mean(chains.is_sure[is_strong])) < _LEAST_SURE:
+    if is_strong.any() and (share := np.mean(chains.is_sure[is_strong])) < _MIN_SMOOTH_SHARE:
         log.warning(
             f"Only {share:.0%} of the features move smoothly from one step to the next. The steps"
             " are too far apart to follow them, so do not trust these tracks. Save the data more"

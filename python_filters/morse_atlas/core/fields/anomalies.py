@@ -16,7 +16,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import Auto
 from morse_atlas.core.reporting import log
 
-_MOST_PHASES = 128
+_MAX_PHASES = 128
 _SKETCH_SAMPLES = 1024
 
 
@@ -201,7 +201,7 @@ def _cycle_of(
             "There is no cycle to subtract: the dates do not cover each month twice, and the"
             " fields have no period. Subtract the mean instead."
         )
-    count = min(round(period / usual_step(times[series[0]])), _MOST_PHASES)
+    count = min(round(period / usual_step(times[series[0]])), _MAX_PHASES)
     phases, cycles = np.empty(len(whole)), {}
     for rows in series:
         if (part := parts[rows[0]]) not in cycles:

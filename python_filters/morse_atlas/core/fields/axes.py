@@ -56,7 +56,7 @@ class Layout:
         positions, self.in_degrees = next(self._positions(), ([], False))
         curved = [dim for v in positions[:1] for dim in v.dims if array.sizes[dim] > 1][-2:]
         if letters:
-            axes = _lettered(axes, letters.lower())
+            axes = _axes_from_letters(axes, letters.lower())
         else:
             axes = _with_plane(axes, curved, is_flow, volumes)
         self.z = _vertical(axes) if volumes else None
@@ -162,7 +162,7 @@ def _as_plane(pair: list[Axis]) -> list[Any]:
     return [a.dim for a in sorted(pair, key=lambda a: ("z", "y", "", "x").index(a.kind))]
 
 
-def _lettered(axes: list[Axis], letters: str) -> list[Axis]:
+def _axes_from_letters(axes: list[Axis], letters: str) -> list[Axis]:
     long = [axis.dim for axis in axes if axis.size > 1]
     dims = long if len(letters) == len(long) else [axis.dim for axis in axes]
     is_valid = {"x", "y"} <= set(letters) <= _LETTERS.keys() and len(set(letters)) == len(letters)

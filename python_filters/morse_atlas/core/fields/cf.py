@@ -15,12 +15,19 @@ import xarray as xr
 from morse_atlas.core.fields import names
 from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.decoding import attribute, decoded, labelled
-from morse_atlas.core.fields.names import MOST_COMPONENTS, Kind, is_time_name, kind_named, unnamed
+from morse_atlas.core.fields.names import MAX_COMPONENTS, Kind, is_time_name, kind_named, unnamed
 from morse_atlas.core.fields.settings import FieldSettings
 
 Variables = Mapping[Any, xr.Variable]
 
-_TELLING = ("standard_name", "units", "axis", "positive", "_CoordinateAxisType", "cartesian_axis")
+_AXIS_ATTRIBUTES = (
+    "standard_name",
+    "units",
+    "axis",
+    "positive",
+    "_CoordinateAxisType",
+    "cartesian_axis",
+)
 _REFERENCES = ("bounds", "climatology", "coordinates", "cell_measures", "ancillary_variables")
 _AXES: dict[str, Kind] = {"X": "x", "Y": "y", "Z": "z", "T": "time"}
 _PRESSURE = re.compile(r"[hk]?pa|(m|milli|d|deci)?bars?|mb|atm")
@@ -35,7 +42,7 @@ class Meaning(NamedTuple):
 
 
 def meaning_of(name: Hashable, variable: Any) -> Meaning:
-    stated = {key: attribute(variable, key) for key in _TELLING if key in variable.attrs}
+    stated = {key: attribute(variable, key) for key in _AXIS_ATTRIBUTES if key in variable.attrs}
     is_dated = " since " in stated.get("units", "")
     return Meaning("time") if is_dated else _meaning(posixpath.basename(str(name)), *stated.items())
 
@@ -70,16 +77,18 @@ def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArra
         kinds = [kind_named(str(dim)) for dim, size in variable.sizes.items() if size > 1]
         is_short = variable.dims[0] == "dim_0" and names.ends_in_components(variable.shape)
         # A few numbers for each of many things, such as their bounds, are seldom the field.
-        wide = [kind_named(str(d)) for d, size in variable.sizes.items() if size > MOST_COMPONENTS]
+        wide = [kind_named(str(d)) for d, size in variable.sizes.items() if size > MAX_COMPONENTS]
         is_usual = {"x", "y"} <= {*kinds} or len(wide) - wide.count("time") > 1
-        describes = name in aside or "cf_role" in variable.attrs or _tells_where(name, variable)
+        describes = (
+            name in aside or "cf_role" in variable.attrs or _may_be_coordinate(name, variable)
+        )
         rank = 0 if describes else 1 + is_usual
         candidates[name] = Candidate(rank, is_short or "component" in kinds)
     needs_positions = settings.quantity == "vorticity"
     return [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]
 
 
-def _tells_where(name: str, variable: xr.Variable) -> bool:
+def _may_be_coordinate(name: str, variable: xr.Variable) -> bool:
     """Whether a variable may be a coordinate although no array lists it as one."""
     hints = f"{name} {attribute(variable, 'units')} {attribute(variable, 'standard_name')}"
     is_hinted = bool(re.search("(?i)lon|lat|degree|since|projection", hints))
@@ -119,7 +128,11 @@ def data_array(variables: Variables, name: str, needs_positions: bool = False) -
         elif is_plain and other.ndim > 1:
             if is_wanted and other.shape == field.shape[-2:]:
                 found[own] = decoded(xr.Variable(field.dims[-2:], other.values, other.attrs))
-        elif is_wanted or path in listed or (other.dims[0] in dims and _tells_where(own, other)):
+        elif (
+            is_wanted
+            or path in listed
+            or (other.dims[0] in dims and _may_be_coordinate(own, other))
+        ):
             found[own] = decoded(other)
     fitting = {n: v for n, v in found.items() if v.sizes.items() <= field.sizes.items()}
     kept = {n: v for n, v in fitting.items() if v.dims == (n,) or n not in dims}

@@ -23,7 +23,7 @@ MAX_MEMBERS = 10_000_000
 MAX_SAMPLES = 2**28  # Of one field: 16,384 squared, or 645 cubed.
 MAX_STACK_SAMPLES = 2**36  # Of one array: a million fields of 256 squared.
 
-_LEAST_SAMPLES_A_THREAD, _MOST_BATCH_SAMPLES = 2**17, 2**21
+_MIN_SAMPLES_A_THREAD, _MAX_BATCH_SAMPLES = 2**17, 2**21
 _BATCH_MEMBERS = 256
 
 # Which field of which stack a member is cut from, and where. A flat one uses the last two axes.
@@ -327,10 +327,10 @@ class Collection:
         # so that all threads finish together.
         samples = self.sizes.prod(axis=1)
         left, threads = np.cumsum(samples[::-1])[::-1], thread_count()
-        least = min(_LEAST_SAMPLES_A_THREAD * threads, _MOST_BATCH_SAMPLES // 4)
+        least = min(_MIN_SAMPLES_A_THREAD * threads, _MAX_BATCH_SAMPLES // 4)
         start, is_mid_field = 0, False
         while start < len(self):
-            most = min(max(left[start] // (2 * threads), least), _MOST_BATCH_SAMPLES)
+            most = min(max(left[start] // (2 * threads), least), _MAX_BATCH_SAMPLES)
             ahead = self.windows[start : start + _BATCH_MEMBERS]
             alike = (ahead["size"] == ahead["size"][0]).all(axis=1)
             alike &= kinds[ahead["stack"]] == kinds[ahead["stack"][0]]

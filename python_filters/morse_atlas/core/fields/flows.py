@@ -37,7 +37,7 @@ class Staggering:
         self.shape = np.min([a.shape[-2:], b.shape[-2:]] - lost.astype(int), axis=0)
 
     def values(self, part: int, fields: np.ndarray) -> np.ndarray:
-        """Of (field, y, x, ...)."""
+        """One component of fields shaped (field, y, x, ...), moved onto the common points."""
         return self._along(part, 1, self._along(part, 0, fields, 1), 2)
 
     def geometry(self, first: Geometry) -> Geometry:

@@ -8,7 +8,7 @@ import numpy as np
 # A list holds cells or stations, which lie in no order. A level lies along no stated direction.
 Kind = Literal["x", "y", "z", "time", "run", "level", "channel", "list", "component", "colour", ""]
 
-MOST_COMPONENTS = 4
+MAX_COMPONENTS = 4
 # Axes of these names stand in for time if there is no other, and keep their own column.
 COUNTERS = ("year", "month", "day", "hour", "step", "timestep", "frame")
 
@@ -47,13 +47,13 @@ def unnamed(count: int) -> tuple[str, ...]:
 def components_name(array: Any) -> str:
     """The name of a last axis of components. A few small unsigned integers are a colour."""
     is_picture = array.dtype.kind == "u" and array.dtype.itemsize <= 2
-    return "rgb" if is_picture and array.shape[-1] <= MOST_COMPONENTS else "component"
+    return "rgb" if is_picture and array.shape[-1] <= MAX_COMPONENTS else "component"
 
 
 def ends_in_components(shape: tuple[int, ...]) -> bool:
     """Whether the last axis of an array without labels is short enough to be components."""
-    is_short = len(shape) > 2 and shape[-1] <= MOST_COMPONENTS
-    return is_short and (len(shape) > 3 or shape[-1] == 1 or min(shape[:2]) > MOST_COMPONENTS)
+    is_short = len(shape) > 2 and shape[-1] <= MAX_COMPONENTS
+    return is_short and (len(shape) > 3 or shape[-1] == 1 or min(shape[:2]) > MAX_COMPONENTS)
 
 
 def is_field(shape: tuple[int, ...], dtype: Any) -> bool:

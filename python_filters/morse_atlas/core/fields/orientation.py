@@ -11,10 +11,10 @@ from morse_atlas.core.fields.geometry import Geometry
 Order = slice | np.ndarray
 
 _ALL, _REVERSED = slice(None), slice(None, None, -1)
-_MOST_REPEATED_COLUMNS = 4  # Models keep a halo of a few columns at a seam.
-_MOST_REPEATED_DEGREES = 40
-_WIDEST_SEAM = 1.5  # In steps between samples.
-_ONE_WAY = 0.8  # The mean sign of a curved grid's steps, above which it runs along an axis.
+_MAX_REPEATED_COLUMNS = 4  # Models keep a halo of a few columns at a seam.
+_MAX_REPEATED_DEGREES = 40
+_MAX_SEAM_WIDTH = 1.5  # In steps between samples.
+_MIN_MEAN_SIGN = 0.8  # The mean sign of a curved grid's steps, above which it runs along an axis.
 
 
 class Orientation(NamedTuple):
@@ -27,7 +27,7 @@ class Orientation(NamedTuple):
     turned_over: bool = False
 
     def values(self, fields: np.ndarray) -> np.ndarray:
-        """Of (field, row, column, ...)."""
+        """Fields shaped (field, row, column, ...), turned upright."""
         fields = fields.swapaxes(1, 2) if self.transposed else fields
         fields = fields[:, self.rows][:, :, self.columns]
         return fields[:, ::-1] if self.turned_over else fields
@@ -77,7 +77,7 @@ def _directions(grid: Geometry) -> list[tuple[int, bool]]:
         steps = [np.diff(grid.nodes, axis=axis).reshape(-1, 3) for axis in (0, 1)]
         signs = [np.sign(step).mean(axis=0) for step in steps]
         up, right = (
-            sign * (np.abs(sign) > _ONE_WAY) * np.abs(step).mean(axis=0)
+            sign * (np.abs(sign) > _MIN_MEAN_SIGN) * np.abs(step).mean(axis=0)
             for sign, step in zip(signs, steps, strict=True)
         )
     if not np.cross(right, up).any():  # A ring, say: it stays as it is stored, or nearly.
@@ -109,13 +109,13 @@ def _circle(grid: Geometry) -> int:
             return 0
         turned, step = np.abs(grid.x - grid.x[0]), np.abs(np.diff(grid.x))
         count = np.count_nonzero(turned < 360 - step.min() / 4)
-        closes = 360 - turned[count - 1] < _WIDEST_SEAM * step.max()
-        return count if closes and turned[-1] <= 360 + max(_MOST_REPEATED_DEGREES, step[-1]) else 0
-    ends = grid.nodes[:, [0, 1, *range(-min(_MOST_REPEATED_COLUMNS + 1, width - 2), 0)]]
+        closes = 360 - turned[count - 1] < _MAX_SEAM_WIDTH * step.max()
+        return count if closes and turned[-1] <= 360 + max(_MAX_REPEATED_DEGREES, step[-1]) else 0
+    ends = grid.nodes[:, [0, 1, *range(-min(_MAX_REPEATED_COLUMNS + 1, width - 2), 0)]]
     offsets = ends[:, 1:] - ends[:, :1]
     if grid.is_spherical:
         offsets[..., 0] = (offsets[..., 0] + 180) % 360 - 180
     step, *gaps = np.median(np.linalg.norm(offsets, axis=-1), axis=0)
     if min(gaps) < step / 4:
         return width - len(gaps) + int(np.argmin(gaps))
-    return width if gaps[-1] < _WIDEST_SEAM * step and gaps[-1] < gaps[-2] else 0
+    return width if gaps[-1] < _MAX_SEAM_WIDTH * step and gaps[-1] < gaps[-2] else 0

@@ -7,7 +7,7 @@ from morse_atlas.core.fields.collection import Stack
 PERIOD = 40  # In steps.
 
 _SHAPE = 64, 48, 48
-_FEET = (0.3, 0.3), (0.7, 0.35), (0.45, 0.72)  # As shares of the floor's sides.
+_SOURCES = (0.3, 0.3), (0.7, 0.35), (0.45, 0.72)  # As shares of the floor's sides.
 
 
 class PlumeStack(Stack):
@@ -21,14 +21,14 @@ class PlumeStack(Stack):
         super().__init__((steps, *_SHAPE), {"Time": np.arange(steps, dtype=float)})
 
     def read(self, indices: np.ndarray) -> np.ndarray:
-        return np.stack([_warmth(int(step)) for step in indices])
+        return np.stack([_temperature(int(step)) for step in indices])
 
 
-def _warmth(step: int) -> np.ndarray:
+def _temperature(step: int) -> np.ndarray:
     z, y, x = np.ix_(*((np.arange(side, dtype=np.float32) + 0.5) / side for side in _SHAPE))
     warmth = 0.002 * np.random.default_rng(step).standard_normal(_SHAPE, np.float32)
-    for number, (foot_y, foot_x) in enumerate(_FEET):
-        turn = np.float32(2 * np.pi) * (z - step / PERIOD + number / len(_FEET))
+    for number, (foot_y, foot_x) in enumerate(_SOURCES):
+        turn = np.float32(2 * np.pi) * (z - step / PERIOD + number / len(_SOURCES))
         heads = np.exp(3 * (np.cos(2 * turn) - 1))
         axis_y, axis_x = foot_y + 0.16 * z * np.sin(turn), foot_x + 0.16 * z * np.cos(turn)
         squared = ((y - axis_y) ** 2 + (x - axis_x) ** 2) / (0.05 + 0.05 * z * heads) ** 2

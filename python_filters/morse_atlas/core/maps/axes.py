@@ -1,4 +1,4 @@
-"""Principal components in NumPy alone, quick enough to take for every track of a map.
+"""Principal components in NumPy alone, quick enough to take for every series of a map.
 
 scikit-learn's solver is randomized for vectors as long as latents, and is slow to import.
 """

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from morse_atlas.core.reporting import progress
 
-_MOST_MEMBERS = 40_000  # Beyond this, the pairs take longer than a tree on the CPU.
+_MAX_MEMBERS = 40_000  # Beyond this, the pairs take longer than a tree on the CPU.
 _BYTES_PER_PAIR = 20
 # The schedule is openTSNE's: a quarter of the steps with exaggerated attraction, then the rest.
 _PHASES = ((125, 12.0, 0.5), (375, 1.0, 0.8))  # Steps, exaggeration and momentum.
@@ -17,7 +17,7 @@ _BISECTIONS = 40
 
 def fits(count: int, device: torch.device) -> bool:
     free, _ = torch.cuda.mem_get_info(device)
-    return count <= _MOST_MEMBERS and _BYTES_PER_PAIR * count**2 < free
+    return count <= _MAX_MEMBERS and _BYTES_PER_PAIR * count**2 < free
 
 
 @torch.no_grad()

@@ -22,7 +22,7 @@ from morse_atlas.core.tables import Columns
 if TYPE_CHECKING:
     from morse_atlas.core.arcs.images import ArcImages
 
-_FEWEST_FOR_NEIGHBOURS = 5
+_MIN_FOR_NEIGHBOURS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +96,8 @@ def _by_neighbours(
     # Equal members share one point. Left in, they can crash t-SNE's tree.
     firsts, which = _distinct(latents)
     report: dict[str, Any] = {"method": (method := settings.method)}
-    if len(firsts) < _FEWEST_FOR_NEIGHBOURS:
-        log.info(f"PCA is used, as {method} needs {_FEWEST_FOR_NEIGHBOURS} distinct members.")
+    if len(firsts) < _MIN_FOR_NEIGHBOURS:
+        log.info(f"PCA is used, as {method} needs {_MIN_FOR_NEIGHBOURS} distinct members.")
         return None
     distinct = latents if len(firsts) == len(latents) else latents[firsts]
     if method == "tsne":

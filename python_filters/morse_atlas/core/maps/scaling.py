@@ -2,7 +2,7 @@
 
 import numpy as np
 
-MOST_AXES = 256
+MAX_AXES = 256
 
 
 def principal_coordinates(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -14,7 +14,7 @@ def principal_coordinates(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray
     gram -= gram.mean(axis=0)
     gram -= gram.mean(axis=1, keepdims=True)
     # Subspace iteration (Halko et al., 2011), which is exact at low rank.
-    basis = np.random.default_rng(0).normal(size=(len(gram), min(len(gram), MOST_AXES)))
+    basis = np.random.default_rng(0).normal(size=(len(gram), min(len(gram), MAX_AXES)))
     for _ in range(3):
         basis = np.linalg.qr(gram @ basis)[0]
     values, vectors = np.linalg.eigh(basis.T @ gram @ basis)

@@ -14,7 +14,7 @@ Shape = tuple[int, ...]
 
 # The distance of each form's origin from zero: far more than latents spread along one direction.
 ORIGIN_DISTANCE = 32.0
-_SUREST = 80  # The exponential of a larger logit would soon overflow.
+_MAX_LOGIT = 80  # The exponential of a larger logit would soon overflow.
 
 
 class Architecture(NamedTuple):
@@ -121,7 +121,7 @@ def reconstruction_errors(logits: Tensor, images: Tensor) -> Tensor:
     This is the Kullback-Leibler divergence. A perfect copy of a binary image has no cross-entropy.
     """
     # Contiguous, so that loops vectorize. torch's softplus and entropy are several times slower.
-    logits, images = logits.float().contiguous().clamp(max=_SUREST), images.contiguous()
+    logits, images = logits.float().contiguous().clamp(max=_MAX_LOGIT), images.contiguous()
     errors = (logits.exp() + 1).log().addcmul(images, logits, value=-1)
     for share in (images, 1 - images):
         errors.addcmul_(share, share.clamp(min=1e-20).log_())

@@ -52,7 +52,7 @@ def unprofiled() -> AbstractContextManager[None]:
     return torch.jit.optimized_execution(False)
 
 
-def complaint(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """The cause of a TorchScript error, without its pages of traceback."""
     lines = str(error).strip().splitlines() or [type(error).__name__]
     return lines[-1].removeprefix("RuntimeError: ")[:200].rstrip(". ")
@@ -102,7 +102,7 @@ class ModelFile:
                 return torch.jit.load(io.BytesIO(content), map_location=device).eval()
         except RuntimeError as error:
             raise AtlasError(
-                f"torch {torch.__version__} cannot load the model {self.name} ({complaint(error)})."
+                f"torch {torch.__version__} cannot load the model {self.name} ({cause_of(error)})."
                 " Use the torch that saved it, or a newer one."
             ) from error
 

@@ -11,7 +11,7 @@ from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.models import devices
 from morse_atlas.core.models.autoencoder import reconstruction_errors, with_channels
 from morse_atlas.core.models.blocks import laid_out
-from morse_atlas.core.models.files import complaint, read_model, unprofiled
+from morse_atlas.core.models.files import cause_of, read_model, unprofiled
 from morse_atlas.core.models.inputs import check_range
 from morse_atlas.core.models.settings import EncoderSettings
 
@@ -92,7 +92,7 @@ class Runner:
             raise AtlasError(
                 f"The model {self.file.name} cannot take images of {size} pixels, as"
                 f" float32 shaped (n, {', '.join(map(str, batch.shape[1:]))})"
-                f" ({complaint(error)}). Set the resolution that it was made for, or use the"
+                f" ({cause_of(error)}). Set the resolution that it was made for, or use the"
                 " default model."
             ) from error
         if not isinstance(output, Tensor) or output.shape[:1] != (count,) or not output.numel():

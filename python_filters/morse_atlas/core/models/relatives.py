@@ -10,7 +10,7 @@ from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns
 
-MOST_HELD_OUT = 2000
+MAX_HELD_OUT = 2000
 
 
 class Split(NamedTuple):
@@ -26,7 +26,7 @@ def split(columns: Columns, count: int, share: float, crop: int, rng: np.random.
     """
     table, wanted = (
         MemberTable(columns) | {"MemberId": np.arange(count)},
-        min(share * count, MOST_HELD_OUT),
+        min(share * count, MAX_HELD_OUT),
     )
     along = [
         name

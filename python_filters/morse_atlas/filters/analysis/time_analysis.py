@@ -17,7 +17,7 @@ class TimeAnalysis(AnalysisFilter):
         Output(
             "Steps",
             "vtkTable",
-            "The members by Track and Time, with Change, Drift and KeyFrame.",
+            "The members by series (numbered in Track) and Time, with Change, Drift and KeyFrame.",
             shown=False,
         ),
         Output(
@@ -26,11 +26,11 @@ class TimeAnalysis(AnalysisFilter):
             "The key frames' rows, with the Events that lead to each. It serves as a collection.",
             shown=False,
         ),
-        Output("Lags", "vtkTable", "Each Track's lag curve: Distance against Lag.", shown=False),
+        Output("Lags", "vtkTable", "Each series' lag curve: Distance against Lag.", shown=False),
         Output(
             "Periods",
             "vtkTable",
-            "Each Track's Period in steps and its PeriodTime; NaN if it has none.",
+            "Each series' Period in steps and its PeriodTime; NaN if it has none.",
             shown=False,
         ),
         picture_of("Change, key frames and lag curves", shown=True),

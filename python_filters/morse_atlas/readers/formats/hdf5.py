@@ -28,7 +28,7 @@ CREMI_FIELD = "volumes/raw"
 LIBRARY_LOCK = threading.RLock()
 
 _ONLY_A_DIMENSION = b"This is a netCDF dimension but not"
-_BOOKKEEPING = ("DIMENSION_LIST", "REFERENCE_LIST", "DIMENSION_LABELS", "CLASS")
+_INTERNAL_ATTRIBUTES = ("DIMENSION_LIST", "REFERENCE_LIST", "DIMENSION_LABELS", "CLASS")
 
 
 @contextmanager
@@ -53,11 +53,11 @@ def _variables(path: Path, file: Any) -> tuple[dict[str, xr.Variable], list[Path
     for name, node, times in _data_sets(file, "", [file.id], {}):
         home = path if node.id.fileno == file.id.fileno else Path(node.file.filename).absolute()
         stored, keys = node.attrs, list(node.attrs)
-        attributes = times | {key: stored[key] for key in keys if key not in _BOOKKEEPING}
+        attributes = times | {key: stored[key] for key in keys if key not in _INTERNAL_ATTRIBUTES}
         if isinstance(role := attributes.get("NAME"), bytes) and role.startswith(_ONLY_A_DIMENSION):
             continue
         dims = [name.rpartition("/")[2]] if node.ndim == 1 else [*unnamed(node.ndim)]
-        for k, axis in enumerate(node.dims) if {*keys} & {*_BOOKKEEPING[::2]} else ():
+        for k, axis in enumerate(node.dims) if {*keys} & {*_INTERNAL_ATTRIBUTES[::2]} else ():
             scale = axis[0].name[1:] if len(axis) else ""
             dims[k] = axis.label or scale.rpartition("/")[2] or dims[k]
             scales[f"{name}/{dims[k]}"] = scale

@@ -19,7 +19,7 @@ from morse_atlas.readers.formats.raw import RawArray
 
 MAX_NPZ_BYTES = 2**33
 
-_MOST_UNPACKED_BYTES = 2**25
+_MAX_UNPACKED_BYTES = 2**25
 _UNPACKING = threading.Lock()
 
 
@@ -100,7 +100,7 @@ class _Packed(RawArray):
 
     @property
     def is_large(self) -> bool:
-        return math.prod(self.shape) * self.dtype.itemsize > _MOST_UNPACKED_BYTES
+        return math.prod(self.shape) * self.dtype.itemsize > _MAX_UNPACKED_BYTES
 
     def _whole(self) -> np.ndarray:
         with _UNPACKING:

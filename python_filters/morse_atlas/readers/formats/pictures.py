@@ -14,14 +14,21 @@ from morse_atlas.core.fields.labelled_stack import LabelledStack, stacks_of
 from morse_atlas.core.fields.settings import FieldSettings
 
 # For each value of the tag Orientation: the way in which the rows, and the columns, follow.
-_WAYS = dict(enumerate(["-y +x", "-y -x", "+y -x", "+y +x", "+x -y", "-x -y", "-x +y", "+x +y"], 1))
+_EXIF_ORIENTATIONS = dict(
+    enumerate(["-y +x", "-y -x", "+y -x", "+y +x", "+x -y", "-x -y", "-x +y", "+x +y"], 1)
+)
 
 
 def picture_coordinates(
     sizes: Sequence[int], orientation: int, spacing: Sequence[float] = (1, 1)
 ) -> dict[str, xr.Variable]:
     """Those of a picture's rows and then of its columns, as they are stored."""
-    ways = zip(_WAYS.get(orientation, _WAYS[1]).split(), sizes, spacing, strict=True)
+    ways = zip(
+        _EXIF_ORIENTATIONS.get(orientation, _EXIF_ORIENTATIONS[1]).split(),
+        sizes,
+        spacing,
+        strict=True,
+    )
     return {w[1]: xr.Variable(w[1], d * np.arange(n)[:: int(w[0] + "1")]) for w, n, d in ways}
 
 

@@ -10,7 +10,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.decoding import labelled, lazy
 from morse_atlas.core.fields.geometry import is_even
 from morse_atlas.core.fields.labelled_stack import LabelledStack, stacks_of
-from morse_atlas.core.fields.names import MOST_COMPONENTS
+from morse_atlas.core.fields.names import MAX_COMPONENTS
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.cells import are_numbers, numeric_columns
 from morse_atlas.readers.text_tables import read_cells
@@ -18,7 +18,7 @@ from morse_atlas.readers.text_tables import read_cells
 
 def text_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     values, coordinates = _matrix(path)
-    if values.shape[1] <= MOST_COMPONENTS and not settings.axes:
+    if values.shape[1] <= MAX_COMPONENTS and not settings.axes:
         raise AtlasError(
             f"With {values.shape[1]} columns it may be a list of points, and no grid. Set axes to"
             " yx if it is a field."

@@ -93,7 +93,7 @@ def _array(path: Path, file: Any, settings: FieldSettings, is_part: bool = False
         field = decoded(field)
     if palette is not None or white is not None:
         has_black = page.photometric == PHOTOMETRIC.SEPARATED and first.axes[-1] == "S"
-        toned = partial(_toned, field, palette, white, has_black)
+        toned = partial(_brightness_of, field, palette, white, has_black)
         field = xr.Variable(dims, lazy(shape, float, toned))
     return labelled(field, coordinates, "picture")
 
@@ -152,7 +152,9 @@ def _read_pages(path: Path, numbers: np.ndarray, shape: tuple[int, ...], key: tu
     return block.reshape(wanted.shape + shape[numbers.ndim :])[(..., *key[numbers.ndim :])]
 
 
-def _toned(stored: Any, palette: Any, white: int | None, has_black: bool, key: tuple) -> np.ndarray:
+def _brightness_of(
+    stored: Any, palette: Any, white: int | None, has_black: bool, key: tuple
+) -> np.ndarray:
     """A palette's brightness, or the light that ink leaves."""
     values = stored[key].values
     if palette is not None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from morse_atlas.core.errors import AtlasError, one_line
 
 # What a download or a checkout often leaves under the name of a data file, by its first bytes.
-_IMPOSTORS = {
+_OTHER_FILE_SIGNATURES = {
     b"PK\3\4": "a zip archive. Unpack it",
     b"\x1f\x8b": "compressed by gzip. Unpack it",
     b"GRIB": "a GRIB file. Give it the suffix .grib",
@@ -24,7 +24,7 @@ _EXPECTED = {
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def errors_naming(path: Path) -> Iterator[None]:
     """Every format's library has its own exceptions for a file that it cannot read."""
     try:
         path.stat()
@@ -37,16 +37,16 @@ def blaming(path: Path) -> Iterator[None]:
         raise AtlasError(f"{path}: {one_line(error)}") from error
     except Exception as error:
         cause = " ".join(str(error).split()).rstrip(".") or one_line(error)
-        message = what_it_is(path) or f"It cannot be read ({cause:.200})."
+        message = describe_content(path) or f"It cannot be read ({cause:.200})."
         raise AtlasError(f"{path}: {message}") from error
 
 
-def what_it_is(path: Path) -> str:
+def describe_content(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         start = file.read(32).lower()
         if not start and path.suffix != ".foam":
             return "It is empty."
-        for signature, text in _IMPOSTORS.items():
+        for signature, text in _OTHER_FILE_SIGNATURES.items():
             is_expected = path.suffix.lower().startswith(_EXPECTED.get(signature, ()))
             if start.startswith(signature.lower()) and not is_expected:
                 return f"It is {text}."
