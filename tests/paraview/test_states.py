@@ -93,9 +93,9 @@ def test_a_state_loads(look, tmp_path, name, count, members):
 
 
 def test_the_plumes_state_takes_a_users_volumes(look, tmp_path):
-    np.save(tmp_path / "own.npy", smooth_fields(5 * 12).reshape(5, 12, 24, 32))
+    np.save(tmp_path / "own.npy", smooth_fields(30 * 12).reshape(30, 12, 24, 32))
     seen = look(STATES / "plumes.py", tmp_path / "own.npy")
-    assert len(seen["columns"]["X"]) == 5 and seen["steps"]["arcs"]["dimensions"] == 3
+    assert len(seen["columns"]["X"]) == 30 and seen["steps"]["arcs"]["dimensions"] == 3
 
 
 def test_flow_ttk_loads_where_ttk_is(pv, look):
