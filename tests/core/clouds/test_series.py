@@ -88,6 +88,12 @@ def test_samples_taken_at_a_few_times_are_independent_points(days):
     assert data.times is None and not data.has_several_series
 
 
+def test_a_path_with_a_coarse_clock_is_still_a_series():
+    for seed in range(5):
+        path = gaussian_filter(np.random.default_rng(seed).normal(size=(157, 2)), (6, 0))
+        assert Data.of(path, TIMES // 16).times is not None
+
+
 def test_a_cycle_is_found_when_the_output_rate_changes():
     times = np.r_[np.linspace(0, 5, 160, endpoint=False), np.linspace(5, 10, 40)]
     assert is_exactly(ma.betti_numbers(oval(times), times=times, level=0.1), (1, 1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from morse_atlas.core.clouds.distance_matrices import as_points
 from morse_atlas.core.clouds.settings import DenoiseSettings, DensitySettings
-from morse_atlas.core.clouds.time_steps import as_numbers, holds_several_series
+from morse_atlas.core.clouds.time_steps import as_numbers, holds_several_series, is_one_series
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import log
 
@@ -48,9 +48,9 @@ class Data:
             points, rows, times = points[finite], rows[finite], times[finite]
         if holds_several_series(points, times):
             return cls(points, rows, has_several_series=True)
-        if (steps := len(np.unique(times))) > np.sqrt(len(times)):
+        if is_one_series(points, times):
             return cls(points, rows, times)
-        if steps > 1:
+        if (steps := len(np.unique(times))) > 1:
             log.info(f"The rows count as independent samples, taken at {steps:,} times.")
         return cls(points, rows)
 

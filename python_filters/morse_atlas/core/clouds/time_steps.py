@@ -60,3 +60,18 @@ def holds_several_series(points: np.ndarray, times: np.ndarray) -> bool:
         variance += chance * (1 - chance) * len(now)
         tested += len(now)
     return bool(excess > MIN_Z_SCORE * np.sqrt(variance))
+
+
+def is_one_series(points: np.ndarray, times: np.ndarray) -> bool:
+    """Whether the rows follow one another, and are not independent samples from a few times.
+
+    They do if there are more times than rows in each. They also do if a coarse clock hides their
+    order, which shows in that successive rows of one time are correlated.
+    """
+    _, steps, counts = np.unique(times, return_inverse=True, return_counts=True)
+    if len(counts) == 1 or len(counts) > np.sqrt(len(times)):
+        return len(counts) > 1
+    parts = np.split(points[np.argsort(steps, kind="stable")], np.cumsum(counts)[:-1])
+    successive = sum(np.square(np.diff(part, axis=0)).sum() for part in parts)
+    # The von Neumann ratio: 2 for independent rows, and under 1 from a correlation of a half on.
+    return bool(successive < sum(len(part) * part.var(axis=0).sum() for part in parts))

@@ -50,7 +50,7 @@ class Tracks:
             if self.provenance.of("tracks")["kind"] in ("both", name[:-2] + "a")
         )
         if "Birth" not in self.features:
-            return f"The {len(self.columns['MemberId']):,} members hold {found}."
+            return f"Without times, there are {found} in all."
         return f"There are tracks of {found}. Events: {told(self.events) or 'none'}."
 
     def history(self, feature: int) -> str:
