@@ -81,13 +81,11 @@ class ArcRasterizer(Filter):
         from morse_atlas.filters.members import collection_from
         from morse_atlas.filters.records import has_failed
         from morse_atlas.filters.separatrices import are_separatrices
-        from morse_atlas.filters.upstream import connections_upstream, current, fetcher, time_steps
+        from morse_atlas.filters.upstream import fetcher, geometry_upstream, time_steps
         from morse_atlas.readers.vtk_data import leaves
 
         connection, self._drawing = self.GetInputConnection(0, 0), self.settings_of(ArcSettings)
-        for link in connections_upstream(connection):
-            if current(link).IsA("vtkTable"):
-                break
+        for link in geometry_upstream(connection):
             if isinstance(source := link.GetProducer(), CollectionFilter):
                 source.request_all_blocks()
         if has_failed(data := fetcher(connection, None)()):
@@ -164,11 +162,9 @@ class ArcRasterizer(Filter):
         """The collection that blocks were taken from, with a warning if some are left out."""
         from morse_atlas.core.fields.collection import Collection
         from morse_atlas.filters.records import attached
-        from morse_atlas.filters.upstream import connections_upstream, current
+        from morse_atlas.filters.upstream import current, geometry_upstream
 
-        for data in map(current, connections_upstream(self.GetInputConnection(0, 0))):
-            if data.IsA("vtkTable"):
-                break
+        for data in map(current, geometry_upstream(self.GetInputConnection(0, 0))):
             if fields := attached(data, Collection):
                 if count < len(fields):
                     log.warning(

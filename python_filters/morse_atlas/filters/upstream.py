@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import takewhile
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithm, vtkAlgorithmOutput
@@ -52,6 +53,12 @@ def connections_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorith
         if not (algorithm.GetNumberOfInputPorts() and algorithm.GetNumberOfInputConnections(0)):
             return
         connection = algorithm.GetInputConnection(0, 0)
+
+
+def geometry_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorithmOutput]:
+    """The connections upstream as far as the first table, which stands for all its members."""
+    links = connections_upstream(connection)
+    return takewhile(lambda link: not current(link).IsA("vtkTable"), links)
 
 
 def source_of(connection: vtkAlgorithmOutput) -> vtkAlgorithm:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from morse_atlas.core.analysis.series import rows_by
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE
 from morse_atlas.core.reporting import log
 
@@ -45,11 +46,10 @@ def holds_several_series(points: np.ndarray, times: np.ndarray) -> bool:
     A row's nearest neighbour, among the rows of its own time and the next, is then more often one
     of the next than if the rows were exchangeable (Schilling's two-sample test, 1986).
     """
-    counts = np.unique(times, return_counts=True)[1]
-    if counts.max() == 1:
+    if len(np.unique(times)) == len(times):
         return False
     excess = variance = tested = 0.0
-    for now, later in pairwise(np.split(np.argsort(times, kind="stable"), np.cumsum(counts)[:-1])):
+    for now, later in pairwise(rows_by(times)):
         if len(now) == 1 or tested >= SAMPLE_SIZE:
             continue
         now, later = now[:SAMPLE_SIZE], later[:SAMPLE_SIZE]
@@ -68,10 +68,9 @@ def is_one_series(points: np.ndarray, times: np.ndarray) -> bool:
     They do if there are more times than rows in each. They also do if a coarse clock hides their
     order, which shows in that successive rows of one time are correlated.
     """
-    _, steps, counts = np.unique(times, return_inverse=True, return_counts=True)
-    if len(counts) == 1 or len(counts) > np.sqrt(len(times)):
-        return len(counts) > 1
-    parts = np.split(points[np.argsort(steps, kind="stable")], np.cumsum(counts)[:-1])
+    if (count := len(np.unique(times))) == 1 or count > np.sqrt(len(times)):
+        return count > 1
+    parts = [points[rows] for rows in rows_by(times)]
     successive = sum(np.square(np.diff(part, axis=0)).sum() for part in parts)
     # The von Neumann ratio: 2 for independent rows, and under 1 from a correlation of a half on.
     return bool(successive < sum(len(part) * part.var(axis=0).sum() for part in parts))
