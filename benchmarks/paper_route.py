@@ -16,8 +16,8 @@ from benchmarks.model_speed import paper_rate
 from benchmarks.peers.ttk import run_ttk
 from morse_atlas.core.generators.settings import SyntheticSettings
 from morse_atlas.core.generators.synthetic import synthetic_fields
-from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.maps.trust import trust_in
+from morse_atlas.core.vectors.neighbours import sample_rows
 
 COUNT, TTK_SAMPLE = 10_000, 150
 SEEDS = range(32, 37)  # On one collection, chance moves a score more than the library does.

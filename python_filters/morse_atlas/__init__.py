@@ -20,7 +20,7 @@ _MODULE_OF = {
     "project": "core.maps.projection",
     "place": "core.maps.placement",
     "cluster_columns": "core.analysis.clusters",
-    "period": "core.analysis.periods",
+    "period": "core.time.periods",
     "compare": "api.analyses",
     "group_members": "api.analyses",
     "time_analysis": "api.analyses",

@@ -12,8 +12,8 @@ from sklearn.manifold import trustworthiness
 
 import morse_atlas as ma
 from morse_atlas.core.maps.neighbour_graph import nearest_others
-from morse_atlas.core.maps.neighbours import nearest
 from morse_atlas.core.maps.trust import trust_in
+from morse_atlas.core.vectors.neighbours import nearest
 from tests import series
 
 

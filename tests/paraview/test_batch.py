@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import morse_atlas as ma
-from morse_atlas.core.maps.neighbours import nearest
+from morse_atlas.core.vectors.neighbours import nearest
 from morse_atlas.views.checked import errors_fail
 from tests.support import ROOT
 

@@ -6,8 +6,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.time.series import series_of
 from morse_atlas.figures.colours import (
     CATEGORIES,
     MAX_CATEGORIES,

@@ -10,11 +10,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from morse_atlas.core.analysis.clusters import cluster_columns
-from morse_atlas.core.arcs.fill_values import masked
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.fill_values import masked
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import PLACE

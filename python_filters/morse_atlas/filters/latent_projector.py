@@ -27,7 +27,7 @@ class MapFilter(Filter):
         raise NotImplementedError
 
     def execute(self) -> list[vtkDataObject]:
-        from morse_atlas.core.analysis.series import series_of
+        from morse_atlas.core.time.series import series_of
         from morse_atlas.filters.convert import to_lines, to_points, to_table
 
         self.attach(scatter := self.map())

@@ -40,8 +40,8 @@ class MemberViewer(Filter):
     def execute(self) -> list[vtkDataObject]:
         import numpy as np
 
-        from morse_atlas.core.arcs.fill_values import exact_floats, masked
         from morse_atlas.core.arcs.images import ArcImages
+        from morse_atlas.core.fields.fill_values import exact_floats, masked
         from morse_atlas.figures.members import fields_behind
         from morse_atlas.filters.complexes import to_complexes
         from morse_atlas.filters.convert import add_columns

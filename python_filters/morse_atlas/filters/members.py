@@ -15,10 +15,10 @@ from vtkmodules.vtkCommonDataModel import (
 )
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
-from morse_atlas.core.arcs.fill_values import exact_floats
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.fill_values import exact_floats
 from morse_atlas.core.fields.geometry import Geometry, is_even
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.times import slices_as_time

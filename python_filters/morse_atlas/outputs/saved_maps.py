@@ -14,13 +14,13 @@ from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.means import MEANS_FILE, Means
-from morse_atlas.core.maps.layouts import main_scores
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.reporting import log, muted
+from morse_atlas.core.vectors.axes import main_scores
 from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import is_as_written, read_record

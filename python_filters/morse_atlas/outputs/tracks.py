@@ -11,11 +11,11 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.features.tracks import Tracks, positions_of
 from morse_atlas.core.features.views import SeriesView
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.reporting import log, muted
 from morse_atlas.core.tables import Columns
+from morse_atlas.core.vectors.neighbours import sample_rows
 from morse_atlas.figures.looks import bounds_framing, field_colours, is_long, times_of
 from morse_atlas.outputs.analyses import Folder
 from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack

@@ -11,8 +11,8 @@ from bokeh.models import ColumnDataSource, CustomJS, LassoSelectTool, WheelZoomT
 from bokeh.plotting import figure
 from bokeh.resources import Resources
 
-from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.time.series import series_of
 from morse_atlas.figures.colours import point_size
 from morse_atlas.figures.titles import axis_labels
 

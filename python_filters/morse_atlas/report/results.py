@@ -9,7 +9,6 @@ from typing import Any
 
 from morse_atlas.core.analysis.comparison import Comparison
 from morse_atlas.core.analysis.groups import Groups
-from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.analysis.settings import TimeSettings
 from morse_atlas.core.analysis.time_series import TimeAnalysis, analyse_time
 from morse_atlas.core.errors import AtlasError
@@ -20,6 +19,7 @@ from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.records import from_record
 from morse_atlas.core.reporting import muted
+from morse_atlas.core.time.series import series_of
 from morse_atlas.outputs.analyses import COMPARISON, TIME, read_comparison
 from morse_atlas.outputs.folders import RECORD, read_record
 from morse_atlas.outputs.tracks import TRACKS, read_tracks

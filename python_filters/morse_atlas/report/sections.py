@@ -10,11 +10,11 @@ from PIL import Image
 
 from morse_atlas.core.analysis.comparison import Comparison
 from morse_atlas.core.analysis.groups import Groups
-from morse_atlas.core.analysis.series import rows_by
 from morse_atlas.core.analysis.time_series import TimeAnalysis
 from morse_atlas.core.features.tracks import Tracks
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.time.series import rows_by
 from morse_atlas.figures.comparison import comparison_figure
 from morse_atlas.figures.groups import groups_figure
 from morse_atlas.figures.settings import FigureSettings

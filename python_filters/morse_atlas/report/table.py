@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.analysis.series import places_of
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import is_text, rows_with
+from morse_atlas.core.time.series import places_of
 from morse_atlas.figures.colours import colouring, date_ticks, varies
 from morse_atlas.figures.looks import times_of
 

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morse_atlas as ma
-from morse_atlas.core.analysis.lags import lag_curve
-from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.analysis.settings import TimeSettings
 from morse_atlas.core.analysis.time_series import analyse_time, period_columns
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
+from morse_atlas.core.time.lags import lag_curve
+from morse_atlas.core.time.series import series_of
 from tests import series as generators
 from tests.support import smooth_fields
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from morse_atlas.core.analysis.cluster_tree import branch_labels
 from morse_atlas.core.analysis.distances import distances_between, silhouettes
-from morse_atlas.core.analysis.series import rows_by
-from morse_atlas.core.maps.neighbours import sample_rows, squared_distances, standardized
 from morse_atlas.core.maps.projection import checked_latents
 from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns
+from morse_atlas.core.time.series import rows_by
+from morse_atlas.core.vectors.neighbours import sample_rows, squared_distances, standardized
 
 _SAMPLE = 2000  # Clusters and neighbours are looked for among so many members.
 _ROUND_OFF = 1e-5  # What float32 leaves between equal members, as a share of their length.

@@ -8,7 +8,6 @@ import numpy as np
 from morse_atlas.core.analysis.design import Design, design_of
 from morse_atlas.core.analysis.mean_fields import mean_fields
 from morse_atlas.core.analysis.permutations import adjusted_p_values, largest_differences
-from morse_atlas.core.analysis.series import numbers_of, runs_of, times_of
 from morse_atlas.core.analysis.settings import USUAL_LEVEL, PermutationSettings
 from morse_atlas.core.analysis.sides import Sides, has_value
 from morse_atlas.core.arcs.images import ArcImages
@@ -20,6 +19,7 @@ from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, column_named, rows_with_ids
+from morse_atlas.core.time.series import numbers_of, runs_of, times_of
 
 _AUTO_LEVEL = 0.02
 _CHUNK_VALUES = 2**22

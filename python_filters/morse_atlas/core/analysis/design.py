@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from morse_atlas.core.analysis.matching import matching_of
-from morse_atlas.core.analysis.series import numbers_of, places_of, ranks_within, times_of
 from morse_atlas.core.analysis.settings import USUAL_LEVEL
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.time.series import numbers_of, places_of, ranks_within, times_of
 
 _MANY_UNITS = 20  # More have more relabellings than any test tries.
 

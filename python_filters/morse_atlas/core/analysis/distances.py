@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morse_atlas.core.maps.neighbours import squared_distances
+from morse_atlas.core.vectors.neighbours import squared_distances
 
 
 def distances_between(points: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ import numpy as np
 from morse_atlas.core.analysis.clusters import cluster_measures, typical_members
 from morse_atlas.core.analysis.distances import distances_between, silhouettes
 from morse_atlas.core.analysis.matching import Matching, matching_of
-from morse_atlas.core.analysis.series import numbers_of, rows_by
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.analysis.sides import has_value, is_usable
 from morse_atlas.core.errors import AtlasError, listing
@@ -20,6 +19,7 @@ from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, column_named, is_text, rows_with
+from morse_atlas.core.time.series import numbers_of, rows_by
 
 if TYPE_CHECKING:
     from morse_atlas.core.maps.projection import Map

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.series import numbers_of, rows_by, times_of
 from morse_atlas.core.members import WITHIN_A_RUN, MemberTable
 from morse_atlas.core.reporting import log
+from morse_atlas.core.time.series import numbers_of, rows_by, times_of
 
 
 @dataclass(frozen=True, eq=False)

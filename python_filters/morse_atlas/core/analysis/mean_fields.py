@@ -5,15 +5,15 @@ from functools import reduce
 import numpy as np
 
 from morse_atlas.core.analysis.sides import Sides
-from morse_atlas.core.arcs.fill_values import masked
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.fill_values import masked
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.volumes import Pile
-from morse_atlas.core.maps.neighbours import sample_rows
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import rows_with_ids
+from morse_atlas.core.vectors.neighbours import sample_rows
 
 _MAX_SAMPLES = 2**25  # To read for each side: 512 fields of 256 squared.
 _MIN_MEMBERS = 16

@@ -4,10 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.lags import lag_curve, usual_step
-from morse_atlas.core.analysis.periods import LEVEL, period_of
-from morse_atlas.core.analysis.phases import phases_of
-from morse_atlas.core.analysis.series import rows_by, series_of
 from morse_atlas.core.analysis.settings import TimeSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.members import PLACE, MemberTable
@@ -17,6 +13,10 @@ from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
 from morse_atlas.core.tables import Columns, beside, rows_with_ids, stacked, take_rows
 from morse_atlas.core.threads import one_blas_thread
+from morse_atlas.core.time.lags import lag_curve, usual_step
+from morse_atlas.core.time.periods import LEVEL, period_of
+from morse_atlas.core.time.phases import phases_of
+from morse_atlas.core.time.series import rows_by, series_of
 
 _PERIOD_COLUMNS = ("Period", "PeriodTime", "Phase")
 _KEY_FRAME_TOLERANCE = 0.05  # Of a series' drift: no key frame is added for a smaller error.

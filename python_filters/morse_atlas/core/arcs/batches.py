@@ -7,16 +7,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from morse_atlas.core.arcs.fill_values import (
+from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.fill_values import (
     constant_regions,
     exact_floats,
     masked,
     without_fill_values,
 )
-from morse_atlas.core.arcs.ranges import extremes_of, full_ranges, robust_ranges
-from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.ranges import extremes_of, full_ranges, robust_ranges
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log, progress, progress_to
 from morse_atlas.core.threads import threaded_map

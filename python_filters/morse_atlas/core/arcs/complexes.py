@@ -7,12 +7,12 @@ import numpy as np
 from morse_atlas.core.arcs.batches import Batch, map_batches
 from morse_atlas.core.arcs.draws import BAND, MIDDLE_THRESHOLD
 from morse_atlas.core.arcs.probability import working_fields
-from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
 from morse_atlas.core.arcs.simplified import simplified
-from morse_atlas.core.arcs.volume_gradient import MOVES
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.ranges import full_ranges
+from morse_atlas.core.morse.volume_gradient import MOVES
 from morse_atlas.core.reporting import progress_to
 from morse_atlas.core.tables import Columns
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from morse_atlas.core.arcs.counts import count_extrema, count_features
 from morse_atlas.core.arcs.draws import DRAWS, LEVELS, MIDDLE_THRESHOLD, THRESHOLDS
-from morse_atlas.core.arcs.extremum_graphs import flat_graphs
-from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
-from morse_atlas.core.arcs.persistence import pairs_of
 from morse_atlas.core.arcs.pixels import mark_edges
-from morse_atlas.core.arcs.seams import join_seams
-from morse_atlas.core.arcs.tracing import arc_edges, steepest_line
 from morse_atlas.core.kernels import kernel
+from morse_atlas.core.morse.counts import count_extrema, count_features
+from morse_atlas.core.morse.extremum_graphs import flat_graphs
+from morse_atlas.core.morse.gradient import framed, gradient_of, saddles_of
+from morse_atlas.core.morse.persistence import pairs_of
+from morse_atlas.core.morse.seams import join_seams
+from morse_atlas.core.morse.tracing import arc_edges, steepest_line
 
 
 @kernel

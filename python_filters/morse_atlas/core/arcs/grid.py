@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from morse_atlas.core.arcs.counts import COUNTS, count_features
-from morse_atlas.core.arcs.extremum_graphs import flat_graphs
-from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.arcs.levels import CERTAIN
-from morse_atlas.core.arcs.links import DX, DY
-from morse_atlas.core.arcs.persistence import pairs_of
 from morse_atlas.core.arcs.pixels import draw_segment, pixel_entered
-from morse_atlas.core.arcs.seams import join_seams
 from morse_atlas.core.arcs.settings import SEPARATRIX_TYPES, ArcSettings
-from morse_atlas.core.arcs.tracing import arc_edges
 from morse_atlas.core.arcs.volume_grid import draw_volume_batch
 from morse_atlas.core.kernels import kernel, subroutine
+from morse_atlas.core.morse.counts import COUNTS, count_features
+from morse_atlas.core.morse.extremum_graphs import flat_graphs
+from morse_atlas.core.morse.gradient import framed, gradient_of, saddles_of
+from morse_atlas.core.morse.links import DX, DY
+from morse_atlas.core.morse.persistence import pairs_of
+from morse_atlas.core.morse.seams import join_seams
+from morse_atlas.core.morse.tracing import arc_edges
 
 
 @subroutine

@@ -9,7 +9,6 @@ import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches, with_shared_range
 from morse_atlas.core.arcs.complexes import persistence_curve
-from morse_atlas.core.arcs.counts import COUNTS
 from morse_atlas.core.arcs.draws import BAND, DRAWS, noise_for
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
@@ -25,6 +24,7 @@ from morse_atlas.core.fields.means import Means
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.morse.counts import COUNTS
 from morse_atlas.core.parameters import AUTO, settings_from, takes
 from morse_atlas.core.provenance import Provenance, fingerprint_of
 from morse_atlas.core.reporting import log, progress_to

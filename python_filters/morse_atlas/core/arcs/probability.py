@@ -10,13 +10,13 @@ import math
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch
-from morse_atlas.core.arcs.counts import COUNTS
 from morse_atlas.core.arcs.draws import THRESHOLDS, noise_for, pixel_numbers, working_shape
 from morse_atlas.core.arcs.flat_probability import draw_flat_batch
-from morse_atlas.core.arcs.ranges import full_ranges
 from morse_atlas.core.arcs.resampling import resampled
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.volume_probability import draw_volume_batch
+from morse_atlas.core.fields.ranges import full_ranges
+from morse_atlas.core.morse.counts import COUNTS
 
 MAX_IMAGE_PIXELS = 2**22  # Of one image. Its noise takes 48 bytes for each.
 

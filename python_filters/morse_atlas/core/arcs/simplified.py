@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morse_atlas.core.arcs.gradient import Gradient, Saddles, framed, gradient_of, saddles_of
-from morse_atlas.core.arcs.links import NOWHERE
-from morse_atlas.core.arcs.persistence import Family, Pairs, pairs_of
-from morse_atlas.core.arcs.seams import join_seams
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.arcs.tracing import arc_edges
-from morse_atlas.core.arcs.volume_gradient import VolumeGradient, volume_gradient
-from morse_atlas.core.arcs.volume_lines import line_edges, lowest_passes
 from morse_atlas.core.arcs.volume_probability import deep_edges, line_depths
 from morse_atlas.core.kernels import kernel
+from morse_atlas.core.morse.gradient import Gradient, Saddles, framed, gradient_of, saddles_of
+from morse_atlas.core.morse.links import NOWHERE
+from morse_atlas.core.morse.persistence import Family, Pairs, pairs_of
+from morse_atlas.core.morse.seams import join_seams
+from morse_atlas.core.morse.tracing import arc_edges
+from morse_atlas.core.morse.volume_gradient import VolumeGradient, volume_gradient
+from morse_atlas.core.morse.volume_lines import line_edges, lowest_passes
 
 
 class Simplified(NamedTuple):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from morse_atlas.core.arcs.counts import count_features
-from morse_atlas.core.arcs.extremum_graphs import volume_graph
 from morse_atlas.core.arcs.pixels import pixel_entered
-from morse_atlas.core.arcs.volume_gradient import MOVES, volume_gradient
-from morse_atlas.core.arcs.volume_lines import line_edges, lowest_passes
 from morse_atlas.core.kernels import kernel, subroutine
+from morse_atlas.core.morse.counts import count_features
+from morse_atlas.core.morse.extremum_graphs import volume_graph
+from morse_atlas.core.morse.volume_gradient import MOVES, volume_gradient
+from morse_atlas.core.morse.volume_lines import line_edges, lowest_passes
 
 
 @subroutine

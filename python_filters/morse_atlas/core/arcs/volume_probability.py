@@ -7,15 +7,15 @@ the draw's threshold, and it adds the lines from every saddle that is that deep.
 
 import numpy as np
 
-from morse_atlas.core.arcs.counts import count_features
 from morse_atlas.core.arcs.draws import DRAWS, LEVELS, MIDDLE_THRESHOLD, THRESHOLDS
-from morse_atlas.core.arcs.extremum_graphs import volume_graph
 from morse_atlas.core.arcs.levels import CERTAIN
-from morse_atlas.core.arcs.links import NOWHERE
 from morse_atlas.core.arcs.pixels import mark_edges
-from morse_atlas.core.arcs.volume_gradient import VolumeGradient, framed_volume, volume_gradient
-from morse_atlas.core.arcs.volume_lines import line_edges, lowest_passes
 from morse_atlas.core.kernels import kernel, subroutine
+from morse_atlas.core.morse.counts import count_features
+from morse_atlas.core.morse.extremum_graphs import volume_graph
+from morse_atlas.core.morse.links import NOWHERE
+from morse_atlas.core.morse.volume_gradient import VolumeGradient, framed_volume, volume_gradient
+from morse_atlas.core.morse.volume_lines import line_edges, lowest_passes
 
 REACH = 1 / 8  # How far from a line its depth is measured, as a share of a cubic domain's side.
 # The draws take turns among the four ways to cut a cube, so that no diagonal is preferred.

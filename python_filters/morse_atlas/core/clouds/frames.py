@@ -7,8 +7,8 @@ import numpy as np
 from morse_atlas.core.clouds.cloud import Treatment
 from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.settings import DenoiseSettings
-from morse_atlas.core.maps.axes import principal_components
 from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.vectors.axes import principal_components
 
 LOW_DIMENSION = 3  # The fewest axes that can hold a void.
 

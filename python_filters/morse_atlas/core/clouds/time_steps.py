@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from morse_atlas.core.analysis.series import rows_by
 from morse_atlas.core.clouds.sampling import SAMPLE_SIZE
 from morse_atlas.core.reporting import log
+from morse_atlas.core.time.series import rows_by
 
 MIN_Z_SCORE = 5.0  # From which rows count as dependent on each other.
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.extremum_graphs import (
+from morse_atlas.core.kernels import kernel, subroutine
+from morse_atlas.core.morse.extremum_graphs import (
     ExtremumGraph,
     depths_of,
     flat_graphs,
     volume_graph,
 )
-from morse_atlas.core.arcs.gradient import framed, gradient_of, saddles_of
-from morse_atlas.core.arcs.links import NOWHERE
-from morse_atlas.core.arcs.persistence import NONE, pairs_of
-from morse_atlas.core.arcs.seams import join_seams
-from morse_atlas.core.arcs.volume_gradient import volume_gradient
-from morse_atlas.core.kernels import kernel, subroutine
+from morse_atlas.core.morse.gradient import framed, gradient_of, saddles_of
+from morse_atlas.core.morse.links import NOWHERE
+from morse_atlas.core.morse.persistence import NONE, pairs_of
+from morse_atlas.core.morse.seams import join_seams
+from morse_atlas.core.morse.volume_gradient import volume_gradient
 
 MINIMUM, MAXIMUM = 0, 1
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from morse_atlas.core.arcs.persistence import NONE
 from morse_atlas.core.features.steps import Steps, wraps_of
+from morse_atlas.core.morse.persistence import NONE
 
 APPEARS, SPLITS, ENTERS, VANISHES, MERGES, LEAVES = range(6)
 EVENTS = "appears", "splits from", "enters", "vanishes", "merges into", "leaves"

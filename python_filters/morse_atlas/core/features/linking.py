@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.persistence import NONE
 from morse_atlas.core.kernels import kernel, subroutine
+from morse_atlas.core.morse.persistence import NONE
 
 _MAX_SEARCHED = 500  # With more features there is no flat ground, and the search would be slow.
 

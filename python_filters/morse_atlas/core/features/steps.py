@@ -6,8 +6,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from morse_atlas.core.analysis.series import rows_by, series_of
-from morse_atlas.core.arcs.ranges import samples_of
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.features.cells import MAXIMUM, MINIMUM, features_of
 from morse_atlas.core.features.linking import link
@@ -16,6 +14,8 @@ from morse_atlas.core.features.thresholds import noise_of, prepared, thresholds_
 from morse_atlas.core.features.world import sample_sizes
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.ranges import samples_of
+from morse_atlas.core.time.series import rows_by, series_of
 
 MAX_FEATURES = 20_000_000  # Of all steps together.
 

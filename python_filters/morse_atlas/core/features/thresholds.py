@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from morse_atlas.core.arcs.draws import MIDDLE_THRESHOLD
-from morse_atlas.core.arcs.fill_values import exact_floats, masked, without_fill_values
-from morse_atlas.core.arcs.ranges import extremes_of
 from morse_atlas.core.features.settings import TrackSettings
+from morse_atlas.core.fields.fill_values import exact_floats, masked, without_fill_values
+from morse_atlas.core.fields.ranges import extremes_of
 from morse_atlas.core.parameters import AUTO
 
 _NOISE_DEPTH = 5  # In standard deviations. White noise makes hardly any deeper extremum.

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.series import times_of
-from morse_atlas.core.arcs.persistence import NONE
 from morse_atlas.core.features.chains import EVENTS, Chains, chains_of, events_of
 from morse_atlas.core.features.settings import TrackSettings
 from morse_atlas.core.features.steps import Steps, steps_of
 from morse_atlas.core.features.world import distances, sample_sizes
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.members import PLACE, MemberTable, Role
+from morse_atlas.core.morse.persistence import NONE
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside
+from morse_atlas.core.time.series import times_of
 
 KIND_NAMES = np.array(["minimum", "maximum"])
 

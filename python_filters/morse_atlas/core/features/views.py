@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.series import series_of
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.features.cells import MAXIMUM, MINIMUM
 from morse_atlas.core.features.settings import TrackSettings
@@ -15,6 +14,7 @@ from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
+from morse_atlas.core.time.series import series_of
 
 
 def paths_in(points: Columns) -> list[np.ndarray]:

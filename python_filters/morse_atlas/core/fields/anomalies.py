@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from morse_atlas.core.analysis.lags import usual_step
-from morse_atlas.core.analysis.periods import period_of
-from morse_atlas.core.analysis.series import series_of
-from morse_atlas.core.arcs.fill_values import with_holes
 from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.collection import MAX_SAMPLES, Collection, Stack, StandIn
+from morse_atlas.core.fields.fill_values import with_holes
 from morse_atlas.core.fields.means import Means
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.parameters import Auto
 from morse_atlas.core.reporting import log
+from morse_atlas.core.time.lags import usual_step
+from morse_atlas.core.time.periods import period_of
+from morse_atlas.core.time.series import series_of
 
 _MAX_PHASES = 128
 _SKETCH_SAMPLES = 1024

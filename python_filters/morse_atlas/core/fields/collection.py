@@ -13,6 +13,7 @@ import numpy as np
 from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.means import Means
+from morse_atlas.core.holes import holes_as_nan
 from morse_atlas.core.members import MemberTable, Role
 from morse_atlas.core.provenance import Provenance, fingerprint_of
 from morse_atlas.core.reporting import progress
@@ -124,12 +125,6 @@ class ArrayStack(Stack):
         return holes_as_nan(
             self.fields[slice(indices[0], indices[-1] + 1) if unbroken else indices]
         )
-
-
-def holes_as_nan(values: np.ndarray) -> np.ndarray:
-    if not np.ma.is_masked(values):
-        return np.asarray(values)
-    return np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.nan)
 
 
 def arrays_in(fields: Any) -> Sequence[Any]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from morse_atlas.core.analysis.series import numbers_of, rows_by
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.geometry import Geometry, piled
 from morse_atlas.core.members import PLACE, MemberTable
+from morse_atlas.core.time.series import numbers_of, rows_by
 
 
 def volume_geometry(

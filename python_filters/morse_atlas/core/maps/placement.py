@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.maps.layouts import pca
-from morse_atlas.core.maps.neighbours import nearest, standardized
 from morse_atlas.core.maps.projection import checked_latents
 from morse_atlas.core.maps.settings import ProjectionSettings
+from morse_atlas.core.vectors.axes import pca
+from morse_atlas.core.vectors.neighbours import nearest, standardized
 
 _NEIGHBOURS = 5
 _MEDIAN_STEPS = 20

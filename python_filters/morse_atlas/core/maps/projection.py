@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import holes_as_nan
-from morse_atlas.core.maps.layouts import pca, umap
-from morse_atlas.core.maps.neighbours import standardized
+from morse_atlas.core.holes import holes_as_nan
 from morse_atlas.core.maps.settings import ProjectionSettings
 from morse_atlas.core.maps.trust import NEIGHBOURS, trust_in
 from morse_atlas.core.maps.tsne import tsne
+from morse_atlas.core.maps.umap import umap
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
 from morse_atlas.core.tables import Columns
+from morse_atlas.core.vectors.axes import pca
+from morse_atlas.core.vectors.neighbours import standardized
 
 if TYPE_CHECKING:
     from morse_atlas.core.arcs.images import ArcImages

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morse_atlas.core.maps.neighbours import sample_rows, squared_distances
+from morse_atlas.core.vectors.neighbours import sample_rows, squared_distances
 
 NEIGHBOURS = 10
 _SAMPLE = 500

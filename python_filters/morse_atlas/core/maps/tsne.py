@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.errors import require
-from morse_atlas.core.maps.layouts import main_scores
 from morse_atlas.core.maps.settings import ProjectionSettings
 from morse_atlas.core.models.library import gpu_for
 from morse_atlas.core.reporting import log, progress
 from morse_atlas.core.threads import thread_count
+from morse_atlas.core.vectors.axes import main_scores
 
 # From this size on, a GPU pays for its start, and interpolation by FFT is quicker than a tree.
 _MANY_MEMBERS = 3000

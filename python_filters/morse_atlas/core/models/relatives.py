@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morse_atlas.core.analysis.series import numbers_of, runs_of
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns
+from morse_atlas.core.time.series import numbers_of, runs_of
 
 MAX_HELD_OUT = 2000
 

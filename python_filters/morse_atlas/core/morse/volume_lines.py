@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from morse_atlas.core.arcs.links import NOWHERE
-from morse_atlas.core.arcs.persistence import NONE, Family, root_of
-from morse_atlas.core.arcs.tracing import outlets_of, rerouted
-from morse_atlas.core.arcs.volume_gradient import VolumeGradient
 from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.links import NOWHERE
+from morse_atlas.core.morse.persistence import NONE, Family, root_of
+from morse_atlas.core.morse.tracing import outlets_of, rerouted
+from morse_atlas.core.morse.volume_gradient import VolumeGradient
 
 
 @subroutine

@@ -5,6 +5,9 @@ scikit-learn's solver is randomized for vectors as long as latents, and is slow 
 
 import numpy as np
 
+from morse_atlas.core.vectors.neighbours import sample_rows, standardized
+
+_AXES, _AXES_SAMPLE = 50, 5000  # As Kobak and Berens (2019) advise for t-SNE.
 _ROUND_OFF = 1e-12  # Of the largest variance.
 
 
@@ -25,3 +28,20 @@ def principal_components(points: np.ndarray, most: int) -> tuple[np.ndarray, np.
         axes = centred.T @ axes / np.sqrt(squares[:most])
     signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     return (axes * signs).astype(points.dtype), squares * reach**2
+
+
+def pca(latents: np.ndarray, fitted_to: np.ndarray, dimensions: int) -> np.ndarray:
+    """The scores of `latents` on the first principal axes of `fitted_to`."""
+    positions = np.zeros((len(latents), dimensions))
+    if np.ptp(fitted_to, axis=0).any():
+        axes, _ = principal_components(fitted_to, min(dimensions, len(fitted_to) - 1))
+        centre = fitted_to.mean(axis=0, dtype=np.float64).astype(fitted_to.dtype)
+        positions[:, : axes.shape[1]] = (latents - centre) @ axes
+    return positions
+
+
+def main_scores(latents: np.ndarray) -> np.ndarray:
+    """Latents on their leading principal axes, in float64 and in units of their spread."""
+    scaled = standardized(latents.astype(np.result_type(latents.dtype, np.float32), copy=False))
+    scores = pca(scaled, scaled[sample_rows(len(scaled), _AXES_SAMPLE)], _AXES)
+    return scores[:, : max(np.count_nonzero(scores.any(axis=0)), 1)]

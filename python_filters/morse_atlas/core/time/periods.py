@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import fft
 
-from morse_atlas.core.analysis.harmonics import MAX_HARMONICS, HarmonicFit
-from morse_atlas.core.analysis.lags import mean_square_at, pairs_at, usual_step
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import holes_as_nan
-from morse_atlas.core.maps.layouts import main_scores
+from morse_atlas.core.holes import holes_as_nan
+from morse_atlas.core.time.harmonics import MAX_HARMONICS, HarmonicFit
+from morse_atlas.core.time.lags import mean_square_at, pairs_at, usual_step
+from morse_atlas.core.vectors.axes import main_scores
 
 LEVEL = 0.01
 _MIN_STEPS = 8

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from morse_atlas.core.arcs.extremum_graphs import ExtremumGraph, depths_of
-from morse_atlas.core.arcs.persistence import Family
 from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.extremum_graphs import ExtremumGraph, depths_of
+from morse_atlas.core.morse.persistence import Family
 
 COUNTS = "Cells", "Maxima", "Minima", "NoFeatures"
 

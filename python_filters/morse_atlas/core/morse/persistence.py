@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morse_atlas.core.arcs.gradient import Gradient, Saddles
-from morse_atlas.core.arcs.links import ALL_SIX, NOWHERE
-from morse_atlas.core.arcs.sorting import stable_order
 from morse_atlas.core.kernels import inlined, subroutine
+from morse_atlas.core.morse.gradient import Gradient, Saddles
+from morse_atlas.core.morse.links import ALL_SIX, NOWHERE
+from morse_atlas.core.morse.sorting import stable_order
 
 NONE = -1
 _STEPS_A_TURN = 3  # A step costs far less than looking for other legs.

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morse_atlas.core.arcs.gradient import Gradient, Saddles, is_on_boundary
-from morse_atlas.core.arcs.persistence import NONE, Family, Pairs, root_of
-from morse_atlas.core.arcs.volume_gradient import VolumeGradient
 from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.gradient import Gradient, Saddles, is_on_boundary
+from morse_atlas.core.morse.persistence import NONE, Family, Pairs, root_of
+from morse_atlas.core.morse.volume_gradient import VolumeGradient
 
 
 class ExtremumGraph(NamedTuple):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morse_atlas.core.arcs.links import (
+from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.links import (
     DOWNWARD,
     DX,
     DY,
@@ -23,9 +24,8 @@ from morse_atlas.core.arcs.links import (
     WRAP_UP,
     WRAP_WEST,
 )
-from morse_atlas.core.arcs.persistence import Family, pair_minima, unpaired_family
-from morse_atlas.core.arcs.sorting import stable_order
-from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.persistence import Family, pair_minima, unpaired_family
+from morse_atlas.core.morse.sorting import stable_order
 
 _ABOVE = np.array([(1, 0, 0), (1, 0, -1), (1, 1, 0), (1, 1, -1)])
 # Per direction, the move along z, y and x. A jump across a seam has none.

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import median_filter
 
-from morse_atlas.core.analysis.lags import usual_step
+from morse_atlas.core.time.lags import usual_step
 
 MAX_HARMONICS = 6
 OVERSAMPLING = 4  # Of the periodogram, in time and in frequency.

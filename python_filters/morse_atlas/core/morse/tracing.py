@@ -7,10 +7,10 @@ reversed flow line, and only the basins that an arc enters are rerouted. A leg i
 
 import numpy as np
 
-from morse_atlas.core.arcs.gradient import Gradient, Saddles, is_on_boundary
-from morse_atlas.core.arcs.links import NOWHERE, OPPOSITE
-from morse_atlas.core.arcs.persistence import NONE, Family, Pairs
 from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.gradient import Gradient, Saddles, is_on_boundary
+from morse_atlas.core.morse.links import NOWHERE, OPPOSITE
+from morse_atlas.core.morse.persistence import NONE, Family, Pairs
 
 
 @subroutine

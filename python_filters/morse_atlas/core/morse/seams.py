@@ -6,8 +6,9 @@ onto a ghost jumps to the vertex itself, so that no other step needs to know of 
 
 import numpy as np
 
-from morse_atlas.core.arcs.gradient import Gradient, is_on_boundary
-from morse_atlas.core.arcs.links import (
+from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.gradient import Gradient, is_on_boundary
+from morse_atlas.core.morse.links import (
     ALL_SIX,
     NORTH,
     NORTHWEST,
@@ -18,7 +19,6 @@ from morse_atlas.core.arcs.links import (
     WRAP_SOUTH,
     WRAP_WEST,
 )
-from morse_atlas.core.kernels import subroutine
 
 
 @subroutine

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morse_atlas.core.arcs.links import (
+from morse_atlas.core.kernels import subroutine
+from morse_atlas.core.morse.links import (
     ALL_SIX,
     BY_INDEX,
     DX,
@@ -30,7 +31,6 @@ from morse_atlas.core.arcs.links import (
     WRAP_SOUTH,
     WRAP_WEST,
 )
-from morse_atlas.core.kernels import subroutine
 
 _PENALTY = np.array([np.inf, 0])  # Added to a value, it rules that out unless its index is 1.
 

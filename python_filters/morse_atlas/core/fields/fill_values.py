@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.arcs.ranges import extremes_of, samples_of
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.ranges import extremes_of, samples_of
 from morse_atlas.core.kernels import kernel
 from morse_atlas.core.parameters import AUTO, Auto
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from morse_atlas.core.analysis.harmonics import HarmonicFit, harmonics
+from morse_atlas.core.time.harmonics import HarmonicFit, harmonics
 
 _PHASES = 240
 

@@ -1,0 +1,1 @@
+"""The Morse complex of a field: flow, saddles, persistence pairs and cells."""

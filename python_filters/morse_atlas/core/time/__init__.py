@@ -1,0 +1,1 @@
+"""Series of members in time: their order, lags, periods and phases."""

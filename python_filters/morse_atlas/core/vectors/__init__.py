@@ -1,0 +1,1 @@
+"""Rows of numbers as points: their principal axes and their nearest neighbours."""
