@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 import morse_atlas as ma
 from morse_atlas.figures.colours import colouring
+from morse_atlas.report import explorers, map_explorer
 from morse_atlas.report import page as pages
 from tests.report.browser import Page
 from tests.report.reading import picture
@@ -133,8 +134,8 @@ def test_labels_stay_text(opened, path):
 
 
 def test_a_thinned_report_keeps_every_point(opened, atlas, tmp_path, monkeypatch):
-    monkeypatch.setattr(pages, "MAX_BYTES", 0)
-    monkeypatch.setattr(pages, "_MIN_PICTURE_BYTES", 10_000)
+    monkeypatch.setattr(explorers, "MAX_BYTES", 0)
+    monkeypatch.setattr(map_explorer, "_MIN_PICTURE_BYTES", 10_000)
     page = opened(atlas.report(tmp_path / "few.html").path)
     pictured = page.value("[...tileOf.keys()]")
     assert 0 < len(pictured) < 24 and f"{len(pictured)} of them" in page.texts("#thinned")[0]

@@ -7,36 +7,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from morse_atlas.core.errors import AtlasError, require
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.files import check_writable, staged
 from morse_atlas.core.maps.projection import Map
-from morse_atlas.core.records import to_json
-from morse_atlas.core.reporting import log, muted
-from morse_atlas.core.tables import column_named
+from morse_atlas.core.reporting import muted
 from morse_atlas.core.version import __version__
-from morse_atlas.figures.colours import MAX_CATEGORIES, NO_VALUE, default_colour_column
 from morse_atlas.figures.members import Members
-from morse_atlas.figures.settings import PickSettings
 from morse_atlas.figures.titles import title_of
-from morse_atlas.report import methods, table
+from morse_atlas.report import methods
+from morse_atlas.report.explorers import explorers_of
 from morse_atlas.report.paths import Redactor
-from morse_atlas.report.pictures import pictures_of
 from morse_atlas.report.results import Included
 from morse_atlas.report.sections import map_findings, section_of
 from morse_atlas.report.settings import ReportSettings
 
-MAX_BYTES = 24_000_000  # Mail often takes 25 MB. Points are never dropped to keep to it.
-
-_MIN_PICTURE_BYTES = 4_000_000
 _MARK = b'<meta name="generator" content="Morse Atlas'
 _MAP_STEPS = "fields", "arcs", "latents", "groups", "map"
-_PICKS = {
-    "Overview": PickSettings(pick="selection"),
-    "Typical": PickSettings(pick="typical"),
-    "Most novel": PickSettings(pick="outliers"),
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,15 +75,10 @@ def report_of(
     behind: Map | None = None,
 ) -> Report:
     """messages: those of the map's making. behind: the map that it was placed in."""
-    require("bokeh", "A report")
-    from morse_atlas.report.plot import library, plot_of
-
     redactor = Redactor()
     steps = methods.steps_in(scatter.provenance, redactor, *_MAP_STEPS)
     with muted():
         members = Members(replace(scatter, columns=redactor.table(scatter.columns)))
-    colour_by = settings.colour_by or default_colour_column(members.columns)
-    column_named(members.columns, colour_by, "to colour by")
     sections: list[dict[str, Any]] = []
     for one in results:
         section = section_of(one.result, redactor)
@@ -105,50 +86,25 @@ def report_of(
         steps += [step for step in own if step not in steps]
         notes = _notes(one.messages, section.finding, redactor)
         sections.append(vars(section) | section.pictures() | {"notes": notes})
-    picks = {name: members.pick(pick) for name, pick in _PICKS.items()}
-    data = {
-        "plot": plot_of(scatter, behind),
-        "columns": table.columns_of(members.columns),
-        "colourBy": colour_by,
-        "noValue": table.css_colour(NO_VALUE),
-        "mostCategories": MAX_CATEGORIES,
-        "steps": table.steps_of(members.columns),
-        "picks": [
-            [name, pick.heading.partition(":")[0], pick.rows] for name, pick in picks.items()
-        ],
-    }
     used = dict(steps)
     parts = {
         "version": __version__,
         "title": settings.title or methods.input_name(used.get("fields", {})) or "Morse Atlas",
         "subtitle": title_of(len(scatter), scatter.provenance),
-        "count": len(scatter),
-        "used": used,
-        "has_behind": bool(behind),
-        "is_volume": len(members.arcs.space) > 2,
         "findings": map_findings(members.columns, scatter.provenance),
         "sections": sections,
         "methods": methods.paragraph(steps),
         "settings": methods.settings_table(steps),
         "fingerprint": scatter.provenance.fingerprint,
         "notes": _notes(messages, " ".join(s["finding"] for s in sections), redactor),
-        "library": library(),
-        "data": _as_script(data),
     }
-    room = max(MAX_BYTES - len(str(parts)), _MIN_PICTURE_BYTES)
-    pictures = pictures_of(members, np.concatenate([p.shown for p in picks.values()]), room)
-    if pictures["count"] < len(scatter):
-        log.info(f"The report has every point, and pictures of {pictures['count']:,} members.")
-    return Report(_rendered(parts | {"pictures": pictures, "tiles": _as_script(pictures)}))
+    shown = [one.result for one in results]
+    explorers = explorers_of(members, behind, shown, settings.colour_by, len(str(parts)))
+    return Report(_rendered(parts | {"explorers": explorers}))
 
 
 def _notes(messages: Sequence[str], said: str, redactor: Redactor) -> list[str]:
     return [text for text in dict.fromkeys(map(redactor.text, messages)) if text not in said]
-
-
-def _as_script(data: Any) -> str:
-    """JSON that cannot end the element that holds it."""
-    return to_json(data).replace("<", "\\u003c")
 
 
 def _rendered(parts: dict[str, Any]) -> str:
