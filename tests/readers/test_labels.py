@@ -170,3 +170,20 @@ def test_crops_get_the_labels_of_their_files(tmp_path, text):
     (tmp_path / "labels.csv").write_text(text)
     fields = ma.read_fields(tmp_path / "*.npy", crop=4, labels=tmp_path / "labels.csv")
     assert fields.columns["kind"].tolist() == [*"aabb"]
+
+
+@pytest.mark.parametrize("key", ["", "MemberId", "Run"])
+@pytest.mark.parametrize("name", ["treated", "seed", "case", "sample_id"])
+def test_labels_change_no_role(tmp_path, key, name):
+    rows = [f"{k},{k % 2}" if key else f"{k % 2}" for k in range(2 if key == "Run" else 6)]
+    (tmp_path / "a.csv").write_text("\n".join([f"{key},{name}".strip(","), *rows]))
+    plain, both = (
+        ma.read_fields(np.zeros((2, 3, 5, 6)), axes="rtyx", labels=labels).columns
+        for labels in ("", tmp_path / "a.csv")
+    )
+    assert both.roles == plain.roles | {name: "label"}
+
+
+def test_members_without_runs_may_get_them(label):
+    assert label("run,kind\n1,a\n1,a\n2,b\n2,b\n").named("run") == ["run"]
+    assert label("run_,kind\n1,a\n1,a\n2,b\n2,b\n").named("run") == []

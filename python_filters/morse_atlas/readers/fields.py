@@ -25,7 +25,7 @@ from morse_atlas.core.fields.settings import (
 )
 from morse_atlas.core.fields.times import slices_as_time
 from morse_atlas.core.fields.volumes import as_volumes
-from morse_atlas.core.members import PLACE, MemberTable, Role, with_independent_members
+from morse_atlas.core.members import PLACE, MemberTable, with_independent_members
 from morse_atlas.core.parameters import AUTO, parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import filtered_by, log, progress
@@ -33,7 +33,6 @@ from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.readers.field_files import Opener
 from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.generated import generated
-from morse_atlas.readers.numbering import is_run_word
 from morse_atlas.readers.reopening import CHANGED, in_saved_order, readings
 from morse_atlas.readers.runs import File, arranged
 from morse_atlas.readers.series import series_in
@@ -159,9 +158,7 @@ def _labelled(collection: Collection, path: Path) -> Collection:
 
     paths = np.array([str(stack.path or "") for stack in collection.stacks], object)
     files = paths[collection.windows["stack"]].tolist() if any(paths) else None
-    added = labelled(collection.columns, path, files)
-    runs: dict[str, Role] = {name: "run" for name in added if is_run_word(name)}
-    return collection.with_columns(MemberTable(added, runs))
+    return replace(collection, columns=labelled(collection.columns, path, files))
 
 
 def collection_of(

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError, listing
-from morse_atlas.core.members import PLACE, MemberTable
+from morse_atlas.core.members import PLACE, MemberTable, Role
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
 from morse_atlas.readers.cells import are_numbers, is_number, numeric_columns, typed, unguarded
@@ -70,10 +70,12 @@ def _repeated(members: Columns, cells: Columns, rows: np.ndarray) -> Iterator[st
 
 
 def _with_labels(members: MemberTable, labels: Columns) -> MemberTable:
+    """Labels change no role. Members that have no times, or no runs, may get them here."""
     added = {n: c for n, c in beside(members, labels).items() if n not in members}
-    # Members that have no times may get them here.
-    names = [name for name in added if name != "Time" or is_text(added[name])]
-    return members | MemberTable(added, dict.fromkeys(names, "label"))
+    roles: dict[str, Role] = {n: "label" for n in added if n != "Time" or is_text(added[n])}
+    if not members.named("run"):
+        roles |= {name: "run" for name in added if name.lower() == "run"}
+    return members | MemberTable(added, roles)
 
 
 def _spread(column: np.ndarray, known: np.ndarray) -> np.ndarray:
