@@ -107,7 +107,7 @@ def _draw_separation(axes: Axes, groups: Groups, width: float) -> None:
     for (column, label), colour in zip(curves.items(), (CATEGORIES[5], "0.35"), strict=False):
         axes.plot(along, table[column], color=colour, marker=marker, markersize=4, label=label)
     axes.set(
-        title=wrapped(groups.summary, width - 1),
+        title=wrapped(groups.parting, width - 1),
         xlabel=name,
         ylabel="Mean latent distance",
         ylim=(0, None),

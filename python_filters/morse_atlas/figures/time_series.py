@@ -7,8 +7,9 @@ from matplotlib import rcParams
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
-from morse_atlas.core.analysis.time_series import TimeAnalysis, time_unit
+from morse_atlas.core.analysis.time_series import TimeAnalysis
 from morse_atlas.core.members import PLACE, MemberTable
+from morse_atlas.core.units import Units
 from morse_atlas.figures.colours import CATEGORIES, varies
 from morse_atlas.figures.members import portraits_of
 from morse_atlas.figures.portraits import Portrait
@@ -17,7 +18,6 @@ from morse_atlas.figures.style import add_legend, new_figure, styled, wrapped
 from morse_atlas.figures.time_axis import label_time
 
 _CURVE_HEIGHT, _MIN_FRAME, _MAX_FRAME_HEIGHT = 1.5, 1.6, 1.2  # In inches.
-_MAX_FRAMES = 12
 _FRAME_SIDE = 200  # In pixels.
 _CAPTION_LINES = 4
 
@@ -25,8 +25,8 @@ _CAPTION_LINES = 4
 @styled
 def time_figure(found: TimeAnalysis, *, size: FigureSettings = USUAL_SIZE) -> Figure:
     width, count = size.width_or(9), len(found.periods["Track"])
-    keys = found.key_frames.take(np.flatnonzero(found.key_frames["Track"] == 0)[:_MAX_FRAMES])
-    arcs = found.made_from.arcs
+    keys = found.key_frames.take(np.isin(found.key_frames["MemberId"], found.pictured))
+    arcs = None if found.made_from is None else found.made_from.arcs
     portraits = portraits_of(arcs, keys["MemberId"]) if arcs else []
     heights = [3 * _CURVE_HEIGHT]
     if portraits:
@@ -74,7 +74,9 @@ def _draw_curves(part: SubFigure, found: TimeAnalysis, shown: np.ndarray, width:
             lags.axvline(period, color=colour, linewidth=1, linestyle="--")
     change.set(title="Change per step", xlim=drift.get_xlim())
     drift.set(title="Drift from the first step, with the key frames")
-    lags.set(title="Lag curve", xlabel=f"Lag ({time_unit(found.provenance) or 'units of Time'})")
+    lags.set(
+        title="Lag curve", xlabel=f"Lag ({Units.of(found.provenance).time or 'units of Time'})"
+    )
     for axes in change, drift:
         label_time(axes, found.columns, width, is_labelled=axes is drift)
     for axes in change, drift, lags:

@@ -201,7 +201,8 @@ def test_holes_and_equal_images_are_never_marked():
     images[3, :, 0] = np.nan
     found = ma.compare(images, HALVES)
     assert not found.significant[:, 0].any() and found.significant[:, 1:].all()
-    assert ma.compare(np.ones((40, 4, 4), bool), HALVES).p_value == 1
+    assert np.isnan((blank := ma.compare(np.zeros((40, 4, 4)), HALVES)).p_value)
+    assert blank.summary == "There is no test, as the images are blank or all alike."
 
 
 def test_groups_from_the_images_get_no_p_value_but_show_their_difference():

@@ -35,7 +35,7 @@ def test_groups_are_compared_at_matching_steps(axis):
     assert np.allclose(found.distances, cdist(whole, whole) / 12**0.5)
     assert np.allclose(cdist(found.vectors, found.vectors), found.distances)
     assert found.columns["Cluster"].tolist() == [0, 1] * 4
-    assert found.summary == f"The clusters are apart from {axis} 4 on."
+    assert found.parting == f"The clusters are apart from {axis} 4 on."
     ratios = found.separation["Between"] / found.separation["Within"]
     assert np.all(ratios[:4] < 1.2) and np.all(ratios[4:] > 3)
 

@@ -1,32 +1,35 @@
 """Where the arcs of two sides differ, and whether that is more than chance."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
+from typing import ClassVar
 
 import numpy as np
 
-from morse_atlas.core.analysis.design import Design, design_of
 from morse_atlas.core.analysis.mean_fields import mean_fields
-from morse_atlas.core.analysis.permutations import adjusted_p_values, largest_differences
-from morse_atlas.core.analysis.settings import USUAL_LEVEL, PermutationSettings
-from morse_atlas.core.analysis.sides import Sides, has_value
+from morse_atlas.core.analysis.permutations import largest_differences
+from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
+from morse_atlas.core.analysis.sides import Sides, has_value, sides_by
+from morse_atlas.core.analysis.significance import CIRCULAR, TOO_FEW, permutation_test
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.arcs.levels import CERTAIN
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.volumes import Pile, piles_of
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
+from morse_atlas.core.results import Result
 from morse_atlas.core.tables import Columns, column_named, rows_with_ids
-from morse_atlas.core.time.series import numbers_of, runs_of, times_of
+from morse_atlas.core.time.series import times_of
 
-_AUTO_LEVEL = 0.02
 _CHUNK_VALUES = 2**22
+_FIELDS = "FieldDifference", "FieldA", "FieldB"
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
     """Side A against side B. Whatever is an image is shaped as one arc image.
 
     Slices at several heights are compared at each, and their images then have z before y.
@@ -34,13 +37,17 @@ class Comparison:
     names, sizes: of the sides, and how many members they have.
     means: (side, ...), their mean images. By a number, they are a linear fit at one standard
         deviation above and below its mean.
-    p_values: for each pixel, adjusted for all the others. They are NaN if there are too few
-        independent units for a test, and None if the sides were found from the images.
+    p_values: for each pixel, adjusted for all the others. They are None if the sides were found
+        from the images, and NaN if there is no test for another reason.
     level: the p-value up to which a pixel is significant; None if there was no test.
     field_means: (side, *space), the same of the fields, if they were at hand.
     geometry: where the fields lie.
     is_binary: whether the images had no axis of channels. is_regression: it is by a number.
+    caveat: what undermines the p-value, or why there is none. The summary includes it.
     """
+
+    step = "comparison"
+    dimensions: ClassVar = {"X": "x", "Y": "y", "Z": "z"} | dict.fromkeys(_FIELDS, "field")
 
     names: tuple[str, str]
     sizes: tuple[int, int]
@@ -51,7 +58,7 @@ class Comparison:
     is_binary: bool
     is_regression: bool
     field_means: np.ndarray | None = None
-    provenance: Provenance = field(default_factory=Provenance)
+    caveat: str = ""
 
     @property
     def difference(self) -> np.ndarray:
@@ -64,7 +71,7 @@ class Comparison:
 
     @property
     def p_value(self) -> float | None:
-        """Of the hypothesis that the sides differ nowhere; NaN or None as in `p_values`."""
+        """That of the hypothesis that the sides differ nowhere. It may be NaN or None too."""
         return None if self.p_values is None else float(self.p_values.min())
 
     @property
@@ -82,27 +89,37 @@ class Comparison:
         return largest_differences(self.by_channel(self.difference)).reshape(self.difference.shape)
 
     def by_channel(self, image: np.ndarray) -> np.ndarray:
-        """One of its images as (channel, *space)."""
+        """Return one of its images as (channel, *space)."""
         return image[np.newaxis] if self.is_binary else image
 
     @property
     def summary(self) -> str:
-        count, noun = (
-            np.count_nonzero(self.marked),
-            "voxel" if self.geometry.z is not None else "pixel",
-        )
+        count = np.count_nonzero(self.marked)
+        noun = "pixel" if self.geometry.z is None else "voxel"
         if self.level is None:
-            cause = (
-                "the sides were found from these images"
-                if self.p_values is None
-                else "there are too few independent units"
-            )
-            return (
-                f"There is no test, as {cause}. The {count:,} {noun}s that differ most are marked."
-            )
+            cause = self.caveat or (CIRCULAR if self.p_values is None else TOO_FEW)
+            marks = f" The {count:,} {noun}s that differ most are marked." * bool(count)
+            return f"There is no test, as {cause}.{marks}"
         few = {0: f"No {noun} differs", 1: f"1 {noun} differs"}
         test = f"p = {self.p_value:.2g}; level {self.level:.2g} for the whole image"
-        return f"{few.get(count, f'{count:,} {noun}s differ')} significantly ({test})."
+        caveat = f", {self.caveat}" * bool(self.caveat)
+        return f"{few.get(count, f'{count:,} {noun}s differ')} significantly ({test}){caveat}."
+
+    @property
+    def tables(self) -> dict[str, Columns]:
+        """The table comparison has a row for each pixel of each channel, at its place."""
+        shape = self.difference.shape
+        centres = self.geometry.pixel_centres(shape[not self.is_binary :], self.is_binary)
+        places = np.moveaxis(self.geometry.points(*np.ix_(*centres)), -1, 0)
+        table = dict(zip("XYZ", places, strict=True))
+        if not self.is_binary:
+            table["Arcs"] = np.array(["descending", "ascending"]).reshape(2, *[1] * len(centres))
+        pixels = {n: np.broadcast_to(v, shape).ravel() for n, v in (table | self.images).items()}
+        return {"comparison": pixels, "summary": self.findings}
+
+    @property
+    def arrays(self) -> Columns:
+        return self.images | self.fields
 
     @property
     def findings(self) -> Columns:
@@ -128,11 +145,11 @@ class Comparison:
 
     @property
     def fields(self) -> Columns:
-        """The same of the fields; none if they were not at hand."""
+        """The mean fields and their difference, if the fields were at hand."""
         if self.field_means is None:
             return {}
         a, b = self.field_means
-        return {"FieldDifference": a - b, "FieldA": a, "FieldB": b}
+        return dict(zip(_FIELDS, (a - b, a, b), strict=True))
 
 
 def compare_images(
@@ -149,44 +166,43 @@ def compare_images(
     runs: the column that names the independent runs, if the user has named one.
     are_layers: the first axis of space counts slices, which are not blurred into each other.
     """
-    p_values = level = None
-    used = settings.as_dict() | {"sides": sides.names}
-    if not sides.from_images:
-        numbers = numbers_of([columns[runs]], len(images)) if runs else runs_of(columns)
-        design = design_of(columns, sides.values, numbers)
-        names = [n for n in ([runs] if runs else columns.named("run")) if len({*columns[n]}) > 1]
-        noun = design.noun + "s" * (len(design) != 1)
-        noun += f" ({', '.join(names)})" * (design.noun == "run" and bool(names))
-        level, p_values = _level(design, noun, settings, columns), np.full(images.shape[1:], np.nan)
-        used |= {"blocks": noun, "units": len(design)}
-        if level is not None:
-            tested = images.reshape(len(images), -1, *images.shape[2 + are_layers :])
-            p_values = adjusted_p_values(tested, design, settings.permutations, settings.seed)
-            p_values = p_values.reshape(images.shape[1:])
-    means = _weighted_sums(images, sides.weights())
-    if is_binary:
-        means, p_values = means[:, 0], None if p_values is None else p_values[0]
-    geometry = Geometry.plain(*images.shape[2:])
-    result = Comparison(
+    tested = images.reshape(len(images), -1, *images.shape[2 + are_layers :])
+    test = permutation_test(tested, columns, sides, settings, runs)
+    shape = images.shape[1 + is_binary :]
+    found = Comparison(
         sides.names,
         sides.sizes,
-        means,
-        p_values,
-        level,
-        geometry,
+        _weighted_sums(images, sides.weights()).reshape(2, *shape),
+        None if test.p_values is None else test.p_values.reshape(shape),
+        test.level,
+        Geometry.plain(*images.shape[2:]),
         is_binary,
         sides.numbers is not None,
+        caveat=test.caveat,
     )
     for letter, name, size in zip("AB", sides.names, sides.sizes, strict=True):
         if sides.numbers is None:
             log.info(f"Side {letter} is {name}, with {size:,} member{'s' * (size > 1)}.")
-    log.info(result.summary)
-    used |= {"level": level, "p_value": None if level is None else result.p_value}
-    return replace(result, provenance=Provenance().after("comparison", used))
+    (log.warning if sides.caveat and test.level else log.info)(found.summary)
+    used = settings.as_dict() | test.used | {"sides": sides.names, "level": test.level}
+    used["p_value"] = None if test.level is None else found.p_value
+    return replace(found, provenance=Provenance().after("comparison", used))
+
+
+def compare_by(latents: Latents, choice: SideSettings, settings: PermutationSettings) -> Comparison:
+    """Compare the arc images behind some latents, on the sides that a column gives."""
+    if latents.arcs is None:
+        raise AtlasError("No arc images lie behind the input. Connect Arc Rasterizer's Images.")
+    sides = sides_by(latents.columns, choice)
+    found = compare_members(latents.arcs, latents.columns, sides, settings, choice.runs)
+    used = {**found.provenance.of("comparison"), **choice.as_dict()}
+    return replace(
+        found, provenance=latents.provenance.after("comparison", used), made_from=latents
+    )
 
 
 def compared_rows(columns: MemberTable, sides: Sides, runs: str = "") -> np.ndarray:
-    """The members that have a side and a run, in order of time."""
+    """Return the members that have a side and a run, in order of time."""
     times, is_used = times_of(columns), sides.signs != 0
     is_used &= has_value(column_named(columns, runs)) if runs else True
     rows = np.arange(len(is_used)) if times is None else times.argsort(kind="stable")
@@ -219,7 +235,7 @@ def compare_members(
 def _heights(
     arcs: ArcImages, columns: MemberTable, sides: Sides, runs: str
 ) -> tuple[str, np.ndarray | None]:
-    """For slices of volumes that are each on one side: their level, and (volume, height) rows."""
+    """If whole volumes of slices are on the sides, return their level and (volume, height) rows."""
     level, piles = piles_of(MemberTable(columns, {runs: "run"}))
     if len(arcs.space) > 2 or not level or any(np.ptp(sides.values[rows]) for rows in piles):
         return "", None
@@ -244,27 +260,3 @@ def _weighted_sums(images: np.ndarray, weights: np.ndarray) -> np.ndarray:
         for rows in np.split(used := np.flatnonzero(own), range(step, len(used), step)):
             total += np.tensordot(own[rows], images[rows], 1)
     return totals
-
-
-def _level(
-    design: Design, noun: str, settings: PermutationSettings, columns: MemberTable
-) -> float | None:
-    least = max(design.least_p_value, 1 / (settings.permutations + 1))
-    level = min(max(least, _AUTO_LEVEL), USUAL_LEVEL) if settings.level == AUTO else settings.level
-    units = f"{len(design):,} {noun}"
-    is_exact = design.relabellings <= settings.permutations + 1
-    if least <= level:
-        ways = f"all {design.relabellings:,}" if is_exact else f"{settings.permutations:,} random"
-        log.info(f"The test relabels {units}, in {ways} ways.")
-        return level
-    remedy = (
-        "A test takes four runs on each side, six runs that are on both, or a label that changes"
-        " sides at least six times in a series."
-    )
-    for name in columns.named("level")[:1]:
-        remedy += f" If the values of {name} are independent runs, set runs to {name}."
-    log.warning(
-        f"With {units}, no p-value can be under {least:.2g}, so there is no test at level"
-        f" {level:.2g}. {remedy if is_exact else 'Use more permutations.'}"
-    )
-    return None

@@ -5,7 +5,8 @@ Units follow from the roles of the member columns. Nothing is estimated from the
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -13,7 +14,7 @@ from scipy.sparse import csr_matrix
 from morse_atlas.core.analysis.matching import matching_of
 from morse_atlas.core.analysis.settings import USUAL_LEVEL
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.time.series import numbers_of, places_of, ranks_within, times_of
+from morse_atlas.core.time.series import numbers_of, places_of, ranks_within, rows_by, times_of
 
 _MANY_UNITS = 20  # More have more relabellings than any test tries.
 
@@ -38,7 +39,7 @@ class Design:
 
     @property
     def relabellings(self) -> int:
-        """How many there are; for very many units, a lower bound."""
+        """Their number, or for very many units a lower bound of it."""
         if self.values is None:
             return 2 ** min(len(self), _MANY_UNITS)
         sizes = np.sort(np.unique(self.values, return_counts=True)[1])[::-1][:_MANY_UNITS].tolist()
@@ -55,7 +56,7 @@ class Design:
         return min((1 + is_symmetric) / self.relabellings, 1)
 
     def relabelled(self, permutations: int, seed: int) -> np.ndarray:
-        """(relabelling, unit): all if they are so few, else random ones. The first is true."""
+        """Return (relabelling, unit): all if they are so few, or random ones. The first is true."""
         random, is_exact = np.random.default_rng(seed), self.relabellings <= permutations + 1
         true = np.ones(len(self)) if self.values is None else self.values - self.values.mean()
         rows = np.tile((true / np.abs(true).max()).astype(np.float32), (permutations + 1, 1))
@@ -71,8 +72,45 @@ class Design:
         return found
 
 
+@dataclass(frozen=True, eq=False)
+class Shifts(Design):
+    """The units are steps, and a relabelling shifts the label, joined to its mirror image, in time.
+
+    That keeps the label's own memory, whatever it is. All series are shifted alike.
+    labels: for each series, its label less a straight line.
+    """
+
+    labels: list[np.ndarray] = field(default_factory=list)
+
+    @property
+    def relabellings(self) -> int:
+        return 2 * max(map(len, self.labels))
+
+    @cached_property
+    def least_p_value(self) -> float:
+        """Shifts that give the label again, as a periodic one's may, tie with the true one."""
+        shifted = self.relabelled(199, 0)
+        return float(np.mean(np.abs(shifted @ shifted[0]) > 0.9999)) or 1.0
+
+    def relabelled(self, permutations: int, seed: int) -> np.ndarray:
+        others = np.random.default_rng(seed).permutation(self.relabellings - 1)[:permutations]
+        shifts, parts = np.append(0, others + 1)[:, np.newaxis], []
+        for label in self.labels:
+            mirrored = np.append(label, label[::-1]).astype(np.float32)
+            parts.append(detrend(mirrored.take(shifts + np.arange(len(label)), mode="wrap")))
+        found = np.hstack(parts)
+        return np.asarray(found / np.linalg.norm(found, axis=1, keepdims=True).clip(1e-6))
+
+
+def detrend(values: np.ndarray) -> np.ndarray:
+    """Take a straight line out of the last axis. SciPy's detrend is slow to import."""
+    ramp = np.arange(values.shape[-1], dtype=values.dtype) - (values.shape[-1] - 1) / 2
+    slopes = values @ ramp / (ramp @ ramp or 1)
+    return np.asarray(values - values.mean(axis=-1, keepdims=True) - slopes[..., np.newaxis] * ramp)
+
+
 def design_of(columns: MemberTable, values: np.ndarray, runs: np.ndarray) -> Design:
-    """The test that some members allow, between their runs or within them.
+    """Return the best test that some members allow, between their runs or within them.
 
     values: each member's side, as 1 or -1, or its number. runs: a number for each one's run.
     """
@@ -92,13 +130,13 @@ def _varies_within(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _summed(units: np.ndarray, rows: np.ndarray, weights: np.ndarray, count: int) -> csr_matrix:
-    """(unit, member), for each unit the mean of its weighted rows."""
+    """Return the (unit, member) matrix that makes each unit the mean of its weighted rows."""
     _, units, sizes = np.unique(units, return_inverse=True, return_counts=True)
     return csr_matrix((weights / sizes[units], (units, rows)), (len(sizes), count), np.float32)
 
 
 def _thinned(groups: np.ndarray, most: np.ndarray | int) -> np.ndarray:
-    """A mask of at most so many members of each group, spread evenly over it.
+    """Return a mask of at most so many members of each group, spread evenly over it.
 
     Means of few members are spread otherwise than means of many, which would pass for a difference.
     """
@@ -138,39 +176,27 @@ def _between_runs(
 def _within_runs(
     columns: MemberTable, values: np.ndarray, runs: np.ndarray, rows: np.ndarray
 ) -> Design:
-    """Each unit is a difference within a run: between neighbours in time, or between its parts."""
-    times = times_of(columns)
-    steps = numbers_of([np.arange(len(values)) if times is None else times], len(values))
-    series = numbers_of([runs, places_of(columns, steps)], len(values))
-    rows = rows[np.lexsort((steps[rows], series[rows]))]
-    pairs = np.c_[rows[:-1], rows[1:]]
-    pairs = pairs[(np.diff(series[rows]) == 0) & (np.diff(values[rows]) != 0)]
-    rises = np.diff(values[pairs])[:, 0]
-    if _varies_within(series[pairs[:, 0]], rises > 0).any():
-        # A fixed random order favours neither the earlier nor the later neighbour.
-        order = np.random.default_rng(0).permutation(steps.max() + 1)[steps[pairs[:, 0]]]
-        pairs = _disjoint(pairs[np.argsort(order, kind="stable")])
-        weights = (np.diff(values[pairs]) * [-1, 1]).ravel()
-        design = Design(_summed(runs[pairs.ravel()], pairs.ravel(), weights, len(values)), "run")
-        if design.least_p_value <= USUAL_LEVEL or times is None:
-            return design
-        units = numbers_of([runs[pairs[:, 0]], steps[pairs[:, 0]]], len(pairs)).repeat(2)
-        return Design(_summed(units, pairs.ravel(), weights, len(values)), "pair")
-    # The label never returns, so it marks a part of each run: late against early, or some levels.
+    """Each unit is a run's difference between the sides. Too few runs are shifted in time."""
+    count, times = len(values), times_of(columns)
+    values, series = values / np.ptp(values), []
+    if times is not None:
+        rows = rows[np.argsort(times[rows], kind="stable")]
+        places = numbers_of([runs, places_of(columns, times)], count)
+        series = [rows[steps] for steps in rows_by(places[rows])]
     if len(np.unique(values[rows])) == 2:
         sides = 2 * runs[rows] + (values[rows] == values[rows].max())
         sizes = np.bincount(sides)
         rows = rows[_thinned(sides, np.minimum(sizes[sides], sizes[sides ^ 1]))]
-    means = np.bincount(runs[rows], values[rows])[runs[rows]] / np.bincount(runs[rows])[runs[rows]]
-    return Design(_summed(runs[rows], rows, values[rows] - means, len(values)), "run")
-
-
-def _disjoint(pairs: np.ndarray) -> np.ndarray:
-    """The pairs, but for those that share a member with an earlier one."""
-    used: set[int] = set()
-    kept = []
-    for pair in pairs.tolist():
-        if used.isdisjoint(pair):
-            used.update(pair)
-            kept.append(pair)
-    return np.array(kept)
+    # A label that never returns marks a part of each run: late against early, or some levels.
+    # One that comes and goes loses its trend, so that a drift cannot pass for its effect.
+    returns = any({1, -1} <= {*np.sign(np.diff(values[steps]))} for steps in series)
+    contrasts = values.copy()
+    for steps in rows_by(places[rows] if returns else runs[rows]):
+        own = values[rows[steps]]
+        contrasts[rows[steps]] = detrend(own) if returns else own - own.mean()
+    design = Design(_summed(runs[rows], rows, contrasts[rows], count), "run")
+    if not returns or design.least_p_value <= USUAL_LEVEL:
+        return design
+    rows = np.concatenate(series)
+    weights = _summed(np.arange(len(rows)), rows, np.ones(len(rows)), count)
+    return Shifts(weights, "step", labels=[detrend(values[steps]) for steps in series])

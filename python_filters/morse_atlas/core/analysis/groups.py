@@ -18,6 +18,7 @@ from morse_atlas.core.models.latents import Latents, shows_only_noise
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
+from morse_atlas.core.results import Result
 from morse_atlas.core.tables import Columns, beside, column_named, is_text, rows_with
 from morse_atlas.core.time.series import numbers_of, rows_by
 
@@ -29,8 +30,8 @@ _MAX_LISTED = 24
 _OWN_COLUMNS = ("Members", "Cluster", "Typical", "Novelty", "Latent", "X", "Y", "Z")
 
 
-@dataclass(frozen=True, eq=False)
-class Groups:
+@dataclass(frozen=True, eq=False, repr=False)
+class Groups(Result):
     """A row for each value of the column `by`.
 
     columns: what all members of a group share, the MemberId of its middle member, and Members,
@@ -41,13 +42,13 @@ class Groups:
         Silhouette, and the share of groups that are nearer their own cluster, Apart.
     """
 
+    step = "groups"
+
     by: str
     columns: MemberTable
     distances: np.ndarray
     vectors: np.ndarray
     separation: Columns
-    provenance: Provenance
-    made_from: Latents
 
     def __len__(self) -> int:
         return len(self.distances)
@@ -64,8 +65,31 @@ class Groups:
         return beside({self.by: names}, dict(zip(names.astype(str), self.distances, strict=True)))
 
     @property
+    def tables(self) -> dict[str, Columns]:
+        x, y = self.positions.T
+        table = self.columns.without("Typical").with_measures({"X": x, "Y": y})
+        first = {name: table[name] for name in (self.by, "X", "Y", "Cluster")}
+        return {
+            "groups": beside(first, table.without(*first, "MemberId")),
+            "vectors": self.columns.with_measures({"Latent": self.vectors}),
+            "distances": self.distance_columns,
+            "separation": self.separation,
+        }
+
+    @property
     def summary(self) -> str:
-        """From when on the clusters are apart; empty without clusters, times or slices."""
+        clusters, names = rows_by(self.columns["Cluster"]), self.columns[self.by].astype(str)
+        text = f"The {len(self):,} groups form {len(clusters) if clusters[1:] else 'no'} clusters"
+        if clusters[1:] and len(self) <= _MAX_LISTED:
+            lists = (
+                ", ".join(f'"{n}"' if {*n} & {*",;"} else n for n in names[r]) for r in clusters
+            )
+            text += ": " + "; ".join(lists)
+        return f"{text}. {self.parting}".strip()
+
+    @property
+    def parting(self) -> str:
+        """A sentence on when the clusters are apart, if there are clusters and times or slices."""
         if not self.separation or not self.columns["Cluster"].any():
             return ""
         name, values = next(iter(self.separation.items()))
@@ -138,8 +162,10 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
     }
     provenance = replace(latents.provenance, steps=steps).after("groups", used)
     separation = _separation(cells, matching, found["Cluster"], members)
-    groups = Groups(by, columns, distances, vectors, separation, provenance, latents)
-    _report(groups)
+    groups = Groups(
+        by, columns, distances, vectors, separation, provenance=provenance, made_from=latents
+    )
+    log.info(groups.summary)
     return groups
 
 
@@ -252,13 +278,3 @@ def _separation_at(distances: np.ndarray, clusters: np.ndarray) -> list[float]:
     scores = silhouettes(np.where(is_known, distances, np.nanmean(distances)), clusters)
     has_company = is_same.sum(axis=1) > 1
     return [between, within, scores.mean(), np.mean(scores[has_company] > 0)]
-
-
-def _report(groups: Groups) -> None:
-    clusters = groups.columns["Cluster"]
-    if clusters.any() and len(groups) <= _MAX_LISTED:
-        for number, rows in enumerate(rows_by(clusters)):
-            names = ", ".join(groups.columns[groups.by][rows].astype(str))
-            log.info(f"Cluster {number} holds {groups.by} {names}.")
-    if groups.summary:
-        log.info(groups.summary)

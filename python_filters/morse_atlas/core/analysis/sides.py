@@ -22,12 +22,14 @@ class Sides:
     from_images: the sides were found from the images, so a test of these would be circular.
     numbers: each member's value, if the comparison is by a number. The sides are then the images
         that a linear fit gives one standard deviation above and below its mean.
+    caveat: a clause that must stand beside any p-value of these sides.
     """
 
     signs: np.ndarray
     names: tuple[str, str]
     from_images: bool = False
     numbers: np.ndarray | None = None
+    caveat: str = ""
 
     def __post_init__(self) -> None:
         for sign, name in zip((1, -1), self.names, strict=True):
@@ -47,7 +49,7 @@ class Sides:
         return replace(self, signs=self.signs[rows], numbers=numbers)
 
     def weights(self) -> np.ndarray:
-        """(side, member): what gives each side's image from those of members that are all used."""
+        """Return the (side, member) weights of each side's image. All members must be used."""
         if self.numbers is None:
             return (self.signs == [[1], [-1]]) / np.c_[list(self.sizes)]
         scores = (self.numbers - self.numbers.mean()) / self.numbers.std()
@@ -59,13 +61,15 @@ def has_value(column: np.ndarray) -> np.ndarray:
 
 
 def is_usable(columns: MemberTable) -> np.ndarray:
-    """False for the members that hold no data."""
+    """Return False for the members that hold no data."""
     has_gaps = "NoData" in columns.named("measure")
     return columns["NoData"] == 0 if has_gaps else np.ones(len(columns["MemberId"]), bool)
 
 
 def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
-    column = column_named(columns, by := settings.by)
+    if not (by := settings.by):
+        raise AtlasError(f"Say which column to compare by, with --by: {listing(columns)}.")
+    column = column_named(columns, by)
     is_known = has_value(column) & is_usable(columns)
     if is_cluster := by == "Cluster" and columns.roles[by] == "measure":
         is_known &= column >= 0  # The others are in no group.
@@ -88,15 +92,11 @@ def sides_by(columns: MemberTable, settings: SideSettings) -> Sides:
     signs = np.isin(column, values[side]).astype(np.int8) - np.isin(column, values[against])
     names = _name(by, values[side]), _name(by, values[against])
     sides = Sides(signs * is_known, names, columns.roles[by] == "measure")
-    if (
-        not sides.from_images
-        and min(side.sum(), against.sum()) > 1
-        and _are_clusters(columns, sides)
-    ):
-        log.warning(
-            "These sides are the map's clusters. If you took them from the map, the p-value is no"
-            " test: any clusters differ."
+    if min(side.sum(), against.sum()) > 1 and _are_clusters(columns, sides):
+        caveat = (
+            "but these sides are the map's clusters, so if you took them from it that is no test"
         )
+        return replace(sides, caveat=caveat)
     return sides
 
 

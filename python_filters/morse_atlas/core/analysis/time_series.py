@@ -1,6 +1,7 @@
 """What each series of a map does in time: its change, its key frames and its period."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,19 +12,22 @@ from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, progress
+from morse_atlas.core.results import Result
 from morse_atlas.core.tables import Columns, beside, rows_with_ids, stacked, take_rows
 from morse_atlas.core.threads import one_blas_thread
 from morse_atlas.core.time.lags import lag_curve, usual_step
 from morse_atlas.core.time.periods import LEVEL, period_of
 from morse_atlas.core.time.phases import phases_of
 from morse_atlas.core.time.series import rows_by, series_of
+from morse_atlas.core.units import Units
 
 _PERIOD_COLUMNS = ("Period", "PeriodTime", "Phase")
+_MAX_PICTURED = 12
 _KEY_FRAME_TOLERANCE = 0.05  # Of a series' drift: no key frame is added for a smaller error.
 
 
-@dataclass(frozen=True, eq=False)
-class TimeAnalysis:
+@dataclass(frozen=True, eq=False, repr=False)
+class TimeAnalysis(Result):
     """Four tables. Distances are Euclidean, in latent space.
 
     columns: the members of each series, by time, with Track (its number), Change (the distance from
@@ -34,25 +38,31 @@ class TimeAnalysis:
         tells the ones since the key frame before.
     """
 
+    step = "time"
+    dimensions: ClassVar = {"Lag": "time"}
+
     columns: MemberTable
     lags: Columns
     periods: Columns
     events: Columns
-    provenance: Provenance
-    made_from: Latents
 
     @property
     def key_frames(self) -> MemberTable:
         return self.columns.take(self.columns["KeyFrame"] == 1)
 
     @property
+    def tables(self) -> dict[str, Columns]:
+        others = {"lags": self.lags, "periods": self.periods, "events": self.events}
+        return {"steps": self.columns, "frames": self.key_frames, **others}
+
+    @property
+    def pictured(self) -> np.ndarray:
+        keys = self.key_frames
+        return keys["MemberId"][keys["Track"] == 0][:_MAX_PICTURED]
+
+    @property
     def summary(self) -> str:
         return _summary(self.periods["Period"], self.periods["PeriodTime"], self.provenance)
-
-
-def time_unit(provenance: Provenance) -> str:
-    """As the input names it, such as hours; empty if it does not."""
-    return provenance.of("fields").get("time_units", "").partition(" since ")[0]
 
 
 def analyse_time(latents: Latents, settings: TimeSettings) -> TimeAnalysis:
@@ -79,7 +89,9 @@ def analyse_time(latents: Latents, settings: TimeSettings) -> TimeAnalysis:
     provenance = latents.provenance.after("time", settings.as_dict())
     if events := _events(latents, columns):
         columns = columns.with_measures({"Events": _events_before_key_frames(columns, events)})
-    return TimeAnalysis(columns, stacked(curves), periods, events, provenance, latents)
+    return TimeAnalysis(
+        columns, stacked(curves), periods, events, provenance=provenance, made_from=latents
+    )
 
 
 def _events(latents: Latents, columns: MemberTable) -> Columns:
@@ -175,9 +187,8 @@ def _summary(steps: np.ndarray, times: np.ndarray, provenance: Provenance) -> st
     text = f"The period is {_span(steps[found], '.1f')} steps"
     if not np.allclose(steps[found], times[found]):
         form = ".4g" if times[found].max() < 1000 else ",.0f"
-        text += (
-            f", or {_span(times[found], form)} {time_unit(provenance) or 'in the units of Time'}"
-        )
+        unit = Units.of(provenance).time or "in the units of Time"
+        text += f", or {_span(times[found], form)} {unit}"
     return text + f", in {found.sum():,} of {len(steps):,} series" * (len(steps) > 1) + "."
 
 

@@ -10,7 +10,7 @@ from morse_atlas.core.fields.collection import MAX_SAMPLES, Collection, Stack, S
 from morse_atlas.core.fields.fill_values import with_holes
 from morse_atlas.core.fields.means import Means
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.parameters import Auto
+from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.reporting import log
 from morse_atlas.core.time.lags import usual_step
 from morse_atlas.core.time.periods import period_of
@@ -28,10 +28,10 @@ class _Anomalies(StandIn):
     ) -> None:
         super().__init__(stack)
         self.path, self.linked, self.threadsafe = stack.path, stack.linked, stack.threadsafe
-        self._stack, self._means, self._places, self._mask_value = stack, means, places, mask_value
+        self.source, self._means, self._places, self._mask_value = stack, means, places, mask_value
 
     def read(self, indices: np.ndarray) -> np.ndarray:
-        fields = with_holes(self._stack.read(indices), self._mask_value)
+        fields = with_holes(self.source.read(indices), self._mask_value)
         anomalies = np.empty_like(fields)
         for anomaly, field, (part, phase) in zip(
             anomalies, fields, self._places[indices], strict=True
@@ -84,6 +84,24 @@ def anomalies_of(
     }
     provenance = collection.provenance.after("fields", used | {"mask_value": mask_value})
     return replace(collection, stacks=stacks, provenance=provenance, subtracted=means)
+
+
+def masked_once(
+    collection: Collection, mask_value: float | Auto
+) -> tuple[Collection, float | Auto]:
+    """Return the fields, and the mask value that is still to be applied to what they read.
+
+    A mask value means the values as they are stored. So anomalies get it before the subtraction,
+    and none after it: NaN masks nothing.
+    """
+    if collection.subtracted is None:
+        return collection, mask_value
+    used = collection.provenance.of("fields")
+    if mask_value not in (AUTO, used["mask_value"]) and not math.isnan(mask_value):
+        stacks = [s.source if isinstance(s, _Anomalies) else s for s in collection.stacks]
+        means = collection.subtracted if used.get("subtract_from") else used["subtract"]
+        collection = anomalies_of(replace(collection, stacks=stacks), means, mask_value)
+    return collection, math.nan
 
 
 def _part_names(columns: MemberTable) -> np.ndarray:

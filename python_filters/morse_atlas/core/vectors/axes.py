@@ -7,7 +7,7 @@ import numpy as np
 
 from morse_atlas.core.vectors.neighbours import sample_rows, standardized
 
-_AXES, _AXES_SAMPLE = 50, 5000  # As Kobak and Berens (2019) advise for t-SNE.
+AXES, _AXES_SAMPLE = 50, 5000  # As Kobak and Berens (2019) advise for t-SNE.
 _ROUND_OFF = 1e-12  # Of the largest variance.
 
 
@@ -43,5 +43,5 @@ def pca(latents: np.ndarray, fitted_to: np.ndarray, dimensions: int) -> np.ndarr
 def main_scores(latents: np.ndarray) -> np.ndarray:
     """Latents on their leading principal axes, in float64 and in units of their spread."""
     scaled = standardized(latents.astype(np.result_type(latents.dtype, np.float32), copy=False))
-    scores = pca(scaled, scaled[sample_rows(len(scaled), _AXES_SAMPLE)], _AXES)
+    scores = pca(scaled, scaled[sample_rows(len(scaled), _AXES_SAMPLE)], AXES)
     return scores[:, : max(np.count_nonzero(scores.any(axis=0)), 1)]

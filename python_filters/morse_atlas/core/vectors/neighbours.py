@@ -37,5 +37,20 @@ def nearest(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[np.nda
     return NearestNeighbors(n_neighbors=min(count, len(points))).fit(points).kneighbors(queries)
 
 
+def nearest_rows(queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Return the row of each query's nearest point."""
+    parts = squared_distances(standardized(queries, points), standardized(points))
+    return np.concatenate([squares.argmin(axis=1) for _, squares in parts])
+
+
+def rows_like(vectors: np.ndarray, picked: np.ndarray, count: int) -> np.ndarray:
+    """Return the other rows that are nearest to any of the picked rows, the nearest first."""
+    scaled = standardized(vectors)
+    parts = squared_distances(scaled, scaled[picked])
+    gaps = np.concatenate([squares.min(axis=1) for _, squares in parts])
+    others = np.setdiff1d(np.arange(len(vectors)), picked)
+    return others[np.argsort(gaps[others], kind="stable")[:count]]
+
+
 def sample_rows(count: int, most: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).permutation(count)[:most])

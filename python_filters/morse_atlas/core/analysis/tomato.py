@@ -1,0 +1,57 @@
+"""Clusters as the persistent peaks of the density: ToMATo (Chazal, Guibas, Oudot, Skraba 2013).
+
+It is the Morse complex of the log density on the neighbour graph, simplified by persistence.
+"""
+
+import math
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+_NEIGHBOURS = 40
+# A density is that within the k-th neighbour's distance, and a peak must persist for z errors.
+_WIDE_Z = 3.5  # With k the root of the count. It misses clusters of under k members.
+_NARROW_K, _NARROW_Z = 8, 6  # So small a k is noisy, and would cut long curves at the wide z.
+
+
+def peak_labels(distances: np.ndarray, axes: int) -> np.ndarray:
+    """Return the row of each point's peak, from the positive distances of points on so many axes.
+
+    Of the results for a wide and a narrow density, it is the one with more clusters.
+    """
+    count = len(distances)
+    if count < 4:
+        return np.zeros(count, int)
+    others = distances + np.diag(np.full(count, np.inf))
+    neighbours = np.argpartition(others, most := min(_NEIGHBOURS, count - 1), axis=1)[:, :most]
+    lengths = np.take_along_axis(others, neighbours, axis=1)
+    wide = min(max(round(math.sqrt(count)), 3), most)
+    scales = [(wide, _WIDE_Z), (_NARROW_K, _NARROW_Z)][: 1 + (wide > _NARROW_K)]
+    found = (_persistent_peaks(neighbours, lengths, axes, k, z) for k, z in scales)
+    return max(found, key=lambda peaks: len(np.unique(peaks)))
+
+
+def _persistent_peaks(
+    neighbours: np.ndarray, lengths: np.ndarray, axes: int, k: int, z: float
+) -> np.ndarray:
+    """Merge each peak that stands less than z errors above its saddle into the higher one."""
+    radii, inner = np.log(np.sort(lengths, axis=1)[:, [k - 1, k // 2 - 1]]).T
+    # The log density is -dimension * radii, and a difference of two has the error sqrt(2 / k).
+    one_over_dimension = max(np.median(radii - inner) / math.log(k / (k // 2)), 1 / axes)
+    least_persistence = z * math.sqrt(2 / k) * one_over_dimension
+    # An edge is no denser than its ends or its length allow, as in HDBSCAN. Among equals the
+    # shortest comes first, so that a point follows its nearest denser neighbour.
+    levels = np.maximum(np.maximum(radii[:, np.newaxis], radii[neighbours]), np.log(lengths))
+    order = np.lexsort((lengths.ravel(), levels.ravel()))
+    starts, ends = order // neighbours.shape[1], neighbours.ravel()[order]
+    graph = csr_matrix((np.arange(len(order)) + 1.0, (starts, ends)), (len(radii),) * 2)
+    edges = np.sort(minimum_spanning_tree(graph).data).astype(int) - 1
+    peaks = np.arange(len(radii))
+    for start, end, saddle in zip(
+        starts[edges], ends[edges], levels.flat[order[edges]], strict=True
+    ):
+        higher, lower = sorted((peaks[start], peaks[end]), key=radii.__getitem__)
+        if saddle - radii[lower] < least_persistence:
+            peaks[peaks == lower] = higher
+    return peaks

@@ -1,0 +1,1 @@
+"""What the latents say of a member: its label, and which others are like it."""
