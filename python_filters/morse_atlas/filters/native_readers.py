@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,16 +16,9 @@ from morse_atlas.core.reporting import log
 from morse_atlas.filters.convert import add_columns
 from morse_atlas.filters.upstream import connections_upstream, fetcher, source_of
 from morse_atlas.readers.file_errors import errors_naming
-from morse_atlas.readers.formats.vtk_files import READERS
 from morse_atlas.readers.vtk_data import IN_DEGREES, UPSIDE_DOWN, columns_of
 
 _MIN_FILL = 1e19
-
-# VTK takes a class for its base for good if Python meets it before its module, as it would
-# ParaView's readers up the pipeline. Our own reader could then no longer make one.
-for _module in {"NetCDF", *(module for module, *_ in READERS.values())}:
-    with suppress(ImportError):
-        import_module(f"vtkmodules.vtkIO{_module}")
 
 
 class _Stated(NamedTuple):

@@ -64,8 +64,4 @@ def geometry_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorithmOu
 def source_of(connection: vtkAlgorithmOutput) -> vtkAlgorithm:
     """The reader or source at the head of the pipeline."""
     source = [*connections_upstream(connection)][-1].GetProducer()
-    if not source.IsA("vtkMetaReader"):
-        return source
-    import vtkmodules.vtkIONetCDF  # noqa: F401 (or that reader would lack its own methods)
-
-    return source.GetReader()
+    return source.GetReader() if source.IsA("vtkMetaReader") else source

@@ -10,10 +10,12 @@ from morse_atlas.plugin.map_views import follow_maps, follow_members
 from morse_atlas.plugin.picture_views import fit_picture
 from morse_atlas.plugin.session import before_each_render
 from morse_atlas.plugin.thresholds import offer_thresholds
+from morse_atlas.plugin.vtk_classes import import_vtk_classes
 
 
 @cache  # ParaView may load the plugin more than once.
 def attach_hooks() -> None:
+    import_vtk_classes()
     connect_buttons()
     give_first_looks()
     follow_selections()
