@@ -209,7 +209,7 @@ def test_real_ocean(data):
 
 def test_the_nodes_of_a_mesh_are_no_axis_of_a_grid():
     nodes = {"lon": ("n", np.arange(8.0), EAST), "lat": ("n", np.arange(8.0), NORTH)}
-    with pytest.raises(ma.AtlasError, match="'n' lists scattered points"):
+    with pytest.raises(ma.AtlasError, match="lists scattered points"):
         ma.read_fields(write("a.nc", **nodes, f=("time level n", FIELDS)))
 
 

@@ -86,7 +86,7 @@ def test_a_label_file_may_have_its_own_time(label, name, kept_as):
 
 def test_members_without_times_may_get_them(label):
     columns = label("Time,Run\n0,a\n5,a\n0,b\n5,b\n", {})
-    assert columns.named("time") == ["Time"] and columns.named("label") == ["Run"]
+    assert columns.named("time") == ["Time"] and columns.named("run") == ["Run"]
 
 
 @pytest.mark.parametrize(
@@ -184,6 +184,5 @@ def test_labels_change_no_role(tmp_path, key, name):
     assert both.roles == plain.roles | {name: "label"}
 
 
-def test_members_without_runs_may_get_them(label):
-    assert label("run,kind\n1,a\n1,a\n2,b\n2,b\n").named("run") == ["run"]
-    assert label("run_,kind\n1,a\n1,a\n2,b\n2,b\n").named("run") == []
+def test_labels_do_not_split_the_runs_that_there_are(label):
+    assert label("run,kind\n1,a\n1,a\n2,b\n2,b\n", {"Source": [0] * 4}).named("run") == ["Source"]

@@ -31,14 +31,14 @@ def test_numpy_files_are_a_stack_or_a_series(tmp_path):
     assert np.array_equal(values, VOLUMES) and fields.columns["Time"].tolist() == [0, 1]
 
 
-def test_netcdf_levels_ascend_in_any_stored_order(tmp_path):
+def test_netcdf_levels_rise_in_any_stored_order(tmp_path):
     depth = xr.Variable("depth", [50.0, 20, 10, 5, 0], {"units": "m", "positive": "down"})
     array = xr.DataArray(
         VOLUMES, {"depth": depth, "time": [3, 4]}, ("time", "depth", "y", "x"), "t"
     )
     array.transpose("time", "y", "x", "depth").to_netcdf(tmp_path / "sea.nc")
     fields, values = members(tmp_path / "sea.nc")
-    assert np.array_equal(values, VOLUMES[:, ::-1]) and far_corner(fields) == [6, 5, 50]
+    assert np.array_equal(values, VOLUMES) and far_corner(fields) == [6, 5, 0]
     assert [*fields.columns] == ["MemberId", "Time"]
 
 

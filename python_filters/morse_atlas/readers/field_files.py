@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import Stack, StandIn
+from morse_atlas.core.fields.collection import Stack, StandIn, opened
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.file_errors import describe_content, errors_naming
 from morse_atlas.readers.formats import vtk_files
@@ -97,10 +97,10 @@ def _stamps(paths: Iterable[Path]) -> Stamps:
 class Opener:
     """Opens the files of one collection, whose VTK data share one allowance of memory."""
 
-    def __init__(self, settings: FieldSettings) -> None:
-        self._settings = settings
+    def stacks(self, entry: Entry, settings: FieldSettings) -> Sequence[Stack]:
+        return opened(partial(self._stacks, entry), settings)
 
-    def stacks(self, entry: Entry) -> Sequence[Stack]:
+    def _stacks(self, entry: Entry, settings: FieldSettings) -> Sequence[Stack]:
         with errors_naming(path := entry.path):
             stamps = _stamps(paths := [path, *entry.pieces])
             if not (kind := kind_of(path)):
@@ -109,12 +109,12 @@ class Opener:
             if kind in FORMATS:
                 module, name = FORMATS[kind].split()
                 read = getattr(import_module(f"{__package__}.formats.{module}"), f"{name}_stacks")
-                stacks = read(path, self._settings)
+                stacks = read(path, settings)
                 stamps |= _stamps(stacks[0].linked)
             else:
                 stamps |= _stamps(part for path in paths for part in vtk_files.parts_of(path))
                 file = vtk_files.VtkFile(paths, kind)
-                stacks = self._steps.stacks(file, file.times, file.reader_name)
+                stacks = self._steps.stacks(file, file.times, file.reader_name, settings)
         return [_FileStack(path, stamps, stack) for stack in stacks]
 
     @cached_property
@@ -122,4 +122,4 @@ class Opener:
         vtk_files.require_vtk("vtkCommonCore")
         from morse_atlas.readers.vtk_stacks import Steps
 
-        return Steps(self._settings, use_active=False)
+        return Steps(use_active=False)

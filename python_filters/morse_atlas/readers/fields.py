@@ -49,10 +49,10 @@ def open_inputs(
     made = {name: stack for name in names if (stack := generated(name))}
     found = series_in([name for name in names if name not in made])
     entries = [(series, entry) for series in found for entry in series.index.entries]
-    opener, files = Opener(settings), []
+    opener, files = Opener(), []
     with _each_message_once():
         for series, entry in entries:
-            files.append(File(entry, opener.stacks(entry), series, series.name))
+            files.append(File(entry, opener.stacks(entry, settings), series, series.name))
             progress("Opening files", len(files), len(entries))
     stacks = [stack for file in files for stack in file.stacks]
     if files and not as_stored:
@@ -66,10 +66,7 @@ def open_inputs(
         collection = as_volumes(collection, settings.spacing_z) if settings.volumes else collection
         log.info(_summary_of_reading(collection))
     paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
-    used: dict[str, Any] = {"file_names": paths}
-    if len(units := {stack.clock[0] for stack in stacks if stack.clock}) == 1 and any(units):
-        used["time_units"] = units.pop()
-    return replace(collection, provenance=Provenance().after("fields", used))
+    return replace(collection, provenance=Provenance().after("fields", {"file_names": paths}))
 
 
 def _each_message_once() -> AbstractContextManager[None]:
@@ -127,12 +124,25 @@ def prepared(
     if not {*collection.columns.named("run")} > {"Source"}:  # Else each source has its own runs.
         roles = with_independent_members(collection.columns.roles)
         collection = collection.with_columns(MemberTable({}, roles))
-    used = fields.as_dict() | crops.as_dict() | labels.as_dict()
+    used = fields.as_dict() | crops.as_dict() | labels.as_dict() | _stated(collection)
     collection = replace(collection, provenance=collection.provenance.after("fields", used))
     collection = (
         _labelled(collection, Path(labels.labels).expanduser()) if labels.labels else collection
     )
     return _less_means(collection, options, means)
+
+
+def _stated(collection: Collection) -> dict[str, Any]:
+    """Return the name and the units of the fields, as far as all of them agree."""
+    stacks = collection.stacks
+    stated: dict[str, set[Any]] = {
+        "time_units": {stack.clock[0] for stack in stacks if stack.clock},
+        "length_units": {stack.length_units for stack in stacks},
+        "field_units": {stack.units for stack in stacks},
+        "field_name": {stack.name for stack in stacks},
+        "is_spherical": {stack.geometry(0).is_spherical for stack in stacks},
+    }
+    return {key: values.pop() for key, values in stated.items() if len(values) == 1 and any(values)}
 
 
 def _less_means(
@@ -141,6 +151,8 @@ def _less_means(
     anomalies = settings_from(AnomalySettings, dict(options))
     if means is None and anomalies.subtract_from:
         means = stored_means(Path(anomalies.subtract_from).expanduser())
+        used = {"subtract_from": anomalies.subtract_from}
+        collection = replace(collection, provenance=collection.provenance.after("fields", used))
     if means is None and anomalies.subtract == "none":
         return collection
     from morse_atlas.core.fields.anomalies import anomalies_of

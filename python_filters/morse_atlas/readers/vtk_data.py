@@ -100,6 +100,11 @@ def values_of(data: vtkDataSet, name: str, on_cells: bool, carried: Callable) ->
     return values
 
 
+def units_of(data: vtkDataSet, name: str, on_cells: bool) -> str:
+    array = data.GetAttributes(int(on_cells)).GetArray(name)
+    return (array.HasInformation() and array.GetInformation().Get(array.UNITS_LABEL())) or ""
+
+
 def stored_time(data: vtkDataObject) -> dict[str, float]:
     """The column Time, from field data as ParaView, OpenFOAM and VisIt write it."""
     arrays = [data.GetFieldData().GetArray(name) for name in ("TimeValue", "TIME")]

@@ -5,7 +5,7 @@ VTK's probe filter samples them. A mesh that is a grid in all but name keeps its
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,19 +15,20 @@ from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkDataSet, vtkGenericCell, vtkImageData
 from vtkmodules.vtkFiltersExtraction import vtkExtractCellsByType
+from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter
 
 from morse_atlas.core.errors import AtlasError, size_text
-from morse_atlas.core.fields.decoding import lazy
+from morse_atlas.core.fields.decoding import labelled, lazy
 from morse_atlas.core.fields.orientation import plane_axes
+from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.surfaces import Surface, even_axes
 from morse_atlas.core.reporting import log
 from morse_atlas.readers import vtk_data
 from morse_atlas.readers.vtk_data import Marks, marked, points_of
 from morse_atlas.readers.vtk_grids import on_grid
 
-_SAMPLES_PER_CELL = 4
-_SAMPLE_LIMITS = {2: (256**2, 2048**2), 3: (64**3, 160**3)}  # By the dimension.
-_MIN_ACROSS = 16
 _FLAT_WITHIN = 0.02  # Of a surface's size, or of a slab's thickness.
+_MERGED_WITHIN = 1e-9
 _SAME_WITHIN = 1e-5  # Of the mesh's size: coordinates that lie on one grid line.
 
 
@@ -78,22 +79,34 @@ def one_mesh(pieces: Sequence[vtkDataSet]) -> Any:
 
 
 class Mesh:
-    """What `one_mesh` gives. Unless it is solid, its coordinates are turned so that z = 0."""
+    """What `one_mesh` gives. If it is flat, its coordinates are turned so that z = 0."""
 
-    def __init__(self, data: vtkDataSet, volumes: bool = False) -> None:
+    def __init__(self, data: vtkDataSet, settings: FieldSettings) -> None:
         self.data, self.points = data, points_of(data).astype(float)
-        centres = self._centres if dimension_of(data) == 3 else None
-        self.dimensions, self.frame = 3 if volumes and centres is not None else 2, np.eye(3)[::-1]
-        self.heights = []
-        if self.dimensions == 2:
-            self.frame = _frame(self.points, centres)
-            self.points = self.points @ self.frame[::-1].T
-            height = np.mean(self.points[:, 2] if centres is None else centres @ self.frame[0])
-            self.points[:, 2] = 0 if centres is None else self.points[:, 2] - height
-            self.heights = [np.array([height])]
+        self._on_vertices = settings.on_vertices
         # The points of all cells in a row, and where each cell starts in that row.
         self.corners = vtk_to_numpy(data.GetCells().GetConnectivityArray())
         self.starts = vtk_to_numpy(data.GetCells().GetOffsetsArray())
+        self._used = np.flatnonzero(np.bincount(self.corners))
+        centres = self._centres if dimension_of(data) == 3 else None
+        self._is_surface = centres is None
+        self.dimensions = 3 if settings.volumes and centres is not None else 2
+        self.frame, self.heights = np.eye(3)[::-1], []
+        if self.dimensions == 2:
+            self.frame = _frame(self.points[self._used], centres)
+        if self.dimensions == 2 and len(self.frame):
+            self.points = self.points @ self.frame[::-1].T
+            flat = self.points[self._used, 2] if centres is None else centres @ self.frame[0]
+            self.points[:, 2] = 0 if centres is None else self.points[:, 2] - flat.mean()
+            self.heights = [np.array([flat.mean()])]
+
+    @cached_property
+    def _surface(self) -> tuple[Surface, np.ndarray]:
+        """Its triangles, and the point of each vertex. Points that coincide are one vertex."""
+        (bare := self.data.NewInstance()).CopyStructure(self.data)
+        split = filtered(vtkDataSetTriangleFilter(), bare).GetCells().GetConnectivityArray()
+        parts = points_of(self.data).astype(float), vtk_to_numpy(split).astype(int)
+        return _merged(*(part.tobytes() for part in parts))
 
     @cached_property
     def _centres(self) -> np.ndarray:
@@ -114,7 +127,12 @@ class Mesh:
             order, owners = np.argsort(~is_ghost, kind="stable"), np.empty_like(self._places)
             owners[self._places[order]] = order  # The last one at each place wins.
             values = np.where(is_ghost[:, np.newaxis], values[owners[self._places]], values)
-        lattice = self._lattice(on_cells)
+        lattice = self._lattice(on_cells) if len(self.frame) else None
+        if not len(self.frame) or (self._on_vertices and self._is_surface and not lattice):
+            surface, kept = self._surface
+            values = (self._at_points(values) if on_cells else values)[kept]
+            stated = {"surface": ("vertex", surface)}
+            return labelled(xr.Variable(("vertex", "component"), values, stated), {}, name)
         zyx = [*self.heights, *(lattice[1] if lattice else self._grid)]
         shape = *map(len, zyx), values.shape[1]
         if lattice:
@@ -124,8 +142,9 @@ class Mesh:
             log.info(f"The mesh is sampled on {size} points; outside it is a hole.")
             sampled = partial(self._sampled, values, on_cells, shape)
             field = lazy(shape, np.result_type(values.dtype, "f4"), sampled)
+        placed = {"grid_origin": np.zeros(3), "grid_directions": self.frame}
         return on_grid(
-            name, field, zyx, {"grid_origin": np.zeros(3), "grid_directions": self.frame}
+            name, field, zyx, placed | {"is_resampled": self._is_surface and not lattice}
         )
 
     def _at_points(self, values: np.ndarray) -> np.ndarray:
@@ -143,7 +162,7 @@ class Mesh:
     def _lattice(self, on_cells: bool) -> tuple[np.ndarray, Sequence[np.ndarray]] | None:
         """If the samples fill a rectilinear grid: which one is at each node, and its axes."""
         places = self._centres @ self.frame[::-1].T if on_cells else self.points
-        used = np.arange(len(places)) if on_cells else np.flatnonzero(np.bincount(self.corners))
+        used = np.arange(len(places)) if on_cells else self._used
         axes, at = zip(*map(_lines, places[used, : self.dimensions].T[::-1]), strict=True)
         if min(shape := [*map(len, axes)]) < 2 or math.prod(shape) > len(used):
             return None
@@ -156,20 +175,16 @@ class Mesh:
 
     @cached_property
     def _grid(self) -> list[np.ndarray]:
-        """The centres of equal squares or cubes that fill the mesh's bounds, with x last."""
-        wanted = _SAMPLES_PER_CELL * self.data.GetNumberOfCells()
-        points = self.points[:, : self.dimensions]
-        low, sides = points.min(axis=0), np.ptp(points, axis=0)
-        step = (sides.prod() / np.clip(wanted, *_SAMPLE_LIMITS[self.dimensions])) ** (
-            1 / self.dimensions
-        )
-        counts = np.maximum(np.rint(sides / step), _MIN_ACROSS)
-        return [low[k] + (np.arange(n) + 0.5) * sides[k] / n for k, n in enumerate(counts)][::-1]
+        """The centres of equal squares or cubes that fill the cells' bounds, with x last."""
+        points = self.points[self._used, : self.dimensions]
+        return even_axes(points.min(axis=0), np.ptp(points, axis=0), self.data.GetNumberOfCells())
 
     def _sampled(self, values: np.ndarray, on_cells: bool, shape: tuple, key: tuple) -> np.ndarray:
         # Near the origin, since map coordinates would leave the probe's tolerance few digits.
         xyz, source, points = self._grid[::-1], self.data.NewInstance(), vtkPoints()
-        points.SetData(numpy_to_vtk(self.points - [*(at[0] for at in xyz), 0][:3], deep=True))
+        places = np.zeros_like(self.points)  # The tolerance also grows with a far, unused point.
+        places[self._used] = self.points[self._used] - [*(at[0] for at in xyz), 0][:3]
+        points.SetData(numpy_to_vtk(places, deep=True))
         source.CopyStructure(self.data)
         source.SetPoints(points)
         # Left as it is, each cell would be a plateau.
@@ -185,6 +200,20 @@ class Mesh:
         return field.reshape(shape)[key]
 
 
+@lru_cache(2)  # The steps of a series repeat their mesh.
+def _merged(places: bytes, corners: bytes) -> tuple[Surface, np.ndarray]:
+    points, triangles = np.frombuffer(places).reshape(-1, 3), np.frombuffer(corners, int)
+    used = np.flatnonzero(np.bincount(triangles))
+    # The two sides of a seam differ by round-off.
+    keys = np.rint(points[used] / (_MERGED_WITHIN * np.ptp(points[used], axis=0).max())).astype(int)
+    _, firsts, twins = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    kept, vertices = np.sort(firsts), np.zeros(len(points), np.int32)
+    vertices[used] = np.searchsorted(kept, firsts[twins.ravel()])
+    triangles = vertices[triangles].reshape(-1, 3)
+    triangles = triangles[np.all(triangles != np.roll(triangles, 1, axis=1), axis=1)]
+    return Surface(points[used[kept]], triangles), used[kept]
+
+
 def _lines(coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct coordinates, but for round-off, and which of them each one is."""
     values, places = np.unique(coordinates, return_inverse=True)
@@ -193,7 +222,7 @@ def _lines(coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _frame(points: np.ndarray, centres: np.ndarray | None) -> np.ndarray:
-    """As rows: the normal of a mesh's plane, and its y and x directions.
+    """As rows: the normal of a mesh's plane, and its y and x directions. A curved surface has none.
 
     centres: those of a solid mesh's cells, which lie in one plane if it is one cell thick.
     """
@@ -204,11 +233,10 @@ def _frame(points: np.ndarray, centres: np.ndarray | None) -> np.ndarray:
     if centres is None:  # Of a long strip, the width counts.
         depths = np.full(4, np.median(depths[:3]))
     is_flat = np.ptp(flat @ normals.T, axis=0) <= _FLAT_WITHIN * depths
+    if centres is None and depths.all() and not is_flat.any():
+        return np.zeros((0, 3))
     if not is_flat.any() or not depths.all():
-        raise AtlasError(
-            "The mesh is neither flat nor one cell thick. Set volumes, or use Slice first, or"
-            " for terrain, Transform with a Scale of 0 in z."
-        )
+        raise AtlasError("The mesh is neither flat nor one cell thick. Set volumes, or use Slice.")
     normal = normals[is_flat.argmax()]
     across = np.linalg.svd(normal[np.newaxis])[2][1:]
     right, up = np.eye(3)[plane_axes(*across)]

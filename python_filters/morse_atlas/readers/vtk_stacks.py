@@ -10,11 +10,18 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.choice import Candidate, chosen
-from morse_atlas.core.fields.collection import Stack, StandIn
+from morse_atlas.core.fields.collection import Stack, StandIn, opened
 from morse_atlas.core.fields.labelled_stack import LabelledStack
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.reporting import muted, progress
-from morse_atlas.readers.vtk_data import Marks, block_columns, columns_of, is_grid, stored_time
+from morse_atlas.readers.vtk_data import (
+    Marks,
+    block_columns,
+    columns_of,
+    is_grid,
+    stored_time,
+    units_of,
+)
 from morse_atlas.readers.vtk_grids import grid_array
 from morse_atlas.readers.vtk_meshes import Mesh
 from morse_atlas.readers.vtk_pieces import members_of
@@ -35,7 +42,7 @@ class Steps:
     use_active: among several arrays, take a Calculator's result or the active scalars.
     """
 
-    def __init__(self, settings: FieldSettings, use_active: bool) -> None:
+    def __init__(self, settings: Any = None, use_active: bool = False) -> None:
         self._settings, self._use_active = settings, use_active
         self._room = KEPT_KIB
         self._recent: tuple[Any, list[Stack]] = None, []
@@ -43,46 +50,51 @@ class Steps:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_recent": (None, [])}
 
-    def stacks(self, fetch: Fetch, times: Sequence[float | None], reader: str) -> list[Stack]:
+    def stacks(
+        self, fetch: Fetch, times: Sequence[float | None], reader: str, settings: Any = None
+    ) -> list[Stack]:
         """reader: the name of the class that the data come from."""
         stacks: list[Stack] = []
         for done, time in enumerate(times):
             if len(times) > 1:
                 progress("Reading time steps", done, len(times))
-            data, step = fetch(time), (partial(fetch, time), reader)
-            self._room -= data.GetActualMemorySize()
-            if not (found := list(self._stacks_in(data, reader))):
-                raise AtlasError("It holds no grid or mesh. Check its reader or file.")
-            self._recent = step, found
-            for block, stack in enumerate(found):
-                if time is not None:  # A filter may have shifted the time that the file stores.
-                    stack.set_time(time)
-                stacks.append(_Step(self, step, block, stack, self._room > 0))
+            stacks += opened(partial(self._step, fetch, time, reader), settings or self._settings)
         return stacks
 
-    def again(self, step: tuple[Callable[[], vtkDataObject], str]) -> list[Stack]:
+    def _step(
+        self, fetch: Fetch, time: float | None, reader: str, settings: FieldSettings
+    ) -> list[Stack]:
+        data, step = fetch(time), (partial(fetch, time), reader, settings)
+        self._room -= data.GetActualMemorySize()
+        if not (found := list(self._stacks_in(data, reader, settings))):
+            raise AtlasError("It holds no grid or mesh. Check its reader or file.")
+        self._recent = step, found
+        for stack in found if time is not None else ():
+            stack.set_time(time)  # A filter may have shifted the time that the file stores.
+        return [_Step(self, step, k, stack, self._room > 0) for k, stack in enumerate(found)]
+
+    def again(self, step: tuple[Callable[[], vtkDataObject], str, FieldSettings]) -> list[Stack]:
         if self._recent[0] is not step:
             with muted():
-                self._recent = step, list(self._stacks_in(step[0](), step[1]))
+                self._recent = step, list(self._stacks_in(step[0](), *step[1:]))
         return self._recent[1]
 
-    def _stacks_in(self, data: vtkDataObject, reader: str) -> Iterator[Stack]:
-        blocks = members_of(data, bool(_OF_ONE_DOMAIN.search(reader)), self._settings.array)
+    def _stacks_in(self, data: Any, reader: str, settings: FieldSettings) -> Iterator[Stack]:
+        blocks = members_of(data, bool(_OF_ONE_DOMAIN.search(reader)), settings.array)
         described = [
             stored_time(data) | block_columns(name, number, pieces[0], alone=len(blocks) == 1)
             for number, (name, pieces) in enumerate(blocks)
         ]
         are_steps = len({columns.get("Time") for columns in described}) == len(blocks) > 1
         for (_, pieces), columns in zip(blocks, described, strict=True):
-            array = (
-                partial(grid_array, pieces)
-                if is_grid(pieces[0])
-                else Mesh(pieces[0], self._settings.volumes).array
-            )
+            is_mesh = not is_grid(pieces[0])
+            array = Mesh(pieces[0], settings).array if is_mesh else partial(grid_array, pieces)
             # OpenFOAM's reader makes up point data from the cells' values.
             candidates, on_cells = self._candidates(pieces[0], cells_first="OpenFOAM" in reader)
-            names = chosen(candidates, self._settings)
-            stack = LabelledStack([array(name, on_cells[name]) for name in names], self._settings)
+            arrays = [array(name, on_cells[name]) for name in chosen(candidates, settings)]
+            for own in arrays:
+                own.attrs["units"] = units_of(pieces[0], str(own.name), on_cells[own.name])
+            stack = LabelledStack(arrays, settings)
             stack.describe(columns)
             stack.clock = stack.clock or (("", "") if "Time" in columns else None)
             stack.roles |= {"Block": "identity"} if are_steps else {}

@@ -10,7 +10,13 @@ import xarray as xr
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.cf import meaning_of
 from morse_atlas.core.fields.decoding import attribute, with_holes
-from morse_atlas.core.fields.names import Kind, components_name, ends_in_components, kind_named
+from morse_atlas.core.fields.names import (
+    Kind,
+    components_name,
+    ends_in_components,
+    kind_named,
+    metres_in,
+)
 
 _LETTERS = dict(t="Time", z="Slice", r="Run", c="Channel", y="y", x="x", v="component")  # noqa: C408
 _WITHIN_A_FIELD = {"y": 2, "x": 3, "component": 4, "colour": 4}  # Their order. A volume's z is 1.
@@ -28,12 +34,18 @@ class Axis(NamedTuple):
     is_down: bool = False
 
     @property
+    def places(self) -> np.ndarray | None:
+        """Its coordinate's values, if they are numbers."""
+        is_numeric = self.coordinate is not None and self.coordinate.dtype.kind in "iuf"
+        return self.coordinate.values.astype(float) if is_numeric else None
+
+    @property
     def is_measured(self) -> bool:
         """Whether its coordinate says where the samples are, and does not merely count them."""
-        if self.coordinate is None or self.coordinate.dtype.kind not in "iuf":
+        if self.places is None:
             return False
         has_units = self.in_degrees or attribute(self.coordinate, "units") not in ("", "1")
-        return has_units or bool(np.any(np.diff(self.coordinate.values) != 1))
+        return has_units or bool(np.any(np.diff(self.places) != 1))
 
 
 class Layout:
@@ -55,11 +67,19 @@ class Layout:
             axes[-1] = axes[-1]._replace(kind=kind_named(components_name(array)))
         positions, self.in_degrees = next(self._positions(), ([], False))
         curved = [dim for v in positions[:1] for dim in v.dims if array.sizes[dim] > 1][-2:]
-        if letters:
+        vertices, self.surface = array.attrs.get("surface", (None, None))
+        if self.surface:  # Its vertices are one row, which is no axis of the array.
+            kinds: dict[Any, Kind] = {a.dim: "level" for a in axes if a.kind in ("x", "y")}
+            axes = [a._replace(kind=(kinds | {vertices: "x"}).get(a.dim, a.kind)) for a in axes]
+            axes.append(Axis(None, 1, "y", ""))
+        elif letters:
             axes = _axes_from_letters(axes, letters.lower())
         else:
             axes = _with_plane(axes, curved, is_flow, volumes)
-        self.z = _vertical(axes) if volumes else None
+        z = _vertical(axes) if volumes else None
+        x = next(axis for axis in axes if axis.kind == "x")
+        axes = [_in_units_of(x, axis) if axis is z or axis.kind == "y" else axis for axis in axes]
+        self.z = next((axis for axis in axes if z and axis.dim == z.dim), None)
         ranks = [1 if axis is self.z else _WITHIN_A_FIELD.get(axis.kind, 0) for axis in axes]
         self._order = sorted(range(len(axes)), key=ranks.__getitem__)
         self.leading = [axis for axis, rank in zip(axes, ranks, strict=True) if not rank]
@@ -99,7 +119,8 @@ class Layout:
         """The fields at ascending indices, as (field, *space, component), with NaN for holes."""
         whole, shape = self.array.variable, (-1, *self.shape[1:], self.components)
         parts = map(whole.isel, self._keys(indices)) if len(indices) < self.shape[0] else [whole]
-        blocks = [part.values.transpose(self._order).reshape(shape) for part in parts]
+        order = [k for k in self._order if k < whole.ndim]
+        blocks = [part.values.transpose(order).reshape(shape) for part in parts]
         return with_holes(blocks[0] if len(blocks) == 1 else np.concatenate(blocks), whole.attrs)
 
     def _keys(self, indices: np.ndarray) -> list[dict[Any, slice]]:
@@ -136,6 +157,16 @@ def _with_plane(
     return [axis._replace(kind=kinds.get(axis.dim, axis.kind)) for axis in axes]
 
 
+def _in_units_of(x: Axis, axis: Axis) -> Axis:
+    """Return an axis with its lengths converted, so that a domain has one unit of length."""
+    ours, theirs = (metres_in(attribute(a.coordinate, "units")) for a in (x, axis))
+    if not (ours and theirs) or ours == theirs:
+        return axis
+    stated = axis.coordinate.attrs | {"units": x.coordinate.attrs["units"]}
+    values = axis.coordinate.values.astype(float) * (theirs / ours)
+    return axis._replace(coordinate=xr.Variable(axis.dim, values, stated))
+
+
 def _vertical(axes: list[Axis]) -> Axis | None:
     """The one axis that is z, or else a level, or else the last that nothing describes."""
     for kind in "z", "level", "":
@@ -151,8 +182,8 @@ def _as_plane(pair: list[Axis]) -> list[Any]:
     """The dimensions of y and x, if both axes are space or nothing describes them."""
     if len(pair) == 2 and (lists := [axis.column for axis in pair if axis.kind == "list"]):
         raise AtlasError(
-            f"Its axis {lists[0]!r} lists scattered points, not a grid. Save the mesh as .vtu, or"
-            " set axes to take the table for a field all the same."
+            f"Its axis {lists[0]!r} lists scattered points, not a grid. Add their longitudes and"
+            " latitudes to the file, or set axes to take the table for a field."
         )
     across = [axis for axis in pair if axis.kind != "z"]
     # Levels by something that is only counted are a table of profiles, and no section.

@@ -15,6 +15,7 @@ import xarray as xr
 from morse_atlas.core.fields import names
 from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.decoding import attribute, decoded, labelled
+from morse_atlas.core.fields.meshes import meshes_in
 from morse_atlas.core.fields.names import MAX_COMPONENTS, Kind, is_time_name, kind_named, unnamed
 from morse_atlas.core.fields.settings import FieldSettings
 
@@ -28,7 +29,10 @@ _AXIS_ATTRIBUTES = (
     "_CoordinateAxisType",
     "cartesian_axis",
 )
-_REFERENCES = ("bounds", "climatology", "coordinates", "cell_measures", "ancillary_variables")
+_REFERENCES = (
+    *("bounds", "climatology", "coordinates", "cell_measures", "ancillary_variables"),
+    *("node_coordinates", "edge_coordinates", "face_coordinates"),
+)
 _AXES: dict[str, Kind] = {"X": "x", "Y": "y", "Z": "z", "T": "time"}
 _PRESSURE = re.compile(r"[hk]?pa|(m|milli|d|deci)?bars?|mb|atm")
 
@@ -69,7 +73,10 @@ def _meaning(name: str, *attributes: tuple[str, str]) -> Meaning:
 
 def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArray]:
     """The field that the settings ask for, or the two components of a flow."""
-    fields = {name: v for name, v in variables.items() if names.is_field(v.shape, v.dtype)}
+    meshes = {} if settings.axes else meshes_in(variables)
+    listed = {name: _meshes_under(v, meshes) if meshes else [] for name, v in variables.items()}
+    fields = {n: v for n, v in variables.items() if listed[n] or names.is_field(v.shape, v.dtype)}
+    has_grid = any({"x", "y"} <= {kind_named(str(d)) for d in v.dims} for v in fields.values())
     words = [(n, attribute(v, key)) for n, v in variables.items() for key in _REFERENCES]
     aside = {path for name, text in words if text for path in _found(variables, name, text.split())}
     candidates = {}
@@ -79,13 +86,30 @@ def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArra
         # A few numbers for each of many things, such as their bounds, are seldom the field.
         wide = [kind_named(str(d)) for d, size in variable.sizes.items() if size > MAX_COMPONENTS]
         is_usual = {"x", "y"} <= {*kinds} or len(wide) - wide.count("time") > 1
+        is_usual = not has_grid if listed[name] else is_usual
         describes = (
             name in aside or "cf_role" in variable.attrs or _may_be_coordinate(name, variable)
         )
         rank = 0 if describes else 1 + is_usual
         candidates[name] = Candidate(rank, is_short or "component" in kinds)
-    needs_positions = settings.quantity == "vorticity"
-    return [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]
+    needs_positions = settings.quantity not in ("scalar", "magnitude")
+    arrays = [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]
+    for array in arrays:
+        for axis, surface in listed[array.name]:
+            array.attrs["surface"] = array.dims[axis], surface()
+    return arrays
+
+
+def _meshes_under(variable: xr.Variable, meshes: Mapping[Any, Any]) -> list[tuple[int, Any]]:
+    """Return the axis that lists a mesh's places, and that mesh, unless each place has a plane."""
+    kinds = {k: kind_named(str(d)) for k, d in enumerate(variable.dims) if variable.shape[k] > 1}
+    if variable.dtype.kind not in "biuf" or {"x", "y"} <= {*kinds.values()}:
+        return []
+    keys = variable.shape if variable.dims == unnamed(variable.ndim) else variable.dims
+    last = [k for k in kinds if kinds[k] not in ("time", "run", "component")][-2:]
+    return [(k, meshes[keys[k]]) for k in last if keys[k] in meshes and keys.count(keys[k]) == 1][
+        :1
+    ]
 
 
 def _may_be_coordinate(name: str, variable: xr.Variable) -> bool:

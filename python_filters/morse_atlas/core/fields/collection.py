@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.means import Means
+from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.holes import holes_as_nan
 from morse_atlas.core.members import MemberTable, Role
 from morse_atlas.core.provenance import Provenance, fingerprint_of
@@ -35,6 +36,14 @@ WINDOW = np.dtype(
 Result = TypeVar("Result")
 
 
+class Source(NamedTuple):
+    """What opens some stacks, the settings that it was given, and one stack's place among them."""
+
+    open: Callable[[FieldSettings], Sequence["Stack"]]
+    settings: FieldSettings
+    number: int
+
+
 class Stack(ABC):
     """Fields of one size, read or generated on demand.
 
@@ -47,6 +56,9 @@ class Stack(ABC):
     geometries: where the fields lie, as one for all or one each; none for plain arrays.
     linked: other files that its values lie in.
     clock: if its Time is the data's own and no mere count, the CF units and calendar, or "".
+    name, units, length_units: those of its values and of its coordinates, if they are known.
+    is_resampled: its grid only samples a surface.
+    source: how it was opened, if it can be opened again with other settings.
     """
 
     threadsafe = True
@@ -54,6 +66,9 @@ class Stack(ABC):
     linked: Sequence[Path] = ()
     geometries: Sequence[Geometry] = ()
     clock: tuple[str, str] | None = None
+    name = units = length_units = ""
+    is_resampled = False
+    source: Source | None = None
 
     def __init__(self, shape: Sequence[int], columns: Mapping[str, Any] | None = None) -> None:
         count, *space = self.shape = tuple(map(int, shape))
@@ -103,7 +118,19 @@ class StandIn(Stack):
 
     def __init__(self, other: Stack) -> None:
         self.shape, self.columns, self.roles = other.shape, dict(other.columns), dict(other.roles)
-        self.geometries, self.clock = other.geometries, other.clock
+        self.geometries, self.clock, self.source = other.geometries, other.clock, other.source
+        self.name, self.units, self.length_units = other.name, other.units, other.length_units
+        self.is_resampled = other.is_resampled
+
+
+def opened(
+    open: Callable[[FieldSettings], Sequence[Stack]], settings: FieldSettings
+) -> list[Stack]:
+    """Return the stacks that a function opens, each of which then knows its source."""
+    stacks = [*open(settings)]
+    for number, stack in enumerate(stacks):
+        stack.source = stack.source or Source(open, settings, number)
+    return stacks
 
 
 class ArrayStack(Stack):

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.fields.surfaces import Surface
+
 # Coordinates stored as float32 or with few digits miss an even spacing by up to this share of it.
 EVEN_WITHIN = 0.01
 
@@ -23,6 +25,7 @@ class Geometry:
         then the typical distances along its grid lines. If a volume's layers are not copies of
         each other, they are (layer, row, column, 3).
     is_spherical: the world's x and y are longitude and latitude, in degrees.
+    surface: if there is one, the samples are one row of its vertices, and lie where it says.
     """
 
     y: np.ndarray
@@ -33,6 +36,7 @@ class Geometry:
     nodes: np.ndarray | None = None
     is_spherical: bool = False
     z: np.ndarray | None = None
+    surface: Surface | None = None
 
     @staticmethod
     @lru_cache(64)
@@ -90,7 +94,11 @@ class Geometry:
     @property
     def kind(self) -> tuple:
         """Equal for grids whose samples connect alike and are spaced alike."""
-        return self.periodic, *(axis.tobytes() for axis in self.axes if not self.is_even)
+        return (
+            self.periodic,
+            self.surface,
+            *(axis.tobytes() for axis in self.axes if not self.is_even),
+        )
 
     def window(self, box: Sequence[slice]) -> "Geometry":
         """The geometry of a crop. It is periodic only along an axis that it spans."""

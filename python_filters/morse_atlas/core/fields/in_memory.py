@@ -1,11 +1,12 @@
 """Collections of the arrays that a program holds: NumPy's and xarray's."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.fields.collection import ArrayStack, Collection, Stack, arrays_in
+from morse_atlas.core.fields.collection import ArrayStack, Collection, Stack, arrays_in, opened
 from morse_atlas.core.fields.names import is_field
 from morse_atlas.core.fields.restarts import continuations
 from morse_atlas.core.fields.settings import FieldSettings
@@ -16,7 +17,8 @@ def collection_in_memory(fields: Any, settings: FieldSettings | None = None) -> 
     """From an array, a DataArray or a Dataset, or from a list of them."""
     if isinstance(fields, Collection):
         return fields
-    synchronise(stacks := [_stack(part, settings or FieldSettings()) for part in arrays_in(fields)])
+    settings = settings or FieldSettings()
+    synchronise(stacks := [_stack(part, settings) for part in arrays_in(fields)])
     if any(stack.columns for stack in stacks) and not all(continuations([[s] for s in stacks])):
         for number, stack in enumerate(stacks if len(stacks) > 1 else ()):
             stack.describe({"Source" if "Run" in stack.columns else "Run": number})
@@ -39,17 +41,23 @@ def _stack(data: Any, settings: FieldSettings) -> Stack:
             return ArrayStack(data, None, settings.volumes)
     import xarray as xr
 
-    from morse_atlas.core.fields.cf import fields_in
-    from morse_atlas.core.fields.labelled_stack import LabelledStack
-
     if not isinstance(data, xr.Dataset):
-        data = (data if is_labelled else xr.DataArray(data)).to_dataset(name="array")
-        settings = replace(settings, array="array", array_y="", array_z="")
+        name = str(getattr(data, "name", None) or "array")
+        name += "_" * (name in getattr(data, "coords", ()))
+        data = (data if is_labelled else xr.DataArray(data)).to_dataset(name=name)
+        settings = replace(settings, array=name, array_y="", array_z="")
     variables = {str(name): variable.copy(deep=False) for name, variable in data.variables.items()}
     for name, field in data.data_vars.items():
         # The limits of stored values do not hold for what was computed from them.
         kept = {k: v for k, v in field.attrs.items() if field.encoding or str(k)[:6] != "valid_"}
         variables[str(name)].attrs = kept | {"coordinates": " ".join(map(str, field.coords))}
-    stack = LabelledStack(fields_in(variables, settings), settings)
-    stack.threadsafe = not is_labelled
+    (stack,) = opened(partial(_labelled, variables, not is_labelled), settings)
     return stack
+
+
+def _labelled(variables: Any, threadsafe: bool, settings: FieldSettings) -> list[Stack]:
+    from morse_atlas.core.fields.cf import fields_in
+    from morse_atlas.core.fields.labelled_stack import LabelledStack
+
+    (stack := LabelledStack(fields_in(variables, settings), settings)).threadsafe = threadsafe
+    return [stack]

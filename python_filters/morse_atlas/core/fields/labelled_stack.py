@@ -1,7 +1,9 @@
 """From DataArrays to the scalar fields that the user means. All labelled data take this step."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import xarray as xr
@@ -14,9 +16,12 @@ from morse_atlas.core.fields.colours import brightness
 from morse_atlas.core.fields.columns import label
 from morse_atlas.core.fields.decoding import attribute
 from morse_atlas.core.fields.flows import Staggering, needs_turning, speed_factors
+from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.names import metres_in
 from morse_atlas.core.fields.orientation import upright
 from morse_atlas.core.fields.placement import geometries_of
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.surfaces import Surface
 from morse_atlas.core.fields.volumes import volume_geometry
 from morse_atlas.core.fields.vorticity import volume_vorticity, vorticity, vorticity_along
 from morse_atlas.core.reporting import log
@@ -39,10 +44,23 @@ class LabelledStack(Stack):
         first, *_ = self.parts = [
             Layout(a, settings.axes, is_flow, settings.volumes) for a in arrays
         ]
-        super().__init__(first.shape)  # Refuses absurd sizes before anything is made for them.
+        surface = self._surface = first.surface
+        self.is_resampled = first.array.attrs.get("is_resampled", bool(surface)) and not first.z
+        shape = (*first.shape[:-2], *map(len, surface.axes)) if surface else first.shape
+        super().__init__(shape)  # Refuses absurd sizes before anything is made for them.
         self.quantity, flow_axes = self._quantity(settings), settings.flow_axes
+        self.name, self.units = str(first.array.name), attribute(first.array, "units")
+        self.length_units = surface.units if surface else _length_units(first, settings)
+        if surface and any(part.surface != surface for part in self.parts):
+            raise AtlasError("The flow's components lie on different meshes. Bring them to one.")
+        if settings.quantity != "scalar":
+            self.name = f"{self.quantity} of {', '.join(str(array.name) for array in arrays)}"
         stored, *others = (geometries_of(part, settings) for part in self.parts)
-        pair = Staggering(first, self.parts[1], [stored[0], others[0][0]]) if others else None
+        pair = (
+            Staggering(first, self.parts[1], [stored[0], others[0][0]])
+            if others and not surface
+            else None
+        )
         self._staggering = pair if pair and pair.shifts.any() else None
         if others[1:] and (self._staggering or arrays[2].sizes != arrays[0].sizes):
             raise AtlasError(
@@ -56,17 +74,27 @@ class LabelledStack(Stack):
         self._layers = self.geometries
         self._rising: slice | np.ndarray = slice(None)
         if first.z:
-            heights = first.z.coordinate.values if first.z.is_measured else first.z.size
-            volume, self._rising = volume_geometry(self._layers, heights, settings.spacing_z)
+            z = first.z.places if first.z.places is not None else first.z.size
+            volume, self._rising = volume_geometry(
+                self._layers, z, settings.spacing_z, first.z.is_down
+            )
             self.geometries = [
                 replace(volume, periodic=("z" in settings.periodic, *geometry.periodic))
             ]
         self.shape = first.shape[0], *self.geometries[0].shape
+        if surface and settings.on_vertices and self.is_resampled:
+            self.shape, self.is_resampled = first.shape, False
+            self.geometries = [_on_vertices(surface)]
         if self.quantity == "vorticity":
+            is_known = (geometry.is_spherical or metres_in(self.length_units)) and self.units
+            self.units = "1/s" if is_known and re.search(r"/ ?s\b|s\S{0,2}-1", self.units) else ""
+        if self.quantity == "vorticity" and not surface:
             self._turned = stored[0] if needs_turning(first, stored[0], flow_axes) else None
             u, v = (1, 1) if any(settings.spacing) else speed_factors(first, stored[0])
             is_up = first.y.is_down and flow_axes != "grid"  # Against the coordinate, that is.
-            self._factors = np.array([u, -v if is_up else v, u])
+            is_rising = first.z and first.z.is_down and flow_axes != "grid"
+            is_rising = is_rising and "downward" not in attribute(arrays[-1], "standard_name")
+            self._factors = np.array([u, -v if is_up else v, -u if is_rising else u])
             self._is_solid = bool(first.z) and self._has_full_curl(settings)
         label(self, first, settings.slices_are_time)
         if geometry.nodes is not None:
@@ -91,11 +119,8 @@ class LabelledStack(Stack):
             log.info("The vorticity is that around the vertical, layer by layer.")
             return False
         z, x = self.parts[0].z, self.parts[0].x
-        if (
-            z
-            and not settings.spacing_z
-            and attribute(z.coordinate, "units") != attribute(x.coordinate, "units")
-        ):
+        units = {attribute(axis.coordinate, "units") for axis in (z, x) if axis}
+        if len({metres_in(unit) or unit for unit in units}) > 1 and not settings.spacing_z:
             raise AtlasError(
                 "Vorticity needs the distances along z in the units of x. Set spacing_z to them."
             )
@@ -112,6 +137,10 @@ class LabelledStack(Stack):
         def as_members(layers: np.ndarray) -> np.ndarray:
             return layers.reshape(-1, *depth, *layers.shape[1:])[:, self._rising]
 
+        if self._surface:
+            values = self._scalars(stored)[:, 0]
+            is_native = self.geometries[0].surface
+            return values[:, np.newaxis] if is_native else as_members(self._surface.sampled(values))
         if self.quantity == "vorticity":
             stored = stored * self._factors[: stored.shape[-1]]
             if self._is_solid:
@@ -121,7 +150,11 @@ class LabelledStack(Stack):
             return as_members(
                 self._vorticity(stored, np.arange(len(stored)) % depth[0] if depth else indices)
             )
-        values = as_members(self.orientation.values(stored))
+        return self._scalars(as_members(self.orientation.values(stored)))
+
+    def _scalars(self, values: np.ndarray) -> np.ndarray:
+        if self.quantity == "vorticity":
+            raise AtlasError("Vorticity needs a grid or a flat mesh.")
         if self.quantity == "magnitude":
             return np.sqrt(sum(np.square(v, dtype=np.float64) for v in np.moveaxis(values, -1, 0)))
         return brightness(values)
@@ -133,6 +166,18 @@ class LabelledStack(Stack):
         if grids[0].nodes is None or len(grids) == 1:
             return vorticity(values, grids[0])
         return np.concatenate([vorticity(values[[k]], grids[at]) for k, at in enumerate(layers)])
+
+
+def _length_units(layout: Layout, settings: FieldSettings) -> str:
+    is_placed = layout.positions and not layout.in_degrees
+    units = attribute(layout.positions[0] if is_placed else layout.x.coordinate, "units")
+    return "" if layout.x.in_degrees or any(settings.spacing) or units == "1" else units
+
+
+@lru_cache(4)
+def _on_vertices(surface: Surface) -> Geometry:
+    row = np.arange(len(surface.points), dtype=float)
+    return Geometry(np.zeros(1), row, is_spherical=surface.in_degrees, surface=surface)
 
 
 def stacks_of(array: xr.DataArray, settings: FieldSettings) -> list[LabelledStack]:

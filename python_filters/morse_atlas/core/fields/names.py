@@ -24,6 +24,18 @@ _NAMES: dict[Kind, str] = {
     "colour": "rgb rgba",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_PREFIXES = {"k kilo": 1e3, "c centi": 1e-2, "m milli": 1e-3, "u µ μ micro": 1e-6, "n nano": 1e-9}
+_METRES = {
+    prefix + unit: size
+    for prefixes, size in [*_PREFIXES.items(), ("", 1.0)]
+    for prefix in prefixes.split(" ")
+    for unit in ("m", "meter", "metre")
+} | {"micron": 1e-6, "angstrom": 1e-10, "å": 1e-10, "pm": 1e-12, "ft": 0.3048, "feet": 0.3048}
+
+
+def metres_in(unit: str) -> float:
+    """Return the length of a unit, or 0 if it is no known length."""
+    return _METRES.get(unit.lower().removesuffix("s") if len(unit) > 3 else unit.lower(), 0.0)
 
 
 def kind_named(name: str) -> Kind:

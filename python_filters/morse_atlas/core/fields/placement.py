@@ -21,6 +21,8 @@ def geometries_of(layout: Layout, settings: FieldSettings) -> Sequence[Geometry]
     """One for all fields or one each, in the order stored."""
     y, x, (dx, dy) = layout.y, layout.x, settings.spacing
     stated = layout.array.attrs if (y.dim, x.dim) == ("y", "x") else {}
+    if surface := layout.surface:
+        return [_rectilinear(*map(np.ndarray.tobytes, surface.axes), *[surface.is_globe] * 2)]
     if dx or dy:
         ways = [np.sign(np.diff(np.frombuffer(_as_bytes(axis))[:2])) for axis in (y, x)]
         steps = np.ravel(ways) * (dy or dx, dx or dy)  # Coordinates still tell the direction.
@@ -52,8 +54,7 @@ def _nodes(layout: Layout) -> np.ndarray | None:
 
 
 def _as_bytes(axis: Axis) -> bytes:
-    is_numeric = axis.coordinate is not None and axis.coordinate.dtype.kind in "iuf"
-    return (axis.coordinate.values if is_numeric else np.arange(axis.size)).astype(float).tobytes()
+    return (np.arange(float(axis.size)) if (at := axis.places) is None else at).tobytes()
 
 
 @lru_cache(16)  # So that the files of a series share one geometry.

@@ -1,7 +1,7 @@
 """Parameters of field collections."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
@@ -9,6 +9,8 @@ from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_pa
 
 @dataclass(frozen=True)
 class FieldSettings(Settings):
+    on_vertices: ClassVar[bool] = False
+
     array: str = parameter(
         "", "The array that holds the field; not needed if there is only one.", picks="array"
     )
@@ -58,6 +60,12 @@ class FieldSettings(Settings):
         super().__post_init__()
         if self.volumes and self.slices_are_time:
             raise AtlasError("Slices cannot be both time steps and a volume. Set one of the two.")
+
+
+class VertexSettings(FieldSettings):
+    """With these, a surface gives the values at its vertices, and is not resampled."""
+
+    on_vertices = True
 
 
 @dataclass(frozen=True)

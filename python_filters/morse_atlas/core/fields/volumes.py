@@ -2,23 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import Collection, Stack
+from morse_atlas.core.fields.collection import Collection, Source, Stack
 from morse_atlas.core.fields.geometry import Geometry, piled
+from morse_atlas.core.fields.rereading import other_array
+from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.time.series import numbers_of, rows_by
 
 
 def volume_geometry(
-    layers: Sequence[Geometry], heights: np.ndarray | int, spacing: float
+    layers: Sequence[Geometry], heights: np.ndarray | int, spacing: float, is_down: bool = False
 ) -> tuple[Geometry, slice | np.ndarray]:
     """Where a volume lies, and the order of its layers in which z ascends.
 
     heights: those of layers that have no places of their own; or their number, if none are stated.
     spacing: the user's word on the distance between layers, or 0.
+    is_down: the heights count downwards, as depth does, so the highest of them comes first.
     """
     first, last = layers[0], layers[-1]
     way = last.points(*np.zeros(2)) - first.points(*np.zeros(2))
@@ -29,7 +33,7 @@ def volume_geometry(
     z = np.arange(count) * (spacing or float(np.mean(first.sides / first.shape)))
     if not isinstance(heights, int) and len(np.unique(heights[np.isfinite(heights)])) == count:
         z = z * np.sign(heights[-1] - heights[0]) if spacing else heights.astype(float)
-    normal = np.abs(np.cross(*first.basis))
+    z, normal = (part * (-1 if is_down else 1) for part in (z, np.abs(np.cross(*first.basis))))
     if np.all(np.diff(z) > 0):
         return first.extruded(z, normal), slice(None)
     return first.extruded(np.sort(z), normal), np.argsort(z)
@@ -51,12 +55,20 @@ class Pile(Stack):
         self._layers, self.geometries = layers.take(np.arange(len(layers))[order]), [geometry]
         self.path, self.clock = layers.stacks[0].path, layers.stacks[0].clock
         self.linked = [stack.path for stack in layers.stacks if stack.path]
-        self.order = order
+        self.order, first = order, layers.stacks[0]
+        self.name, self.units, self.length_units = first.name, first.units, first.length_units
+        self.source = first.source and Source(
+            partial(_piled, layers, level), FieldSettings(spacing_z=spacing), 0
+        )
         self.threadsafe = all(stack.threadsafe for stack in layers.stacks)
 
     def read(self, indices: np.ndarray) -> np.ndarray:
         layers = replace(self._layers)  # A copy, which keeps nothing that it has read.
         return np.concatenate([*map(layers.read, layers.batches())])[np.newaxis]
+
+
+def _piled(layers: Collection, level: str, settings: FieldSettings) -> list[Stack]:
+    return [Pile(other_array(layers, settings.array), level, settings.spacing_z)]
 
 
 def piles_of(columns: MemberTable) -> tuple[str, list[np.ndarray]]:
