@@ -33,7 +33,7 @@ def test_groups_are_written_and_members_take_their_clusters(runs):
 def test_compare_finds_the_runs_and_puts_each_pixel_in_its_place(runs, cli, tmp_path):
     said = cli("compare", runs, "--by", "sim", "--side", *LEANING_LEFT, "-o", tmp_path)
     assert "relabels 8 runs (sim)" in said and "p = 0.029" in said
-    assert "If you took them from the map, the p-value is no test" in said
+    assert "if you took them from it that is no test" in said
     pixels = read_table(tmp_path / "comparison.csv")
     marked = (pixels["Significant"] == 1) & (pixels["Arcs"] == "ascending") & (pixels["Y"] > 1.5)
     left, right = (pixels["X"][marked & (sign * pixels["Difference"] > 0)] for sign in (1, -1))

@@ -49,7 +49,7 @@ def test_a_map_of_groups_shows_a_member_of_each(pv, tmp_path):
 def test_it_needs_one_map_of_arcs(pv, tmp_path, one_error):
     name = str(tmp_path / "r.html")
     pv.SaveReport(Input=pv.Sphere(), FileName=name).UpdatePipeline()
-    assert "one Latent Projector" in one_error()
+    assert "at most one Latent Projector" in one_error()
     cloud = pv.LatentProjector(Input=pv.TopologicalDenoise(Input=pv.NoisyShape()), Method="pca")
     pv.SaveReport(Input=cloud, FileName=name).UpdatePipeline()
     assert "No arc images" in one_error() and not [*tmp_path.iterdir()]

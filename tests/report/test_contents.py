@@ -9,10 +9,9 @@ import pytest
 import morse_atlas as ma
 from morse_atlas.core.files import shipped_models
 from morse_atlas.core.provenance import Provenance
-from morse_atlas.outputs.analyses import read_comparison
 from morse_atlas.report import methods
 from morse_atlas.report.paths import Redactor
-from morse_atlas.report.sections import section_of
+from morse_atlas.report.sections import redacted
 from tests.ensembles import LEANING_LEFT, write_ensemble
 from tests.report.reading import embedded, figures, words
 from tests.support import smooth_fields, unpacked
@@ -43,17 +42,6 @@ def test_the_command_takes_the_folders_of_other_commands(cli, folder, tmp_path):
     assert len(figures(page)) == 4 and embedded(page, "data")["colourBy"] == "Cells"
 
 
-@pytest.mark.parametrize("by", ["Cluster", "Time", "sim"])
-def test_a_comparison_is_read_as_it_was_found(cli, folder, tmp_path, by):
-    cli("compare", folder / "map", "--by", by, "--dpi", 20, "-o", tmp_path)
-    atlas = ma.load(folder / "map")
-    read, found = read_comparison(tmp_path, atlas.map), ma.compare(atlas, by)
-    assert repr(read.findings) == repr(found.findings) and read.is_regression == (by != "Cluster")
-    for name, image in (found.images | found.fields).items():
-        assert np.array_equal(image, (read.images | read.fields)[name])
-    assert np.array_equal(read.geometry.points(0, 0), found.geometry.points(0, 0))
-
-
 def test_volumes_are_shown_from_three_sides():
     volumes = smooth_fields(48, 12, 12).reshape(4, 12, 12, 12)
     page = ma.embed(volumes, volumes=True, model="fields", method="pca").report().html
@@ -82,7 +70,7 @@ def test_it_holds_no_path(tmp_path):
         for step, field in enumerate(smooth_fields(3, seed=seed)):
             np.save(name / f"step_{step}.npy", field)
     model = shutil.copy(shipped_models()["default"], names[0] / "mine.pt")
-    lines = ["origin", *(f"C:\\Users\\secret\\scan {k}.tif" for k in range(6))]
+    lines = ["origin", *(f"/as/typed/scan {k}.tif" for k in range(6))]
     (labels := names[1] / "labels.csv").write_text("\n".join(lines))
     atlas = ma.embed(names, model=model, labels=labels, method="pca", group_by="Source")
     warnings = f"{model} is old.", f"See '{tmp_path}/else/where.txt', in m/s."
@@ -90,16 +78,16 @@ def test_it_holds_no_path(tmp_path):
     page = atlas.report(ma.compare(atlas, "origin"), ma.group_members(atlas, "File")).html
     ours = words(page) + str(embedded(page, "data"))
     ours += str([sheet["captions"] for sheet in embedded(page, "pictures")["sheets"]])
-    assert not [part for part in ("private", "secret", "deep", "Users") if part in ours]
+    assert not [part for part in ("private", "secret", "deep") if part in ours]
     assert tmp_path.name not in page and str(shipped_models()["default"].parent) not in page
-    for kept in "a/step_0.npy", "scan 5.tif", "mine.pt is old.", "'where.txt', in m/s.":
+    for kept in "a/step_0.npy", "/as/typed/scan 5.tif", "mine.pt is old.", "'where.txt', in m/s.":
         assert kept in ours
 
 
 def test_figures_get_no_path_either(small):
     paths = np.array([f"/home/me/{name}.vti" for name in "aabbcc"])
     atlas = replace(small, map=replace(small.map, columns=small.columns | {"File": paths}))
-    figure = section_of(ma.group_members(atlas, "File"), Redactor()).draw()
+    figure = redacted(ma.group_members(atlas, "File"), Redactor()).plot()
     texts = {text.get_text() for text in figure.findobj(lambda part: hasattr(part, "get_text"))}
     assert "a.vti" in texts and not any("home" in text for text in texts)
 
@@ -145,7 +133,7 @@ def test_the_methods_name_what_differs_from_the_defaults():
         "latents": {"model": "fields"},
         "map": {"method": "umap", "perplexity": 30.0, "neighbours": 15, "seed": 4},
     }
-    text = methods.paragraph(methods.steps_in(Provenance(steps), Redactor(), *steps))
+    text = methods.paragraph(methods.steps_in(Provenance(steps), Redactor()))
     assert text.startswith("The fields were read from sst.nc (crop = 32") and "axes" not in text
     assert "mean cycle was subtracted" in text and "standardized fields" in text
     assert "by UMAP (neighbours = 15, seed = 4)." in text
@@ -166,17 +154,14 @@ def test_failures_are_one_line_and_write_nothing(cli, folder, small, tmp_path):
     for arguments, cause in [
         ([folder / "map", "-o", folder / "map/scatter.csv"], "must end in .html"),
         ([tmp_path / "none", "-o", out], "no such file"),
-        ([folder / "map", other, "-o", out], "no output folder of compare, time or track"),
+        ([folder / "map", other, "-o", out], "shows one map"),
         ([folder / "map", tmp_path / "sides", "-o", out], "other fields than this map"),
         ([other, "-o", out, "--colour-by", "nothing"], "no column 'nothing'"),
         ([other, "-o", other / "scatter.csv/r.html"], "cannot be written"),
     ]:
         assert cause in cli("report", *arguments, fails=True)
-    coarser = ma.embed(smooth_fields(6), method="pca", resolution=16).save(tmp_path / "coarser")
-    line = cli("report", coarser, tmp_path / "sides", "-o", out, fails=True)
-    assert "not a comparison of this map" in line
-    (tmp_path / "sides/comparison.npz").write_bytes(b"")
-    assert "It is empty" in cli("report", other, tmp_path / "sides", "-o", out, fails=True)
+    (tmp_path / "sides/result.npz").write_bytes(b"")
+    assert "has changed" in cli("report", other, tmp_path / "sides", "-o", out, fails=True)
     with pytest.raises(ma.AtlasError, match="got ndarray"):
         small.report(out, small.images)
     assert not out.exists()

@@ -1,77 +1,31 @@
 """Questions to a map: which groups are alike, where two sides differ, what happens in time."""
 
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from morse_atlas.api.plots import PathLike, saved
-from morse_atlas.core.analysis import comparison, groups, time_series
-from morse_atlas.core.analysis.settings import (
-    GroupSettings,
-    PermutationSettings,
-    SideSettings,
-    TimeSettings,
-)
+from morse_atlas.analyses.comparison import COMPARISON
+from morse_atlas.analyses.groups import GROUPS
+from morse_atlas.analyses.time import TIME
+from morse_atlas.api.atlas import Atlas
+from morse_atlas.core.analysis import comparison
+from morse_atlas.core.analysis.comparison import Comparison
+from morse_atlas.core.analysis.groups import Groups
+from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings, TimeSettings
 from morse_atlas.core.analysis.sides import sides_by
+from morse_atlas.core.analysis.time_series import TimeAnalysis
 from morse_atlas.core.arcs.levels import has_no_channels
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import AUTO, Auto, takes
-from morse_atlas.figures.settings import FigureSettings
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from morse_atlas.api.atlas import Atlas
+from morse_atlas.core.prediction.similar import similar_members
+from morse_atlas.core.reporting import recorded
+from morse_atlas.outputs.saved_maps import latents_of
 
 
-class Groups(groups.Groups):
-    __doc__ = groups.Groups.__doc__
-
-    def __repr__(self) -> str:
-        return f"<{len(self):,} groups by {self.by}, in Cluster {self.columns['Cluster']}>"
-
-    @takes(FigureSettings)
-    def plot(self, path: PathLike | None = None, **options: Any) -> "Figure":
-        """Their map, distances and separation as a Matplotlib figure, saved if there is a path."""
-        from morse_atlas.figures.groups import groups_figure
-
-        return saved(partial(groups_figure, self), path, options)
-
-
-class Comparison(comparison.Comparison):
-    __doc__ = comparison.Comparison.__doc__
-
-    def __repr__(self) -> str:
-        return f"<Comparison of {self.names[0]} with {self.names[1]}. {self.summary}>"
-
-    @takes(FigureSettings)
-    def plot(self, path: PathLike | None = None, **options: Any) -> "Figure":
-        """The means and their differences as a Matplotlib figure, saved if there is a path."""
-        from morse_atlas.figures.comparison import comparison_figure
-
-        return saved(partial(comparison_figure, self), path, options)
-
-
-class TimeAnalysis(time_series.TimeAnalysis):
-    __doc__ = time_series.TimeAnalysis.__doc__
-
-    def __repr__(self) -> str:
-        return f"<Time analysis. {self.summary}>"
-
-    @takes(FigureSettings)
-    def plot(self, path: PathLike | None = None, **options: Any) -> "Figure":
-        """Change, key frames and lag curves as a Matplotlib figure, saved if there is a path."""
-        from morse_atlas.figures.time_series import time_figure
-
-        return saved(partial(time_figure, self), path, options)
-
-
-def group_members(atlas: "Atlas", by: str, clusters: int | Auto = AUTO) -> Groups:
+def group_members(atlas: Atlas, by: str, clusters: int | Auto = AUTO) -> Groups:
     """Make one point of all the members that share a value of the column `by`, such as a run.
 
     clusters: how many to divide the groups into. "auto" may find none.
@@ -81,11 +35,11 @@ def group_members(atlas: "Atlas", by: str, clusters: int | Auto = AUTO) -> Group
     >>> found.distances.shape, found.positions.shape
     ((3, 3), (3, 2))
     """
-    return Groups(**vars(groups.group_members(_latents_of(atlas), GroupSettings(by, clusters))))
+    return GROUPS.run(latents_in(atlas), {"group_by": by, "group_clusters": clusters})
 
 
 @takes(TimeSettings)
-def time_analysis(atlas: "Atlas", **options: Any) -> TimeAnalysis:
+def time_analysis(atlas: Atlas, **options: Any) -> TimeAnalysis:
     """Follow each place of an atlas in time: its change, key frames, lag curve and period.
 
     >>> import morse_atlas as ma
@@ -94,8 +48,7 @@ def time_analysis(atlas: "Atlas", **options: Any) -> TimeAnalysis:
     >>> ma.time_analysis(ma.embed(waves, slices_are_time=True, method="pca")).summary
     'The period is 10.0 steps.'
     """
-    found = time_series.analyse_time(_latents_of(atlas), TimeSettings(**options))
-    return TimeAnalysis(**vars(found))
+    return TIME.run(latents_in(atlas), options)
 
 
 @takes(PermutationSettings)
@@ -132,34 +85,52 @@ def compare(
     from_images: say so if the groups were found from these images, as clusters or a part of the
         map are. They get no test: `p_value` is None, and `marked` shows the largest differences.
     """
-    settings = PermutationSettings(**options)
-    scatter = images.map if isinstance(getattr(images, "map", None), Map) else None
-    if scatter is None:
-        images = _checked_images(images)
-    columns = scatter.columns if scatter else MemberTable({"MemberId": np.arange(len(images))})
-    columns, by = _with_column(columns, "groups", groups)
+    atlas = images if isinstance(images, Atlas) else None
+    images = None if atlas else _checked_images(images)
+    known = atlas.columns if atlas else MemberTable({"MemberId": np.arange(len(images))})
+    columns, by = _with_column(known, "groups", groups)
     columns, runs = (columns, "") if blocks is None else _with_column(columns, "blocks", blocks)
-    texts = (np.atleast_1d(values).astype(str).tolist() for values in (side, against))
-    sides = sides_by(columns, SideSettings(by, *texts))
-    if from_images:
-        sides = replace(sides, from_images=True)
-    if scatter:
-        found = comparison.compare_members(scatter.arcs, columns, sides, settings, runs)
-    else:
-        rows = comparison.compared_rows(columns, sides, runs)
-        images = images if len(rows) == len(images) else images[rows]
-        is_binary = has_no_channels(images)
-        images = images[:, np.newaxis] if is_binary else images
-        found = comparison.compare_images(
-            images, columns.take(rows), sides.take(rows), settings, runs, is_binary
-        )
-    return Comparison(**vars(found))
+    sides = [np.atleast_1d(values).astype(str).tolist() for values in (side, against)]
+    choice = SideSettings(by, *sides, runs=runs)
+    if atlas and columns is known and not from_images:
+        return COMPARISON.run(latents_of(atlas.map), choice.as_dict() | options)
+    # No command could repeat these, whose values are in no file.
+    with recorded() as messages:
+        chosen, settings = sides_by(columns, choice), PermutationSettings(**options)
+        chosen = replace(chosen, from_images=chosen.from_images or from_images)
+        if atlas:
+            found = comparison.compare_members(atlas.map.arcs, columns, chosen, settings, runs)
+        else:
+            rows, is_binary = (
+                comparison.compared_rows(columns, chosen, runs),
+                has_no_channels(images),
+            )
+            images = images if len(rows) == len(images) else images[rows]
+            images = images[:, np.newaxis] if is_binary else images
+            found = comparison.compare_images(
+                images, columns.take(rows), chosen.take(rows), settings, runs, is_binary
+            )
+    return replace(found, messages=messages)
 
 
-def _latents_of(atlas: Any) -> Latents:
-    if not isinstance(scatter := getattr(atlas, "map", None), Map):
+def similar(atlas: Atlas, members: Any, count: int = 20) -> np.ndarray:
+    """Return the MemberIds of the other members that are nearest to any of these, nearest first.
+
+    Distances are taken in latent space.
+
+    >>> import morse_atlas as ma
+    >>> atlas = ma.embed("synth:60", method="pca")
+    >>> family = atlas.columns["Family"]
+    >>> bool(np.all(family[ma.similar(atlas, [12], count=3)] == family[12]))
+    True
+    """
+    return similar_members(latents_in(atlas), members, count)
+
+
+def latents_in(atlas: Atlas) -> Latents:
+    if not isinstance(atlas, Atlas):
         raise AtlasError("This takes an atlas, as embed and load return it.")
-    return replace(scatter.source, columns=scatter.columns, provenance=scatter.provenance)
+    return latents_of(atlas.map)
 
 
 def _checked_images(images: Any) -> np.ndarray:

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from morse_atlas.api.analyses import Groups, group_members
-from morse_atlas.api.plots import PathLike, saved
-from morse_atlas.core.analysis.groups import check_groups, with_group_clusters
+from morse_atlas.analyses.groups import GROUPS
+from morse_atlas.core.analysis.groups import Groups, check_groups, with_group_clusters
 from morse_atlas.core.analysis.settings import GroupSettings
 from morse_atlas.core.arcs.images import persistence_curve
 from morse_atlas.core.arcs.settings import ArcSettings
@@ -21,17 +20,18 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.parameters import settings_from, takes
+from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.pipeline import steps
 from morse_atlas.core.pipeline.compatibility import INHERITED_READING
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log, muted, recorded
 from morse_atlas.core.tables import Columns
+from morse_atlas.figures.saving import drawn
 from morse_atlas.figures.settings import FigureSettings, PickSettings
 from morse_atlas.figures.titles import title_of
 from morse_atlas.outputs.folders import files_behind, read_record
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
-from morse_atlas.outputs.saved_maps import KIND, read_folder, with_fields
+from morse_atlas.outputs.saved_maps import KIND, latents_of, read_folder, with_fields
 from morse_atlas.readers import fields as reading
 from morse_atlas.report.settings import ReportSettings
 
@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from morse_atlas.report.page import Report
+
+PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,14 +100,14 @@ class Atlas:
         """The map as a Matplotlib figure. With a path, it is saved too: PDF, SVG or PNG."""
         from morse_atlas.figures.maps import map_figure
 
-        return saved(partial(map_figure, self.map, self.behind, colour_by), path, options)
+        return drawn(partial(map_figure, self.map, self.behind, colour_by), path, options)
 
     @takes(PickSettings, FigureSettings)
     def gallery(self, path: PathLike | None = None, **options: Any) -> "Figure":
         """Some members' arcs over their fields, as a figure that is saved like `plot`'s."""
         from morse_atlas.figures.members import members_figure
 
-        return saved(
+        return drawn(
             partial(members_figure, self.map, settings_from(PickSettings, options)), path, options
         )
 
@@ -116,23 +118,21 @@ class Atlas:
 
         if not (curve := self._curve()):
             raise AtlasError("The curve needs fields that vary, and this atlas has none at hand.")
-        return saved(partial(curve_figure, curve, self.provenance), path, options)
+        return drawn(partial(curve_figure, curve, self.provenance), path, options)
 
     @takes(ReportSettings)
     def report(self, path: PathLike | None = None, *results: Any, **options: Any) -> "Report":
         """One HTML page to explore the map in, which a notebook shows. With a path, it is saved.
 
-        Results are comparisons, groups, time analyses and tracks, or their output folders. The
-        atlas's own groups and its course in time come by themselves.
+        Results are those of any analyses, or their output folders. The atlas's
+        own groups and its course in time come by themselves.
         """
         from morse_atlas.report.page import check_report_path, report_of
-        from morse_atlas.report.results import included
 
         if not isinstance(path, str | os.PathLike | None):
             path, results = None, (path, *results)
         file, settings = path is not None and check_report_path(path), ReportSettings(**options)
-        parts = included(self.map, results, self.groups)
-        page = report_of(self.map, parts, settings, self.messages, self.behind)
+        page = report_of(self.map, results, settings, self.messages, self.behind, self.groups)
         return page.save(file) if file else page
 
     @takes(BarcodeSettings)
@@ -194,19 +194,17 @@ def embed(
         if folder:
             check_map_folder(folder, files_behind(collection), bool(grouping.group_by))
         scatter = steps.run_pipeline(collection, options, existing, scheduler)
+        own = (p for p in parameters_in(*steps.SETTINGS, GroupSettings) if p.name in options)
+        asked: dict[str, Any] = {"options": {p.name: p.checked(options[p.name]) for p in own}}
+        asked |= {"into": existing.provenance.steps} if existing else {}
+        scatter = replace(scatter, provenance=scatter.provenance.after("map", asked))
         atlas = _grouped(Atlas(scatter, existing, messages), grouping)
     if folder:
         atlas.save(folder)
     return atlas
 
 
-def load(folder: PathLike) -> Atlas:
-    """Open an output folder that `Atlas.save` or `morse-atlas embed` wrote, in any release.
-
-    >>> import morse_atlas as ma
-    >>> len(ma.load(ma.embed("synth:20", method="pca").save("map")))
-    20
-    """
+def load_atlas(folder: PathLike) -> Atlas:
     folder = Path(folder).expanduser()
     messages = read_record(folder, KIND).get("messages", ())
     atlas = Atlas(with_fields(read_folder(folder)), messages=messages)
@@ -218,7 +216,7 @@ def _grouped(atlas: Atlas, settings: GroupSettings) -> Atlas:
     """With its groups, if any are asked for. Members then take their group's Cluster."""
     if not settings.group_by:
         return atlas
-    groups = group_members(atlas, settings.group_by, settings.group_clusters)
+    groups = GROUPS.run(latents_of(atlas.map), settings.as_dict())
     provenance = atlas.provenance.after("map", settings.as_dict())
     scatter = replace(with_group_clusters(atlas.map, groups), provenance=provenance)
     return replace(atlas, map=scatter, groups=groups)

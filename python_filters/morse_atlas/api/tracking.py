@@ -1,48 +1,14 @@
-"""`track_features`, and the tracks that it returns."""
+"""`track_features`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-from morse_atlas.api.plots import PathLike, saved
-from morse_atlas.core.features import tracks
+from morse_atlas.analyses.tracks import TRACKS
 from morse_atlas.core.features.settings import TrackSettings
-from morse_atlas.core.parameters import settings_from, takes
+from morse_atlas.core.features.tracks import Tracks
+from morse_atlas.core.parameters import takes
 from morse_atlas.core.reporting import recorded
-from morse_atlas.figures.settings import FigureSettings
 from morse_atlas.readers import fields as reading
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Tracks(tracks.Tracks):
-    __doc__ = tracks.Tracks.__doc__
-
-    messages: Sequence[str] = ()
-
-    def __repr__(self) -> str:
-        return f"<{self.summary}>"
-
-    @takes(FigureSettings)
-    def plot(self, path: PathLike | None = None, feature: int = -1, **options: Any) -> "Figure":
-        """The paths on the data and against time, as a figure that is saved if there is a path.
-
-        feature: one to pick out, with its history.
-        """
-        from morse_atlas.figures.tracks import tracks_figure
-
-        return saved(partial(tracks_figure, self, feature), path, options)
-
-    def save(self, folder: PathLike) -> Path:
-        """Write the output folder of `morse-atlas track`."""
-        from morse_atlas.outputs.tracks import write_tracks_folder
-
-        write_tracks_folder(folder := Path(folder).expanduser(), self, self.messages)
-        return folder
 
 
 @takes(*reading.SETTINGS, TrackSettings)
@@ -58,7 +24,5 @@ def track_features(fields: Any, **options: Any) -> Tracks:
     fields: what `embed` takes. The members of a plain array are steps only with `slices_are_time`.
     """
     with recorded() as messages:
-        found = tracks.track(
-            reading.collection_of(fields, options), settings_from(TrackSettings, options)
-        )
-    return Tracks(**vars(found), messages=messages)
+        found: Tracks = TRACKS.run(reading.collection_of(fields, options), options)
+    return replace(found, messages=messages)

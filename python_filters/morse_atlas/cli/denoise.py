@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from morse_atlas.cli.options import add_options, add_output, settings_in
-from morse_atlas.core.analysis.settings import FormatSettings
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings, PointSettings
 from morse_atlas.core.reporting import log
 from morse_atlas.figures.settings import FigureSettings
+from morse_atlas.outputs.settings import FormatSettings
 
 _MAX_DRAWN = 20_000  # Of the input's points, in the view.
 _DRAWINGS = ("barcode.pdf", "barcode.svg")

@@ -1,7 +1,8 @@
 """The morse-atlas command.
 
 A command is a module whose docstring is its help, with `configure(parser)` and `run(arguments)`.
-It imports the core inside `run`, so that --help answers at once.
+It imports the core inside `run`, so that --help answers at once. Those of analyses are made from
+their declarations.
 """
 
 import argparse
@@ -10,25 +11,15 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from morse_atlas.cli.analyses import AnalysisCommand
 from morse_atlas.cli.console import console
 from morse_atlas.core.errors import one_line
+from morse_atlas.core.registry import ANALYSES
 from morse_atlas.core.version import __version__
 
-COMMANDS = (
-    "embed",
-    "track",
-    "compare",
-    "time",
-    "plot",
-    "report",
-    "train",
-    "denoise",
-    "open",
-    "install",
-    "doctor",
-)
+_OTHER_COMMANDS = "plot", "report", "train", "denoise", "open", "install", "doctor"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,8 +34,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"Morse Atlas {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name in COMMANDS:
-        module = import_module(f"{__package__}.{name}")
+    modules: dict[str, Any] = {"embed": import_module(f"{__package__}.embed")}
+    modules |= {analysis.command: AnalysisCommand(analysis) for analysis in ANALYSES.values()}
+    modules |= {name: import_module(f"{__package__}.{name}") for name in _OTHER_COMMANDS}
+    for name, module in modules.items():
         text = module.__doc__ or ""
         command = commands.add_parser(name, help=text.splitlines()[0], description=text)
         module.configure(command)

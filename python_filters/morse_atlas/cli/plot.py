@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from morse_atlas.api.atlas import load
+    from morse_atlas.api.atlas import load_atlas
     from morse_atlas.figures.style import check_figure_path
 
     path = check_figure_path(arguments.output)
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     if unused := sorted(options_in(arguments, ColourSettings, PickSettings).keys() - options):
         option = "--" + unused[0].replace("_", "-")
         raise AtlasError(f"{option} is not for the {arguments.figure}. Drop it, or set --figure.")
-    atlas = load(arguments.map)
+    atlas = load_atlas(arguments.map)
     plots = {"map": atlas.plot, "gallery": atlas.gallery, "curve": atlas.plot_curve}
     plots[arguments.figure](path, **options)
     log.info(f"The figure is in {path}.")

@@ -1,33 +1,26 @@
-"""Write a map as one HTML page, which opens with no network, no Python and no data.
+"""Write results as one HTML page, which opens with no network, no Python and no data.
 
-The map's groups and its course in time come by themselves. Comparisons and feature tracks come
-from the folders that follow it.
+A map's groups and its course in time come by themselves.
 """
 
 import argparse
 from pathlib import Path
 
-from morse_atlas.cli.options import add_map, add_options, add_output, options_in
+from morse_atlas.cli.options import add_options, add_output, options_in
 from morse_atlas.core.reporting import log
 from morse_atlas.report.settings import ReportSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_map(parser)
-    parser.add_argument(
-        "results",
-        type=Path,
-        nargs="*",
-        metavar="RESULT",
-        help="An output folder of compare, time or track, to show as well.",
-    )
+    text = "Output folders: at most one of embed, and any of track, compare or another analysis."
+    parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER", help=text)
     add_output(parser, "FILE", "The .html file to write.")
     add_options(parser, ReportSettings)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from morse_atlas.api.atlas import load
+    from morse_atlas.api.loading import make_report
 
     options = options_in(arguments, ReportSettings)
-    report = load(arguments.map).report(arguments.output, *arguments.results, **options)
+    report = make_report(arguments.output, *arguments.folders, **options)
     log.info(f"The report is in {report.path}. Open it in a browser.")

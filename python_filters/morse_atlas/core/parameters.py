@@ -12,7 +12,7 @@ import inspect
 import math
 import numbers
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import EllipsisType
 from typing import Any, Final, Literal, TypeVar, cast, get_args, get_origin
@@ -178,7 +178,7 @@ def parameters_in(*groups: type[Settings]) -> list[Parameter]:
 S = TypeVar("S", bound=Settings)
 
 
-def settings_from(group: type[S], values: dict[str, Any]) -> S:
+def settings_from(group: type[S], values: Mapping[str, Any]) -> S:
     """One step's settings, picked from values that may serve several steps."""
     return group(**{p.name: values[p.name] for p in parameters_of(group) if p.name in values})
 

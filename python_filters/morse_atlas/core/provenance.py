@@ -28,6 +28,15 @@ class Provenance:
         """A step's settings; none if it was not taken."""
         return self.steps.get(step, {})
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        """How the fields were read. In ParaView, Field Collection may follow a reader."""
+        used = {**self.of("fields")}
+        for name, value in self.of("field_collection").items():
+            if name not in used or value not in (0, "", "auto", "scalar", "none", (0, 0), [0, 0]):
+                used[name] = value
+        return used
+
 
 def fingerprint_of(values: np.ndarray) -> str:
     return hashlib.sha256(np.ascontiguousarray(values).data).hexdigest()[:32]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.registry import ANALYSES
 from morse_atlas.core.tables import Columns
 from morse_atlas.core.units import MEMBER_DIMENSIONS, Units
 
@@ -29,8 +30,6 @@ class Result:
     step: ClassVar[str]
     # The dimension of each column that has a unit; see `core.units`.
     dimensions: ClassVar[Mapping[str, str]] = {}
-    # Each analysis enters itself here as it is declared. The core can neither draw nor write.
-    declared: ClassVar[dict[str, Any]] = {}
 
     provenance: Provenance = field(default_factory=Provenance)
     messages: Sequence[str] = ()
@@ -71,11 +70,11 @@ class Result:
 
         The options are `width` and `height` in inches, `dpi`, `title`, and the figure's own.
         """
-        return self.declared[self.step].plot(self, path, **options)
+        return ANALYSES[self.step].plot(self, path, **options)
 
     def save(self, folder: str | os.PathLike[str], **options: Any) -> Path:
         """Write the output folder of its command, which `load` opens.
 
         The options are the figure's `format`, `width`, `height`, `dpi` and `title`.
         """
-        return Path(self.declared[self.step].save(self, folder, **options))
+        return Path(ANALYSES[self.step].save(self, folder, **options))

@@ -92,3 +92,14 @@ def beside(ours: Columns, theirs: Columns, reserved: Sequence[str] = ()) -> Colu
             name += "_"
         joined[name] = column
     return joined
+
+
+def table_arrays(columns: Columns, name: str = "columns") -> dict[str, np.ndarray]:
+    """A table as arrays for `np.savez`, whose keys cannot be just any text."""
+    return {name: np.array([*columns], str)} | {
+        f"{name}_{k}": c for k, c in enumerate(columns.values())
+    }
+
+
+def table_from(arrays: Mapping[str, np.ndarray], name: str = "columns") -> Columns:
+    return {str(column): arrays[f"{name}_{k}"] for k, column in enumerate(arrays[name])}

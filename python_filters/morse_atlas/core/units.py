@@ -33,7 +33,7 @@ class Units:
 
     @classmethod
     def of(cls, provenance: Provenance) -> "Units":
-        read = provenance.of("fields")
+        read = provenance.reading
         clock, length, field = (read.get(f"{n}_units", "") for n in ("time", "length", "field"))
         return cls(clock, length, field, read.get("is_spherical", False))
 

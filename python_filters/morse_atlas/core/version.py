@@ -1,3 +1,4 @@
-"""The release number."""
+"""The release number, and that of the format in which results are stored."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
+FORMAT_VERSION = 4

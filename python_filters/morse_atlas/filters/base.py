@@ -23,7 +23,7 @@ from morse_atlas.core.reporting import (
 from morse_atlas.filters.properties import properties_of, value_of
 
 if TYPE_CHECKING:
-    from morse_atlas.filters.records import Record, Result
+    from morse_atlas.filters.records import Record
 
 Explorer = Literal["", "map", "barcode", "picture", "tracks"]
 Ports = Sequence[vtkInformationVector]
@@ -101,10 +101,11 @@ class Filter(VTKPythonAlgorithmBase):
         """
         raise NotImplementedError
 
-    def attach(self, result: "Result") -> None:
-        """Pass on the pipeline's result that the outputs show, with its provenance and roles."""
+    def attach(self, result: Any) -> None:
+        """Pass on the result that the outputs show, with its provenance and its members' roles."""
         self.record.attachment, self.record.provenance = result, result.provenance
-        self.record.roles = result.columns.roles
+        if hasattr(result, "columns"):
+            self.record.roles = result.columns.roles
         self.chosen |= result.provenance.of(self.step)
 
     def announce(self, outputs: list[vtkInformation]) -> None:

@@ -1,8 +1,8 @@
 """Every filter and source, in the order of the reference page."""
 
+from morse_atlas.core.registry import ANALYSES
+from morse_atlas.filters.analysis.base import filter_of
 from morse_atlas.filters.analysis.group_comparison import GroupComparison
-from morse_atlas.filters.analysis.group_members import GroupMembers
-from morse_atlas.filters.analysis.time_analysis import TimeAnalysis
 from morse_atlas.filters.arc_rasterizer import ArcRasterizer
 from morse_atlas.filters.base import Filter
 from morse_atlas.filters.clouds.barcode import PersistenceBarcode
@@ -32,7 +32,7 @@ from morse_atlas.filters.save_report import SaveReport
 from morse_atlas.filters.saved_map import SavedMap
 from morse_atlas.filters.time_marker import TimeMarker
 
-FILTERS: tuple[type[Filter], ...] = (
+_WRITTEN: tuple[type[Filter], ...] = (
     FieldCollection,
     FieldCollectionReader,
     FieldFileReader,
@@ -43,9 +43,7 @@ FILTERS: tuple[type[Filter], ...] = (
     LatentProjector,
     LatentInspector,
     MemberViewer,
-    GroupMembers,
     GroupComparison,
-    TimeAnalysis,
     TimeMarker,
     FeatureTracker,
     FeatureHistory,
@@ -62,3 +60,7 @@ FILTERS: tuple[type[Filter], ...] = (
     PersistenceBarcode,
     SavedCloud,
 )
+
+# Only an analysis with special geometry has a filter written for it.
+_LABELS = {declared.label for declared in _WRITTEN}
+FILTERS = (*_WRITTEN, *(filter_of(one) for one in ANALYSES.values() if one.label not in _LABELS))

@@ -8,12 +8,12 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.features.settings import HistorySettings
 from morse_atlas.figures.settings import SheetSettings
-from morse_atlas.filters.analysis.base import AnalysisFilter, picture_of
+from morse_atlas.filters.analysis.base import PictureFilter, picture_of
 from morse_atlas.filters.base import Input, Output, set_extent
 from morse_atlas.filters.feature_tracker import figure_of
 
 
-class FeatureHistory(AnalysisFilter):
+class FeatureHistory(PictureFilter):
     """Charts the features against time, with their merges, and the history of the picked one."""
 
     label = "Feature History"

@@ -127,10 +127,10 @@ class FeatureTracker(TracksFilter):
     def tracks(self) -> "Tracks":
         from dataclasses import replace
 
-        from morse_atlas.core.features.tracks import track
+        from morse_atlas.analyses.tracks import TRACKS
 
         fields = replace(self._fields(), provenance=self.record.provenance)
-        return track(fields, self.settings_of(TrackSettings))
+        return TRACKS.run(fields, self.settings_of(TrackSettings).as_dict())
 
     def _fields(self) -> Any:
         from morse_atlas.filters.members import collection_from
@@ -146,10 +146,10 @@ class SavedTracks(TracksFilter):
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         from morse_atlas.figures.looks import times_of
-        from morse_atlas.outputs.tracks import stored_members
+        from morse_atlas.outputs.saved_results import from_stored
 
         if stored := self.values["stored"]:
-            times = times_of(stored_members(stored))
+            times = times_of(from_stored(stored, self.step, with_source=False).columns)
             for output in outputs:
                 set_times(output, times)
 
@@ -157,8 +157,8 @@ class SavedTracks(TracksFilter):
         return self.values["stored"]
 
     def tracks(self) -> "Tracks":
-        from morse_atlas.outputs.tracks import from_stored
+        from morse_atlas.outputs.saved_results import from_stored
 
         if not (stored := self.settings_of(StoredSettings).stored):
             raise AtlasError("It holds nothing. Open the view.pvsm that morse-atlas track wrote.")
-        return from_stored(stored)
+        return from_stored(stored, self.step)

@@ -7,7 +7,7 @@ shows. Only a key to it travels, and it lives as long as the filter that made it
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar, Union
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -19,18 +19,6 @@ from morse_atlas.core.records import to_json, to_record
 from morse_atlas.filters.convert import to_array
 from morse_atlas.readers.vtk_records import OWN_PREFIX, own_text, recorded_in
 
-if TYPE_CHECKING:
-    from morse_atlas.core.analysis.groups import Groups
-    from morse_atlas.core.analysis.time_series import TimeAnalysis
-    from morse_atlas.core.arcs.images import ArcImages
-    from morse_atlas.core.clouds.studies import Study
-    from morse_atlas.core.features.tracks import Tracks
-    from morse_atlas.core.fields.collection import Collection
-    from morse_atlas.core.maps.projection import Map
-    from morse_atlas.core.models.latents import Latents
-
-Result = Union["Collection", "ArcImages", "Latents", "Map", "Groups", "TimeAnalysis", "Tracks"]
-Attachment = Union[Result, "Study"]
 Kind = TypeVar("Kind")
 
 
@@ -38,7 +26,7 @@ Kind = TypeVar("Kind")
 class Record:
     provenance: Provenance = field(default_factory=Provenance)
     roles: dict[str, Role] = field(default_factory=dict)
-    attachment: Attachment | None = None
+    attachment: object = None
     figure: Callable[..., Any] | None = None  # Draws the result, for Save Figure.
 
     def stamp(self, data: vtkDataObject) -> None:

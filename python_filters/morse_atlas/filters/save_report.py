@@ -1,7 +1,5 @@
 """Save Report."""
 
-from typing import TYPE_CHECKING, Any
-
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
@@ -10,16 +8,11 @@ from morse_atlas.filters.base import Input
 from morse_atlas.filters.save_figure import SavingFilter
 from morse_atlas.report.settings import ReportFileSettings, ReportSettings
 
-if TYPE_CHECKING:
-    from morse_atlas.core.maps.projection import Map
-    from morse_atlas.report.results import Included
-
 
 class SaveReport(SavingFilter):
-    """Saves a map as one HTML page, which opens with no network, no Python and no data.
+    """Saves results as one HTML page, which opens with no network, no Python and no data.
 
-    To show groups, comparisons or feature tracks too, select their filters together with the map
-    before you add this one.
+    Select a map, any analyses or tracks, or several of them, before you add this filter.
     """
 
     label = "Save Report"
@@ -27,8 +20,7 @@ class SaveReport(SavingFilter):
         Input(
             "Input",
             ("vtkDataObject",),
-            "A Latent Projector or a Saved Map, and any Group Members, Group Comparison, Time"
-            " Analysis or Feature Tracker.",
+            "At most one Latent Projector or Saved Map, and any analyses or tracks.",
             repeatable=True,
         ),
     )
@@ -37,46 +29,33 @@ class SaveReport(SavingFilter):
     def execute(self) -> list[vtkDataObject]:
         import numpy as np
 
+        from morse_atlas.core.maps.projection import Map
+        from morse_atlas.core.results import Result
         from morse_atlas.filters.convert import to_table
+        from morse_atlas.filters.records import attached, record_of
+        from morse_atlas.filters.results import map_from
         from morse_atlas.report.page import check_report_path, report_of
-        from morse_atlas.report.results import included
 
         if not (name := self.settings_of(ReportFileSettings).file_name):
             log.info("Give a File Name, and the report is written to it.")
             return [to_table({})]
-        path = check_report_path(name)
-        scatter, messages, results = self._map_and_results()
-        settings = self.settings_of(ReportSettings)
-        report_of(scatter, included(scatter, results), settings, messages).save(path)
-        log.info(f"The report is in {path}.")
-        return [to_table({"File": np.array([str(path)])})]
-
-    def _map_and_results(self) -> tuple["Map", list[str], list["Included"]]:
-        from morse_atlas.core.maps.projection import Map
-        from morse_atlas.filters.records import attached, figure_behind
-        from morse_atlas.filters.results import map_from
-        from morse_atlas.report.results import Included, Result
-
-        maps, results = [], []
+        path, maps, results = check_report_path(name), [], []
         for connection in range(self.GetNumberOfInputConnections(0)):
             data = self.GetInputDataObject(0, connection)
-            # A figure is bound to the result that it draws. A comparison travels in no other way.
-            drawn = next(iter(getattr(figure_behind(data), "args", ())), None)
-            if isinstance(drawn, Result):
-                results.append(Included(drawn, _messages(data)[-1]))
+            if isinstance(result := record_of(data).attachment, Result):
+                results.append(result)
             else:
                 maps.append(data)
-        if len(maps) != 1 or attached(maps[0], Map) is None:
+        if len(maps) > 1 or (maps and attached(maps[0], Map) is None):
             raise AtlasError(
-                "The inputs must be one Latent Projector or Saved Map, and any analyses or tracks."
+                "The inputs must be analyses or tracks, and at most one Latent Projector or Saved"
+                " Map."
             )
-        if (scatter := map_from(maps[0])).source.arcs is None:
+        scatter = map_from(maps[0]) if maps else None
+        if scatter and scatter.source.arcs is None:
             raise AtlasError("No arc images lie behind this map. Save it with Save Figure.")
-        return scatter, [text for step in _messages(maps[0]) for text in step], results
-
-
-def _messages(data: vtkDataObject) -> list[Any]:
-    """Those of each filter up to this data, in their order."""
-    from morse_atlas.readers.vtk_records import recorded_in
-
-    return [used.get("messages", ()) for used in recorded_in(data)[0].steps.values()]
+        steps = scatter.provenance.steps.values() if scatter else ()
+        messages = [text for used in steps for text in used.get("messages", ())]
+        report_of(scatter, results, self.settings_of(ReportSettings), messages).save(path)
+        log.info(f"The report is in {path}.")
+        return [to_table({"File": np.array([str(path)])})]

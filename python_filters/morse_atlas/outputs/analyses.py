@@ -1,98 +1,62 @@
-"""The output folders of a comparison and of a time analysis."""
+"""The output folder of any analysis."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.analysis.comparison import Comparison, compare_members
-from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
-from morse_atlas.core.analysis.sides import sides_by
-from morse_atlas.core.analysis.time_series import TimeAnalysis
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.maps.projection import Map
-from morse_atlas.core.parameters import AUTO, settings_from
-from morse_atlas.core.provenance import Provenance
-from morse_atlas.core.records import from_record, to_record
-from morse_atlas.core.reporting import muted
-from morse_atlas.core.tables import Columns
-from morse_atlas.figures.style import FORMATS
+from morse_atlas.core.parameters import settings_from
+from morse_atlas.core.registry import ANALYSES
+from morse_atlas.core.results import Result
+from morse_atlas.figures.settings import FigureSettings
+from morse_atlas.outputs import folders, saved_results
 from morse_atlas.outputs.csv_tables import write_table
-from morse_atlas.outputs.folders import check_folder, read_record, results_folder
-from morse_atlas.readers.file_errors import errors_naming
+from morse_atlas.outputs.declaration import Analysis, resolved
+from morse_atlas.outputs.settings import FormatSettings
 
 
-@dataclass(frozen=True)
-class Folder:
-    """A kind of output folder, with its data files and the stem of its figure's name."""
-
-    kind: str
-    data_files: tuple[str, ...]
-    figure: str
-
-    @property
-    def files(self) -> list[str]:
-        return [*self.data_files, *(self.figure + suffix for suffix in FORMATS)]
-
-    def check(self, path: Path, inputs: Sequence[Path] = ()) -> None:
-        check_folder(path, self.kind, self.files, inputs)
-
-    @contextmanager
-    def written(
-        self, path: Path, provenance: Provenance, messages: Sequence[str]
-    ) -> Iterator[Path]:
-        record = {"format": self.kind, **to_record(provenance, {}), "messages": messages}
-        with results_folder(path, record, self.files) as scratch:
-            yield scratch
+def check_folder(folder: Path, analysis: Analysis, source: Any) -> None:
+    """Refuse, before any work, a folder in which the analysis would replace something else."""
+    inputs = folders.files_behind(saved_results.fields_behind(source))
+    folders.check_folder(folder, analysis.kind, _files_of(analysis), inputs)
 
 
-COMPARISON = Folder("Morse Atlas comparison", ("comparison.csv", "comparison.npz"), "comparison")
-TIME = Folder(
-    "Morse Atlas time analysis", ("steps.csv", "lags.csv", "periods.csv", "events.csv"), "time"
-)
+def write_folder(
+    folder: Path, analysis: Analysis, result: Result, options: Mapping[str, Any]
+) -> None:
+    figure = f"{analysis.name}.{settings_from(FormatSettings, options).format}"
+    size = settings_from(FigureSettings, options).as_dict()
+    check_folder(folder, analysis, result.made_from)
+    record = saved_results.record_of(result)
+    with folders.results_folder(folder, record, _files_of(analysis)) as scratch:
+        write_tables(scratch, result, analysis.saved_tables)
+        if analysis.has_arrays:
+            np.savez_compressed(scratch / f"{analysis.name}.npz", **result.arrays)
+        saved_results.write_whole(scratch, result)
+        analysis.plot(result, scratch / figure, **size)
+        if analysis.write_more:
+            resolved(analysis.write_more)(scratch, result)
 
 
-def write_comparison(folder: Path, found: Comparison) -> None:
-    write_table(folder / "comparison.csv", _pixel_table(found))
-    np.savez_compressed(folder / "comparison.npz", **found.images, **found.fields)
+def write_tables(folder: Path, result: Result, names: Iterable[str]) -> None:
+    """A table with no columns gets no file."""
+    tables = result.tables
+    for name in filter(tables.get, names):
+        write_table(folder / f"{name}.csv", tables[name])
 
 
-def read_comparison(folder: Path, scatter: Map) -> Comparison:
-    """The test's outcome is read. The means, and where they lie, come from the map again."""
-    provenance = from_record(read_record(folder, COMPARISON.kind))[0]
-    used = {**provenance.of("comparison"), "level": AUTO}
-    choice, test = settings_from(SideSettings, used), settings_from(PermutationSettings, used)
-    with errors_naming(path := folder / "comparison.npz"), np.load(path) as file:
-        stored = dict(file)
-    with errors_naming(folder), muted():
-        sides = sides_by(scatter.columns, choice)
-        untested = replace(sides, from_images=True)
-        found = compare_members(scatter.arcs, scatter.columns, untested, test, choice.runs)
-        then, now = stored["Difference"], found.difference
-        if then.shape != now.shape or not np.allclose(then, now, atol=1e-4):
-            raise AtlasError("It is not a comparison of this map. Run compare again.")
-    p_values = None if sides.from_images else stored.get("PValue", np.full(now.shape, np.nan))
-    level = provenance.of("comparison")["level"]
-    return replace(found, p_values=p_values, level=level, provenance=provenance)
+def read_result(folder: Path) -> Result:
+    """The result in the folder of any analysis, of any release."""
+    kind = folders.kind_of(folder)
+    for analysis in ANALYSES.values():
+        if analysis.kind == kind:
+            return saved_results.read_whole(folder, analysis.name)
+    commands = ", ".join(analysis.command for analysis in ANALYSES.values())
+    raise AtlasError(f"{folder} is no output folder of embed, {commands}.")
 
 
-def write_time_analysis(folder: Path, found: TimeAnalysis) -> None:
-    tables = found.columns, found.lags, found.periods, found.events
-    for name, table in zip(TIME.data_files, tables, strict=True):
-        if table:
-            write_table(folder / name, table)
-
-
-def _pixel_table(found: Comparison) -> Columns:
-    """A row for each pixel of each channel, at its place in the world."""
-    shape = found.difference.shape
-    centres = found.geometry.pixel_centres(
-        found.by_channel(found.difference).shape[1:], found.is_binary
-    )
-    places = np.moveaxis(found.geometry.points(*np.ix_(*centres)), -1, 0)
-    table = dict(zip("XYZ", places, strict=True))
-    if not found.is_binary:
-        table["Arcs"] = np.array(["descending", "ascending"]).reshape(2, *[1] * len(centres))
-    return {name: np.broadcast_to(v, shape).ravel() for name, v in (table | found.images).items()}
+def _files_of(analysis: Analysis) -> list[str]:
+    figures = [f"{analysis.name}.{suffix}" for suffix in ("png", "pdf", "svg")]
+    return [*analysis.data_files, *figures, saved_results.WHOLE]

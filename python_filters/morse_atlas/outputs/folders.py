@@ -30,6 +30,13 @@ def read_record(folder: Path, kind: str) -> dict[str, Any]:
         return check_record(json.loads((folder / RECORD).read_bytes()), kind)
 
 
+def kind_of(folder: Path) -> str:
+    """The format that an output folder states."""
+    clear_leftovers(folder)
+    with errors_naming(folder / RECORD):
+        return str(json.loads((folder / RECORD).read_bytes()).get("format"))
+
+
 def is_as_written(path: Path, record: Mapping[str, Any]) -> bool:
     """Whether a file is still what the recorded run wrote. Format 1 kept no checksums."""
     return "checksums" not in record or record["checksums"].get(path.name) == _checksum(path)

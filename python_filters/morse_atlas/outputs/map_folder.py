@@ -8,11 +8,13 @@ from morse_atlas.core.analysis.groups import Groups
 from morse_atlas.core.fields.means import MEANS_FILE
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.tables import Columns
+from morse_atlas.outputs.analyses import write_tables
 from morse_atlas.outputs.folders import check_folder, results_folder
-from morse_atlas.outputs.groups import GROUP_FILES, write_groups
 from morse_atlas.outputs.map_view import write_map_view
 from morse_atlas.outputs.saved_maps import DATA_FILES, KIND, record_of, to_stored, write_data
 
+_GROUP_TABLES = "groups", "distances", "separation"
+GROUP_FILES = (*(f"{name}.csv" for name in _GROUP_TABLES), "groups.png")
 FILES = (*DATA_FILES, *GROUP_FILES, MEANS_FILE, "scatter.png", "threshold.png", "view.pvsm")
 
 
@@ -36,7 +38,8 @@ def write_map_folder(
         stored = pool.submit(to_stored, scatter, folder)
         _write_figures(scratch, scatter, behind, curve)
         if groups:
-            write_groups(scratch, groups)
+            write_tables(scratch, groups, _GROUP_TABLES)
+            groups.plot(scratch / "groups.png", dpi=150)
         write_map_view(scratch / "view.pvsm", scatter, stored.result())
         data.result()
 

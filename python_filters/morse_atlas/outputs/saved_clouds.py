@@ -10,8 +10,8 @@ from PIL import Image
 
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.records import from_record, to_record
-from morse_atlas.core.tables import Columns
-from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
+from morse_atlas.core.tables import Columns, table_arrays, table_from
+from morse_atlas.outputs.archives import pack, unpack
 
 KIND = "Morse Atlas de-noising"
 

@@ -20,8 +20,10 @@ from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.parameters import settings_from
 from morse_atlas.core.records import from_record, to_record
 from morse_atlas.core.reporting import log, muted
+from morse_atlas.core.tables import table_arrays, table_from
+from morse_atlas.core.units import Units
 from morse_atlas.core.vectors.axes import main_scores
-from morse_atlas.outputs.archives import pack, table_arrays, table_from, unpack
+from morse_atlas.outputs.archives import pack, unpack
 from morse_atlas.outputs.csv_tables import write_table
 from morse_atlas.outputs.folders import is_as_written, read_record
 from morse_atlas.readers.fields import reopened, stored_means
@@ -40,7 +42,8 @@ _ROUNDING_SHARE = 0.05
 
 
 def record_of(scatter: Map) -> dict[str, Any]:
-    return {"format": KIND} | to_record(scatter.provenance, scatter.columns.roles)
+    units = {"units": Units.of(scatter.provenance).by_column(scatter.columns)}
+    return {"format": KIND} | to_record(scatter.provenance, scatter.columns.roles) | units
 
 
 def write_data(folder: Path, scatter: Map) -> None:
@@ -125,6 +128,11 @@ def with_fields(scatter: Map) -> Map:
     return replace(
         scatter, source=replace(scatter.source, arcs=replace(scatter.arcs, fields=fields))
     )
+
+
+def latents_of(scatter: Map) -> Latents:
+    """What analyses take of a map: its latents, with all its columns and its provenance."""
+    return replace(scatter.source, columns=scatter.columns, provenance=scatter.provenance)
 
 
 def _dimensions(record: dict[str, Any]) -> int:

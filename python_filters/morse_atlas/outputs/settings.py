@@ -1,8 +1,14 @@
-"""Parameters of the sources that open saved results."""
+"""Parameters of saving results, and of the sources that open them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from morse_atlas.core.parameters import Settings, parameter
+
+
+@dataclass(frozen=True)
+class FormatSettings(Settings):
+    format: Literal["png", "pdf", "svg"] = parameter("png", "The figure's file format.")
 
 
 @dataclass(frozen=True)

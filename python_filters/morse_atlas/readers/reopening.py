@@ -1,30 +1,16 @@
 """The fields of a saved result, in its order, whichever release read them for it."""
 
-from collections.abc import Iterator, Mapping
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.migration import readings as readings
 from morse_atlas.core.tables import Columns, take_rows
 from morse_atlas.readers.file_names import FileNames, paths_in
 
 CHANGED = "The input files have changed since this map was made."
-
-# What earlier releases took for granted where a file is now refused, or read otherwise.
-_ONCE_ASSUMED: list[dict[str, Any]] = [
-    *({"flow_axes": axes} for axes in ("east-north", "grid")),
-    {"spacing": (1, 1)},
-    *({"axes": axes} for axes in ("yx", "tyx", "tzyx")),
-]
-
-
-def readings(used: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """The settings with which the files may have been read, but for their labels."""
-    for assumed in [{}, *_ONCE_ASSUMED * ("spacing" not in used)]:
-        yield {**used, **assumed, "labels": ""}
 
 
 def in_saved_order(fields: Collection, saved: Columns) -> Collection:

@@ -8,19 +8,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from morse_atlas.core.analysis.settings import (
-    GroupSettings,
-    PermutationSettings,
-    SideSettings,
-    TimeSettings,
-)
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.features.settings import TrackSettings
 from morse_atlas.core.fields.settings import READING
 from morse_atlas.core.maps.settings import ProjectionSettings
 from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.parameters import Settings, parameters_in
 from morse_atlas.core.provenance import Provenance
+from morse_atlas.core.registry import ANALYSES
 from morse_atlas.core.version import __version__
 from morse_atlas.figures.titles import METHOD_NAMES
 from morse_atlas.report.paths import Redactor
@@ -41,9 +35,10 @@ _SENTENCES = {
 }
 
 
-def steps_in(provenance: Provenance, redactor: Redactor, *names: str) -> list[Step]:
-    """Those steps that were taken, without paths. A model's metadata may hold any, and goes."""
+def steps_in(provenance: Provenance, redactor: Redactor) -> list[Step]:
+    """The steps that were taken, without paths. A model's metadata may hold any, and goes."""
     provenance = provenance.after("latents", provenance.of("groups").get("latents", {}))
+    provenance = provenance.after("fields", provenance.reading)
     return [
         (
             step,
@@ -53,14 +48,14 @@ def steps_in(provenance: Provenance, redactor: Redactor, *names: str) -> list[St
                 if name != "messages" and not isinstance(value, Mapping)
             },
         )
-        for step in names
+        for step in (*_STEPS, *(name for name in provenance.steps if name in ANALYSES))
         if provenance.of(step)
     ]
 
 
-def input_name(used: Used) -> str:
-    """used: the settings of reading. It is empty for arrays and for ParaView's own readers."""
-    names = [*dict.fromkeys(used.get("file_names", ()))]
+def input_name(steps: Mapping[str, Used]) -> str:
+    """It is empty for arrays and for ParaView's own readers."""
+    names = [*dict.fromkeys(steps.get("fields", {}).get("file_names", ()))]
     more = f" and {len(names) - _MAX_NAMED:,} more" * (len(names) > _MAX_NAMED)
     return ", ".join(names[:_MAX_NAMED]) + more
 
@@ -68,11 +63,12 @@ def input_name(used: Used) -> str:
 def paragraph(steps: Sequence[Step]) -> str:
     sentences = []
     for step, used in steps:
-        lead, groups = _STEPS[step]
+        lead, groups = _STEPS.get(step) or (ANALYSES[step].method, ANALYSES[step].settings)
+        sentence = (lead if isinstance(lead, str) else lead(used)).removesuffix(".")
         listed = ", ".join(
             f"{name} = {_text(used[name])}" for name in _notable_settings(used, groups)
         )
-        sentences.append(lead(used) + f" ({listed})" * bool(listed) + ".")
+        sentences.append(sentence + f" ({listed})" * bool(listed) + ".")
         sentences += [text for (name, value), text in _SENTENCES.items() if used.get(name) == value]
     ending = f"All other settings had the defaults of Morse Atlas {__version__}."
     return " ".join([*sentences, ending])
@@ -105,7 +101,7 @@ def _text(value: Any) -> str:
 
 
 def _fields(used: Used) -> str:
-    name = input_name(used)
+    name = input_name({"fields": used})
     return f"The fields were read from {name}" if name else "The input was a collection of fields"
 
 
@@ -137,29 +133,9 @@ def _map(used: Used) -> str:
     return f"The map was laid out by {method}" + perplexity * ("perplexity_used" in used)
 
 
-def _groups(used: Used) -> str:
-    axes = _text(used["matched_by"])
-    how = f"at matching {axes}" if axes else "by their means"
-    return f"The groups of one {used['group_by']} were compared {how}"
-
-
-def _comparison(used: Used) -> str:
-    text = "Side A ({}) was compared with side B ({})".format(*used["sides"])
-    if used["level"] is None:
-        return f"{text}, without a test"
-    return (
-        f"{text} by a maximum-statistic permutation test, which relabelled {used['units']:,}"
-        f" {used['blocks']}"
-    )
-
-
 _STEPS: dict[str, tuple[Callable[[Used], str], Sequence[type[Settings]]]] = {
     "fields": (_fields, READING),
     "arcs": (_arcs, [ArcSettings]),
     "latents": (_latents, []),
     "map": (_map, [ProjectionSettings]),
-    "groups": (_groups, [GroupSettings]),
-    "comparison": (_comparison, [SideSettings, PermutationSettings]),
-    "time": (lambda _: "Periods were sought in each series' latent vectors", [TimeSettings]),
-    "tracks": (lambda _: "Extrema were followed from step to step", [TrackSettings]),
 }

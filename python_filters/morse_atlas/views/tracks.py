@@ -8,7 +8,7 @@ from paraview import simple
 from morse_atlas.core.features.settings import TrackSettings
 from morse_atlas.core.features.tracks import track
 from morse_atlas.figures.looks import is_long
-from morse_atlas.outputs.tracks import to_stored
+from morse_atlas.outputs.saved_results import to_stored
 from morse_atlas.readers.fields import collection_of
 from morse_atlas.views import scene
 from morse_atlas.views.explorer import HEIGHT, WIDTH, picture_view

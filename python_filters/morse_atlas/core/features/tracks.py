@@ -11,8 +11,8 @@ from morse_atlas.core.features.world import distances, sample_sizes
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.members import PLACE, MemberTable, Role
 from morse_atlas.core.morse.persistence import NONE
-from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
+from morse_atlas.core.results import Result
 from morse_atlas.core.tables import Columns, beside
 from morse_atlas.core.time.series import times_of
 
@@ -21,8 +21,8 @@ KIND_NAMES = np.array(["minimum", "maximum"])
 _MIN_SMOOTH_SHARE = 0.5  # Between independent fields, about a quarter of the links seem so.
 
 
-@dataclass(frozen=True, eq=False)
-class Tracks:
+@dataclass(frozen=True, eq=False, repr=False)
+class Tracks(Result):
     """Three tables, each a dictionary of arrays. Lengths on the sphere are in kilometres.
 
     points: a row for each feature and step: Feature, Kind, MemberId, Time, X, Y (and Z), Value,
@@ -35,12 +35,12 @@ class Tracks:
         LowerThreshold.
     """
 
+    step = "tracks"
+
     points: Columns
     features: Columns
     events: Columns
     columns: MemberTable
-    provenance: Provenance
-    made_from: Collection | None = None
 
     @property
     def summary(self) -> str:
@@ -155,7 +155,7 @@ def track(collection: Collection, settings: TrackSettings) -> Tracks:
     provenance = collection.provenance.after(
         "tracks", settings.as_dict() | {"is_spherical": collection.geometry(0).is_spherical}
     )
-    tracks = Tracks(points, features, events, columns, provenance, collection)
+    tracks = Tracks(points, features, events, columns, provenance=provenance, made_from=collection)
     _report(tracks, steps, chains)
     return tracks
 

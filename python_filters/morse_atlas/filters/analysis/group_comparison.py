@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkMultiBlockDataSet
 
+from morse_atlas.analyses.comparison import COMPARISON
 from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.reporting import log
-from morse_atlas.filters.analysis.base import AnalysisFilter, picture_of
+from morse_atlas.filters.analysis.base import AnalysisFilter, ports_of
 from morse_atlas.filters.base import Input, Output
 
 if TYPE_CHECKING:
@@ -22,14 +23,7 @@ if TYPE_CHECKING:
 
 
 class GroupComparison(AnalysisFilter):
-    """Shows where the arcs of two groups of members differ, and tests that against chance.
-
-    The test moves whole runs, and controls the error over the whole image. Clusters and
-    selections get no test, since they come from the same images.
-    """
-
-    label = "Group Comparison"
-    step = "comparison"
+    analysis = COMPARISON
     inputs = (
         Input(
             "Input",
@@ -63,29 +57,26 @@ class GroupComparison(AnalysisFilter):
             "vtkPolyData",
             "Lines, or in a volume surfaces, around the significant, or largest, differences.",
         ),
-        Output("Summary", "vtkTable", "The sides, their sizes, and the PValue.", shown=False),
-        picture_of("The means and their differences"),
+        *ports_of(COMPARISON),
     )
-    settings = SideSettings, PermutationSettings
 
     _held: "HeldSelection | None" = None
 
     def execute(self) -> list[vtkDataObject]:
         from morse_atlas.core.analysis.comparison import compare_members
-        from morse_atlas.figures.comparison import comparison_figure
-        from morse_atlas.filters.convert import to_table
 
         choice, test = self.settings_of(SideSettings), self.settings_of(PermutationSettings)
         arcs, rows = self._arcs_and_rows()
         members, sides = self._sides(arcs, rows, choice)
         found = compare_members(arcs, members, sides, test, choice.runs)
-        self.chosen |= found.provenance.of(self.step)
+        if choice.by and not self.record.provenance.of("groups"):
+            given = {"options": choice.as_dict() | test.as_dict()}
+            found = replace(found, provenance=found.provenance.after(self.step, given))
         return [
             _on_the_data(found, found.images, found.is_binary),
             _on_the_data(found, found.fields, by_sample=True),
             _outline(found),
-            to_table(found.findings),
-            self.picture(comparison_figure, found),
+            *self.ports(found),
         ]
 
     def _arcs_and_rows(self) -> tuple["ArcImages", "MemberTable"]:
