@@ -88,8 +88,8 @@ def compare(
     atlas = images if isinstance(images, Atlas) else None
     images = None if atlas else _checked_images(images)
     known = atlas.columns if atlas else MemberTable({"MemberId": np.arange(len(images))})
-    columns, by = _with_column(known, "groups", groups)
-    columns, runs = (columns, "") if blocks is None else _with_column(columns, "blocks", blocks)
+    columns, by = with_column(known, "groups", groups)
+    columns, runs = (columns, "") if blocks is None else with_column(columns, "blocks", blocks)
     sides = [np.atleast_1d(values).astype(str).tolist() for values in (side, against)]
     choice = SideSettings(by, *sides, runs=runs)
     if atlas and columns is known and not from_images:
@@ -145,7 +145,7 @@ def _checked_images(images: Any) -> np.ndarray:
     return images
 
 
-def _with_column(columns: MemberTable, name: str, given: Any) -> tuple[MemberTable, str]:
+def with_column(columns: MemberTable, name: str, given: Any) -> tuple[MemberTable, str]:
     """The table with the values that were given, and the name of their column."""
     if isinstance(given, str):
         return columns, given
