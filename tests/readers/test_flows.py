@@ -120,3 +120,39 @@ def test_components_on_unrelated_grids_are_refused():
         write("a.nc", u=("a b", -J), v=("c d", np.ones(shape)))
         with pytest.raises(ma.AtlasError, match="neither on one grid nor half a step apart"):
             curl("a.nc")
+
+
+def turning(name, **options):
+    """The curl and Q of a flow."""
+    return (fields_of(name, quantity=quantity, **options) for quantity in ("curl", "q"))
+
+
+@pytest.mark.parametrize("rows", [1, -1], ids=["rising", "falling"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_linear_flow_has_the_curl_and_q_of_its_matrix(seed, rows):
+    slopes = np.random.default_rng(seed).normal(size=(3, 3))
+    z, y, x = np.indices((5, 6, 7)) * np.reshape([0.5, 2.0 * rows, 3], (3, 1, 1, 1))
+    flow = np.tensordot(slopes, [x, y, z], 1)
+    axes = {"x": x[0, 0], "y": y[0, :, 0], "z": z[:, 0, 0]}
+    axes = {name: (name, at, {"units": "m"}) for name, at in axes.items()}
+    for count, options in (2, {}), (3, {"volumes": True}):
+        parts = {name: ("z y x", part) for name, part in zip("uvw"[:count], flow, strict=False)}
+        signed, q = turning(write(f"{count}.nc", **axes, **parts), **options)
+        assert np.allclose(signed, slopes[1, 0] - slopes[0, 1])
+        assert np.allclose(q, -np.trace(slopes[:count, :count] @ slopes[:count, :count]) / 2)
+
+
+@pytest.mark.parametrize("layout", ["grid", "points"])
+def test_a_globe_that_spins_eastward_is_cyclonic_in_the_north(layout):
+    north, east = np.meshgrid(np.arange(88.0, -89, -4), np.arange(0.0, 360, 4), indexing="ij")
+    u = EARTH_RADIUS * np.cos(np.radians(north))
+    if layout == "grid":
+        placed = {"lon": ("lon", east[0], EAST), "lat": ("lat", north[:, 0], NORTH)}
+        write("a.nc", **placed, u=("lat lon", u), v=("lat lon", 0 * u))
+    else:
+        placed = {"lon": ("ncol", east.ravel(), EAST), "lat": ("ncol", north.ravel(), NORTH)}
+        write("a.nc", **placed, u=("ncol", u.ravel()), v=("ncol", 0 * u.ravel()))
+    latitudes = ma.read_fields("a.nc", array="u").geometry(0).y
+    signed, q = (field[0, abs(latitudes) < 85].T for field in turning("a.nc"))
+    sine = np.sin(np.radians(latitudes[abs(latitudes) < 85]))
+    assert np.allclose(signed, 2 * sine, atol=0.04) and np.allclose(q, sine**2, atol=0.04)

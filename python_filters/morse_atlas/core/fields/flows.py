@@ -10,6 +10,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.axes import Layout
 from morse_atlas.core.fields.decoding import attribute
 from morse_atlas.core.fields.geometry import EVEN_WITHIN, Geometry
+from morse_atlas.core.fields.surfaces import Surface
 
 _LENGTH = re.compile(r"(k|c|m|kilo|centi|milli|)(?:m|met(?:er|re)s?)\b", re.IGNORECASE)
 _METRES = {"k": 1e3, "c": 1e-2, "m": 1e-3, "": 1.0}
@@ -37,7 +38,7 @@ class Staggering:
         self.shape = np.min([a.shape[-2:], b.shape[-2:]] - lost.astype(int), axis=0)
 
     def values(self, part: int, fields: np.ndarray) -> np.ndarray:
-        """One component of fields shaped (field, y, x, ...), moved onto the common points."""
+        """Move one component of fields shaped (field, y, x, ...) onto the common points."""
         return self._along(part, 1, self._along(part, 0, fields, 1), 2)
 
     def geometry(self, first: Geometry) -> Geometry:
@@ -51,7 +52,7 @@ class Staggering:
 
 
 def needs_turning(layout: Layout, grid: Geometry, flow_axes: str) -> bool:
-    """Whether the components follow the lines of a grid that do not run along x and y."""
+    """Say whether the components follow the lines of a grid that do not run along x and y."""
     name, grib = (attribute(layout.array, k) for k in ("standard_name", "GRIB_uvRelativeToGrid"))
     if flow_axes == "auto" and (grib == "1" or re.search(r"\bx_|_x_|grid_", name)):
         flow_axes = "grid"
@@ -69,7 +70,7 @@ def needs_turning(layout: Layout, grid: Geometry, flow_axes: str) -> bool:
 
 
 def speed_factors(layout: Layout, grid: Geometry) -> list[float]:
-    """For each of two components, to match the units of the distances that it is divided by."""
+    """Return factors that bring two components to the units of the distances along them."""
     speed, (y, x) = _metres(attribute(layout.array, "units")), (layout.y, layout.x)
     is_placed = bool(layout.positions) and not layout.in_degrees
     along = layout.positions if is_placed else (y.coordinate, x.coordinate)
@@ -88,6 +89,12 @@ def speed_factors(layout: Layout, grid: Geometry) -> list[float]:
     )
 
 
+def speed_factor_on(surface: Surface, units: str) -> float:
+    """Return the factor that brings a speed to the unit of a mesh's lengths, if both are known."""
+    speed, length = _metres(units), 1.0 if surface.in_degrees else _metres(surface.units)
+    return speed / length if speed and length else 1.0
+
+
 def _metres(units: str) -> float:
-    """How many metres the length is with which these units start; 0 if they start with none."""
+    """Return the length in metres with which these units start, or 0 if they start with none."""
     return _METRES[match[1][:1].lower()] if (match := _LENGTH.match(units)) else 0

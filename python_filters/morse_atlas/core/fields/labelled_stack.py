@@ -15,7 +15,7 @@ from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.colours import brightness
 from morse_atlas.core.fields.columns import label
 from morse_atlas.core.fields.decoding import attribute
-from morse_atlas.core.fields.flows import Staggering, needs_turning, speed_factors
+from morse_atlas.core.fields.flows import Staggering, needs_turning, speed_factor_on, speed_factors
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.names import metres_in
 from morse_atlas.core.fields.orientation import upright
@@ -23,8 +23,10 @@ from morse_atlas.core.fields.placement import geometries_of
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.surfaces import Surface
 from morse_atlas.core.fields.volumes import volume_geometry
-from morse_atlas.core.fields.vorticity import volume_vorticity, vorticity, vorticity_along
+from morse_atlas.core.fields.vorticity import along_grid, in_volume, on_grid, on_surface
 from morse_atlas.core.reporting import log
+
+_OF_SLOPES = {"vorticity": "1/s", "curl": "1/s", "q": "1/s²"}  # With their units.
 
 
 class LabelledStack(Stack):
@@ -85,10 +87,13 @@ class LabelledStack(Stack):
         if surface and settings.on_vertices and self.is_resampled:
             self.shape, self.is_resampled = first.shape, False
             self.geometries = [_on_vertices(surface)]
-        if self.quantity == "vorticity":
+        if self.quantity in _OF_SLOPES:
+            if surface:
+                self._factors = np.full(3, speed_factor_on(surface, self.units))
             is_known = (geometry.is_spherical or metres_in(self.length_units)) and self.units
-            self.units = "1/s" if is_known and re.search(r"/ ?s\b|s\S{0,2}-1", self.units) else ""
-        if self.quantity == "vorticity" and not surface:
+            is_known = is_known and re.search(r"/ ?s\b|s\S{0,2}-1", self.units)
+            self.units = _OF_SLOPES[self.quantity] if is_known else ""
+        if self.quantity in _OF_SLOPES and not surface:
             self._turned = stored[0] if needs_turning(first, stored[0], flow_axes) else None
             u, v = (1, 1) if any(settings.spacing) else speed_factors(first, stored[0])
             is_up = first.y.is_down and flow_axes != "grid"  # Against the coordinate, that is.
@@ -105,7 +110,7 @@ class LabelledStack(Stack):
 
     def _quantity(self, settings: FieldSettings) -> str:
         name, components = self.parts[0].array.name, sum(part.components for part in self.parts)
-        if settings.quantity == "vorticity" and components not in (2, 3):
+        if settings.quantity in _OF_SLOPES and components not in (2, 3):
             raise AtlasError(f"Vorticity needs a vector, or array_y too; {name!r} is not one.")
         if settings.quantity != "scalar" or components == 1:
             return settings.quantity
@@ -137,35 +142,37 @@ class LabelledStack(Stack):
         def as_members(layers: np.ndarray) -> np.ndarray:
             return layers.reshape(-1, *depth, *layers.shape[1:])[:, self._rising]
 
+        if self.quantity in _OF_SLOPES:
+            stored = stored * self._factors[: stored.shape[-1]]
         if self._surface:
-            values = self._scalars(stored)[:, 0]
+            values = self._scalars(stored[:, 0])
             is_native = self.geometries[0].surface
             return values[:, np.newaxis] if is_native else as_members(self._surface.sampled(values))
-        if self.quantity == "vorticity":
-            stored = stored * self._factors[: stored.shape[-1]]
+        if self.quantity in _OF_SLOPES:
             if self._is_solid:
-                return volume_vorticity(
-                    as_members(self.orientation.values(stored)), self.geometries[0]
-                )
+                flow = as_members(self.orientation.values(stored))
+                return in_volume(flow, self.geometries[0], self.quantity)
             return as_members(
                 self._vorticity(stored, np.arange(len(stored)) % depth[0] if depth else indices)
             )
         return self._scalars(as_members(self.orientation.values(stored)))
 
     def _scalars(self, values: np.ndarray) -> np.ndarray:
-        if self.quantity == "vorticity":
-            raise AtlasError("Vorticity needs a grid or a flat mesh.")
+        if self._surface and self.quantity in _OF_SLOPES:
+            return on_surface(values, self._surface, self.quantity)
         if self.quantity == "magnitude":
             return np.sqrt(sum(np.square(v, dtype=np.float64) for v in np.moveaxis(values, -1, 0)))
         return brightness(values)
 
     def _vorticity(self, stored: np.ndarray, layers: np.ndarray) -> np.ndarray:
         if self._turned:
-            return self.orientation.values(vorticity_along(stored, self._turned))
+            return self.orientation.values(along_grid(stored, self._turned, self.quantity))
         values, grids = self.orientation.values(stored), self._layers
         if grids[0].nodes is None or len(grids) == 1:
-            return vorticity(values, grids[0])
-        return np.concatenate([vorticity(values[[k]], grids[at]) for k, at in enumerate(layers)])
+            return on_grid(values, grids[0], self.quantity)
+        return np.concatenate(
+            [on_grid(values[[k]], grids[at], self.quantity) for k, at in enumerate(layers)]
+        )
 
 
 def _length_units(layout: Layout, settings: FieldSettings) -> str:
