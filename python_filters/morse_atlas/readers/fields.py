@@ -124,7 +124,7 @@ def prepared(
     if not {*collection.columns.named("run")} > {"Source"}:  # Else each source has its own runs.
         roles = with_independent_members(collection.columns.roles)
         collection = collection.with_columns(MemberTable({}, roles))
-    used = fields.as_dict() | crops.as_dict() | labels.as_dict() | _stated(collection)
+    used = fields.as_dict() | crops.as_dict() | labels.as_dict() | stated_by(collection)
     collection = replace(collection, provenance=collection.provenance.after("fields", used))
     collection = (
         _labelled(collection, Path(labels.labels).expanduser()) if labels.labels else collection
@@ -132,7 +132,7 @@ def prepared(
     return _less_means(collection, options, means)
 
 
-def _stated(collection: Collection) -> dict[str, Any]:
+def stated_by(collection: Collection) -> dict[str, Any]:
     """Return the name and the units of the fields, as far as all of them agree."""
     stacks = collection.stacks
     stated: dict[str, set[Any]] = {
@@ -143,6 +143,9 @@ def _stated(collection: Collection) -> dict[str, Any]:
         "is_spherical": {stack.geometry(0).is_spherical for stack in stacks},
     }
     return {key: values.pop() for key, values in stated.items() if len(values) == 1 and any(values)}
+
+
+_stated = stated_by
 
 
 def _less_means(

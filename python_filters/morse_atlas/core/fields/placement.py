@@ -34,7 +34,7 @@ def geometries_of(layout: Layout, settings: FieldSettings) -> Sequence[Geometry]
         layers = flat_layers(along, stated["grid_origin"], stated["grid_directions"])
         return [replace(layer, is_spherical=True) for layer in layers] if x.in_degrees else layers
     # A projection's own coordinates do, unless a flow's direction on the Earth is needed.
-    is_enough = settings.quantity != "vorticity" or settings.flow_axes == "grid"
+    is_enough = settings.quantity in ("scalar", "magnitude") or settings.flow_axes == "grid"
     is_enough &= all(a.in_degrees or "units" in getattr(a.coordinate, "attrs", ()) for a in (y, x))
     if layout.positions and not is_enough and (nodes := _nodes(layout)) is not None:
         return curved_layers(nodes[np.newaxis], layout.in_degrees)

@@ -25,7 +25,7 @@ def on_meshes(fields: Collection) -> Collection:
         return native
     from morse_atlas.core.fields.anomalies import anomalies_of
 
-    if (used := fields.provenance.of("fields")).get("subtract_from"):
+    if (used := fields.provenance.reading).get("subtract_from"):
         raise AtlasError("A map's means lie on its grid, not on the mesh. Set subtract instead.")
     return anomalies_of(native, used["subtract"], used["mask_value"])
 

@@ -22,8 +22,10 @@ class FieldSettings(Settings):
         advanced=True,
     )
     array_z: str = parameter("", "Likewise its z component.", picks="array", advanced=True)
-    quantity: Literal["scalar", "magnitude", "vorticity"] = parameter(
-        "scalar", "The array itself, its magnitude, or the magnitude of a flow's vorticity."
+    quantity: Literal["scalar", "magnitude", "vorticity", "curl", "q"] = parameter(
+        "scalar",
+        "The array itself or its magnitude. Of a flow: the magnitude of its vorticity; the signed"
+        " vorticity (curl), which is positive counter-clockwise; or the Q criterion.",
     )
     volumes: bool = parameter(False, "Take each volume as one member, and not its slices.")
     slices_are_time: bool = parameter(
