@@ -39,7 +39,7 @@ def _row(name: str, fields: Any, options: dict[str, Any], folder: Path, driver: 
     page = Page(driver, path).ready()
     opening = page.value("performance.now()") / 1000
     start = time.perf_counter()
-    page.move(atlas.positions[atlas.positions[:, 0].argmax()])
+    page.hover(atlas.positions[atlas.positions[:, 0].argmax()])
     page.until("shown !== kept")
     hovering = time.perf_counter() - start
     recolouring, _ = timed(lambda: page.until("!recolour('Novelty')"))

@@ -6,16 +6,28 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from tests.report.reading import picture
+
+DESKTOP, LAPTOP, PHONE = (1400, 900), (1366, 650), (390, 700)
 NEEDS = "needs Chromium and Selenium: sudo apt-get install chromium chromium-driver"
 
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     " --disable-component-update --disable-sync --disable-dev-shm-usage"
 )
-_PIXEL_OF = """
-const view = Object.values(Bokeh.index)[0], box = view.el.getBoundingClientRect();
-return [box.left + view.frame.x_scale.compute(arguments[0]),
-        box.top + view.frame.y_scale.compute(arguments[1])];"""
+_PIXELS_OF = """
+const { el, frame } = CHART.view, box = el.getBoundingClientRect();
+return arguments[0].map(([x, y]) =>
+  [box.left + frame.x_scale.compute(x), box.top + frame.y_scale.compute(y)].map(Math.round));"""
+_EVENTS = {
+    "down": ("mousePressed", "touchStart"),
+    "drag": ("mouseMoved", "touchMove"),
+    "up": ("mouseReleased", "touchEnd"),
+    "hover": ("mouseMoved", ""),
+    "wheel": ("mouseWheel", ""),
+}
 
 
 def chromium() -> Any:
@@ -36,28 +48,38 @@ def chromium() -> Any:
 
 
 class Page:
-    """Places are given in the map's coordinates, and reached with the browser's own mouse."""
+    """Places are given in a chart's coordinates, and reached with the browser's mouse or finger.
 
-    def __init__(self, driver: Any, path: Path, width: int = 1400, height: int = 900) -> None:
-        self.driver, self.url = driver, path.as_uri()
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    chart: the script's expression for the chart that is meant.
+    """
+
+    def __init__(self, driver: Any, path: Path, size: tuple[int, int] = DESKTOP) -> None:
+        self.driver, self.url, self.chart = driver, path.as_uri(), "chart"
+        self.size, self.is_phone = size, size == PHONE
         driver.get("about:blank")
-        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        self.resize(size)
+        driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": self.is_phone})
         self.errors(), self.requests()
         driver.get(self.url)
 
+    def resize(self, size: tuple[int, int]) -> None:
+        screen = {"width": size[0], "height": size[1], "mobile": self.is_phone}
+        self.driver.execute_cdp_cmd(
+            "Emulation.setDeviceMetricsOverride", screen | {"deviceScaleFactor": 1}
+        )
+
     def ready(self) -> "Page":
-        self.until("document.body.dataset.ready && Bokeh.documents[0].is_idle")
+        self.until("document.body.dataset.ready && Bokeh.documents.every(d => d.is_idle)")
         return self
 
     def value(self, expression: str) -> Any:
         return self.driver.execute_script(f"return {expression}")
 
-    def until(self, condition: str) -> None:
-        """Also waits for the frame that shows it."""
+    def until(self, condition: str = "true") -> None:
+        """Wait for a condition, and then for the frame that shows it."""
         from selenium.webdriver.support.wait import WebDriverWait
 
-        WebDriverWait(self.driver, 60, 0.02).until(lambda _: self.value(condition), condition)
+        WebDriverWait(self.driver, 30, 0.02).until(lambda _: self.value(condition), condition)
         self.driver.execute_async_script(
             "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
         )
@@ -66,23 +88,66 @@ class Page:
         return self.driver.find_element("css selector", selector)
 
     def texts(self, selector: str) -> list[str]:
-        return self.value(f"[...document.querySelectorAll({selector!r})].map(e => e.textContent)")
+        """Return the texts of those elements that are displayed."""
+        found = f"[...document.querySelectorAll({selector!r})].filter(e => e.checkVisibility())"
+        return self.value(f"{found}.map(e => e.textContent)")
 
-    def pixel_of(self, place: Any) -> tuple[int, int]:
-        x, y = self.driver.execute_script(_PIXEL_OF, *map(float, place))
-        return round(x), round(y)
+    def box(self, selector: str) -> dict[str, float]:
+        return self.value(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
 
-    def move(self, *places: Any, pressed: bool = False) -> None:
-        from selenium.webdriver.common.actions.action_builder import ActionBuilder
+    def is_in_view(self, selector: str) -> bool:
+        box = self.box(selector)
+        return -1 < box["top"] < box["bottom"] < self.size[1] + 1
 
-        actions = ActionBuilder(self.driver, duration=0)
-        for number, place in enumerate(places):
-            actions.pointer_action.move_to_location(*self.pixel_of(place))
-            if pressed and not number:
-                actions.pointer_action.pointer_down()
-        if pressed:
-            actions.pointer_action.pointer_up()
-        actions.perform()
+    def scroll_to(self, selector: str, block: str = "end") -> None:
+        self.value(f"document.querySelector({selector!r}).scrollIntoView({{block: {block!r}}})")
+        self.until()
+
+    def pixels_of(self, places: Any) -> list[list[int]]:
+        script = _PIXELS_OF.replace("CHART", self.chart)
+        return self.driver.execute_script(script, [[*map(float, place)] for place in places])
+
+    def screenshot(self) -> np.ndarray:
+        self.until()
+        return picture("," + self.driver.get_screenshot_as_base64()) / 255
+
+    def colours_at(self, places: Any) -> np.ndarray:
+        screen = self.screenshot()
+        return np.array([screen[y, x] for x, y in self.pixels_of(places)])
+
+    def send(self, action: str, x: float, y: float, **more: Any) -> None:
+        """Send "down", "drag" or "up" by mouse or finger, or "hover" or "wheel" by mouse."""
+        mouse, touch = _EVENTS[action]
+        if self.is_phone:
+            points = [{"x": x, "y": y}] * (action != "up")
+            event = "Input.dispatchTouchEvent", {"type": touch, "touchPoints": points}
+        else:
+            button = {"button": "left", "clickCount": 1} if touch else {}
+            event = "Input.dispatchMouseEvent", {"type": mouse, "x": x, "y": y} | button | more
+        self.driver.execute_cdp_cmd(*event)
+
+    def hover(self, place: Any) -> None:
+        self.send("hover", *self.pixels_of([place])[0])
+
+    def stroke(self, *pixels: Any) -> None:
+        """Press at the first pixel, drag through the others, and let go."""
+        for number, pixel in enumerate(pixels):
+            self.send("drag" if number else "down", *pixel)
+        self.send("up", *pixels[-1])
+        self.until()
+
+    def touch(self, *places: Any) -> None:
+        """Click or tap one place, or drag through several."""
+        self.stroke(*self.pixels_of(places))
+
+    def press(self, selector: str) -> None:
+        if not self.is_in_view(selector):
+            self.scroll_to(selector)
+        box = self.box(selector)
+        self.stroke((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2))
+
+    def escape(self) -> None:
+        self.driver.switch_to.active_element.send_keys("\ue00c")
 
     def errors(self) -> list[str]:
         """The console's errors and warnings since the last call."""

@@ -2,7 +2,7 @@ import importlib.util
 
 import pytest
 
-from tests.report.browser import NEEDS, Page, chromium
+from tests.report.browser import DESKTOP, NEEDS, Page, chromium
 from tests.support import skip_outside_ci
 
 
@@ -16,11 +16,11 @@ def driver():
 
 @pytest.fixture
 def opened(driver):
-    """Opens a file. Any request or console error fails the test."""
+    """Open a file. Any request or console error fails the test."""
     pages = []
 
-    def open_page(path, *size):
-        pages.append(Page(driver, path, *size))
+    def open_page(path, size=DESKTOP):
+        pages.append(Page(driver, path, size))
         return pages[-1].ready()
 
     yield open_page

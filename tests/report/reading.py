@@ -16,7 +16,7 @@ def embedded(page, name):
 
 def words(page):
     """The text that is there before any script runs."""
-    body = page[page.index("<body>") : page.index("<script")]
+    body = re.sub("<script.*?</script>", "", page[page.index("<body>") :], flags=re.DOTALL)
     return " ".join(html.unescape(re.sub("<[^>]*>", "", body)).split())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from numbers import Integral
 
-_EXACT_WHOLE = 2**53  # Every whole number up to this is a float.
+EXACT_WHOLE = 2**53  # Every whole number up to this is a float.
 
 
 def listed(names: Iterable[object]) -> str:
@@ -53,6 +53,6 @@ def number_text(value: float, digits: int = 6) -> str:
     >>> number_text(20190301.0), number_text(2**60), number_text(0.1 + 0.2)
     ('20190301', '1152921504606846976', '0.3')
     """
-    if isinstance(value, Integral) or (abs(value) <= _EXACT_WHOLE and value == int(value)):
+    if isinstance(value, Integral) or (abs(value) <= EXACT_WHOLE and value == int(value)):
         return str(int(value))
     return f"{value:.{digits}g}"

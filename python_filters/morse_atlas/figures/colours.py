@@ -8,6 +8,7 @@ import numpy as np
 
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.tables import Columns, column_named, is_text
+from morse_atlas.core.units import with_unit
 
 Colour = tuple[float, ...]
 
@@ -28,6 +29,7 @@ class Colouring:
     """values: the categories, or the two ends of the scale. colours: theirs, or even steps.
 
     ticks: texts to show at some values of a scale in the place of numbers, such as dates.
+    unit: that of the column's numbers, if it is known.
     """
 
     column: str
@@ -35,12 +37,13 @@ class Colouring:
     values: np.ndarray
     colours: list[Colour]
     ticks: dict[float, str] = field(default_factory=dict)
+    unit: str = ""
 
     @property
     def title(self) -> str:
         if self.ticks and self.kind == "cyclic":
             return f"{self.column}, with the dates of the first cycle"
-        return "Date" if self.ticks else self.column
+        return "Date" if self.ticks else with_unit(self.column, self.unit)
 
 
 def category_colours(count: int) -> list[Colour]:
@@ -109,7 +112,7 @@ def _is_nominal(table: MemberTable, name: str, values: np.ndarray) -> bool:
     return len(values) <= (_MAX_NUMBERED_LABELS if role == "label" else MAX_CATEGORIES)
 
 
-def colouring(columns: Columns, name: str) -> Colouring:
+def colouring(columns: Columns, name: str, unit: str = "") -> Colouring:
     from matplotlib import colormaps
 
     table = MemberTable(columns)
@@ -123,12 +126,13 @@ def colouring(columns: Columns, name: str) -> Colouring:
         wheel = 0.55 + 0.36 * np.cos(2 * np.pi * (steps[:, np.newaxis] - [0, 1 / 3, 2 / 3]))
         ticks = _phase_ticks(table) if name == "Phase" else {}
         hues = [*map(tuple, wheel * [1, 0.8, 1])]
-        return Colouring(name, "cyclic", np.array([0.0, 1.0]), hues, ticks)
+        return Colouring(name, "cyclic", np.array([0.0, 1.0]), hues, ticks, unit)
     low, high = (values[0], values[-1]) if len(values) else (0, 1)
     colours = [*map(tuple, colormaps["viridis"](0.92 * steps)[:, :3])]
     ticks = date_ticks(table) if name == "Time" else {}
-    ends = np.array([low, high + (high == low)], float)
-    return Colouring(name, "sequential", ends, colours, ticks)
+    ends = np.array([low, high], float)
+    ends[1] += max(1, np.spacing(abs(ends[1]))) * (ends[0] == ends[1])
+    return Colouring(name, "sequential", ends, colours, ticks, unit)
 
 
 def date_ticks(columns: Columns, count: int = _DATE_TICKS) -> dict[float, str]:

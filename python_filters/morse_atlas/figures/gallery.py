@@ -14,10 +14,12 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox, BboxTransformTo, TransformedBbox
 
+from morse_atlas.core.names import shortened
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.figures.portraits import EITHER, HIGHEST, LOWEST, PAPER, RIDGE, VALLEY, Portrait
+from morse_atlas.figures.projections import PROJECTION
 from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
-from morse_atlas.figures.style import styled
+from morse_atlas.figures.style import styled, wrapped
 
 SEPARATOR = " · "
 
@@ -101,7 +103,7 @@ class _Panel:
 
 
 class _Label:
-    """A line of text that is shortened to the room it gets: by whole parts, then by letters."""
+    """A line of text that is shortened to its room: by whole parts, then in its middle."""
 
     def __init__(self, figure: Figure, words: str, size: float, colour: str = "0.14") -> None:
         self._words = " ".join(words.split())[:300]
@@ -110,12 +112,12 @@ class _Label:
 
     def place(self, left: float, top: float, room: float) -> float:
         """Returns where it ends."""
-        words = self._words
+        words = whole = self._words
         while (width := self._width_of(words)) > room and len(words) > 2:
             if words.count(SEPARATOR) > 1:
-                words = words.rpartition(SEPARATOR)[0]
+                words = whole = words.rpartition(SEPARATOR)[0]
             else:
-                words = words[: max(int(len(words) * room / width) - 2, 1)] + "…"
+                (words,) = shortened([whole], max(int(len(words) * room / width) - 1, 2))
         self._text.set(text=words, position=(left, top - 0.75 * _LINE))
         return left + width
 
@@ -141,6 +143,13 @@ class _Sheet(LayoutEngine):
             (_Label(figure, before, 9, "0.4"), _Panel(figure, bar), _Label(figure, after, 9, "0.4"))
             for before, bar, after in (_keys(portraits[0]) if portraits else ())
         ]
+        self._views = portraits[0].views if portraits else ()
+        note = wrapped(PROJECTION, figure.get_figwidth()).splitlines() if self._views else []
+        self._notes = [_Label(figure, line, 9, "0.4") for line in note]
+        self._titles = [
+            [_Label(figure, line, 8, "0.4") for line in (v.title, f"{v.across[0]} → {v.up[0]} ↑")]
+            for v in self._views
+        ]
         self._captions = [_Label(figure, caption, 9) for caption in captions]
         self._panels = [[_Panel(figure, part) for part in own.values()] for own in pictures]
         self._aspects = [portrait.shown_aspect for portrait in portraits]
@@ -150,6 +159,10 @@ class _Sheet(LayoutEngine):
         self._heading.place(_MARGIN, top, width - _MARGIN)
         self._order.place(_MARGIN, top - 1.2 * _LINE, width - _MARGIN)
         top = self._place_keys(top - 2.1 * _LINE, width)
+        for note in self._notes:
+            note.place(_MARGIN, top, width - _MARGIN)
+            top -= _LINE
+        top -= 1.5 * _LINE * bool(self._views)
         if self._panels:
             self._place_members(top, (width - _MARGIN, top - _MARGIN / 2))
 
@@ -170,6 +183,10 @@ class _Sheet(LayoutEngine):
         pitch_x = (room[0] + _MARGIN) / best.across
         pitch_y = _LINE + best.height + _GAP + (panels - 1) * step_y
         pitch_y = min(room[1] / math.ceil(count / best.across), pitch_y + _LINE)
+        for view, lines in zip(self._views, self._titles, strict=True):
+            for line, above in zip(lines, (1.5, 0.8), strict=True):  # Over the first member.
+                left = _MARGIN + view.left * best.width
+                line.place(left, top + above * _LINE, view.width * best.width)
         for number, aspect in enumerate(self._aspects):
             row, column = divmod(number, best.across)
             left, upper = _MARGIN + column * pitch_x, top - row * pitch_y

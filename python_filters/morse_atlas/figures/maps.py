@@ -7,7 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.names import shortened
 from morse_atlas.core.time.series import series_of
+from morse_atlas.core.units import Units
 from morse_atlas.figures.colours import (
     CATEGORIES,
     MAX_CATEGORIES,
@@ -24,6 +26,7 @@ from morse_atlas.figures.titles import axis_labels, title_of
 
 _MAX_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
 _MAX_CURVES = 64
+_MAX_LETTERS = 40
 _MARKERS = "os^Dv"  # Beyond the palette, shapes help to tell categories apart.
 _CURVE_HEIGHT = 1.0  # In inches.
 
@@ -52,7 +55,9 @@ def map_figure(
         x, y = behind.positions.T[:2]
         is_many = len(x) > _MAX_VECTOR_POINTS
         axes.scatter(x, y, point_size(len(x)), "0.85", linewidths=0, rasterized=is_many)
-    scale = colouring(scatter.columns, colour_by or default_colour_column(scatter.columns))
+    name = colour_by or default_colour_column(scatter.columns)
+    units = Units.of(scatter.provenance).by_column([name])
+    scale = colouring(scatter.columns, name, units.get(name, ""))
     draw_points(axes, scatter.positions, values := scatter.columns[scale.column], scale, size)
     for panel, name in zip(below, "XY", strict=False):
         for rows in series:
@@ -94,7 +99,7 @@ def draw_points(
         axes.scatter(
             x[rows], y[rows], c=np.array(scale.colours)[numbers[rows]], marker=marker, **dots
         )
-    names = [f"{value!s:.40}" for value in scale.values[:MAX_CATEGORIES]]
+    names = shortened(scale.values[:MAX_CATEGORIES], _MAX_LETTERS)
     keys = [
         Line2D([], [], color=colour, marker=markers[k % len(markers)], linestyle="")
         for k, colour in enumerate(scale.colours[: len(names)])

@@ -19,18 +19,22 @@ from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import PLACE
 from morse_atlas.core.models.settings import FIELDS
+from morse_atlas.core.names import number_text, shortened
 from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.pipeline.steps import encoder_of
 from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import is_text
 from morse_atlas.figures.colours import cyclic_columns, varies
 from morse_atlas.figures.gallery import SEPARATOR, gallery_figure
 from morse_atlas.figures.picking import Pick, picked
 from morse_atlas.figures.portraits import Portrait
-from morse_atlas.figures.projections import field_views, three_views
+from morse_atlas.figures.projections import field_views, three_views, views_of
 from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings, PickSettings
 
 if TYPE_CHECKING:
     from morse_atlas.core.models.encoding import Encoder
+
+_MAX_LETTERS = 26
 
 
 def members_figure(
@@ -80,9 +84,16 @@ class Members:
         for name in self._captioned:
             value = self.columns[name][row].item()
             digits = 2 if self.columns.roles[name] == "measure" else 6
-            number = f"{value:.{digits}g}" if isinstance(value, float) else value
-            parts.append(value if isinstance(value, str) else f"{name} {number}")
+            is_name = isinstance(value, str)
+            parts.append(self._short[value] if is_name else f"{name} {number_text(value, digits)}")
         return SEPARATOR.join(filter(None, parts))
+
+    @cached_property
+    def _short(self) -> dict[str, str]:
+        """Each text in the captions, shortened so that it still differs from the others."""
+        columns = [self.columns[name] for name in self._captioned]
+        texts = [*{text for c in columns if is_text(c) for text in c.tolist()}]
+        return dict(zip(texts, shortened(texts, _MAX_LETTERS), strict=True))
 
     @cached_property
     def _captioned(self) -> list[str]:
@@ -125,7 +136,8 @@ def fields_behind(arcs: ArcImages, ids: np.ndarray) -> Collection | None:
 def portraits_of(arcs: ArcImages, ids: np.ndarray) -> list[Portrait]:
     family = arcs.provenance.of("arcs").get("arcs", "descending")
     images = as_images(arcs.pixels[arcs.rows_of(ids)])
-    portraits = [Portrait(_flat(image, arcs), family=family) for image in images]
+    views = views_of(arcs.space) if len(arcs.space) > 2 else ()
+    portraits = [Portrait(_flat(image, arcs), family=family, views=views) for image in images]
     if arcs.fields is not None and len(ids):
         with _if_at_hand():
             known = zip(portraits, arcs.values_of(ids), arcs.masked_values(ids), strict=True)
@@ -145,9 +157,8 @@ def _with_field(
 ) -> Portrait:
     """Both are laid evenly over the domain: binary images, like fields, go by sample numbers."""
     if field.ndim > 2:
-        return replace(
-            portrait, field=field_views(field, geometry, space, portrait.image.ndim == 2)
-        )
+        flat = field_views(field, geometry, space, portrait.image.ndim == 2)
+        return replace(portrait, field=flat, views=views_of(space, geometry))
     image = portrait.image if portrait.image.ndim == 3 else _evened(portrait.image, geometry)
     return replace(portrait, image=image, field=_evened(field, geometry), aspect=geometry.aspect)
 

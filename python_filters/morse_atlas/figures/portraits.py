@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from morse_atlas.figures.projections import View
+
 VALLEY, RIDGE, EITHER = (0.0, 0.36, 0.85), (0.9, 0.25, 0.0), (0.45, 0.1, 0.55)
 LOWEST, HIGHEST, HOLE = (0.45, 0.45, 0.45), (0.98, 0.98, 0.98), (0.92, 0.88, 0.76)
 # Valleys and ridges as bytes, for ParaView's fields, whose lows are dark.
@@ -25,6 +27,7 @@ class Portrait:
     field: sampled evenly over the same domain as the image.
     aspect: the domain's width over its height; by default that of the image.
     family: which arcs a binary image holds.
+    views: for a volume, the three views that lie side by side in the pictures.
     """
 
     image: np.ndarray
@@ -32,6 +35,7 @@ class Portrait:
     aspect: float | None = None
     family: str = "descending"
     reconstruction: np.ndarray | None = None
+    views: tuple[View, ...] = ()
 
     @property
     def shown_aspect(self) -> float:

@@ -33,8 +33,8 @@ def explorers_of(
     Neither the members' columns nor the results may still hold private paths.
     """
     require("bokeh", "A report")
+    from morse_atlas.report.charts import library
     from morse_atlas.report.map_explorer import map_explorer
-    from morse_atlas.report.plot import library
 
     script = library()
     room = MAX_BYTES - used - len(script)

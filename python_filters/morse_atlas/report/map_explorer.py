@@ -5,17 +5,20 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core.maps.projection import Map
-from morse_atlas.core.records import to_json
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import column_named
-from morse_atlas.figures.colours import MAX_CATEGORIES, NO_VALUE, default_colour_column
+from morse_atlas.core.units import Units, with_unit
+from morse_atlas.figures.colours import NO_VALUE, default_colour_column
 from morse_atlas.figures.members import Members
+from morse_atlas.figures.projections import PROJECTION
 from morse_atlas.figures.settings import PickSettings
 from morse_atlas.report import table
+from morse_atlas.report.charts import BEHIND, map_chart
+from morse_atlas.report.neighbours import neighbours_of
 from morse_atlas.report.pictures import pictures_of
-from morse_atlas.report.plot import plot_of
 
 _MIN_PICTURE_BYTES = 4_000_000
+_MARGIN = 0.05
 _PICKS = {
     "Overview": PickSettings(pick="selection"),
     "Typical": PickSettings(pick="typical"),
@@ -25,22 +28,25 @@ _PICKS = {
 
 def map_explorer(members: Members, behind: Map | None, colour_by: str, room: int) -> dict[str, Any]:
     """Return the parts of map.html, in about `room` bytes."""
-    scatter = members.map
+    scatter, units = members.map, Units.of(members.map.provenance)
     colour_by = colour_by or default_colour_column(members.columns)
     column_named(members.columns, colour_by, "to colour by")
+    field_name = scatter.provenance.of("fields").get("field_name") or "Field"
     picks = {name: members.pick(pick) for name, pick in _PICKS.items()}
     data = {
-        "plot": plot_of(scatter, behind),
-        "columns": table.columns_of(members.columns),
+        "chart": map_chart(scatter, behind),
+        "box": _box_around(scatter, behind),
+        "behind": behind and BEHIND,
+        "columns": table.columns_of(members.columns, units.by_column(members.columns)),
         "colourBy": colour_by,
         "noValue": table.css_colour(NO_VALUE),
-        "mostCategories": MAX_CATEGORIES,
+        "neighbours": neighbours_of(scatter.latents),
         "steps": table.steps_of(members.columns),
         "picks": [
             [name, pick.heading.partition(":")[0], pick.rows] for name, pick in picks.items()
         ],
     }
-    script = _as_script(data)
+    script = table.as_script(data)
     needed = np.concatenate([pick.shown for pick in picks.values()])
     pictures = pictures_of(members, needed, max(room - len(script), _MIN_PICTURE_BYTES))
     if pictures["count"] < len(scatter):
@@ -49,14 +55,15 @@ def map_explorer(members: Members, behind: Map | None, colour_by: str, room: int
         "count": len(scatter),
         "model": scatter.provenance.of("latents").get("model"),
         "method": scatter.provenance.of("map")["method"],
-        "has_behind": bool(behind),
-        "is_volume": len(members.arcs.space) > 2,
+        "field": with_unit(field_name, units.field),
+        "projection": PROJECTION * (len(members.arcs.space) > 2),
         "pictures": pictures,
         "data": script,
-        "tiles": _as_script(pictures),
+        "tiles": table.as_script(pictures),
     }
 
 
-def _as_script(data: Any) -> str:
-    """JSON that cannot end the element that holds it."""
-    return to_json(data).replace("<", "\\u003c")
+def _box_around(*maps: Map | None) -> list[list[float]]:
+    positions = np.vstack([one.positions[:, :2] for one in maps if one])
+    margin = _MARGIN * np.ptp(positions, axis=0).max()
+    return list(np.c_[positions.min(axis=0) - margin, positions.max(axis=0) + margin].tolist())

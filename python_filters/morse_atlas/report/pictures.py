@@ -7,7 +7,7 @@ import base64
 import io
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ def data_url(picture: Image.Image, kind: str, **options: Any) -> str:
 
 @dataclass(frozen=True)
 class _Tiling:
-    """arcs, field: a tile's width and height. count: of the tiles on a sheet."""
+    """The width and height of a tile of arcs and of a field, and the count on a sheet."""
 
     arcs: tuple[int, int]
     field: tuple[int, int]
@@ -72,13 +72,17 @@ class _Tiling:
         return self.field[1] + -self.field[1] % _JPEG_BLOCK
 
     def parts(self, rows: np.ndarray) -> list[np.ndarray]:
-        """The rows of each sheet, in the order in which they are quickest to read."""
+        """Return the rows of each sheet, in the order in which they are quickest to read."""
         return np.split(np.sort(rows), range(self.count, len(rows), self.count))
 
     def sheet(self, portraits: list[Portrait]) -> dict[str, Any]:
-        """Both pictures, and for each tile its aspect and the values at the ends of its scale."""
+        """Return both pictures, with each tile's aspect, views and ends of its colour scale."""
         sheet: dict[str, Any] = {"arcs": self._arcs(portraits)}
         sheet["aspects"] = [round(portrait.shown_aspect, 3) for portrait in portraits]
+        if portraits[0].views:
+            distinct = [*dict.fromkeys(portrait.views for portrait in portraits)]
+            sheet["views"] = [[*map(asdict, views)] for views in distinct]
+            sheet["viewsOf"] = [distinct.index(portrait.views) for portrait in portraits]
         if fields := [self._shrunk(p.field) for p in portraits if p.field is not None]:
             ends = [limits(field) for field in fields]
             sheet |= {"field": self._fields(fields, ends), "ends": [*map(_end_texts, ends)]}
@@ -98,7 +102,7 @@ class _Tiling:
         return data_url(picture, "png", compress_level=4)
 
     def _arc_layers(self, portrait: Portrait) -> np.ndarray:
-        """(ink, y, x), with row 0 at the top."""
+        """Return the arcs as (ink, y, x), with row 0 at the top."""
         layers = portrait.image.reshape(-1, *portrait.image.shape[-2:])
         if layers.shape[:0:-1] != self.arcs:  # A binary image of an uneven grid has been evened.
             layers = np.stack([_resized(layer, self.arcs) for layer in layers])
@@ -127,14 +131,14 @@ def _resized(values: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def _end_texts(ends: tuple[float, float]) -> list[str]:
-    """With three digits of their difference."""
+    """Write both ends with enough digits to give three of their difference."""
     low, high = map(float, ends)
     ratio = max(abs(low), abs(high)) / (high - low) if high > low else 1
     return [f"{end:.{3 + max(int(math.log10(ratio)), 0)}g}" for end in (low, high)]
 
 
 def pictures_of(members: Members, needed: np.ndarray, most_bytes: int) -> dict[str, Any]:
-    """As the page takes them. If not all fit, those needed come first."""
+    """Return the sheets and their keys. If not all members fit, those needed come first."""
     rows = _ranked(members.map.positions, needed)
     (first,) = members.portraits(rows[:1])
     if first.field is None:  # They are gone or have changed, and no sheet need try again.
@@ -165,7 +169,7 @@ def pictures_of(members: Members, needed: np.ndarray, most_bytes: int) -> dict[s
 
 
 def _ranked(positions: np.ndarray, needed: np.ndarray) -> np.ndarray:
-    """Who gets a picture first. Chance would miss the lone points, which people ask about."""
+    """Rank the members for a picture. Chance would miss lone points, which people ask about."""
     others = np.random.default_rng(0).permutation(len(positions))[:MAX_PICTURED]
     ranked = dict.fromkeys([*needed, *spaced_rows(positions, _SPACED_MEMBERS), *others])
     return np.array([*ranked][:MAX_PICTURED])

@@ -1,120 +1,66 @@
-// What the page does. Bokeh draws the map, and calls hover, tap, lassoed and startOver.
-// A member is known by its row in the columns. Users' text only ever goes into textContent.
-"use strict";
+// The map, and the one pick that it shares with the gallery.
 
-const REACH = 14; // From the pointer to a member, in pixels.
 const NO_PICTURE_PENALTY = 5; // In a crowd, a member with a picture wins by this much.
 const GALLERY_SIZE = 24;
-const STEP_MILLISECONDS = 160;
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const pictures = JSON.parse(byId("pictures").textContent);
-const columns = new Map(data.columns.map((column) => [column.name, column]));
-const tileOf = new Map(
-  pictures.sheets.flatMap((sheet) => sheet.rows.map((row, place) => [row, { sheet, place }])),
-);
-const allRows = [...columns.get("MemberId").values.keys()];
 const pointOf = []; // Each row's place among the points, which are shuffled.
-const images = new Map();
-let plot, points, shown, kept, player;
+let chart, points, player, colouredBy;
+let picked = []; // The rows that the reader has picked.
+let shown; // The row in the large view.
+let kept; // The row that the large view returns to when the pointer is on none.
+let followed; // The series that the slider plays.
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+function fillLayer(name, rows, more = {}) {
+  const at = (axis) => rows.map((row) => points.data[axis][pointOf[row]]);
+  chart.part(name).data = { x: at("x"), y: at("y"), ...more };
 }
 
-function textOf(column, row) {
-  const value = column.values[row];
-  return String(column.names ? column.names[value] : (value ?? ""));
+function paint() {
+  const colour = (row) => colourOf(colouredBy, row);
+  const base = picked.length ? (row) => paler(colour(row)) : colour;
+  points.data = { ...points.data, colour: Array.from(points.data.row, base) };
+  fillLayer("picked", picked, { colour: picked.map(colour) });
 }
 
-function captionOf(row) {
-  const tile = tileOf.get(row);
-  return tile?.sheet.captions[tile.place] ?? `#${textOf(columns.get("MemberId"), row)}`;
-}
-
-// Pictures
-
-function loaded(url) {
-  if (!images.has(url)) {
-    const image = element("img", { src: url });
-    images.set(url, new Promise((resolve) => (image.onload = () => resolve(image))));
-  }
-  return images.get(url);
-}
-
-function layer({ sheet, place }, kind, className) {
-  const [width, height, pitch] = pictures[kind];
-  const canvas = element("canvas", { width, height, className });
-  const stretch = sheet.aspects[place] / pictures.sheets[0].aspects[0];
-  canvas.style.width = `${100 * Math.min(stretch, 1)}%`;
-  canvas.style.height = `${100 / Math.max(stretch, 1)}%`;
-  loaded(sheet[kind]).then((image) => canvas.getContext("2d").drawImage(image, 0, -place * pitch));
-  return canvas;
-}
-
-// The field alone, if there is one, and then the arcs over it.
-function framesOf(row) {
-  const frame = (...layers) => element("span", { className: "frame" }, ...layers);
-  const tile = tileOf.get(row);
-  if (!tile) {
-    const blank = () => element("span", { className: "frame blank" }, "No picture in this file");
-    return pictures.sheets[0].field ? [blank(), blank()] : [blank()];
-  }
-  const arcs = layer(tile, "arcs", "arcs");
-  if (!tile.sheet.field) return [frame(arcs)];
-  return [frame(layer(tile, "field", "field")), frame(layer(tile, "field", "under"), arcs)];
+function recolour(name) {
+  colouredBy = columns.get(columns.get(name).colouredAs ?? name);
+  showLegend(colouredBy, pick);
+  paint();
 }
 
 // One member
 
-function ring(name, rows) {
-  const at = (axis) => rows.map((row) => points.data[axis][pointOf[row]]);
-  plot.document.get_model_by_name(name).data = { x: at("x"), y: at("y") };
-}
-
 function show(row) {
   if (row === shown) return;
   shown = row;
-  ring("shown", [row]);
-  byId("caption").textContent = byId("caption").title = captionOf(row);
-  byId("views").replaceChildren(...framesOf(row));
-  const tile = tileOf.get(row);
-  [byId("low").textContent, byId("high").textContent] = tile?.sheet.ends?.[tile.place] ?? ["", ""];
-  const pair = (column) =>
-    element("div", {}, element("dt", {}, column.name), element("dd", {}, textOf(column, row)));
-  byId("values").replaceChildren(...data.columns.map(pair));
+  fillLayer("shown", row === undefined ? [] : [row]);
+  showMember(row);
 }
 
-// The member that the page returns to when the pointer is on none.
-function keep(row) {
+function hold(row) {
   show((kept = row));
+  byId("like-this").disabled = row === undefined;
   for (const button of byId("gallery").children) button.classList.toggle("kept", button.row === row);
-  if (data.steps?.of[row] >= 0) {
-    byId("slider").value = data.steps.of[row];
-    byId("now").textContent = data.steps.names[data.steps.of[row]];
-  }
-  ring("now", []);
+}
+
+function keep(row) {
+  hold(row);
+  followed = data.steps?.series[row];
+  if (data.steps?.of[row] >= 0) player.mark(data.steps.of[row]);
+  fillLayer("now", []);
 }
 
 function nearest(pointer) {
   const { x, y, row } = points.data;
-  const scale = plot.inner_width / (plot.x_range.end - plot.x_range.start);
-  const rise = plot.inner_height / (plot.y_range.end - plot.y_range.start);
+  const scale = chart.scale;
   let [best, least] = [undefined, Infinity];
   for (let k = 0; k < row.length; k++) {
-    const distance = Math.hypot(scale * (x[k] - pointer.x), rise * (y[k] - pointer.y));
+    const distance = Math.hypot(x[k] - pointer.x, y[k] - pointer.y) / scale;
     if (distance > REACH) continue;
     const score = distance + (tileOf.has(row[k]) ? 0 : NO_PICTURE_PENALTY);
     if (score < least) [best, least] = [row[k], score];
   }
   return best;
-}
-
-function hover(pointer) {
-  if (points) show((pointer && nearest(pointer)) ?? kept);
 }
 
 function tap(pointer) {
@@ -127,7 +73,7 @@ function tap(pointer) {
 
 function thumbnail(row) {
   const name = element("span", { className: "name" }, captionOf(row));
-  const button = element("button", { row, title: captionOf(row) }, framesOf(row).pop(), name);
+  const button = element("button", { row, title: captionOf(row) }, framesOf(tileOf.get(row)).pop(), name);
   button.classList.toggle("kept", row === kept);
   button.onclick = () => keep(row);
   button.onmouseenter = () => show(row);
@@ -135,116 +81,79 @@ function thumbnail(row) {
   return button;
 }
 
-// An even spread of the rows that have pictures. Returns those that it shows.
+// Show an even spread of the rows that have pictures, and return those.
 function fillGallery(heading, rows, most = GALLERY_SIZE) {
   const pictured = rows.filter((row) => tileOf.has(row));
   const count = Math.min(most, pictured.length);
   const spread = Array.from({ length: count }, (_, k) => pictured[Math.floor((k * pictured.length) / count)]);
   const part = count < rows.length ? `${count} of ` : "";
-  byId("picked").textContent = `${heading}: ${part}${rows.length.toLocaleString("en")}`;
+  byId("picked").textContent = `${heading}: ${part}${counted(rows.length)}`;
   byId("gallery").replaceChildren(...spread.map(thumbnail));
   byId("more").hidden = count === pictured.length;
   byId("more").onclick = () => fillGallery(heading, rows, 2 * most);
   return spread;
 }
 
-function pick(heading, rows) {
-  points.selected.indices = rows.map((row) => pointOf[row]);
+function pick(heading, rows, marked = rows) {
+  picked = marked;
+  byId("like-these").disabled = !picked.length;
+  paint();
   keep(fillGallery(heading, rows)[0] ?? rows[0]);
+}
+
+function pickSimilar(name, sources) {
+  const [rows, isExact] = similarTo(sources);
+  if (rows.length) pick(`${isExact ? "Most" : "Roughly the most"} like ${name}`, rows);
+  else byId("picked").textContent = `No other member is near ${name}`;
+}
+
+function startOver() {
+  const [, heading, rows] = data.picks[0];
+  pick(heading, rows, []);
 }
 
 function lassoed() {
   const rows = Array.from(points.selected.indices, (point) => points.data.row[point]);
   if (rows.length) pick("Picked members", rows.sort((a, b) => a - b));
   else startOver();
+  if (IS_TOUCHED) chart.use();
 }
 
-function startOver() {
-  const [, heading, rows] = data.picks[0];
-  pick(heading, rows);
-  points.selected.indices = [];
-}
-
-// Colours
-
-function colourOf(column, row) {
-  const value = column.values[row];
-  if (value === null) return data.noValue;
-  if (column.names) return column.colours[value % column.colours.length];
-  const [low, high] = column.ends;
-  const share = Math.min(Math.max((value - low) / (high - low), 0), 1);
-  return column.colours[Math.round(share * (column.colours.length - 1))];
-}
-
-function categoryKeys(column) {
-  const keys = column.names.slice(0, data.mostCategories).map((name, code) => {
-    const dot = element("i");
-    dot.style.background = column.colours[code % column.colours.length];
-    const rows = () => allRows.filter((row) => column.values[row] === code);
-    const onclick = () => pick(`${column.name} ${name}`, rows());
-    return element("button", { onclick, title: "Pick these members" }, dot, name || "(none)");
-  });
-  const more = column.names.length - keys.length;
-  return more ? [...keys, `and ${more.toLocaleString("en")} more`] : keys;
-}
-
-function scaleKeys(column) {
-  const scale = element("div", { className: "scale" });
-  scale.style.background = `linear-gradient(to right, ${column.colours})`;
-  for (const [share, text] of column.ticks) {
-    scale.appendChild(element("span", {}, text)).style.left = `${100 * share}%`;
-  }
-  return [scale];
-}
-
-function recolour(name) {
-  const column = columns.get(columns.get(name).colouredAs ?? name);
-  const colour = Array.from(points.data.row, (row) => colourOf(column, row));
-  points.data = { ...points.data, colour };
-  const keys = column.names ? categoryKeys(column) : scaleKeys(column);
-  byId("legend").replaceChildren(element("span", { className: "title" }, column.title), ...keys);
-}
-
-// Time
-
-// The large view stays with its series, so that the slider plays that one as a film.
+// The large view plays one series as a film. The gallery shows this time, unless it shows a pick.
 function goTo(step) {
   const { of, series, names } = data.steps;
   const rows = allRows.filter((row) => of[row] === step);
-  const [first] = rows.length > 1 ? fillGallery(names[step], rows) : [];
-  keep(rows.find((row) => series[row] === series[kept]) ?? first ?? rows[0]);
-  ring("now", rows);
+  if (!picked.length && data.steps.hasSeveral) fillGallery(names[step], rows);
+  hold(rows.find((row) => series[row] === followed));
+  fillLayer("now", rows);
 }
 
-function playOrPause() {
-  const next = () => goTo((byId("slider").valueAsNumber + 1) % data.steps.names.length);
-  player = player ? clearInterval(player) : setInterval(next, STEP_MILLISECONDS);
-  byId("play").textContent = player ? "Pause" : "Play";
-}
-
-async function start() {
-  await Bokeh.embed.embed_item(data.plot, "map");
-  plot = Bokeh.documents[0].get_model_by_name("map");
-  points = plot.document.get_model_by_name("points");
+async function startMap() {
+  chart = new Chart(await embedded(data.chart, byId("map")), byId("tools"), ["Pick", "Move"]);
+  chart.fit(data.box);
+  points = chart.part("points");
   points.data.row.forEach((row, point) => (pointOf[row] = point));
 
   const menu = byId("colour-by");
   const names = data.columns.filter((c) => c.varies || c.name === data.colourBy).map((c) => c.name);
   menu.append(...names.map((name) => new Option(name, name, false, name === data.colourBy)));
   menu.onchange = () => recolour(menu.value);
-  for (const [name, heading, rows] of data.picks) {
-    const onclick = name === data.picks[0][0] ? startOver : () => pick(heading, rows);
-    byId("picks").append(element("button", { onclick }, name));
-  }
+  data.picks.forEach(([name, heading, rows], number) => {
+    const onclick = number ? () => pick(heading, rows) : startOver;
+    byId("like-this").before(element("button", { name, onclick }, name));
+  });
+  byId("like-this").onclick = () => pickSimilar(`#${textOf(columns.get("MemberId"), kept)}`, [kept]);
+  byId("like-these").onclick = () => pickSimilar(`the ${counted(picked.length)} picked`, picked);
+  byId("like-this").hidden = byId("like-these").hidden = !data.neighbours;
   if (data.steps) {
-    byId("time").hidden = false;
-    byId("slider").max = data.steps.names.length - 1;
-    byId("slider").oninput = (event) => goTo(event.target.valueAsNumber);
-    byId("play").onclick = playOrPause;
+    player = new Player(byId("time"), goTo);
+    player.load(data.steps.names);
   }
   recolour(data.colourBy);
   startOver();
-  document.body.dataset.ready = "true";
+  chart.on("mousemove", (pointer) => show(nearest(pointer) ?? kept));
+  chart.on("mouseleave", () => show(kept));
+  chart.on("tap", tap);
+  chart.on("selectiongeometry", lassoed);
+  onEscape(startOver);
 }
-
-start();
