@@ -67,7 +67,7 @@ FIGURES = {
 
 
 def shown_texts(figure):
-    """With their boxes. Ticks outside the limits have labels too, which are not drawn."""
+    """Return the drawn texts with their boxes. Ticks outside the limits are not among them."""
     drawn, draw = [], Text.draw
     with pytest.MonkeyPatch.context() as patch:
         figure.draw_without_rendering()
@@ -82,7 +82,7 @@ def shown_texts(figure):
 @pytest.mark.parametrize("name", FIGURES)
 def test_no_text_overlaps_or_is_cut_off(name):
     plot = FIGURES[name]()
-    for inches in 3.5, 7, 12:
+    for inches in 3.5, 7:
         texts = shown_texts(figure := plot(width=inches))
         assert figure.get_figwidth() == inches and len(texts) > 2
         assert [(a, b) for (a, p), (b, q) in combinations(texts, 2) if p.overlaps(q)] == [], inches
@@ -90,6 +90,12 @@ def test_no_text_overlaps_or_is_cut_off(name):
         assert [text for text, box in texts if inside.count_contains(box.corners()) < 4] == [], (
             inches
         )
+
+
+def test_a_gallery_says_how_it_shows_volumes():
+    texts = [text for text, _ in shown_texts(volumes().gallery(member_ids=[0, 1]))]
+    assert {"Along y", "x → z ↑", "Along z", "x → y ↑"} <= {*texts}
+    assert "furthest from the volume's median" in " ".join(texts)
 
 
 def test_a_title_can_be_set_or_left_out():

@@ -1,11 +1,13 @@
 """Figures, and the colours, pictures and places behind them."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.image import BboxImage
 from matplotlib.text import Text
 from PIL import Image, ImageFont
@@ -15,6 +17,7 @@ from morse_atlas.core.arcs.complexes import persistence_curve
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.names import shortened
 from morse_atlas.figures.colours import category_colours, colouring, default_colour_column
 from morse_atlas.figures.fonts import font_file_for, fonts_for
 from morse_atlas.figures.gallery import gallery_figure
@@ -78,12 +81,14 @@ def test_the_gallery_fills_a_sheet_of_any_shape_and_stays_inside(count, shape, s
     assert (np.ptp(sheet, axis=2) > 100).mean() > 0.25
 
 
-@pytest.mark.parametrize(("suffix", "start"), [(".pdf", b"%PDF"), (".svg", b"<?xml")])
+@pytest.mark.parametrize(
+    ("suffix", "size"), [(".pdf", b"/MediaBox [ 0 0 288 216 ]"), (".svg", b'viewBox="0 0 288 216"')]
+)
 @pytest.mark.filterwarnings("ignore:Glyph")
-def test_figures_are_saved_as_vector_graphics(atlas, tmp_path, suffix, start):
+def test_figures_are_saved_as_vector_graphics(atlas, tmp_path, suffix, size):
     for plot in atlas.plot, atlas.gallery, atlas.plot_curve:
         plot(path := tmp_path / f"figure{suffix}", width=4, height=3, dpi=50)
-        assert path.read_bytes().startswith(start) and b"288" in path.read_bytes()  # 4 x 72.
+        assert size in path.read_bytes()  # There are 72 points to the inch.
 
 
 def test_the_command_saves_each_figure_at_the_size_asked_for(cli, tmp_path):
@@ -129,6 +134,31 @@ def test_labels_show_as_written(atlas, chinese):
         for label in LABELS:
             (text,) = [text for text in figure.findobj(Text) if label in text.get_text()]
             assert not text.get_parse_math()
+
+
+def test_every_font_is_asked_for_by_a_name_that_is_installed():
+    for font in fonts_for("样本 A"):
+        assert findfont(FontProperties(family=[font.name]), fallback_to_default=False)
+
+
+@given(st.lists(st.text("ab ,", max_size=40), max_size=8), st.integers(4, 30))
+def test_shortened_names_differ_if_the_names_do(names, most):
+    names = [f"a common start {name} and a common end" for name in names] + names
+    short = shortened(names, most)
+    assert len({*short}) == len({*names}) == len({*zip(names, short, strict=True)})
+    assert all(len(cut) <= most or cut == name for name, cut in zip(names, short, strict=True))
+
+
+def test_long_labels_keep_their_ends_and_grey_points_have_a_key(atlas):
+    labels = np.resize([f"{'a long label ' * 9}{end}" for end in ("north", "south")], 12)
+    columns = atlas.columns | {"Family": labels, "dose": np.r_[np.nan, 1:12]}
+    long = replace(atlas, map=replace(atlas.map, columns=columns))
+    for figure in long.plot(width=3.5), long.gallery(member_ids=[0, 1], width=3.5):
+        figure.draw_without_rendering()
+        texts = [text.get_text() for text in figure.findobj(Text) if "…" in text.get_text()]
+        assert [sum(end in text for text in texts) for end in ("north", "south")] == [1, 1]
+    (key,) = long.plot(colour_by="dose").axes[0].get_legend().get_texts()
+    assert key.get_text() == "no value"
 
 
 def test_one_font_file_has_both_scripts(chinese, tmp_path, monkeypatch):

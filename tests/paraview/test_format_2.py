@@ -4,8 +4,10 @@ import subprocess
 
 import numpy as np
 import pytest
+from matplotlib.image import BboxImage
 
 import morse_atlas as ma
+from morse_atlas.figures.portraits import Portrait
 from morse_atlas.outputs.saved_stacks import read_arc_stack
 from tests.support import ROOT, released_examples, unpacked
 
@@ -26,7 +28,11 @@ def test_a_map_opens_whole(released, name):
     assert np.array_equal(atlas.images, np.load(released / name / "arcs.npy"))
     assert np.array_equal(atlas.latents, np.load(released / name / "latent.npy"))
     assert len(atlas.map.arcs.fields_of(atlas.columns["MemberId"])) == len(atlas)
-    assert atlas.gallery().get_children() and (name != "runs" or len(atlas.groups) == 4)
+    panels = atlas.gallery(member_ids=[0]).findobj(BboxImage)
+    drawn = 255 * Portrait(atlas.images[0]).on_paper(atlas.images[0])
+    shown = [panel.get_array() for panel in panels if panel.get_array().shape == drawn.shape]
+    assert any(np.allclose(picture, drawn, atol=1) for picture in shown)
+    assert name != "runs" or len(atlas.groups) == 4
 
 
 def test_places_become_runs_and_levels(released):

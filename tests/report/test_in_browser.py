@@ -231,8 +231,8 @@ def test_more_like_these_are_those_that_python_finds(opened, crowded, crowd):
     for button in "#like-this", "#like-these":
         page.press(button)
         wanted = rows_like(crowd.latents, np.array(sources), 20).tolist()
-        assert (sources := ids_in(page, "#gallery .name")) == wanted
-        assert page.texts("#picked")[0].startswith("Most like")
+        sources = ids_in(page, "#gallery .name")
+        assert sources == wanted and page.texts("#picked")[0].startswith("Most like")
     half = np.flatnonzero(crowd.latents[:, 0] > 0)  # These are more than a list holds.
     found, is_exact = page.value(f"similarTo({half.tolist()})")
     assert is_exact and found == rows_like(crowd.latents, half, 20).tolist()

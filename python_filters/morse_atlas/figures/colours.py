@@ -26,8 +26,9 @@ _DATE_TICKS = 4
 
 @dataclass(frozen=True)
 class Colouring:
-    """values: the categories, or the two ends of the scale. colours: theirs, or even steps.
+    """The colours of one column.
 
+    values: the categories, or the two ends of the scale. colours: theirs, or even steps.
     ticks: texts to show at some values of a scale in the place of numbers, such as dates.
     unit: that of the column's numbers, if it is known.
     """
@@ -61,14 +62,14 @@ def category_colours(count: int) -> list[Colour]:
 
 
 def _oklab(colours: np.ndarray) -> np.ndarray:
-    """Ottosson's coordinates, in which equal distances look about equally large."""
+    """Return Ottosson's coordinates, in which equal distances look about equally large."""
     cones = [(0.412, 0.536, 0.051), (0.212, 0.681, 0.107), (0.088, 0.282, 0.630)]
     opposed = [(0.210, 0.794, -0.004), (1.978, -2.429, 0.451), (0.026, 0.783, -0.809)]
     return np.cbrt(colours**2.2 @ np.transpose(cones)) @ np.transpose(opposed)
 
 
 def cyclic_columns(columns: Columns) -> list[str]:
-    """Angles around a significant loop, then the phase in a period."""
+    """Return the columns of angles around a significant loop, then the phase in a period."""
     return sorted(filter(_TURNS.fullmatch, MemberTable(columns).named("measure")))
 
 
@@ -77,7 +78,7 @@ def varies(column: np.ndarray) -> bool:
 
 
 def default_colour_column(columns: Columns) -> str:
-    """The user's own labels if there are any, else what best tells the members apart."""
+    """Choose the user's own labels if there are any, else what best tells the members apart."""
     table = MemberTable(columns)
     places, turns = table.named(*PLACE), cyclic_columns(table)
     ranked = [
@@ -103,7 +104,7 @@ def _max_categories(table: MemberTable) -> int:
 
 
 def _is_nominal(table: MemberTable, name: str, values: np.ndarray) -> bool:
-    """Whether the numbers in a column are ids, such as those of runs or clusters."""
+    """Tell whether the numbers in a column are ids, such as those of runs or clusters."""
     role = table.roles[name]
     if _POSITION.fullmatch(name) or values.dtype.kind not in "biu":
         return False
@@ -136,7 +137,7 @@ def colouring(columns: Columns, name: str, unit: str = "") -> Colouring:
 
 
 def date_ticks(columns: Columns, count: int = _DATE_TICKS) -> dict[float, str]:
-    """A few evenly spread values of Time, each with its Date; none if there are no dates."""
+    """Return a few evenly spread values of Time with their dates, if there are dates."""
     if not {"Time", "Date"} <= columns.keys() or is_text(time := columns["Time"]):
         return {}
     if not len(known := np.flatnonzero(np.isfinite(time))):
@@ -146,7 +147,7 @@ def date_ticks(columns: Columns, count: int = _DATE_TICKS) -> dict[float, str]:
 
 
 def _phase_ticks(columns: Columns) -> dict[float, str]:
-    """The quarters of the first cycle."""
+    """Return the dates of the quarters of the first cycle."""
     if not {"Time", "Date", "PeriodTime"} <= columns.keys():
         return {}
     rows = np.flatnonzero(np.isfinite(columns["Phase"]))
@@ -157,7 +158,7 @@ def _phase_ticks(columns: Columns) -> dict[float, str]:
 
 
 def _dates_near(wanted: np.ndarray, values: np.ndarray, texts: np.ndarray) -> dict[float, str]:
-    """Without the time of day, if the days differ."""
+    """Return the nearest dates, without the time of day if the days differ."""
     rows = [np.argmin(np.abs(values - value)) for value in wanted]
     dates = {float(values[row]): str(texts[row]) for row in rows}
     days = {value: re.split(r"[T ](?=\d\d:)", date)[0] for value, date in dates.items()}
@@ -165,5 +166,5 @@ def _dates_near(wanted: np.ndarray, values: np.ndarray, texts: np.ndarray) -> di
 
 
 def point_size(count: int) -> float:
-    """In pixels."""
+    """Return the diameter of each of so many points, in pixels."""
     return float(np.clip(np.round(40 / max(count, 1) ** 0.25), 3, 12))

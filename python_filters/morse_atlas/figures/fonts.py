@@ -10,7 +10,10 @@ from matplotlib.font_manager import FontEntry, fontManager
 from morse_atlas.core.cache import cache_folder
 from morse_atlas.core.files import staged
 
-_DEFAULT_FONT = FontEntry(str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")), "DejaVu Sans")
+# By keyword, since the order of its fields differs between versions of Matplotlib.
+_DEFAULT_FONT = FontEntry(
+    fname=str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")), name="DejaVu Sans"
+)
 _UNITS_PER_EM = 2048
 _ASCII = "".join(map(chr, range(32, 127)))
 
@@ -24,7 +27,7 @@ def _characters(path: str) -> frozenset[str]:
 
 
 def fonts_for(text: str) -> list[FontEntry]:
-    """The usual font, then others for the characters that it lacks, in the order to try them."""
+    """Return the usual font, and then others for the characters that it lacks."""
     fonts = [_DEFAULT_FONT]
     missing = {*filter(str.isprintable, text)} - _characters(_DEFAULT_FONT.fname)
     for font in _candidates() if missing else ():
@@ -37,13 +40,13 @@ def fonts_for(text: str) -> list[FontEntry]:
 
 
 def _candidates() -> list[FontEntry]:
-    """Upright sans-serif fonts first. A last-resort font has a box for every character."""
+    """List upright sans-serif fonts first, and no last-resort font, which has only boxes."""
     installed = [font for font in fontManager.ttflist if "Resort" not in font.name]
     return sorted(installed, key=lambda f: (f.style != "normal", "Sans" not in f.name, f.name))
 
 
 def font_file_for(text: str) -> Path:
-    """One file with all the characters of a text, for VTK, which cannot fall back on others."""
+    """Return one file with all characters of a text, since VTK cannot fall back on others."""
     fonts = fonts_for(text)
     if len(fonts) == 1:
         return Path(_DEFAULT_FONT.fname)
@@ -57,7 +60,7 @@ def font_file_for(text: str) -> Path:
 
 
 def _write_font(path: Path, characters: str, fonts: list[FontEntry]) -> None:
-    """A TrueType font that has each character from the first font with a glyph for it."""
+    """Write a TrueType font that has each character from the first font with a glyph for it."""
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.cu2quPen import Cu2QuPen
     from fontTools.pens.recordingPen import DecomposingRecordingPen
@@ -92,5 +95,5 @@ def _write_font(path: Path, characters: str, fonts: list[FontEntry]) -> None:
 
 
 def is_ours(path: Path) -> bool:
-    """Whether `font_file_for` gave this file, and not the user."""
+    """Tell whether `font_file_for` gave this file, and not the user."""
     return path == Path(_DEFAULT_FONT.fname) or cache_folder() in path.parents

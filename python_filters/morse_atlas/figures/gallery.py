@@ -73,7 +73,7 @@ def _pictures(portrait: Portrait, side: int) -> dict[str, np.ndarray]:
 
 
 def _arrangement(count: int, panels: int, aspect: float, room: tuple[float, float]) -> _Arrangement:
-    """The one with the largest panels. Stacking must gain more, as it narrows the captions."""
+    """Find the largest panels. Stacking must gain more, as it narrows the captions."""
 
     def arranged(across: int, stacked: bool) -> _Arrangement:
         wide, high = (1, panels) if stacked else (panels, 1)
@@ -111,7 +111,7 @@ class _Label:
         self._text.set_transform(figure.dpi_scale_trans)
 
     def place(self, left: float, top: float, room: float) -> float:
-        """Returns where it ends."""
+        """Return where it ends."""
         words = whole = self._words
         while (width := self._width_of(words)) > room and len(words) > 2:
             if words.count(SEPARATOR) > 1:
@@ -197,7 +197,7 @@ class _Sheet(LayoutEngine):
 
 
 def _keys(portrait: Portrait) -> list[tuple[str, np.ndarray, str]]:
-    """Each colour bar, between the texts at its ends."""
+    """Return each colour bar, between the texts at its ends."""
 
     def bar(low: tuple[float, ...], high: tuple[float, ...]) -> np.ndarray:
         return np.linspace(low, high, 64)[np.newaxis]

@@ -1,5 +1,7 @@
 """The figure of a map."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -27,6 +29,7 @@ from morse_atlas.figures.titles import axis_labels, title_of
 _MAX_VECTOR_POINTS = 20_000  # More would make a PDF or SVG slow to open.
 _MAX_CURVES = 64
 _MAX_LETTERS = 40
+_BEHIND = "0.85"
 _MARKERS = "os^Dv"  # Beyond the palette, shapes help to tell categories apart.
 _CURVE_HEIGHT = 1.0  # In inches.
 
@@ -54,11 +57,17 @@ def map_figure(
     if behind:
         x, y = behind.positions.T[:2]
         is_many = len(x) > _MAX_VECTOR_POINTS
-        axes.scatter(x, y, point_size(len(x)), "0.85", linewidths=0, rasterized=is_many)
+        axes.scatter(x, y, point_size(len(x)), _BEHIND, linewidths=0, rasterized=is_many)
     name = colour_by or default_colour_column(scatter.columns)
     units = Units.of(scatter.provenance).by_column([name])
     scale = colouring(scatter.columns, name, units.get(name, ""))
     draw_points(axes, scatter.positions, values := scatter.columns[scale.column], scale, size)
+    greys: dict[str, Any] = {"the earlier map": _BEHIND} if behind else {}
+    if scale.kind != "categorical" and not np.isfinite(values).all():
+        greys["no value"] = NO_VALUE
+    if greys:
+        keys = [Line2D([], [], color=grey, marker="o", linestyle="") for grey in greys.values()]
+        axes.legend(keys, [*greys], loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderpad=0)
     for panel, name in zip(below, "XY", strict=False):
         for rows in series:
             is_one = scale.kind == "categorical" and np.all(values[rows] == values[rows[0]])
@@ -76,7 +85,7 @@ def map_figure(
 def draw_points(
     axes: Axes, positions: np.ndarray, values: np.ndarray, scale: Colouring, size: FigureSettings
 ) -> None:
-    """Points in the colours of their values, with a legend below or a colour bar beside them."""
+    """Draw points in their values' colours, with a legend below or a colour bar beside them."""
     # Shuffled, so that no category lies on top of the others.
     order = np.random.default_rng(0).permutation(len(positions))
     (x, y), values = positions[order].T[:2], values[order]

@@ -40,7 +40,7 @@ _MAX_LETTERS = 26
 def members_figure(
     scatter: Map, settings: PickSettings, *, size: FigureSettings = USUAL_SIZE
 ) -> Figure:
-    """The gallery of the members that the settings pick. Naming members is enough to pick them."""
+    """Draw the members that the settings pick. Naming members is enough to pick them."""
     if settings.pick == "selection" and (settings.member_ids or settings.member):
         settings = replace(settings, pick="ids" if settings.member_ids else "neighbours")
     members = Members(scatter, settings.clusters)
@@ -126,7 +126,7 @@ def _if_at_hand() -> Iterator[None]:
 
 
 def fields_behind(arcs: ArcImages, ids: np.ndarray) -> Collection | None:
-    """None if they are not at hand, or have changed since their arcs were drawn."""
+    """Return these members' fields, or None if they are gone or have changed."""
     if arcs.fields is not None and len(ids):
         with _if_at_hand():
             return arcs.fields_of(ids)

@@ -22,8 +22,9 @@ _MAX_ASPECT = 16
 
 @dataclass(frozen=True)
 class Portrait:
-    """image, reconstruction: (y, x) if binary, else (2, y, x) probabilities.
+    """What is drawn of one member.
 
+    image, reconstruction: (y, x) if binary, else (2, y, x) probabilities.
     field: sampled evenly over the same domain as the image.
     aspect: the domain's width over its height; by default that of the image.
     family: which arcs a binary image holds.
@@ -48,11 +49,11 @@ class Portrait:
         return [VALLEY, RIDGE] if self.image.ndim == 3 else [_BINARY_INKS[self.family]]
 
     def on_paper(self, image: np.ndarray) -> np.ndarray:
-        """The arc image, or its reconstruction, pixel for pixel."""
+        """Draw the arc image, or its reconstruction, pixel for pixel."""
         return self._with_arcs(np.ones((*image.shape[-2:], 3), np.float32), image)
 
     def field_picture(self, side: int) -> np.ndarray:
-        """About `side` squared pixels in the domain's shape; blank paper if there is no field."""
+        """Draw the field, or blank paper, in the domain's shape and about `side`² pixels."""
         size = tuple(max(round(side * self.shown_aspect**power), 1) for power in (0.5, -0.5))
         if self.field is None:
             return np.ones((*size[::-1], 3), np.float32)
@@ -64,7 +65,7 @@ class Portrait:
         return picture.astype(np.float32)
 
     def over_field(self, side: int, strength: float = 1) -> np.ndarray:
-        """strength: below 1, the field is paler, so that arcs stand out in a small picture."""
+        """Draw the arcs over the field, which is paler at a strength below 1."""
         picture = 1 - strength * (1 - self.field_picture(side))
         layers = self.image.reshape(-1, *self.image.shape[-2:])
         cover = np.stack([_resized(layer, picture.shape[1::-1]) for layer in layers])
@@ -85,7 +86,7 @@ def _resized(values: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
 
 
 def _shades(field: np.ndarray) -> np.ndarray:
-    """From 0 to 1 between quantiles, so that a few stray values do not set the scale."""
+    """Scale from 0 to 1 between quantiles, so that a few stray values do not set the scale."""
     step = max(min(field.shape) // 1024, 1)
     values = field[::step, ::step].astype(np.float64)
     values[~np.isfinite(values)] = np.nan

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, cast
+from typing import Any, ParamSpec, cast
 
 import numpy as np
 from matplotlib import rc_context, rcParams
@@ -33,7 +33,7 @@ _STYLE = {
     "pdf.fonttype": 42,  # Journals refuse Matplotlib's default, Type 3.
     "svg.hashsalt": "morse-atlas",  # With no date either, equal figures give equal files.
 }
-_SAVING: dict[str, dict] = {
+_SAVING: dict[str, dict[str, Any]] = {
     ".pdf": {"metadata": {"CreationDate": None}},
     ".svg": {"metadata": {"Date": None}},
     ".png": {"pil_kwargs": {"compress_level": 3}},
@@ -65,17 +65,17 @@ def styled(make: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
 
 
 def font_size(size: FigureSettings) -> float:
-    """In points: smaller in a journal's column."""
+    """Return the font size in points, which is smaller in a journal's column."""
     return float(np.clip(size.width_or(np.inf) + 3.5, 7, 10))
 
 
 def wrapped(text: str, inches: float) -> str:
-    """Broken into lines of about this width, in the current style."""
+    """Break a text into lines of about this width, in the current style."""
     return textwrap.fill(text, max(int(inches * 72 / (_LETTER_WIDTH * rcParams["font.size"])), 8))
 
 
 def new_figure(size: FigureSettings, width: float, height: float, title: str) -> Figure:
-    """width, height: what the panels need, in inches. The title gets room of its own."""
+    """Make a figure for panels of this size in inches. The title gets room of its own."""
     title = wrapped(size.title_or(title), width - 0.2)
     height += len(title.splitlines()) * 1.3 * rcParams["font.size"] / 72
     scale = size.height / height if size.width == AUTO != size.height else 1
@@ -93,7 +93,7 @@ def add_legend(
     names: Sequence[str],
     title: str = "",
 ) -> None:
-    """Below the panels, in as many columns as fit. The figure grows by its height."""
+    """Add a legend below the panels, in as many columns as fit. The figure grows by its height."""
     points, width = 0.9 * rcParams["font.size"], figure.get_figwidth()
     column = (_LETTER_WIDTH * max(map(len, names)) + 3.2) * points / 72
     across = min(max(int((width - 0.2) / column), 1), len(names))
@@ -111,7 +111,7 @@ def add_legend(
     figure.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
 
 
-def check_figure_path(path: str | os.PathLike) -> Path:
+def check_figure_path(path: str | os.PathLike[str]) -> Path:
     """Refuse a name that gives no known format, before anything is drawn."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in FORMATS:
@@ -121,7 +121,7 @@ def check_figure_path(path: str | os.PathLike) -> Path:
 
 @rc_context(_STYLE)
 def save_figure(
-    figure: Figure, path: str | os.PathLike, settings: FigureSettings | None = None
+    figure: Figure, path: str | os.PathLike[str], settings: FigureSettings | None = None
 ) -> Path:
     """Write a figure in the format of its suffix; without settings, at its own dpi."""
     path, dpi = check_figure_path(path), settings.dpi if settings else figure.dpi
@@ -134,7 +134,7 @@ def save_figure(
 
 @rc_context(_STYLE)
 def pixels_of(figure: Figure, width: int, height: int) -> np.ndarray:
-    """A figure at its own dpi, resized to (height, width, rgb) bytes, with row 0 at the top."""
+    """Draw a figure at its own dpi as (height, width, rgb) bytes, with row 0 at the top."""
     # A little more, since the canvas rounds its size down.
     figure.set_size_inches((width + 1e-3) / figure.dpi, (height + 1e-3) / figure.dpi)
     canvas = FigureCanvasAgg(figure)
