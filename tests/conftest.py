@@ -138,6 +138,25 @@ def cli(capsys):
     return run
 
 
+@pytest.fixture
+def shell(cli, tmp_path, monkeypatch):
+    """Runs a script in tmp_path. The shell expands each line, but our commands run in this process.
+
+    A new process for each would spend most of its time on imports.
+    """
+    monkeypatch.chdir(tmp_path)
+
+    def run(script):
+        for line in script.replace("\\\n", " ").splitlines():
+            if line.startswith("morse-atlas "):
+                words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {line}"], text=True)
+                cli(*words.splitlines()[1:])
+            else:
+                subprocess.run(["bash", "-ec", line], check=True)
+
+    return run
+
+
 @pytest.fixture(scope="session")
 def command_line():
     """How to start morse-atlas as a new process."""

@@ -82,8 +82,8 @@ assert table(FindSource("Bars"), 2)["Betti1"].tolist() == [1]
     pvpython(script)
 
 
-def test_the_released_manuals_examples_run(pvpython, tmp_path):
+def test_the_released_manuals_examples_run(pvpython, shell, tmp_path):
     blocks = partial(released_examples, RELEASE)
     pvpython(blocks("python", "batch", "denoise", "developing", "training"))
-    subprocess.run(["bash", "-ec", blocks("sh", "first-map")], cwd=tmp_path, check=True)
+    shell(blocks("sh", "first-map"))
     assert len(ma.load(tmp_path / "placed")) == 40

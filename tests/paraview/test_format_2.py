@@ -1,7 +1,5 @@
 """What the second release wrote opens whole, and its manual's examples still run."""
 
-import subprocess
-
 import numpy as np
 import pytest
 from matplotlib.image import BboxImage
@@ -86,8 +84,7 @@ assert table(FindSource("Course"), 3)["Track"].tolist() == [*range(8)]
     pvpython(script)
 
 
-def test_the_released_manuals_examples_run(pvpython, tmp_path):
+def test_the_released_manuals_examples_run(pvpython, shell, tmp_path):
     pvpython(released_examples(RELEASE, "python", "batch", "ensembles", "developing"))
-    script = released_examples(RELEASE, "sh", "ensembles")
-    subprocess.run(["bash", "-ec", script], cwd=tmp_path, check=True)
+    shell(released_examples(RELEASE, "sh", "ensembles"))
     assert (tmp_path / "regimes/comparison.png").exists()

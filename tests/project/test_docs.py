@@ -29,10 +29,9 @@ def test_python_examples_run(page, pvpython):
 
 
 @pages_with("sh")
-def test_shell_examples_run(page, tmp_path):
-    script = "\n".join(blocks(page, "sh"))
-    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+def test_shell_examples_run(page, shell, tmp_path):
+    shell("\n".join(blocks(page, "sh")))
+    assert [*tmp_path.iterdir()]
 
 
 @pytest.mark.parametrize(
