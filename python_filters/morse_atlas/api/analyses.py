@@ -90,8 +90,8 @@ def compare(
     known = atlas.columns if atlas else MemberTable({"MemberId": np.arange(len(images))})
     columns, by = with_column(known, "groups", groups)
     columns, runs = (columns, "") if blocks is None else with_column(columns, "blocks", blocks)
-    sides = [np.atleast_1d(values).astype(str).tolist() for values in (side, against)]
-    choice = SideSettings(by, *sides, runs=runs)
+    side, against = (np.atleast_1d(values).astype(str).tolist() for values in (side, against))
+    choice = SideSettings(by, side, against, runs)
     if atlas and columns is known and not from_images:
         return COMPARISON.run(latents_of(atlas.map), choice.as_dict() | options)
     # No command could repeat these, whose values are in no file.

@@ -13,7 +13,7 @@ import numpy as np
 from morse_atlas.analyses.groups import GROUPS
 from morse_atlas.core.analysis.groups import Groups, check_groups, with_group_clusters
 from morse_atlas.core.analysis.settings import GroupSettings
-from morse_atlas.core.arcs.images import persistence_curve
+from morse_atlas.core.arcs.complexes import persistence_curve
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.clouds.settings import BarcodeSettings
 from morse_atlas.core.errors import AtlasError

@@ -6,15 +6,9 @@ from scipy.ndimage import gaussian_filter1d
 from morse_atlas.core.clouds.barcode import Unresolved
 
 
-def usually(holds):
-    """Whether it holds for at least 4 of 6 seeded generators.
-
-    A property that holds 95% of the time fails this once in 450 times, on any processor.
-    """
-    results = []
-    while results.count(True) < 4 and results.count(False) < 3:
-        results.append(bool(holds(np.random.default_rng(len(results)))))
-    return results.count(True) == 4
+def always(holds):
+    """Whether it holds for each of four seeded generators. The benchmark measures the rates."""
+    return all(holds(np.random.default_rng(seed)) for seed in range(4))
 
 
 def is_exactly(found, expected):

@@ -12,12 +12,12 @@ from morse_atlas.core.clouds.cloud import Data
 from morse_atlas.core.clouds.frames import without_noise_floor
 from morse_atlas.core.clouds.replicates import without_replicates
 from tests.core.clouds.generators import (
+    always,
     clusters_on_an_oval,
     is_exactly,
     measured,
     oval,
     skewed_blob,
-    usually,
 )
 
 ANGLES = np.linspace(0, 2 * np.pi, 120, endpoint=False)
@@ -66,7 +66,7 @@ def test_replicates_count_about_once(repeats, dimension, shuffled):
         points = measured(random, random.logistic(size=(200, dimension)), repeats, 0.02)
         return 80 < points_that_count(random.permutation(points) if shuffled else points) < 280
 
-    assert usually(holds)
+    assert always(holds)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_replicates_count_about_once(repeats, dimension, shuffled):
     ids=["blob", "sorted blob", "sorted oval", "sorted clusters", "clusters", "moving bump"],
 )
 def test_other_points_are_not_taken_for_replicates(make):
-    assert usually(lambda random: points_that_count(points := make(random)) == len(points))
+    assert always(lambda random: points_that_count(points := make(random)) == len(points))
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "chebyshev", "cosine"])

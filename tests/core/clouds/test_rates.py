@@ -5,12 +5,12 @@ import pytest
 
 import morse_atlas as ma
 from tests.core.clouds.generators import (
+    always,
     clusters_on_an_oval,
     is_exactly,
     measured,
     noisy_oval,
     skewed_blob,
-    usually,
     window_frame,
 )
 
@@ -46,4 +46,4 @@ CLOUDS = {
 @pytest.mark.parametrize("name", CLOUDS)
 def test_the_verdict_is_right_and_resolved(name):
     make, expected = CLOUDS[name]
-    assert usually(lambda random: is_exactly(ma.betti_numbers(make(random)), expected))
+    assert always(lambda random: is_exactly(ma.betti_numbers(make(random)), expected))

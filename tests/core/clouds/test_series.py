@@ -11,11 +11,11 @@ from morse_atlas.core.clouds.series import decorrelation_lag, smoothed
 from morse_atlas.core.clouds.settings import BarcodeSettings, DenoiseSettings
 from morse_atlas.figures.colours import default_colour_column
 from tests.core.clouds.generators import (
+    always,
     is_exactly,
     measured,
     noisy_oval,
     oval,
-    usually,
     wandering_path,
 )
 
@@ -67,7 +67,7 @@ def test_a_wandering_path_has_no_loop(make):
         points, times = make(random)
         return is_exactly(ma.betti_numbers(points, times=times)[1:], (0,))
 
-    assert usually(holds)
+    assert always(holds)
 
 
 @pytest.mark.parametrize(("runs", "steps"), [(2, 150), (40, 15)])
@@ -105,7 +105,7 @@ def test_the_latents_of_aperiodic_fields_have_no_loop(smoothness):
         fields = gaussian_filter(random.normal(size=(80, 24, 24)), (smoothness, 3, 3))
         return not ma.betti_numbers(ma.encode(ma.arc_images(fields)), times=range(80))[1]
 
-    assert usually(holds)
+    assert always(holds)
 
 
 def test_a_path_that_crosses_itself_once_is_no_cycle():

@@ -11,7 +11,7 @@ from morse_atlas.core.clouds.cloud import Cloud, Data
 from morse_atlas.core.clouds.restarts import lifetimes
 from morse_atlas.core.clouds.settings import BarcodeSettings
 from morse_atlas.core.clouds.verdict import barcode_of, barcode_of_points
-from tests.core.clouds.generators import bent_sheet, ellipsoid, is_exactly, noisy_oval, usually
+from tests.core.clouds.generators import always, bent_sheet, ellipsoid, is_exactly, noisy_oval
 
 QUICK = {"level": 0.1}  # Half as many null runs, where the level is not what is tested.
 
@@ -26,7 +26,7 @@ def test_only_the_de_noised_points_show_a_faint_loop():
         found = barcode.betti_numbers, barcode.sources[1], barcode.null_runs
         return found == ((1, 1), "de-noised points", 48)
 
-    assert usually(holds)
+    assert always(holds)
 
 
 def test_a_faint_void_is_found():
@@ -41,7 +41,7 @@ def test_the_ring_drawn_from_a_blob_is_not_believed():
         barcode = barcode_of_points(random.normal(0, 0.7, (1000, 2)), level=0.2, **given)
         return barcode.of_dimension(1)[0].finding is Finding.TOO_SHORT
 
-    assert usually(holds)
+    assert always(holds)
 
 
 def test_an_open_arc_closes_across_a_gap():
@@ -54,7 +54,7 @@ def test_long_tails_make_no_loop_in_untreated_points(tails):
     def holds(random):
         return is_exactly(raw_barcode(getattr(random, tails)(2, (600, 2))).betti_numbers, (1, 0))
 
-    assert usually(holds)
+    assert always(holds)
 
 
 def test_a_bent_sheet_is_not_compared_with_blobs():
@@ -113,7 +113,7 @@ def test_a_real_hole_lives_in_every_restart(name, dimension):
         points = shape(name, 0.15)(int(random.integers(1000)))
         return barcode_of_points(points, **options).of_dimension(dimension)[0].restarts == 3
 
-    assert usually(holds)
+    assert always(holds)
 
 
 def test_unknown_options_are_refused():
