@@ -34,12 +34,13 @@ def _as_markdown(documented: Any) -> str:
 
 
 print(INTRODUCTION)
-for name in ma.__all__:
+for name in vars(ma)["__all__"]:
     if inspect.isfunction(public := getattr(ma, name)):
         print(f"\n## {name}\n\n`ma.{_call(name, public)}`\n\n{_as_markdown(public)}")
 
-print(f"\n## Atlas\n\n{_as_markdown(ma.Atlas)}\n\n| | |\n|---|---|")
-for name, part in vars(ma.Atlas).items():
-    if not name.startswith("_") and (callable(part) or hasattr(part, "__get__")):
-        shown = _call(name, part) if callable(part) else name
-        print(f"| `{shown}` | {' '.join((inspect.getdoc(part) or '').split())} |")
+for kind in ma.Atlas, ma.Result:
+    print(f"\n## {kind.__name__}\n\n{_as_markdown(kind)}\n\n| | |\n|---|---|")
+    for name, part in vars(kind).items():
+        if not name.startswith("_") and (callable(part) or hasattr(part, "__get__")):
+            shown = _call(name, part) if callable(part) else name
+            print(f"| `{shown}` | {' '.join((inspect.getdoc(part) or '').split())} |")

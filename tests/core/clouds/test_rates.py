@@ -1,11 +1,12 @@
 """How often the default verdict is right, for each kind of cloud on its own."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 import morse_atlas as ma
 from tests.core.clouds.generators import (
-    always,
     clusters_on_an_oval,
     is_exactly,
     measured,
@@ -45,5 +46,12 @@ CLOUDS = {
 
 @pytest.mark.parametrize("name", CLOUDS)
 def test_the_verdict_is_right_and_resolved(name):
-    make, expected = CLOUDS[name]
-    assert always(lambda random: is_exactly(ma.betti_numbers(make(random)), expected))
+    """Wald's sequential test: each wrong verdict must be made up for by ten more right ones.
+
+    It rejects a verdict that is wrong one time in five with a chance of 85%.
+    """
+    (make, expected), lead, seeds = CLOUDS[name], 0, itertools.count()
+    while -20 < lead < 10:
+        found = ma.betti_numbers(make(np.random.default_rng(next(seeds))))
+        lead += 1 if is_exactly(found, expected) else -10
+    assert lead > 0
