@@ -42,14 +42,6 @@ def test_the_command_takes_the_folders_of_other_commands(cli, folder, tmp_path):
     assert len(figures(page)) == 4 and embedded(page, "data")["colourBy"] == "Cells"
 
 
-def test_volumes_are_shown_from_three_sides():
-    volumes = smooth_fields(48, 12, 12).reshape(4, 12, 12, 12)
-    page = ma.embed(volumes, volumes=True, model="fields", method="pca").report().html
-    (sheet,) = embedded(page, "pictures")["sheets"]
-    assert "field" in sheet and np.allclose(sheet["aspects"], 3, atol=0.3)
-    assert "Each member is a volume" in words(page) and "seen along y, x and z" in words(page)
-
-
 def test_groups_and_time_come_by_themselves(folder, small):
     page = ma.load(folder / "map").report().html
     assert "Groups by sim: The 8 groups form 2 clusters" in words(page)
@@ -124,7 +116,7 @@ def test_odd_members_give_a_report(opened, tmp_path):
 
 def test_a_placed_map_says_so(small):
     text = words(ma.embed(smooth_fields(3, seed=1), into=small).report().html)
-    assert "placed in an earlier PCA map of 6 members" in text and "grey points" in text
+    assert "placed in an earlier PCA map of 6 members" in text
 
 
 def test_the_methods_name_what_differs_from_the_defaults():

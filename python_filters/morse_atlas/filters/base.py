@@ -25,7 +25,7 @@ from morse_atlas.filters.properties import properties_of, value_of
 if TYPE_CHECKING:
     from morse_atlas.filters.records import Record
 
-Explorer = Literal["", "map", "barcode", "picture", "tracks"]
+Explorer = Literal["", "map", "barcode", "picture", "tracks", "statistics", "matches"]
 Ports = Sequence[vtkInformationVector]
 
 TIME_STEPS_XML = """
