@@ -11,10 +11,9 @@ def _method(used: Mapping[str, Any]) -> str:
     text = "Side A ({}) was compared with side B ({})".format(*used["sides"])
     if used["level"] is None:
         return f"{text}, without a test."
-    return (
-        f"{text} by a maximum-statistic permutation test, which relabelled {used['units']:,}"
-        f" {used['blocks']}."
-    )
+    verb = "shifted the mirrored label of" if used["blocks"] == "steps" else "relabelled"
+    units = f"{used['units']:,} {used['blocks']}"
+    return f"{text} by a maximum-statistic permutation test, which {verb} {units}."
 
 
 COMPARISON = Analysis(

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from morse_atlas.core.analysis.comparison import Comparison
 from morse_atlas.core.analysis.outlines import outline
+from morse_atlas.core.names import shortened
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.figures.domains import Domain, limits, scale_of
 from morse_atlas.figures.portraits import EITHER, HIGHEST, LOWEST, RIDGE, VALLEY
@@ -48,7 +49,7 @@ def comparison_figure(found: Comparison, *, size: FigureSettings = USUAL_SIZE) -
     titles = []
     for side, (letter, axes) in enumerate(zip("AB", panels, strict=False)):
         members = "a linear fit" if found.is_regression else f"{found.sizes[side]:,} members"
-        titles.append(f"{letter}: {found.names[side]:.40} ({members})")
+        titles.append(f"{letter}: {shortened(found.names, 40)[side]} ({members})")
         if fields:
             domain.draw(axes, fields[f"Field{letter}"], greys)
         for image, scale in zip(means[side], scales, strict=True):

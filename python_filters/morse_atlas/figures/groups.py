@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from morse_atlas.core.analysis.groups import Groups
+from morse_atlas.core.names import shortened
 from morse_atlas.figures.colours import CATEGORIES, colouring
 from morse_atlas.figures.maps import draw_points
 from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
@@ -28,20 +29,12 @@ def groups_figure(groups: Groups, *, size: FigureSettings = USUAL_SIZE) -> Figur
     figure = new_figure(size, width, sum(heights), title)
     rows = figure.add_gridspec(len(heights), height_ratios=heights)
     first, second = rows[0].subgridspec(2 // across, across).subplots()
-    names = [
-        _shortened(name, int(_LETTERS_AN_INCH * side))
-        for name in groups.columns[groups.by].astype(str)
-    ]
+    names = shortened(groups.columns[groups.by], int(_LETTERS_AN_INCH * side))
     _draw_map(first, groups, names, size, side)
     _draw_distances(second, groups, names, side)
     if groups.separation:
         _draw_separation(figure.add_subplot(rows[1]), groups, width)
     return figure
-
-
-def _shortened(name: str, most: int) -> str:
-    """In the middle, since names often differ only in their ends."""
-    return name if len(name) <= most else f"{name[: (most - 1) // 2]}…{name[-(most // 2) :]}"
 
 
 def _draw_map(

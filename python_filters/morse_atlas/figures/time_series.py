@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from morse_atlas.core.analysis.time_series import TimeAnalysis
 from morse_atlas.core.members import PLACE, MemberTable
+from morse_atlas.core.names import shortened
 from morse_atlas.core.units import Units
 from morse_atlas.figures.colours import CATEGORIES, varies
 from morse_atlas.figures.members import portraits_of
@@ -45,9 +46,10 @@ def time_figure(found: TimeAnalysis, *, size: FigureSettings = USUAL_SIZE) -> Fi
     names, title = _series_names(found, shown)
     if portraits:
         parts[1].suptitle(
-            "Key frames" + f" of {title} {names[0]}"[:40] * (count > 1), size="medium"
+            "Key frames" + f" of {shortened([f'{title} {names[0]}'], 40)[0]}" * (count > 1),
+            size="medium",
         )
-        _draw_frames(parts[1], portraits, captions, down, across)
+        draw_frames(parts[1], portraits, captions, down, across)
     if count > 1:
         handles = [Line2D([], [], color=colour) for colour in CATEGORIES[: len(shown)]]
         add_legend(
@@ -90,7 +92,7 @@ def _caption(keys: MemberTable, row: int, inches: float) -> str:
     return "\n".join([when, *lines[:_CAPTION_LINES]]) + " …" * (len(lines) > _CAPTION_LINES)
 
 
-def _draw_frames(
+def draw_frames(
     part: SubFigure, portraits: list[Portrait], captions: list[str], down: int, across: int
 ) -> None:
     for place, (portrait, caption) in enumerate(zip(portraits, captions, strict=True), 1):
@@ -107,6 +109,5 @@ def _series_names(found: TimeAnalysis, shown: np.ndarray) -> tuple[list[str], st
     places = [
         n for n in places if "Crop" not in places or n not in ("CropX", "CropY", "CropZ")
     ] or ["Track"]
-    return [", ".join(f"{table[name][k]!s:.24}" for name in places) for k in shown], ", ".join(
-        places
-    )
+    parts = (shortened(table[name][shown], 24) for name in places)
+    return [*map(" · ".join, zip(*parts, strict=True))], " · ".join(places)

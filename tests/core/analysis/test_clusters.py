@@ -22,7 +22,7 @@ def clusters(points):
 @pytest.mark.parametrize("shape", series.CONTINUA)
 def test_a_continuum_seldom_gets_clusters(shape, count):
     random = np.random.default_rng(count)
-    assert sum(clusters(series.CONTINUA[shape](random, count)).any() for _ in range(30)) <= 5
+    assert sum(clusters(series.CONTINUA[shape](random, count)).any() for _ in range(20)) <= 2
 
 
 @settings(max_examples=15)
@@ -75,6 +75,27 @@ def test_members_outside_the_sample_join_their_clusters_and_an_outlier_stands_ou
     assert same_partition(found["Cluster"], labels)
     assert sorted(labels[found["Typical"] == 1]) == [0, 1, 2]
     assert np.argmax(found["Novelty"]) == 7 and np.median(found["Novelty"]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("count", [300, 20_000])
+def test_blobs_that_touch_are_the_same_clusters_at_any_size_and_under_noise(count):
+    labels = np.arange(count) % 3
+    found = clusters(series.lifted(np.random.default_rng(0), 6 * np.eye(3)[labels], 1))
+    assert found.max() == 2 and np.mean(found == found[:3][labels]) > 0.97
+
+
+def test_members_that_are_measured_three_times_are_no_clusters():
+    random = np.random.default_rng(0)
+    points, labels = series.blobs(random, [50, 50], 5)
+    assert same_partition(clusters(random.normal(points.repeat(3, 0), 0.003)), labels.repeat(3))
+
+
+def test_placed_members_get_the_maps_clusters_and_their_novelty_among_its_members():
+    fields = smooth_fields(3)[np.arange(31) // 15] + 0.1 * smooth_fields(31, seed=1)
+    atlas = ma.embed(fields[:30], method="pca")
+    placed = ma.embed(fields[[20, 21, 3, 30]], into=atlas).columns
+    assert placed["Cluster"][:3].tolist() == [1, 1, 0]
+    assert placed["Novelty"][3] > 2 * placed["Novelty"][:3].max()
 
 
 def test_exact_repeats_are_clusters():

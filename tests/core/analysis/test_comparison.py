@@ -91,6 +91,24 @@ def test_with_a_difference_its_pixel_is_marked(case):
     assert found.significant[0, 4, 6] and found.difference[0, 4, 6] > 10
 
 
+def test_a_slow_index_is_found_in_one_series():
+    random = np.random.default_rng(0)
+    index = np.convolve(random.normal(size=224), np.hanning(25), "valid")
+    images = evolving_images(random, 1, 200)
+    images[0, :, 4, 6] += 1.5 * index / index.std()
+    assert compared(images, lambda *_: index).significant[0, 4, 6]
+
+
+def test_what_undermines_a_p_value_stands_in_its_sentence():
+    clusters = (np.arange(40) // 5 < 4) * 1
+    columns = MemberTable({"MemberId": np.arange(40), "Run": np.arange(40) // 5})
+    columns = columns.with_measures({"Cluster": clusters})
+    sides = sides_by(columns, SideSettings("Run", ("0", "1", "2", "3")))
+    found = compare_images(noise(), columns, sides, PermutationSettings())
+    assert "for the whole image), but these sides are the map's clusters" in found.summary
+    assert found.tables["summary"]["Finding"][0] == found.summary
+
+
 def test_late_steps_are_compared_with_early_ones_as_a_whole():
     images = evolving_images(np.random.default_rng(0), 12, 40)
     assert compared(images, lambda run, step: step >= 20).significant.mean() > 0.2

@@ -11,7 +11,7 @@ from morse_atlas.core.parameters import AUTO, Auto
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns
 from morse_atlas.core.time.series import rows_by
-from morse_atlas.core.vectors.axes import AXES, pca
+from morse_atlas.core.vectors.axes import AXES, above_noise, principal_components
 from morse_atlas.core.vectors.neighbours import (
     nearest_rows,
     sample_rows,
@@ -21,6 +21,7 @@ from morse_atlas.core.vectors.neighbours import (
 
 _SAMPLE = 2000  # Clusters and neighbours are looked for among so many members.
 _ROUND_OFF = 1e-5  # What float32 leaves between equal members, as a share of their length.
+_FEW_AXES = 20  # So few cannot be told from noise by their variances.
 _NOVELTY_NEIGHBOUR = 10
 
 
@@ -38,9 +39,12 @@ def _density_peaks(latents: np.ndarray, noun: str) -> np.ndarray:
     rows = sample_rows(len(latents), _SAMPLE)
     sample = latents[rows].astype(np.float64)
     floors = np.maximum(_ROUND_OFF * np.linalg.norm(sample, axis=1), np.finfo(float).tiny)
-    scores = pca(sample, sample, AXES) if sample.shape[1] > AXES else sample
-    distances = distances_between(scores)
-    peaks = peak_labels(np.maximum(distances, np.maximum.outer(floors, floors)), scores.shape[1])
+    if sample.shape[1] > _FEW_AXES and np.ptp(sample, axis=0).any():
+        # Axes of white noise would blur the clusters, and make peaks along a noisy curve.
+        axes, squares = principal_components(sample, AXES)
+        sample = sample @ axes[:, : above_noise(squares, max(sample.shape), _FEW_AXES)]
+    distances = distances_between(sample)
+    peaks = peak_labels(np.maximum(distances, np.maximum.outer(floors, floors)), sample.shape[1])
     if (count := len(np.unique(peaks))) == 1:
         log.info(f"The {noun} form no clusters: ToMATo finds one peak in their density.")
         return np.zeros(len(latents), int)

@@ -15,6 +15,7 @@ from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.maps.scaling import principal_coordinates
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.models.latents import Latents, shows_only_noise
+from morse_atlas.core.names import listed
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
@@ -81,10 +82,7 @@ class Groups(Result):
         clusters, names = rows_by(self.columns["Cluster"]), self.columns[self.by].astype(str)
         text = f"The {len(self):,} groups form {len(clusters) if clusters[1:] else 'no'} clusters"
         if clusters[1:] and len(self) <= _MAX_LISTED:
-            lists = (
-                ", ".join(f'"{n}"' if {*n} & {*",;"} else n for n in names[r]) for r in clusters
-            )
-            text += ": " + "; ".join(lists)
+            text += ": " + "; ".join(listed(names[rows]) for rows in clusters)
         return f"{text}. {self.parting}".strip()
 
     @property

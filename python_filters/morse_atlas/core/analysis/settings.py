@@ -1,11 +1,9 @@
 """Parameters of grouping, comparing and following members in time."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
-PICTURE_WIDTH, PICTURE_HEIGHT = 1600, 1200
 USUAL_LEVEL = 0.05
 
 
@@ -78,8 +76,3 @@ class TimeSettings(Settings):
     key_frames: int = parameter(
         8, "The most key frames to choose in each time series.", minimum=2, maximum=1000
     )
-
-
-@dataclass(frozen=True)
-class FormatSettings(Settings):
-    format: Literal["png", "pdf", "svg"] = parameter("png", "The figure's file format.")

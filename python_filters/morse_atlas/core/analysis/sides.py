@@ -8,6 +8,7 @@ import numpy as np
 from morse_atlas.core.analysis.settings import SideSettings
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.names import listed
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import column_named, is_text
 
@@ -143,4 +144,4 @@ def _number(text: str) -> float:
 
 def _name(by: str, values: np.ndarray) -> str:
     more = f" and {len(values) - _MAX_NAMED} more" * (len(values) > _MAX_NAMED)
-    return f"{by} {', '.join(values[:_MAX_NAMED].astype(str))}{more}" if len(values) else "the rest"
+    return f"{by} {listed(values[:_MAX_NAMED])}{more}" if len(values) else "the rest"

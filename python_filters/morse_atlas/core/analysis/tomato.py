@@ -12,7 +12,8 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 _NEIGHBOURS = 40
 # A density is that within the k-th neighbour's distance, and a peak must persist for z errors.
 _WIDE_Z = 3.5  # With k the root of the count. It misses clusters of under k members.
-_NARROW_K, _NARROW_Z = 8, 6  # So small a k is noisy, and would cut long curves at the wide z.
+_NARROW_K, _LEAST_K = 8, 3
+_NARROW_Z = 6  # So small a k is noisy, and would cut long curves at the wide z.
 
 
 def peak_labels(distances: np.ndarray, axes: int) -> np.ndarray:
@@ -21,13 +22,13 @@ def peak_labels(distances: np.ndarray, axes: int) -> np.ndarray:
     Of the results for a wide and a narrow density, it is the one with more clusters.
     """
     count = len(distances)
-    if count < 4:
+    if count <= _LEAST_K:
         return np.zeros(count, int)
     others = distances + np.diag(np.full(count, np.inf))
     neighbours = np.argpartition(others, most := min(_NEIGHBOURS, count - 1), axis=1)[:, :most]
     lengths = np.take_along_axis(others, neighbours, axis=1)
-    wide = min(max(round(math.sqrt(count)), 3), most)
-    scales = [(wide, _WIDE_Z), (_NARROW_K, _NARROW_Z)][: 1 + (wide > _NARROW_K)]
+    wide = min(max(round(math.sqrt(count)), _LEAST_K), most)
+    scales = (wide, _WIDE_Z), (_NARROW_K if wide > _NARROW_K else _LEAST_K, _NARROW_Z)
     found = (_persistent_peaks(neighbours, lengths, axes, k, z) for k, z in scales)
     return max(found, key=lambda peaks: len(np.unique(peaks)))
 

@@ -8,12 +8,11 @@ from morse_atlas.core.clouds.cloud import Treatment
 from morse_atlas.core.clouds.sampling import sample_of
 from morse_atlas.core.clouds.settings import DenoiseSettings
 from morse_atlas.core.parameters import AUTO
-from morse_atlas.core.vectors.axes import principal_components
+from morse_atlas.core.vectors.axes import above_noise, principal_components
 
 LOW_DIMENSION = 3  # The fewest axes that can hold a void.
 
 _KEPT_VARIANCE = 0.9
-_FLOOR_MARGIN = 1.1  # The largest noise variance fluctuates about the edge of its law.
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,8 @@ def frame_for(points: np.ndarray, treatment: Treatment, variance: float = _KEPT_
     sample = frame.enter(sample_of(points, np.random.default_rng(treatment.seed)))
     variances, axes = principal_axes(sample)
     if (count := treatment.axes) == AUTO:
-        signal = variances[: _floor_start(variances, max(sample.shape))]
+        # Up to three equal variances may be those of a circle or a sphere, and a loop needs two.
+        signal = variances[: max(above_noise(variances, max(sample.shape), LOW_DIMENSION), 2)]
         needed = int(np.searchsorted(np.cumsum(signal), variance * signal.sum())) + 1
         count = min(max(needed, LOW_DIMENSION), len(signal))
     return replace(frame, axes=axes[:count]) if count < points.shape[1] and len(axes) else frame
@@ -69,15 +69,3 @@ def principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The nonzero principal variances, largest first, and their axes as rows."""
     axes, squares = principal_components(points, points.shape[1])
     return squares / len(points), axes.T
-
-
-def _floor_start(variances: np.ndarray, long_side: int) -> int:
-    """From which axis on the variances are those of white noise, by Marchenko and Pastur's law."""
-    # Up to three equal variances may be those of a circle or a sphere.
-    for start in range(len(variances) - LOW_DIMENSION):
-        rest = variances[start:]
-        edge = rest.mean() * (1 + np.sqrt(len(rest) / long_side)) ** 2
-        if rest[0] <= _FLOOR_MARGIN * edge:
-            # A loop needs a plane. If no axis stands out, none is dropped.
-            return max(start, 2) if start else len(variances)
-    return len(variances)

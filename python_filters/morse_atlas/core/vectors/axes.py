@@ -8,6 +8,7 @@ import numpy as np
 from morse_atlas.core.vectors.neighbours import sample_rows, standardized
 
 AXES, _AXES_SAMPLE = 50, 5000  # As Kobak and Berens (2019) advise for t-SNE.
+_FLOOR_MARGIN = 1.1  # The largest noise variance fluctuates about the edge of its law.
 _ROUND_OFF = 1e-12  # Of the largest variance.
 
 
@@ -28,6 +29,19 @@ def principal_components(points: np.ndarray, most: int) -> tuple[np.ndarray, np.
         axes = centred.T @ axes / np.sqrt(squares[:most])
     signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     return (axes * signs).astype(points.dtype), squares * reach**2
+
+
+def above_noise(variances: np.ndarray, long_side: int, most_equal: int) -> int:
+    """Return how many principal variances stand above white noise, by Marchenko and Pastur's law.
+
+    That is all of them if none stands out, or if at most `most_equal` axes would be the noise.
+    long_side: the larger of the numbers of points and of columns.
+    """
+    for start in range(len(variances) - most_equal):
+        rest = variances[start:]
+        if rest[0] <= _FLOOR_MARGIN * rest.mean() * (1 + np.sqrt(len(rest) / long_side)) ** 2:
+            return start or len(variances)
+    return len(variances)
 
 
 def pca(latents: np.ndarray, fitted_to: np.ndarray, dimensions: int) -> np.ndarray:
