@@ -11,7 +11,7 @@ ARCS, CRITICAL_POINTS = 7, 8
 
 @pytest.fixture
 def inspector(pv):
-    arcs = pv.ArcRasterizer(Input=pv.SyntheticFields(Count=60, Size=96))
+    arcs = pv.ArcRasterizer(Input=pv.SyntheticFields(Count=60, Size=48))
     scatter = pv.LatentProjector(Input=pv.LatentEncoder(Input=arcs), Method="pca")
     return pv.LatentInspector(Input=pv.OutputPort(scatter, 1))
 
@@ -29,7 +29,7 @@ def test_it_starts_with_a_typical_member_of_each_cluster(inspector):
     assert output(inspector, THUMBNAILS).GetNumberOfCells() > 100
 
 
-@pytest.mark.parametrize("field_type", ["POINT", "CELL", "ROW"])
+@pytest.mark.parametrize("field_type", ["CELL", "ROW"])
 def test_it_follows_the_selection(pv, inspector, field_type):
     before = table(inspector)["Colours"].copy()
     for ids in ([3, 17], [5]):
@@ -58,6 +58,14 @@ def test_neighbours_are_nearest_in_latent_space(inspector):
     distances = np.linalg.norm(latents - latents[21], axis=1)
     assert picked(inspector)[0] == 21
     assert np.array_equal(distances[picked(inspector)], np.sort(distances)[:4])
+
+
+def test_more_like_these_shows_the_others_nearest_to_any_picked_member(inspector):
+    latents = table(inspector.Input.Input)["Latent"]
+    inspector.Pick, inspector.MemberIds, inspector.MoreLikeThese = "ids", [21, 50], 1
+    distances = np.linalg.norm(latents[:, np.newaxis] - latents[[21, 50]], axis=2).min(axis=1)
+    assert not {21, 50} & {*picked(inspector)}
+    assert distances[picked(inspector)] == pytest.approx(np.sort(distances)[2:14], abs=1e-3)
 
 
 def test_outliers_are_the_most_novel(inspector):

@@ -10,6 +10,7 @@ from PIL import Image
 
 import morse_atlas as ma
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.units import Units
 from morse_atlas.filters.records import attached
 from morse_atlas.readers.vtk_data import leaves, points_of, rows_of
 from morse_atlas.readers.vtk_meshes import filtered
@@ -149,6 +150,22 @@ def test_fill_values_are_holes_through_paraviews_netcdf_reader(pv, tmp_path, kin
     for formula, values in ("2*f", 2 * expected), ("g", fields_of(path, array="g")):
         found = collected(pv, pv.Calculator(Input=reader, Function=formula))[1]
         assert np.allclose(found, values, equal_nan=True)
+
+
+@pytest.mark.parametrize("spherical", [0, 1])
+def test_paraviews_netcdf_reader_loses_no_dates_or_units(pv, tmp_path, spherical):
+    path = write(
+        tmp_path / "a.nc",
+        time=("time", 6.0 * np.arange(5), {"units": "hours since 2020-03-01"}),
+        lat=("lat", np.arange(24.0), NORTH),
+        lon=("lon", np.arange(32.0), EAST),
+        height=("time lat lon", FIELDS, {"units": "m"}),
+    )
+    reader = pv.NetCDFReader(FileName=[str(path)], SphericalCoordinates=spherical)
+    found = attached(output(pv.FieldCollection(Input=reader)), Collection)
+    assert Units.of(found.provenance) == Units.of(ma.read_fields(path).provenance)
+    assert found.columns["Date"][1] == "2020-03-01 06:00" and found.geometry(0).is_spherical
+    assert np.array_equal(stack(pv.ArcRasterizer(Input=reader))[0], ma.arc_images(found))
 
 
 def test_paraviews_netcdf_reader_needs_no_netcdf4(pv, tmp_path, monkeypatch, vtk_warnings):

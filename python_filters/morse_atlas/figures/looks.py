@@ -1,10 +1,15 @@
 """Cameras and colour maps as plain property values, for scripts and templates alike."""
 
-from typing import Any
+import textwrap
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from morse_atlas.core.names import shortened
+from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.tables import Columns, is_text
+from morse_atlas.core.units import Units
 from morse_atlas.figures.colours import NO_VALUE, Colouring
 from morse_atlas.figures.portraits import HOLE
 from morse_atlas.figures.thumbnails import RIM, reach_of
@@ -15,6 +20,8 @@ _LONG = 2.5  # Of a domain, width over height.
 WIDE = 1.2  # Width over height, from which a view of a map is laid out as a wide one.
 
 _TITLE_HEIGHT, _LEGEND_HEIGHT, _LEGEND_WIDTH = 0.07, 0.13, 0.16  # Shares of a view.
+_KEY_STEPS, _KEY_SAMPLES = 32, 2**26  # The most that are read to find a series' range.
+_KEY_LETTERS = 14  # In a line of a title that stands above a legend at the side.
 
 
 def literal(text: str) -> str:
@@ -69,7 +76,9 @@ def lookup_table(scale: Colouring) -> Properties:
     return {
         "IndexedLookup": int(is_categorical),
         "Annotations": [
-            text for value, name in names.items() for text in (str(value), literal(name[:30]))
+            text
+            for value, name in zip(names, shortened([*names.values()], 30), strict=True)
+            for text in (str(value), literal(name))
         ],
         "IndexedColors": np.ravel(scale.colours).tolist() if is_categorical else [],
         "RGBPoints": ramp.ravel().tolist(),
@@ -112,15 +121,47 @@ def bounds_framing(points: np.ndarray, aspect: float = 1.0) -> Properties:
     }
 
 
+class FieldKey(NamedTuple):
+    """The title of a field's legend, and the values at the ends of its colours."""
+
+    title: str
+    low: float
+    high: float
+
+
+def field_key(read: Callable[[int], np.ndarray], count: int, provenance: Provenance) -> FieldKey:
+    """Return one key for a whole series, from evenly spread steps that `read` gives by number."""
+    first = read(0)
+    steps = min(count, _KEY_STEPS, max(_KEY_SAMPLES // first.size, 3))
+    later = np.linspace(0, count - 1, steps).round().astype(int)[1:].tolist()
+    values = np.concatenate([_known(first), *(_known(read(step)) for step in later)])
+    name, units = provenance.reading.get("field_name") or "Field", Units.of(provenance).field
+    lines = [*textwrap.wrap(name, _KEY_LETTERS, max_lines=3), *[f"({units})"] * bool(units)]
+    return FieldKey(literal("\n".join(lines)), *_robust_range(values))
+
+
+def _known(field: np.ndarray) -> np.ndarray:
+    values = field[np.isfinite(field)]
+    return values[:: values.size // 100_000 | 1].astype(float)
+
+
+def _robust_range(values: np.ndarray) -> tuple[float, float]:
+    """Leave out the rarest values, unless all the others are equal."""
+    for tail in (0.002, 0) if values.size else ():
+        low, high = np.quantile(values, [tail, 1 - tail]).tolist()
+        if low < high:
+            return low, high
+    return (low := float(values[0]) if values.size else 0.0), low + (abs(low) or 1)
+
+
 def field_colours(field: np.ndarray) -> Properties:
-    """Cividis over most of a field's values. Its muted colours leave lines visible."""
+    """Return cividis over most of a field's values. Its muted colours leave lines visible."""
     from matplotlib import colormaps
 
-    known, steps = field[np.isfinite(field)], np.linspace(0, 1, 17)
-    low, high = (
-        np.quantile(known[:: known.size // 100_000 | 1], [0.002, 0.998]) if known.size else (0, 1)
-    )
-    stops = np.c_[low + steps * ((high - low) or 1), colormaps["cividis"](steps)[:, :3]]
+    steps = np.linspace(0, 1, 17)
+    stops = np.c_[
+        np.linspace(*_robust_range(_known(field)), 17), colormaps["cividis"](steps)[:, :3]
+    ]
     return {"RGBPoints": stops.ravel().tolist(), "NanColor": list(HOLE)}
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from morse_atlas.core.tables import Columns, rows_with_ids
+from morse_atlas.core.vectors.neighbours import rows_like
 from morse_atlas.figures.colours import cyclic_columns
 from morse_atlas.figures.settings import PickSettings
 from morse_atlas.figures.thumbnails import spaced_rows
@@ -12,7 +13,7 @@ from morse_atlas.figures.thumbnails import spaced_rows
 
 @dataclass(frozen=True)
 class Pick:
-    """rows: all the picked members. shown: those of them that the gallery has room for."""
+    """`rows` are all the picked members, and `shown` those that the gallery has room for."""
 
     heading: str
     rows: np.ndarray
@@ -26,12 +27,19 @@ def picked(
     settings: PickSettings,
     selected: np.ndarray | None = None,
 ) -> Pick:
-    """selected: the rows of ParaView's selection; None outside ParaView."""
+    """Return what the settings pick. `selected` holds the rows of ParaView's selection, if any."""
     heading, rows = _asked_for(columns, positions, latents, settings, selected)
-    order = rows
+    if settings.more_like_these and len(rows):
+        these = (
+            f"member {columns['MemberId'][rows[0]]}"
+            if len(rows) == 1
+            else f"the {len(rows):,} picked"
+        )
+        alike = rows_like(latents, rows, settings.gallery_size)
+        return Pick(f"More like {these}, nearest first", alike, alike)
     if settings.pick in ("selection", "lens") and (turns := cyclic_columns(columns)):
-        order = rows[np.argsort(columns[turns[0]][rows], kind="stable")]
-    shown = _spread(order, settings.gallery_size)
+        rows = rows[np.argsort(columns[turns[0]][rows], kind="stable")]
+    shown = _spread(rows, settings.gallery_size)
     if not len(rows) or len(shown) < len(rows):
         heading += f": {len(shown)} of {len(rows):,}" if len(rows) else ": none"
     return Pick(heading, rows, shown)
@@ -51,26 +59,23 @@ def _asked_for(
         distances = np.linalg.norm(positions - settings.lens_center[: positions.shape[1]], axis=1)
         return "Members under the lens", np.flatnonzero(distances <= settings.lens_radius)
     if settings.pick == "neighbours":
-        (row,) = rows_with_ids(ids, np.array([settings.member]))
-        distances = np.linalg.norm(latents - latents[row], axis=1)
-        distances[row] = -1
+        row = rows_with_ids(ids, np.array([settings.member]))
         heading = f"Member {settings.member} and its nearest in latent space"
-        return heading, np.argsort(distances, kind="stable")[:most]
+        return heading, np.append(row, rows_like(latents, row, most)[: most - 1])
     if settings.pick == "outliers":
         return "The most novel members", np.argsort(-columns["Novelty"], kind="stable")[:most]
     if settings.pick == "ids":
         return "Members", rows_with_ids(ids, np.array(settings.member_ids, int))
     if settings.pick == "typical":
         return "A typical member of each cluster", typical_rows(columns)
-    hint = "" if selected is None else ". Press G and drag to pick others"
     if len(around := _around_loop(columns, most)):
-        return f"Members around the loop{hint}", around
+        return "Members around the loop", around
     varied = dict.fromkeys([*typical_rows(columns), *spaced_rows(positions, most)])
-    return f"Typical and varied members{hint}", np.array([*varied][:most])
+    return "Typical and varied members", np.array([*varied][:most])
 
 
 def _around_loop(columns: Columns, most: int) -> np.ndarray:
-    """Members at even steps of the angle around a significant loop, if there is one."""
+    """Return members at even steps of the angle around a significant loop, if there is one."""
     angles = next((columns[name] for name in cyclic_columns(columns) if name != "Phase"), None)
     if angles is None or not len(known := np.flatnonzero(np.isfinite(angles))):
         return np.empty(0, int)

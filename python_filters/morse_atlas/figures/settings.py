@@ -57,6 +57,9 @@ class PickSettings(Settings):
     lens_radius: float = parameter(
         1, "The reach of the lens on the map.", minimum=0, only_if=("pick", "lens")
     )
+    more_like_these: bool = parameter(
+        False, "In place of the picked members, show the others nearest to them in latent space."
+    )
     gallery_size: int = parameter(
         12, "The most members that the gallery shows at once.", minimum=1, maximum=60
     )

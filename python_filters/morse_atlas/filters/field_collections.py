@@ -52,8 +52,10 @@ class CollectionFilter(Filter):
             self.Modified()
 
     def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.figures.looks import field_key
         from morse_atlas.filters.convert import to_table
         from morse_atlas.filters.members import to_blocks
+        from morse_atlas.filters.surfaces import keyed
 
         self.attach(collection := self.collect())
         self.chosen["members"] = len(collection)
@@ -62,7 +64,9 @@ class CollectionFilter(Filter):
             if count < len(collection):
                 log.info(f"The output Fields shows {count} of the members. Block Count gives more.")
         shown = range(min(count, len(collection)))
-        return [to_table(collection.columns), to_blocks(collection, shown, self.side_by_side)]
+        blocks = to_blocks(collection, shown, self.side_by_side)
+        key = field_key(collection.field, len(shown), collection.provenance) if shown else None
+        return [to_table(collection.columns), keyed(blocks, key)]
 
     def cut_and_labelled(self, collection: "Collection") -> "Collection":
         from morse_atlas.readers.fields import prepared
@@ -96,10 +100,13 @@ class FieldCollection(CollectionFilter):
         connections = [self.GetInputConnection(0, k) for k in inputs]
         gathered = collection_from(connections, self.settings_of(FieldSettings))
         # Its own settings are recorded as a step apart from those of a reader upstream.
-        collection, provenance = self.cut_and_labelled(gathered), self.record.provenance
+        collection = self.cut_and_labelled(gathered)
+        used = {
+            name: value for g in READING for name, value in self.settings_of(g).as_dict().items()
+        }
         if collection.subtracted:
-            self.chosen["subtracted"] = collection.subtracted.fingerprint
-        return replace(collection, provenance=provenance)
+            used["subtracted"] = collection.subtracted.fingerprint
+        return replace(collection, provenance=gathered.provenance.after("field_collection", used))
 
 
 class FieldCollectionReader(CollectionFilter):
@@ -121,11 +128,11 @@ class FieldCollectionReader(CollectionFilter):
 
 
 class FieldFileReader(FieldCollectionReader):
-    """Field Collection Reader, as File > Open offers it for NumPy, HDF5 and AmiraMesh files."""
+    """Field Collection Reader, as File > Open offers it for NumPy, HDF5, netCDF and the like."""
 
     # A class of its own, since ParaView leaves whatever File > Open offers out of its menus.
     label = "Field File Reader"
-    extensions = ("npy", "npz", "am", "h5", "hdf", "hdf5", "he5")
+    extensions = ("npy", "npz", "am", "h5", "hdf", "hdf5", "he5", "nc", "grib", "grib2", "grb")
 
 
 class SyntheticFields(CollectionFilter):

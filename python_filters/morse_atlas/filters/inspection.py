@@ -22,7 +22,7 @@ from morse_atlas.filters.results import map_from
 
 
 class Inspection:
-    """What does not depend on the pick, which must be quick to change."""
+    """Holds what does not depend on the pick, so that the pick is quick to change."""
 
     def __init__(self, scatter: Any, stack: Any, settings: InspectorSettings) -> None:
         has_latents = attached(scatter, Latents) is not None
@@ -34,8 +34,9 @@ class Inspection:
         self._points = to_points(self.positions, self.columns)
         self._asked: tuple = ()
 
-    def outputs(self, pick: Pick, settings: InspectorSettings) -> list[vtkDataObject]:
+    def outputs(self, pick: Pick, settings: InspectorSettings, hint: str) -> list[vtkDataObject]:
         """Only the sheet is drawn again when the gallery's view changes its size."""
+        pick = replace(pick, heading=pick.heading + hint)
         asked = pick.heading, pick.rows.tobytes(), replace(settings, sheet_size=(16, 16))
         if asked != self._asked:
             self._figure, self._others = self.members.gallery(pick), self._data(pick, settings)

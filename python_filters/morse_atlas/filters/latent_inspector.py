@@ -124,4 +124,10 @@ class LatentInspector(Filter):
         selected = self._selection.rows(self.input(2), self._inspection.columns)
         pick = self._inspection.members.pick(settings, selected)
         self.record.figure = partial(self._inspection.members.gallery, pick)
-        return self._inspection.outputs(pick, settings)
+        if settings.more_like_these:
+            hint = ". Press M to go back"
+        elif settings.pick == "selection" and not len(selected):
+            hint = ". Press G and drag to pick others"
+        else:
+            hint = ". Press M for more like these"
+        return self._inspection.outputs(pick, settings, hint)

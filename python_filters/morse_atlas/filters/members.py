@@ -26,7 +26,7 @@ from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import rows_with_ids, take_rows
 from morse_atlas.filters.convert import add_columns, to_cells, to_geometry, to_image
-from morse_atlas.filters.native_readers import completing
+from morse_atlas.filters.native_readers import completing, globe_behind, set_clock
 from morse_atlas.filters.records import attached
 from morse_atlas.filters.upstream import current, source_of, time_steps
 from morse_atlas.readers.vtk_data import UPSIDE_DOWN, rows_of
@@ -38,7 +38,7 @@ _MAX_BLOCK_SAMPLES = 2**30
 def on_member(
     geometry: Geometry, arrays: Mapping[str, np.ndarray], by_sample: bool = False
 ) -> vtkDataSet:
-    """Point arrays of (*space) or (*space, component), at any one resolution, where a member lies.
+    """Lay point arrays of (*space) or (*space, component), of any one resolution, on a member.
 
     They cover its domain as arc images do; see `Geometry.pixel_centres`. The result is an image
     if its points are evenly spaced along the world's axes, and else triangles or a curved grid.
@@ -79,7 +79,7 @@ def on_member(
 
 
 def _world_axis(line: np.ndarray) -> int:
-    """The axis of the world along which these points are evenly spaced, or -1."""
+    """Return the axis of the world along which these points are evenly spaced, or -1."""
     spans = np.ptp(line, axis=0)
     axis = int(spans.argmax())
     is_parallel = np.count_nonzero(spans > 1e-9 * spans[axis]) == 1
@@ -89,7 +89,7 @@ def _world_axis(line: np.ndarray) -> int:
 def to_blocks(
     collection: Collection, rows: Sequence[int], side_by_side: bool = False
 ) -> vtkMultiBlockDataSet:
-    """Members where they lie, or in reading order, each with its row of the table as field data."""
+    """Return members where they lie, or side by side, each with its table row as field data."""
     blocks = vtkMultiBlockDataSet()
     if not len(rows):
         return blocks
@@ -122,9 +122,18 @@ def to_stack(arcs: ArcImages) -> vtkImageData:
 def collection_from(
     connections: list[vtkAlgorithmOutput], settings: FieldSettings, one_step: bool = False
 ) -> Collection:
-    """one_step: take only the time step that the connections hold now."""
+    """Return the members behind some inputs, with the provenance that came with the first.
+
+    With `one_step`, only the time step that the connections hold now is taken.
+    """
+    from morse_atlas.readers.fields import _stated as stated_by
+
     collections = [_collection_at(connection, settings, one_step) for connection in connections]
-    return collections[0] if len(collections) == 1 else Collection.joined(collections, "Source")
+    found = collections[0] if len(collections) == 1 else Collection.joined(collections, "Source")
+    provenance, stated = recorded_in(current(connections[0]))[0], stated_by(found)
+    if stated.get("field_name") == "Field":  # These are our own blocks, whose record knows more.
+        return replace(found, provenance=provenance)
+    return replace(found, provenance=provenance.after("fields", stated))
 
 
 def _collection_at(
@@ -136,9 +145,13 @@ def _collection_at(
         return behind.wrapped(settings.periodic)
     from morse_atlas.readers.vtk_stacks import Steps
 
+    if globe := globe_behind(connection, settings, one_step):
+        return globe
     times, reader = (None,) if one_step else time_steps(connection), source_of(connection)
-    steps = Steps(settings, use_active=True)
-    collection = Collection.of(steps.stacks(completing(connection), times, reader.GetClassName()))
+    steps = Steps(use_active=True)
+    stacks = steps.stacks(completing(connection), times, reader.GetClassName(), settings)
+    set_clock(stacks, connection)
+    collection = Collection.of(stacks)
     # Blocks that a collection put out bring their columns along, and so the roles of those.
     recorded = recorded_in(current(connection))[1]
     roles = {name: recorded[name] for name in recorded.keys() & collection.columns.keys()}

@@ -1,7 +1,8 @@
-"""What ParaView's own readers leave out of a file: its holes, and what its axes are."""
+"""What ParaView's own readers leave out of a file: its holes, its units and what its axes are."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,10 +12,19 @@ import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
+from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.names import is_field
-from morse_atlas.core.reporting import log
+from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.times import synchronise
+from morse_atlas.core.reporting import log, muted
 from morse_atlas.filters.convert import add_columns
-from morse_atlas.filters.upstream import connections_upstream, fetcher, source_of
+from morse_atlas.filters.upstream import (
+    connections_upstream,
+    current,
+    fetcher,
+    source_of,
+    time_steps,
+)
 from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.vtk_data import IN_DEGREES, UPSIDE_DOWN, columns_of
 
@@ -22,20 +32,61 @@ _MIN_FILL = 1e19
 
 
 class _Stated(NamedTuple):
-    """Of one array, in physical values. within: how far a value may be from a fill value."""
+    """What a file states of one array. A value `within` reach of a fill value is a hole."""
 
     fills: list[float]
     within: float
     valid: tuple[float, float]
     marks: list[str]
+    units: str = ""
 
     def holes(self, values: np.ndarray) -> np.ndarray:
         found = [np.isclose(values, fill, 1e-7, self.within) for fill in self.fills]
         return np.any([values < self.valid[0], values > self.valid[1], *found], axis=0)
 
 
+def globe_behind(
+    connection: vtkAlgorithmOutput, settings: FieldSettings, one_step: bool
+) -> Collection | None:
+    """Read the files again whose longitudes and latitudes the NetCDF reader bent into a sphere.
+
+    That is its default, and it loses the degrees, the seam and the poles. Return None for any
+    other input, or if a filter has worked on the sphere.
+    """
+    from morse_atlas.readers.fields import collection_of
+    from morse_atlas.readers.vtk_stacks import Steps
+
+    *filters, series = (link.GetProducer() for link in connections_upstream(connection))
+    reader = source_of(connection)
+    is_direct = all(algorithm.IsA("vtkPVPostFilter") for algorithm in filters)
+    is_bent = reader.IsA("vtkNetCDFCFReader") and reader.GetSphericalCoordinates()
+    if not (
+        is_direct and is_bent and current(connection).IsA("vtkPointSet") and find_spec("netCDF4")
+    ):
+        return None
+    if not settings.array and settings.quantity == "scalar":  # One of the chosen dimensions.
+        with muted():
+            shown = Steps(use_active=True).stacks(completing(connection), [None], "", settings)
+        settings = replace(settings, array=shown[0].name)
+    files = [*map(series.GetFileName, range(series.GetNumberOfFileNames()))]
+    found = collection_of(files, settings.as_dict())
+    if one_step and len(time_steps(connection)) > 1:
+        return found.take(np.flatnonzero(found.columns["Time"] == found.columns["Time"][0]))
+    return found
+
+
+def set_clock(stacks: Sequence[Stack], connection: vtkAlgorithmOutput) -> None:
+    """Give steps the units of their times, and their dates, where the NetCDF reader has them."""
+    first, reader = [*connections_upstream(connection)][-1], source_of(connection)
+    is_own_time = time_steps(first) == time_steps(connection)  # No filter has shifted it.
+    if reader.IsA("vtkNetCDFReader") and reader.GetTimeUnits() and is_own_time:
+        for stack in stacks:
+            stack.clock = stack.clock and (reader.GetTimeUnits(), reader.GetCalendar() or "")
+        synchronise(stacks)
+
+
 def completing(connection: vtkAlgorithmOutput) -> Callable[[float | None], vtkDataObject]:
-    """What brings a connection's data at a time, with what the file behind them states."""
+    """Return what brings a connection's data at a time, with what the file behind them states."""
     reader = source_of(connection)
     producers = (port.GetProducer() for port in connections_upstream(connection))
     formulas = " ".join(p.GetFunction() or "" for p in producers if p.IsA("vtkArrayCalculator"))
@@ -56,7 +107,7 @@ def completing(connection: vtkAlgorithmOutput) -> Callable[[float | None], vtkDa
 
 
 def _known_to(reader: Any) -> dict[str, _Stated]:
-    """What ParaView's NetCDF reader tells by itself, which is only the names of dimensions."""
+    """Return what ParaView's NetCDF reader tells by itself: only the names of dimensions."""
     if not reader.GetReplaceFillValueWithNan():
         log.warning(
             f"Without netCDF4, only values beyond {_MIN_FILL:g} are known to be holes. Install"
@@ -84,6 +135,8 @@ def _completed(data: Any, stated: dict[str, _Stated], formulas: str, marks: set[
             if (hole := holes.get(name, np.any(used, axis=0))).any() and name[:3] != "vtk":
                 nan = np.full(1, np.nan, np.float32)
                 add_columns(arrays, {name: np.where(hole, nan, values.T).T})
+            if name in stated and (array := arrays.GetArray(name)):
+                array.GetInformation().Set(array.UNITS_LABEL(), stated[name].units)
     add_columns(whole.GetFieldData(), dict.fromkeys(marks, np.ones(1, np.uint8)))
     return whole
 
@@ -110,7 +163,8 @@ def _stated_of(stored: Any, variables: dict[str, Any]) -> _Stated:
     scale, offset = field.encoding.get("scale_factor", 1), field.encoding.get("add_offset", 0)
     fills = np.append(*(field.encoding.get(key, []) for key in ("_FillValue", "missing_value")))
     within = abs(scale) / 2 * (stored.dtype.kind != "f")
-    return _Stated((fills * scale + offset).tolist(), within, field.attrs["valid_range"], marks)
+    valid, units = field.attrs["valid_range"], str(field.attrs.get("units", ""))
+    return _Stated((fills * scale + offset).tolist(), within, valid, marks, units)
 
 
 @lru_cache(1)

@@ -1,10 +1,16 @@
 """What a view draws of a member's field."""
 
-from typing import Any
+import json
+from typing import TYPE_CHECKING, Any
 
 from vtkmodules.vtkCommonDataModel import vtkDataSet, vtkMultiBlockDataSet
 
 from morse_atlas.filters.base import Output
+
+if TYPE_CHECKING:
+    from morse_atlas.figures.looks import FieldKey
+
+KEY = "MorseAtlasFieldKey"  # The field data that says how to colour the array Field.
 
 SURFACES = Output(
     "Surfaces",
@@ -16,8 +22,21 @@ SURFACES = Output(
 _LEVELS = 0.15, 0.5  # Of the way from a volume's median to its highest and lowest values.
 
 
+def keyed(blocks: vtkMultiBlockDataSet, key: "FieldKey | None") -> vtkMultiBlockDataSet:
+    """Tell the views of these blocks which range and which title their array Field has."""
+    import numpy as np
+
+    from morse_atlas.filters.convert import to_array
+
+    if key:
+        array = to_array(KEY, np.array([json.dumps(key)]))
+        array.GetInformation().Set(array.GUI_HIDE(), 1)
+        blocks.GetFieldData().AddArray(array)
+    return blocks
+
+
 def to_surfaces(member: vtkDataSet | None) -> vtkMultiBlockDataSet:
-    """A volume's second block is its outline. The member's field data is kept."""
+    """Return a flat member itself, or a volume's isosurfaces and outline, with its field data."""
     import numpy as np
     from vtkmodules.vtkFiltersCore import vtkContourFilter
     from vtkmodules.vtkFiltersModeling import vtkOutlineFilter

@@ -17,13 +17,19 @@ from morse_atlas.plugin.session import (
 )
 
 _AS_THEY_ARE = "Colours"
+_PICKED = [0.9, 0.0, 0.7]
 _UNLIT = {"Ambient": 1.0, "Diffuse": 0.0}
 # For lines and points that lie on a field, by the name of their output.
 _ON_A_FIELD: dict[str, dict[str, Any]] = {
     "Outline": _UNLIT | {"LineWidth": 2.0, "AmbientColor": [0.0, 0.0, 0.0]},
     "Arcs": _UNLIT | {"LineWidth": 2.5},
     "Paths": _UNLIT | {"LineWidth": 2.5},
-    "Picked Path": _UNLIT | {"LineWidth": 5.0, "AmbientColor": [1.0, 1.0, 1.0]},
+    "Tails": _UNLIT | {"LineWidth": 2.5},
+    "Picked Path": _UNLIT | {"LineWidth": 5.0, "AmbientColor": _PICKED, "DiffuseColor": _PICKED},
+    "Region Outlines": _UNLIT | {"LineWidth": 1.5},
+    "Run Paths": _UNLIT | {"PointSize": 4.0},
+    "Mean Paths": _UNLIT | {"LineWidth": 4.0, "PointSize": 10.0},
+    "Ellipses": _UNLIT | {"LineWidth": 2.0},
     "Cell Borders": _UNLIT,
     "Current Features": _UNLIT | {"PointSize": 11.0, "RenderPointsAsSpheres": 1},
     "Critical Points": _UNLIT | {"PointSize": 10.0, "RenderPointsAsSpheres": 1},
@@ -38,34 +44,50 @@ def _colour(display: Any) -> None:
     output, manager = output_shown_by(display), display.GetSessionProxyManager()
     if not output or not display.GetProperty("MapScalars") or manager.GetInLoadXMLState():
         return
-    if is_geometry := output.type == "vtkPolyData":
+    if output.type == "vtkPolyData":
         set_values(display, _ON_A_FIELD.get(output.name, {}))
     if not (array := output.coloured_by):
         return
-    is_new = not manager.GetProxy("lookup_tables", f"{array}.PVLookupTable")
-    table = vtkSMTransferFunctionManager().GetColorTransferFunction(array, manager)
+    # The fields of two filters are seldom one quantity, so each display has colours of its own.
+    own = {"UseSeparateColorMap": int(array == "Field"), "MapScalars": int(array != _AS_THEY_ARE)}
+    set_values(display, own)
+    owner = f"Separate_{display.GetGlobalID()}_" if array == "Field" else ""
+    table = vtkSMTransferFunctionManager().GetColorTransferFunction(owner + array, manager)
     display.GetProperty("LookupTable").SetProxy(0, table)
-    association = vtkDataObject.CELL if is_geometry else vtkDataObject.POINT
-    name = ["", "", "", str(association), array]
-    set_values(display, {"ColorArrayName": name, "MapScalars": int(array != _AS_THEY_ARE)})
-    import numpy as np
+    if array == "Field":
+        import numpy as np
 
-    from morse_atlas.figures.looks import field_colours
+        from morse_atlas.figures.looks import field_colours
 
-    low, high = _range_of(display, array)
-    if array == "Field" and is_new:
-        stops = field_colours(np.array([low, high]))
+        stops = field_colours(np.array([0.0, 1.0]))
         table.GetProperty("RGBPoints").SetNumberOfElements(len(stops["RGBPoints"]))
         set_values(table, stops)
-    elif array.endswith("Difference"):  # The middle colour then means no difference.
-        table.RescaleTransferFunction(-max(-low, high), max(-low, high), False)
+    display.awaited = output
+    _colour_if_there(display)
 
 
-def _range_of(display: Any, array: str) -> tuple[float, float]:
-    source, port = input_of(display)
-    found = source.GetDataInformation(port).GetArrayInformation(array, vtkDataObject.POINT)
-    low, high = found.GetComponentFiniteRange(0) if found else (0.0, 0.0)
-    return (low, high) if low < high else (0.0, 1.0)
+def colour_late_arrays(view: Any) -> None:
+    """An output is empty at first if its filter has failed, as one does that asks for an array."""
+    for display in displays_in(view):
+        if getattr(display, "awaited", None):
+            view.Update()
+            if _colour_if_there(display) and values_of(display, "MapScalars")[0]:
+                display.SetScalarBarVisibility(view, bool(values_of(display, "Visibility")[0]))
+
+
+def _colour_if_there(display: Any) -> bool:
+    array, (source, port) = display.awaited.coloured_by, input_of(display)
+    where = vtkDataObject.CELL if display.awaited.type == "vtkPolyData" else vtkDataObject.POINT
+    if not (found := source.GetDataInformation(port).GetArrayInformation(array, where)):
+        return False
+    display.awaited = None
+    set_values(display, {"ColorArrayName": ["", "", "", str(where), array]})
+    low, high = found.GetComponentFiniteRange(0)
+    if array.endswith("Difference"):  # The middle colour then means no difference.
+        low, high = -max(-low, high), max(-low, high)
+    if array != _AS_THEY_ARE and low < high:
+        display.GetProperty("LookupTable").GetProxy(0).RescaleTransferFunction(low, high, False)
+    return True
 
 
 def hide_idle_legends(view: Any) -> None:

@@ -3,8 +3,10 @@
 from functools import cache
 
 from morse_atlas.plugin.buttons import connect_buttons
-from morse_atlas.plugin.first_looks import give_first_looks, hide_idle_legends
+from morse_atlas.plugin.field_legends import follow_field_keys
+from morse_atlas.plugin.first_looks import colour_late_arrays, give_first_looks, hide_idle_legends
 from morse_atlas.plugin.fonts import choose_fonts
+from morse_atlas.plugin.keys import listen_for_keys
 from morse_atlas.plugin.live_selection import follow_selections
 from morse_atlas.plugin.map_views import follow_maps, follow_members
 from morse_atlas.plugin.picture_views import fit_picture
@@ -20,4 +22,13 @@ def attach_hooks() -> None:
     give_first_looks()
     follow_selections()
     offer_thresholds()
-    before_each_render(fit_picture, follow_maps, follow_members, hide_idle_legends, choose_fonts)
+    before_each_render(
+        fit_picture,
+        follow_maps,
+        follow_members,
+        colour_late_arrays,
+        follow_field_keys,
+        hide_idle_legends,
+        choose_fonts,
+        listen_for_keys,
+    )

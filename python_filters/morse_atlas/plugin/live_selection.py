@@ -6,11 +6,16 @@ It is handed over as the members' ids. A box would hold other members once the m
 from collections.abc import Iterator
 from typing import Any, cast
 
-from paraview.modules.vtkRemotingViews import vtkSMRenderViewProxy
-
 from morse_atlas.filters.base import Filter
 from morse_atlas.filters.properties import BLANK_ENTRY
-from morse_atlas.plugin.session import filter_behind, input_of, once_for_each, proxies_in, values_of
+from morse_atlas.plugin.session import (
+    filter_behind,
+    input_of,
+    once_for_each,
+    proxies_in,
+    render_all,
+    values_of,
+)
 
 _SELECTIONS = "selection_sources"  # Proxies must be registered to be saved in a state.
 
@@ -41,9 +46,7 @@ def _take_existing_selection(follower: Any) -> None:
 def _pass_on(changed: Any, _: str) -> None:
     followers = [follower for follower, source in _followers() if source is changed]
     if sum(map(_select, followers)):
-        for view in list(proxies_in("views")):
-            if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
-                view.StillRender()
+        render_all()
 
 
 def _selected_ids(source: Any, by: str) -> list[int]:

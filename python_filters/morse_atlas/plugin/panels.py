@@ -117,13 +117,13 @@ def proxy_xml(declared: type[Filter]) -> str:
         _add_input(proxy, port, source)
     for shown in declared.properties():
         _add_property(proxy, shown, bool(declared.inputs))
-    hints = _add(proxy, "Hints")
+    hints, is_script = _add(proxy, "Hints"), host_program().startswith(("pvpython", "pvbatch"))
     for port, output in enumerate(declared.outputs):
         _add(proxy, "OutputPort", index=port, name=output.name)
         is_table = output.type == "vtkTable"
         _add(hints, "PipelineIcon", name="SpreadSheetView" if is_table else "GEOMETRY", port=port)
         # A script shows nothing unasked, and there this hint would make Show fail.
-        if not output.shown and not host_program().startswith(("pvpython", "pvbatch")):
+        if not output.shown and not is_script:
             _add(hints, "View", type="None", port=port)
         elif not is_table:  # Not in a spreadsheet that a table upstream has opened.
             _add(hints, "View", type="RenderView", port=port)
@@ -133,7 +133,8 @@ def proxy_xml(declared: type[Filter]) -> str:
     if any(shown.picks == "file" for shown in declared.properties()):
         _add_button(proxy, "Reload", "Read the files again.", command="Reload")
         _add(hints, "ReloadFiles", property="Reload")
-    if extensions := declared.extensions:
+    # The window asks which reader is meant, but a script's OpenDataFile would take ours unasked.
+    if extensions := [name for name in declared.extensions if name != "nc" or not is_script]:
         described = {"extensions": " ".join(extensions), "file_description": "Morse Atlas fields"}
         _add(hints, "ReaderFactory", **described)
     if declared.explorer:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from paraview.modules.vtkRemotingServerManager import vtkSMProxyIterator, vtkSMProxyManager
+from paraview.modules.vtkRemotingViews import vtkSMRenderViewProxy
 
 from morse_atlas.filters.base import Filter, Output
 from morse_atlas.filters.catalog import FILTERS
@@ -64,6 +65,12 @@ def proxies_in(group: str) -> Iterator[Any]:
     while not walk.IsAtEnd():
         yield walk.GetProxy()
         walk.Next()
+
+
+def render_all() -> None:
+    for view in list(proxies_in("views")):
+        if isinstance(view, vtkSMRenderViewProxy) and view.GetInteractor():
+            view.StillRender()
 
 
 def once_for_each(candidates: Callable[[], Iterator[Any]], action: Callable[[Any], None]) -> None:

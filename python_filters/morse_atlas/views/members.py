@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from paraview import servermanager, simple
 
-from morse_atlas.figures.looks import bounds_framing, field_colours
+from morse_atlas.figures.looks import bounds_framing
 from morse_atlas.readers.vtk_data import columns_of, leaves
 from morse_atlas.views import scene
 
@@ -14,18 +14,15 @@ _LIT = {"Ambient": 0.45, "Diffuse": 0.65}
 
 
 def data_view(name: str, surfaces: Any, aspect: float) -> Any:
-    """surfaces: the output of that name."""
+    """Return a view of the output Surfaces of a filter, in that filter's colours, with a legend."""
     view = scene.flat_view(name)
     display = scene.show_unlit(
         surfaces, view, Pickable=0, AmbientColor=scene.INK, DiffuseColor=scene.INK
     )
     display.ColorArrayName = ["POINTS", "Field"]
-    display.LookupTable = table = simple.GetColorTransferFunction("Field")
-    table.AutomaticRescaleRangeMode, table.ScalarRangeInitialized = "Never", 1
     scene.register_as(display, "representations", f"{name} field")
     scene.add_legend(display, view, {"Title": "Field"}, name, at_side=True)
     if blocks := _blocks(display):
-        _colour(display, blocks[0])
         _frame(view, blocks[-1], aspect)
     return view
 
@@ -39,8 +36,6 @@ def follow_member(view_proxy: Any, display_proxy: Any, is_new: bool) -> None:
         text.Text = "No field is at hand." if ids is None else f"Member {ids[0]}"
     if not blocks:
         return
-    if is_new:
-        _colour(display, blocks[0])
     seen = blocks[-1].GetBounds(), [*view.ViewSize]
     if seen != getattr(display_proxy, "framed", None):
         display_proxy.framed = seen
@@ -61,13 +56,6 @@ def show_volume(view_proxy: Any, display_proxy: Any) -> None:
 
 def _blocks(display: Any) -> list[Any]:
     return [block for _, block in leaves(scene.fetch(display.Input), keep_empty=True)]
-
-
-def _colour(display: Any, block: Any) -> None:
-    scene.assign(
-        display.LookupTable,
-        field_colours(columns_of(block.GetPointData()).get("Field", np.zeros(1))),
-    )
 
 
 def _frame(view: Any, block: Any, aspect: float) -> None:
