@@ -126,7 +126,7 @@ def collection_from(
 
     With `one_step`, only the time step that the connections hold now is taken.
     """
-    from morse_atlas.readers.fields import _stated as stated_by
+    from morse_atlas.readers.fields import stated_by
 
     collections = [_collection_at(connection, settings, one_step) for connection in connections]
     found = collections[0] if len(collections) == 1 else Collection.joined(collections, "Source")

@@ -9,6 +9,7 @@ from paraview import servermanager, simple
 
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import is_text
+from morse_atlas.core.units import Units
 from morse_atlas.figures.colours import Colouring, colouring, default_colour_column, point_size
 from morse_atlas.figures.looks import WIDE, framing, lens_on, map_framing, time_note, times_of
 from morse_atlas.figures.titles import title_of
@@ -85,6 +86,11 @@ def members_in(points: Any) -> MemberTable:
     return MemberTable(rows_of(points), recorded_in(points)[1])
 
 
+def colouring_in(points: Any, column: str) -> Colouring:
+    unit = Units.of(recorded_in(points)[0]).by_column([column]).get(column, "")
+    return colouring(members_in(points), column, unit)
+
+
 def has_side_legend(scale: Colouring, aspect: float) -> bool:
     """Names there would cover the map."""
     return aspect > WIDE and not is_text(scale.values) and not scale.ticks
@@ -102,7 +108,7 @@ def map_view(panel: Panel, aspect: float) -> Any:
     column = next(
         (name for name in panel.colours if name in columns), default_colour_column(columns)
     )
-    at_side = has_side_legend(scale := colouring(columns, column), aspect)
+    at_side = has_side_legend(scale := colouring_in(data, column), aspect)
     scene.colour_by(display, view, scale, panel.name, at_side)
     display.PointSize = point_size(len(columns["X"]))
     scene.assign(view, map_framing(points_of(data), aspect, at_side))

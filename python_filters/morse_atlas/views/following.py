@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 from paraview import servermanager, simple
 
-from morse_atlas.core.members import MemberTable
-from morse_atlas.figures.colours import colouring, default_colour_column, point_size
+from morse_atlas.figures.colours import default_colour_column, point_size
 from morse_atlas.figures.looks import legend, lens_on, lookup_table, map_framing, time_note
 from morse_atlas.figures.thumbnails import reach_of
 from morse_atlas.figures.titles import corrected
 from morse_atlas.readers.vtk_data import points_of
 from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.views import scene
-from morse_atlas.views.explorer import has_side_legend, members_in
+from morse_atlas.views.explorer import colouring_in, has_side_legend, members_in
 
 
 def follow(view_proxy: Any, display_proxy: Any, name: str) -> None:
@@ -33,7 +32,7 @@ def follow(view_proxy: Any, display_proxy: Any, name: str) -> None:
     if earlier is None:
         return
     aspect = view.ViewSize[0] / max(view.ViewSize[1], 1)
-    at_side = _recolour(view, display, columns, name, aspect)
+    at_side = _recolour(view, display, points, name, aspect)
     if not np.array_equal(earlier, positions):
         scene.assign(view, map_framing(positions, aspect, at_side))
         if len(earlier) != len(positions):
@@ -61,12 +60,13 @@ def keep_whole(view_proxy: Any, display_proxy: Any) -> None:
         scene.assign(view, fitted)
 
 
-def _recolour(view: Any, display: Any, columns: MemberTable, name: str, aspect: float) -> bool:
+def _recolour(view: Any, display: Any, points: Any, name: str, aspect: float) -> bool:
     """Colours that the user has edited stay. Returns whether the legend is at the side."""
     if not (column := display.ColorArrayName[1]) or not (table := display.LookupTable):
         return False
+    columns = members_in(points)
     is_gone = column not in columns or columns[column].ndim > 1
-    scale = colouring(columns, default_colour_column(columns) if is_gone else column)
+    scale = colouring_in(points, default_colour_column(columns) if is_gone else column)
     is_ours, wanted = table.AutomaticRescaleRangeMode == "Never", lookup_table(scale)
     if is_gone or (not is_ours and scene.in_gui()):  # A script sets its own colours.
         display.SetScalarBarVisibility(view, False)

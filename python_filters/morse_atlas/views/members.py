@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from paraview import servermanager, simple
+from paraview import servermanager
 
 from morse_atlas.figures.looks import bounds_framing
 from morse_atlas.readers.vtk_data import columns_of, leaves
