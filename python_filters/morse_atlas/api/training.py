@@ -24,13 +24,15 @@ def prepared_run(output: str | os.PathLike, settings: TrainingSettings) -> "Trai
 
 
 def train_and_plot(run: "TrainingRun", examples: Examples) -> "Trained":
-    """Train, and write the plots of the losses and of some reconstructions beside the model."""
+    """Train, and write the plots of the losses and of any reconstructions beside the model."""
     from morse_atlas.figures.training import plot_losses, plot_reconstructions
 
     trained = run.train(examples)
     with staged(trained.path.parent) as folder:
-        plot_losses(folder / f"{trained.path.stem}.loss.png", trained.history, run.best)
-        plot_reconstructions(folder / f"{trained.path.stem}.reconstructions.png", *run.samples())
+        name = trained.path.stem
+        plot_losses(folder / f"{name}.loss.png", trained.history, run.best, run.objective.measure)
+        if samples := run.samples():
+            plot_reconstructions(folder / f"{name}.reconstructions.png", *samples)
     return trained
 
 
@@ -43,7 +45,7 @@ def train(
     volumes: bool = False,
     **options: Any,
 ) -> "Trained":
-    """Train an autoencoder, and write it to `output` with two plots beside it.
+    """Train a model, and write it to `output` with plots beside it.
 
     The result has the model's `path`, its `held_out_error` and the `history` of the run.
 
@@ -60,5 +62,5 @@ def train(
     (20, 16)
     """
     run = prepared_run(output, settings_from(TrainingSettings, options))
-    examples = Examples.of(members, settings_from(ArcSettings, options), volumes)
+    examples = Examples.of(members, run.suited(settings_from(ArcSettings, options)), volumes)
     return train_and_plot(run, examples if groups is None else examples.grouped(groups))

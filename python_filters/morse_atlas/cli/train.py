@@ -1,8 +1,8 @@
-"""Train an autoencoder on your own fields, or fine-tune a shipped one.
+"""Train a model on your own fields, or fine-tune a shipped one.
 
 INPUT may also be one stack of arc images: a .vti saved from Arc Rasterizer, or the arcs.npy of
-embed. mix:N generates what the shipped models learn from. Beside MODEL.pt go MODEL.loss.png and
-MODEL.reconstructions.png. An interrupted run keeps its best model so far.
+embed. mix:N generates what the shipped models learn from. Beside MODEL.pt go MODEL.loss.png and,
+of an autoencoder, MODEL.reconstructions.png. An interrupted run keeps its best model so far.
 """
 
 import argparse
@@ -14,11 +14,12 @@ from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs, collection_in
 from morse_atlas.cli.options import add_options, add_output, settings_in
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.models.settings import TrainingSettings
+from morse_atlas.core.models.settings import PATTERN, TrainingSettings
 from morse_atlas.core.parameters import parameters_in
 
 if TYPE_CHECKING:
     from morse_atlas.core.models.examples import Examples
+    from morse_atlas.core.models.training_run import TrainingRun
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,19 +32,27 @@ def run(arguments: argparse.Namespace) -> None:
     from morse_atlas.api.training import prepared_run, train_and_plot
 
     training = prepared_run(arguments.output, settings_in(arguments, TrainingSettings))
-    train_and_plot(training, _saved_stack(arguments) or _drawn(arguments))
+    train_and_plot(training, _saved_stack(arguments) or _drawn(arguments, training))
 
 
-def _drawn(arguments: argparse.Namespace) -> "Examples":
+def _drawn(arguments: argparse.Namespace, training: "TrainingRun") -> "Examples":
     from morse_atlas.core.models.examples import Examples
-    from morse_atlas.core.models.mix_examples import mix_examples, volume_mix_examples
+    from morse_atlas.core.models.mix_examples import (
+        mix_examples,
+        twin_examples,
+        volume_mix_examples,
+    )
 
     drawing = settings_in(arguments, ArcSettings)
     if mix := re.fullmatch(r"mix:(\d+)", " ".join(arguments.inputs)):
-        examples = volume_mix_examples if vars(arguments).pop("volumes", False) else mix_examples
+        count, seed = int(mix[1]), training.settings.seed
+        volumes = vars(arguments).pop("volumes", False)
         _refuse_options(arguments, "mix:N", *INPUT_SETTINGS)
-        return examples(int(mix[1]), settings_in(arguments, TrainingSettings).seed, drawing)
-    return Examples.drawn(collection_in(arguments), drawing)
+        if training.architecture == PATTERN:
+            _refuse_options(arguments, "the mix of patterns", ArcSettings)
+            return twin_examples(count, seed, 3 if volumes else 2)
+        return (volume_mix_examples if volumes else mix_examples)(count, seed, drawing)
+    return Examples.drawn(collection_in(arguments), training.suited(drawing))
 
 
 def _saved_stack(arguments: argparse.Namespace) -> "Examples | None":

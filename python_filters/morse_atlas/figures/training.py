@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from morse_atlas.core.models.training_run import Review
 
 
-def plot_losses(path: Path, history: Sequence["Review"], best: "Review") -> None:
+def plot_losses(path: Path, history: Sequence["Review"], best: "Review", measure: str) -> None:
     figure = Figure((6.5, 4), dpi=110, layout="constrained")
     axes = figure.subplots()
     for seed in dict.fromkeys(review.seed for review in history):
@@ -23,7 +23,7 @@ def plot_losses(path: Path, history: Sequence["Review"], best: "Review") -> None
             style = {"label": name} if seed == best.seed else {"alpha": 0.25}
             axes.plot(epochs, losses, ".-", color=colour, markersize=3, **style)
     axes.plot(best.epochs, best.held_out, "k*", markersize=10, label=f"kept: {best.held_out:.4f}")
-    axes.set(xlabel="Epoch", ylabel="Reconstruction error, nats per pixel", yscale="log")
+    axes.set(xlabel="Epoch", ylabel=measure, yscale="log")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(_FewLabels(minor_thresholds=(2, 0.5)))
     axes.grid(alpha=0.3, which="both")

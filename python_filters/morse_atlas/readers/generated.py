@@ -1,11 +1,15 @@
-"""Inputs that need no file: synth:COUNT, flow:COUNT, tissue:COUNT, ensemble:RUNS, plumes:COUNT."""
+"""Inputs that need no file, such as synth:100. The number counts fields, or an ensemble's runs."""
 
 import re
 
 from morse_atlas.core.fields.collection import Stack
-from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
+from morse_atlas.core.generators.settings import (
+    CylinderSettings,
+    GrayScottSettings,
+    SyntheticSettings,
+)
 
-_NAME = re.compile(r"(synth|flow|tissue|ensemble|plumes):(\d+)")
+_NAME = re.compile(r"(synth|flow|tissue|ensemble|plumes|patterns):(\d+)")
 
 
 def generated(name: str) -> Stack | None:
@@ -27,6 +31,10 @@ def generated(name: str) -> Stack | None:
         from morse_atlas.core.generators.plumes import PlumeStack
 
         return PlumeStack(int(match[2]))
+    if match[1] == "patterns":
+        from morse_atlas.core.generators.gray_scott import GrayScottStack
+
+        return GrayScottStack(GrayScottSettings(count=int(match[2])))
     from morse_atlas.core.generators.cylinder import cylinder_flow
 
     return cylinder_flow(CylinderSettings(count=int(match[2]))).stacks[0]

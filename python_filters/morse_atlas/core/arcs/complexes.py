@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches
-from morse_atlas.core.arcs.draws import BAND, MIDDLE_THRESHOLD
+from morse_atlas.core.arcs.draws import MIDDLE_THRESHOLD, draws_for
 from morse_atlas.core.arcs.probability import working_fields
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
@@ -76,7 +76,7 @@ def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
         field, unit, threshold = batch.fields[0], 1.0, scale * settings.set_threshold
         axes = [np.arange(side) for side in field.shape]
     else:
-        field, unit = working_fields(batch, settings.image_shape)[0][0], scale
+        field, unit = working_fields(batch, settings)[0][0], scale
         threshold, axes = MIDDLE_THRESHOLD, [*geometry.pixel_centres(field.shape)]
 
     def in_samples(positions: np.ndarray) -> np.ndarray:
@@ -110,7 +110,7 @@ def _complex(batch: Batch, settings: ArcSettings) -> MorseComplex:
 def morse_complex(collection: Collection, row: int, settings: ArcSettings) -> MorseComplex:
     """The complex that a member's image shows, with both families of arcs.
 
-    For a probability image, that is the smoothed field's at the middle of the band of thresholds.
+    For a probability image, that is the smoothed field's at the MIDDLE_THRESHOLD.
 
     >>> ridge = np.outer([1, 2, 1], [0, 3, 2, 5, 0])
     >>> found = morse_complex(Collection.from_arrays(ridge), 0, ArcSettings(threshold=1))
@@ -135,9 +135,7 @@ def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
     sample = collection.take(np.sort(np.random.default_rng(0).permutation(len(collection))[:count]))
 
     def lifetimes(batch: Batch) -> np.ndarray:
-        fields = (
-            batch.fields if settings.is_binary else working_fields(batch, settings.image_shape)[0]
-        )
+        fields = batch.fields if settings.is_binary else working_fields(batch, settings)[0]
         parts = []
         for field, periodic, scale in zip(fields, batch.periodic, batch.scale, strict=True):
             minima, *_, maxima = simplified(field, periodic, np.inf, settings).points
@@ -149,7 +147,7 @@ def persistence_curve(collection: Collection, settings: ArcSettings) -> Columns:
     found = np.sort(np.concatenate([part for _, part in batches]))
     if not found.size:
         return {}
-    low, high = (settings.set_threshold,) * 2 if settings.is_binary else BAND
+    low, high = (settings.set_threshold,) * 2 if settings.is_binary else draws_for(settings).band
     thresholds = np.geomspace(found[-1] / 1e4, 1.1 * found[-1], 97)
     thresholds = np.union1d(thresholds, [low, high] if low else [])
     pairs = (found.size - np.searchsorted(found, thresholds)) / count

@@ -2,25 +2,54 @@
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from morse_atlas.core.arcs.levels import CERTAIN
-from morse_atlas.core.arcs.resampling import resampled
+from morse_atlas.core.arcs.resampling import SMOOTHING, resampled
+from morse_atlas.core.arcs.settings import ArcSettings
 
-DRAWS = 12
+NOISES = 12
 NOISE = 0.005  # Its standard deviation. This and the thresholds are shares of the range.
 NOISE_LENGTH = 1.5  # In samples of the working grid.
 BAND = 0.01, 0.1
-THRESHOLDS = np.geomspace(*BAND, 2 * DRAWS + 1)[1::2].copy()
 MIDDLE_THRESHOLD = float(np.sqrt(BAND[0] * BAND[1]))  # A feature of this persistence is half drawn.
-# A pixel's level, from a bit for each draw in which an arc passes it.
-LEVELS = np.array([round(b.bit_count() * CERTAIN / DRAWS) for b in range(1 << DRAWS)], np.uint8)
 
 # By the dimension.
 _MIN_SAMPLES = {2: 3000, 3: 24000}
 _NOISE_SAMPLES = {2: 64**2, 3: 32**3}
+
+
+class Draws(NamedTuple):
+    """The noises, the thresholds for each and their band, and the smoothing before it all."""
+
+    noises: int
+    each: int
+    band: tuple[float, float]
+    smoothing: float
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        """(noise, threshold). They rise geometrically, and take turns among the noises."""
+        rising = np.geomspace(*self.band, 2 * self.noises * self.each + 1)[1::2]
+        return rising.reshape(self.each, self.noises).T.copy()
+
+    @property
+    def levels(self) -> np.ndarray:
+        """A pixel's level, from a bit for each threshold at which an arc passes it."""
+        count = self.noises * self.each
+        bits = np.arange(1 << count)[:, np.newaxis] >> np.arange(count) & 1
+        return np.rint(bits.sum(axis=1) * CERTAIN / count).astype(np.uint8)
+
+
+# A pattern's statistics are averaged over the image anyway, so it needs few noises.
+DRAWS = {"places": Draws(12, 1, BAND, SMOOTHING), "patterns": Draws(2, 4, (0.01, 0.7), 0.5)}
+
+
+def draws_for(settings: ArcSettings) -> Draws:
+    return DRAWS["patterns" if settings.drawn_for == "patterns" else "places"]
 
 
 def working_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -37,14 +66,14 @@ def noise_for(shape: tuple[int, ...]) -> np.ndarray:
     factor = max(int((math.prod(working) / _NOISE_SAMPLES[count]) ** (1 / count) + 1e-9), 1)
     coarse = [max(side // factor, 2) for side in working]
     # The legacy generator's stream is the one that NumPy promises never to change.
-    white = np.random.RandomState(0).standard_normal((DRAWS, *coarse))
+    white = np.random.RandomState(0).standard_normal((NOISES, *coarse))
     smooth = gaussian_filter(white, (0, *[NOISE_LENGTH] * count), mode="wrap")
     noise = np.asarray(NOISE / smooth.std() * smooth, np.float32)
     if factor == 1:
         return noise
-    axes = [np.tile(np.arange(side, dtype=float), (DRAWS, 1)) for side in coarse]
-    wraps = np.ones((DRAWS, count), bool)
-    return resampled(noise, np.zeros(DRAWS), np.ones(DRAWS), axes, wraps, working)[0]
+    axes = [np.tile(np.arange(side, dtype=float), (NOISES, 1)) for side in coarse]
+    wraps = np.ones((NOISES, count), bool)
+    return resampled(noise, np.zeros(NOISES), np.ones(NOISES), axes, wraps, working)[0]
 
 
 def pixel_numbers(working: tuple[int, ...], shape: tuple[int, ...]) -> np.ndarray:

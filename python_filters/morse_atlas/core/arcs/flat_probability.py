@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morse_atlas.core.arcs.draws import DRAWS, LEVELS, MIDDLE_THRESHOLD, THRESHOLDS
+from morse_atlas.core.arcs.draws import MIDDLE_THRESHOLD
 from morse_atlas.core.arcs.pixels import mark_edges
 from morse_atlas.core.kernels import kernel
 from morse_atlas.core.morse.counts import count_extrema, count_features
@@ -16,9 +16,11 @@ from morse_atlas.core.morse.tracing import arc_edges, steepest_line
 @kernel
 def draw_flat_batch(
     fields: np.ndarray,
-    draws: np.ndarray,
+    reliefs: np.ndarray,
     periodic: np.ndarray,
     noise: np.ndarray,
+    thresholds: np.ndarray,
+    levels: np.ndarray,
     pixel_of: np.ndarray,
     boundary_arcs: bool,
     pixels: np.ndarray,
@@ -29,7 +31,7 @@ def draw_flat_batch(
     noisy = np.empty((height, width), np.float32)
     passed = np.zeros(pixels.shape[1:], np.uint16)  # A bit for each draw.
     for member in range(count):
-        for draw in range(draws[member]):
+        for draw in range(np.sum(thresholds[:, 0] <= reliefs[member])):
             for y in range(height):
                 for x in range(width):
                     noisy[y, x] = fields[member, y, x] + noise[draw, y, x]
@@ -37,27 +39,30 @@ def draw_flat_batch(
             join_seams(gradient, (periodic[member, 0], periodic[member, 1]))
             saddles = saddles_of(gradient)
             pairs = pairs_of(gradient, saddles)
-            threshold = THRESHOLDS[draw]
-            # A slope has no saddle, so the line between its two extrema stands for it.
-            is_slope = (
-                count_extrema(pairs.ascending, threshold)
-                + count_extrema(pairs.descending, threshold)
-                == 2
-            )
-            for family in range(2):
-                edges = arc_edges(gradient, saddles, pairs, threshold, family == 1, boundary_arcs)
-                mark_edges(passed[family], edges, gradient.steps, pixel_of, 1 << draw)
-                if is_slope and boundary_arcs:
-                    mark_edges(
-                        passed[family],
-                        steepest_line(gradient, family == 1),
-                        gradient.steps,
-                        pixel_of,
-                        1 << draw,
+            for step in range(np.sum(thresholds[draw] <= reliefs[member])):
+                threshold, bit = thresholds[draw, step], 1 << draw + step * len(thresholds)
+                # A slope has no saddle, so the line between its two extrema stands for it.
+                is_slope = (
+                    count_extrema(pairs.ascending, threshold)
+                    + count_extrema(pairs.descending, threshold)
+                    == 2
+                )
+                for family in range(2):
+                    edges = arc_edges(
+                        gradient, saddles, pairs, threshold, family == 1, boundary_arcs
                     )
-            if draw == DRAWS // 2:
+                    mark_edges(passed[family], edges, gradient.steps, pixel_of, bit)
+                    if is_slope and boundary_arcs:
+                        mark_edges(
+                            passed[family],
+                            steepest_line(gradient, family == 1),
+                            gradient.steps,
+                            pixel_of,
+                            bit,
+                        )
+            if draw == len(thresholds) // 2:
                 minima, maxima = flat_graphs(gradient, saddles, pairs)
                 count_features(minima, maxima, MIDDLE_THRESHOLD, counts[member])
         for family in range(2):
             for k in range(passed.shape[1]):
-                pixels[member, family, k], passed[family, k] = LEVELS[passed[family, k]], 0
+                pixels[member, family, k], passed[family, k] = levels[passed[family, k]], 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches, with_shared_range
 from morse_atlas.core.arcs.complexes import persistence_curve
-from morse_atlas.core.arcs.draws import BAND, DRAWS, noise_for
+from morse_atlas.core.arcs.draws import draws_for, noise_for
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.arcs.probability import MAX_IMAGE_PIXELS, draw_probabilities
@@ -183,10 +183,11 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
         "dimensions": pixels.ndim - 2,
     }
     if not settings.is_binary:
-        used |= {"draws": DRAWS, "band": BAND}
+        count, each, band, _ = draws_for(settings)
+        used |= {"draws": count * each, "band": band}
         log.info(
             f"The probability images are {size_text(settings.image_shape)}, and features fade in"
-            f" from {BAND[0]:.0%} to {BAND[1]:.0%} of the range."
+            f" from {band[0]:.0%} to {band[1]:.0%} of the range."
         )
     columns = collection.columns.with_measures(measures)
     arcs = ArcImages(

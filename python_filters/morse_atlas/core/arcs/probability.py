@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch
-from morse_atlas.core.arcs.draws import THRESHOLDS, noise_for, pixel_numbers, working_shape
+from morse_atlas.core.arcs.draws import draws_for, noise_for, pixel_numbers, working_shape
 from morse_atlas.core.arcs.flat_probability import draw_flat_batch
 from morse_atlas.core.arcs.resampling import resampled
 from morse_atlas.core.arcs.settings import ArcSettings
@@ -21,25 +21,25 @@ from morse_atlas.core.morse.counts import COUNTS
 MAX_IMAGE_PIXELS = 2**22  # Of one image. Its noise takes 48 bytes for each.
 
 
-def working_fields(batch: Batch, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+def working_fields(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray, np.ndarray]:
     """The fields in units of their range, on the grid on which arcs are found, and its holes."""
     axes = [np.array(each, float) for each in zip(*(g.axes for g in batch.geometries), strict=True)]
-    return resampled(
-        batch.fields, batch.low, batch.scale, axes, batch.periodic, working_shape(shape)
-    )
+    grid = working_shape(settings.image_shape), draws_for(settings).smoothing
+    return resampled(batch.fields, batch.low, batch.scale, axes, batch.periodic, *grid)
 
 
 def draw_probabilities(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray, np.ndarray]:
     """Pixels (member, family, *space), and the COUNTS at the middle threshold."""
     shape, count = settings.image_shape, len(batch.fields)
-    fields, is_hole = working_fields(batch, shape)
+    fields, is_hole = working_fields(batch, settings)
     # Rings around the last cell and around holes stay at any threshold, but not on flat ground.
-    draws = np.searchsorted(THRESHOLDS, np.nan_to_num(full_ranges(fields)), "right")
+    reliefs, draws = np.nan_to_num(full_ranges(fields)), draws_for(settings)
     pixels = np.empty((count, 2, math.prod(shape)), np.uint8)
     counts = np.tile(np.isin(COUNTS, ("Cells", "NoFeatures")).astype(np.int32), (count, 1))
     draw = draw_flat_batch if len(shape) == 2 else draw_volume_batch
     noise, pixel_of = noise_for(shape), pixel_numbers(fields.shape[1:], shape)
-    draw(fields, draws, batch.periodic, noise, pixel_of, settings.boundary_arcs, pixels, counts)
+    layers = noise, draws.thresholds, draws.levels
+    draw(fields, reliefs, batch.periodic, *layers, pixel_of, settings.boundary_arcs, pixels, counts)
     pixels = pixels.reshape(count, 2, *shape)
     if is_hole.any():
         split = [

@@ -34,19 +34,19 @@ def _mass_below(offset: float, smooth: bool) -> float:
 
 @subroutine
 def _resampled_rows(
-    values: np.ndarray, axis: np.ndarray, size: int, wraps: bool, smooth: bool
+    values: np.ndarray, axis: np.ndarray, size: int, wraps: bool, smoothing: float
 ) -> np.ndarray:
-    """Weighted means of the rows, transposed for the other axis. Unless smooth, means by area."""
+    """Weighted means of the rows, transposed for the other axis. Unsmoothed, means by area."""
     borders, (count, width) = _borders(axis, size), values.shape
     result, total = np.empty((width, size), np.float32), np.empty(width, np.float32)
-    nearest = 0
+    nearest, smooth = 0, smoothing > 0
     for row in range(size):
         centre = row + 0.5
         while borders[nearest + 1] < centre:
             nearest += 1
         # A coarse field is smooth already, by its cells' size. The kernel's variance is reach² / 7.
         cell = borders[nearest + 1] - borders[nearest]
-        reach = max(7 * (SMOOTHING**2 - cell**2 / 12), 2 * cell**2) ** 0.5 if smooth else 0.5
+        reach = max(7 * (smoothing**2 - cell**2 / 12), 2 * cell**2) ** 0.5 if smooth else 0.5
         old, shift = nearest, -centre
         while borders[old] + shift > -reach and (wraps or old > 0):
             old, shift = (old - 1, shift) if old else (count - 1, shift - size)
@@ -72,10 +72,10 @@ def _on_grid(
     x: np.ndarray,
     shape: tuple,
     periodic: np.ndarray,
-    smooth: bool,
+    smoothing: float,
 ) -> np.ndarray:
-    across = _resampled_rows(values, y, shape[0], periodic[0], smooth)
-    return _resampled_rows(across, x, shape[1], periodic[1], smooth).reshape(shape[0] * shape[1])
+    across = _resampled_rows(values, y, shape[0], periodic[0], smoothing)
+    return _resampled_rows(across, x, shape[1], periodic[1], smoothing).reshape(shape[0] * shape[1])
 
 
 @subroutine
@@ -86,11 +86,11 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
 
 @subroutine
 def _across_layers(
-    layers: np.ndarray, z: np.ndarray, depth: int, wraps: bool, smooth: bool
+    layers: np.ndarray, z: np.ndarray, depth: int, wraps: bool, smoothing: float
 ) -> np.ndarray:
     """Flat, from (layer, sample). A flat field is its one layer."""
     if len(layers) > 1:
-        layers = _resampled_rows(layers, z, depth, wraps, smooth).T.copy()
+        layers = _resampled_rows(layers, z, depth, wraps, smoothing).T.copy()
     return layers.reshape(layers.size)
 
 
@@ -101,6 +101,7 @@ def _resample(
     scales: np.ndarray,
     axes: tuple,
     periodic: np.ndarray,
+    smoothing: float,
     grids: np.ndarray,
 ) -> np.ndarray:
     (count, depth, height, width), shape = fields.shape, grids.shape[2:]
@@ -123,21 +124,22 @@ def _resample(
                     else 0
                 )
                 holes += not is_data
-            _copy(_on_grid(scaled, y, x, shape, wraps[1:], np.bool_(True)), layers[0, layer])
+            _copy(_on_grid(scaled, y, x, shape, wraps[1:], smoothing), layers[0, layer])
             for i in range(given.size * (holes > 0)):
                 values[i] = abs(given[i]) < np.inf
             for part in range(1, 3):
                 if holes:
-                    _copy(_on_grid(scaled, y, x, shape, wraps[1:], part == 1), layers[part, layer])
+                    _copy(
+                        _on_grid(scaled, y, x, shape, wraps[1:], smoothing * (part == 1)),
+                        layers[part, layer],
+                    )
                 else:
                     layers[part, layer].fill(1)
             all_holes += holes
-        sums = weight = cover = _across_layers(
-            layers[0], z, grids.shape[1], wraps[0], np.bool_(True)
-        )
+        sums = weight = cover = _across_layers(layers[0], z, grids.shape[1], wraps[0], smoothing)
         if all_holes:
-            weight = _across_layers(layers[1], z, grids.shape[1], wraps[0], np.bool_(True))
-            cover = _across_layers(layers[2], z, grids.shape[1], wraps[0], np.bool_(False))
+            weight = _across_layers(layers[1], z, grids.shape[1], wraps[0], smoothing)
+            cover = _across_layers(layers[2], z, grids.shape[1], wraps[0], np.float64(0))
         grid, empty = grids[member].reshape(sums.size), is_hole[member].reshape(sums.size)
         for i in range(sums.size):
             empty[i] = all_holes > 0 and cover[i] < _MIN_DATA_SHARE
@@ -153,6 +155,7 @@ def resampled(
     axes: Sequence[np.ndarray],
     periodic: np.ndarray,
     shape: tuple[int, ...],
+    smoothing: float = SMOOTHING,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each (field - low) / scale on a grid of this shape, and which of its cells are mostly hole.
 
@@ -167,6 +170,7 @@ def resampled(
         scales,
         (np.zeros((count, 1)), *axes)[-3:],
         np.c_[np.zeros(count, bool), periodic][:, -3:].copy(),
+        smoothing,
         grids,
     )
     return grids.reshape(count, *shape), is_hole.reshape(count, *shape)

@@ -7,7 +7,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter
 
 MAX_RESOLUTION = 8192
-USUAL_RESOLUTION = 64
+USUAL_RESOLUTION, PATTERN_RESOLUTION = 64, 160
 USUAL_SHARE = 0.05  # Of the range: where panels start a threshold.
 SEPARATRIX_TYPES = {"descending": [0], "ascending": [1], "both": [0, 1]}  # As TTK numbers them.
 
@@ -46,10 +46,17 @@ class ArcSettings(Settings):
         advanced=True,
         only_if=("scale", "shared"),
     )
+    drawn_for: Literal["auto", "places", "patterns"] = parameter(
+        AUTO,
+        "What the images are to show: where arcs lie, or what pattern they form. Images of patterns"
+        " are larger, and their features fade in over a wider band. Auto follows the model.",
+        advanced=True,
+    )
     resolution: int | Auto = parameter(
         AUTO,
         "Width of the arc images, in pixels. Auto is 64 x 64, but probability images of a long"
-        " domain keep its shape. Volumes get about 32 x 32 x 32 voxels, in their own proportions.",
+        " domain keep its shape. Volumes get about 32 x 32 x 32 voxels, in their own proportions."
+        " Images of patterns get about 160 x 160, or up to 320 x 320 of large fields.",
         minimum=1,
         maximum=MAX_RESOLUTION,
     )
@@ -101,5 +108,6 @@ class ArcSettings(Settings):
     @property
     def image_shape(self) -> tuple[int, ...]:
         """Any layers, then rows and columns. For fields, resolve the settings first."""
-        columns = USUAL_RESOLUTION if self.resolution == AUTO else self.resolution
+        usual = PATTERN_RESOLUTION if self.drawn_for == "patterns" else USUAL_RESOLUTION
+        columns = usual if self.resolution == AUTO else self.resolution
         return *[self.resolution_z] * bool(self.resolution_z), self.resolution_y or columns, columns

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from morse_atlas.core.arcs.settings import ArcSettings
+from morse_atlas.core.arcs.settings import PATTERN_RESOLUTION, ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.parameters import AUTO
@@ -58,6 +58,19 @@ def volume_shape_for(sides: np.ndarray) -> tuple[int, ...]:
     )
 
 
+def pattern_shape_for(sides: np.ndarray, samples: float) -> tuple[int, ...]:
+    """The pixels for a pattern, which is never stretched, in a field of so many samples.
+
+    >>> pattern_shape_for(np.array([2, 3]), 200 * 300), pattern_shape_for(np.ones(2), 1024**2)
+    ((128, 192), (320, 320))
+    """
+    count, side = len(sides), samples ** (1 / len(sides))
+    usual = PATTERN_RESOLUTION if count == 2 else VOLUME_SHAPES[0][0]
+    mean = np.clip(side / 2, np.clip(2 * side, usual / 2, usual), 2 * usual)
+    pixels = mean * np.divide(sides, np.prod(sides) ** (1 / count))
+    return tuple(8 * max(round(length / 8), 1) for length in pixels.tolist())
+
+
 def with_size(settings: ArcSettings, collection: Collection) -> ArcSettings:
     """With an automatic resolution chosen, by the members' median proportions."""
     *depth, rows, columns = settings.image_shape
@@ -65,12 +78,15 @@ def with_size(settings: ArcSettings, collection: Collection) -> ArcSettings:
     if depth and not are_volumes:
         raise AtlasError("resolution_z is for volumes, and these fields are flat. Leave it at 0.")
     is_free = settings.resolution == AUTO and not (settings.resolution_y or depth)
-    if is_free and (are_volumes or not settings.is_binary):
+    is_of_patterns = settings.drawn_for == "patterns"
+    if is_free and (are_volumes or is_of_patterns or not settings.is_binary):
         sample = np.unique(np.linspace(0, len(collection) - 1, _SAMPLED_MEMBERS).astype(int))
         sides = np.exp(np.median([_proportions(collection, row) for row in sample], axis=0))
-        *depth, rows, columns = (
-            volume_shape_for(sides) if are_volumes else shape_for(float(sides[1]))
-        )
+        if is_of_patterns:
+            shape = pattern_shape_for(sides, np.median(collection.sizes[sample].prod(axis=1)))
+        else:
+            shape = volume_shape_for(sides) if are_volumes else shape_for(float(sides[1]))
+        *depth, rows, columns = shape
     layers = max(depth or [columns * are_volumes])
     return replace(
         settings,

@@ -7,7 +7,7 @@ the draw's threshold, and it adds the lines from every saddle that is that deep.
 
 import numpy as np
 
-from morse_atlas.core.arcs.draws import DRAWS, LEVELS, MIDDLE_THRESHOLD, THRESHOLDS
+from morse_atlas.core.arcs.draws import BAND, MIDDLE_THRESHOLD
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.arcs.pixels import mark_edges
 from morse_atlas.core.kernels import kernel, subroutine
@@ -60,7 +60,7 @@ def line_depths(field: np.ndarray, periodic: np.ndarray) -> np.ndarray:
         yz, mean = _twist(values, at, row, layer), (xx + yy + zz) / 3
         xx, yy, zz = xx - mean, yy - mean, zz - mean
         spread = np.sqrt((xx**2 + yy**2 + zz**2) / 6 + (xy**2 + xz**2 + yz**2) / 3)
-        if 2 * factor * (abs(mean) + spread) >= THRESHOLDS[0]:
+        if 2 * factor * (abs(mean) + spread) >= BAND[0]:
             determinant = xx * yy * zz + 2 * xy * yz * xz - xx * yz**2 - yy * xz**2 - zz * xy**2
             angle = np.arccos(min(max(_finite(determinant / (2 * spread**3)), -1.0), 1.0)) / 3
             depths[0, at] = 2 * factor * (mean - spread * np.cos(angle + 2 * np.pi / 3))
@@ -94,9 +94,11 @@ def deep_edges(
 @kernel
 def draw_volume_batch(
     fields: np.ndarray,
-    draws: np.ndarray,
+    reliefs: np.ndarray,
     periodic: np.ndarray,
     noise: np.ndarray,
+    thresholds: np.ndarray,
+    levels: np.ndarray,
     pixel_of: np.ndarray,
     boundary_arcs: bool,
     pixels: np.ndarray,
@@ -106,7 +108,7 @@ def draw_volume_batch(
     noisy, passed = np.empty(fields.shape[1:], np.float32), np.zeros(pixels.shape[1:], np.uint16)
     for member in range(len(fields)):
         depths = line_depths(fields[member], periodic[member])
-        for draw in range(draws[member]):
+        for draw in range(np.sum(thresholds[:, 0] <= reliefs[member])):
             values, plain, added = noisy.ravel(), fields[member].ravel(), noise[draw].ravel()
             for k in range(values.size):
                 values[k] = plain[k] + added[k]
@@ -115,16 +117,18 @@ def draw_volume_batch(
             high = volume_gradient(noisy, periodic[member], np.int64(-1), mirror)
             for family in range(2):
                 gradient = high if family else low
-                joins = lowest_passes(gradient.family, THRESHOLDS[draw])
-                edges = deep_edges(gradient, joins, depths[family], THRESHOLDS[draw], boundary_arcs)
-                mark_edges(passed[family], edges, gradient.steps, pixel_of, 1 << draw)
-            if draw == DRAWS // 2:
+                for step in range(np.sum(thresholds[draw] <= reliefs[member])):
+                    threshold, bit = thresholds[draw, step], 1 << draw + step * len(thresholds)
+                    joins = lowest_passes(gradient.family, threshold)
+                    edges = deep_edges(gradient, joins, depths[family], threshold, boundary_arcs)
+                    mark_edges(passed[family], edges, gradient.steps, pixel_of, bit)
+            if draw == len(thresholds) // 2:
                 count_features(
                     volume_graph(low), volume_graph(high), MIDDLE_THRESHOLD, counts[member]
                 )
         surest = 0
         for family in range(2):
             for k in range(passed.shape[1]):
-                pixels[member, family, k], passed[family, k] = LEVELS[passed[family, k]], 0
+                pixels[member, family, k], passed[family, k] = levels[passed[family, k]], 0
                 surest = max(surest, pixels[member, family, k])
         counts[member, -1] *= 2 * surest < CERTAIN  # A tube needs no extremum.

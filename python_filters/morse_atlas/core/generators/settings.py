@@ -26,3 +26,10 @@ class CylinderSettings(Settings):
     quantity: Literal["vorticity", "magnitude"] = parameter(
         "vorticity", "The magnitude of the vorticity, or of the velocity."
     )
+
+
+@dataclass(frozen=True)
+class GrayScottSettings(Settings):
+    count: int = parameter(240, "How many fields. Six kinds of pattern take turns.", minimum=1)
+    size: int = parameter(128, "Samples along each side.", minimum=32, maximum=1024)
+    seed: int = seed_parameter("the rates and the starting patches")

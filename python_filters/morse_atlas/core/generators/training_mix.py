@@ -15,18 +15,16 @@ from morse_atlas.core.generators.membranes import membranes
 from morse_atlas.core.generators.noise import random_field
 from morse_atlas.core.generators.settings import SyntheticSettings
 from morse_atlas.core.generators.synthetic import SyntheticStack
+from morse_atlas.core.generators.textures import log_uniform, texture
 from morse_atlas.core.parameters import MAX_SEED
 
 THRESHOLD = 0.04
 SYNTH_SHARE = 0.25
+HOLED_SHARE = 0.08  # Of twins.
 
 Shape = tuple[int, ...]
 # A scene is a field in units of its persistence threshold.
 Scene = Callable[[np.random.Generator, Shape], np.ndarray]
-
-
-def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def _side(shape: Shape) -> float:
@@ -36,23 +34,23 @@ def _side(shape: Shape) -> float:
 def _random(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     size = _side(shape)
     calm = len(shape) - 1  # The lines of a volume as rough as an image would fill it.
-    length, stretch = _log_uniform(rng, 3 * calm, size * calm), max(_log_uniform(rng, 0.3, 4), 1)
-    field = random_field(rng, shape, length, _log_uniform(rng, 1.5 * calm, 12), stretch)
+    length, stretch = log_uniform(rng, 3 * calm, size * calm), max(log_uniform(rng, 0.3, 4), 1)
+    field = random_field(rng, shape, length, log_uniform(rng, 1.5 * calm, 12), stretch)
     if rng.random() < 0.3:  # Calm and busy regions.
         field *= np.exp(random_field(rng, shape, size / 2))
     if rng.random() < 0.2:  # Creases, as in a magnitude.
         field = np.abs(field)
-    return field * _log_uniform(rng, 0.8, 40)
+    return field * log_uniform(rng, 0.8, 40)
 
 
 def _tissue(rng: np.random.Generator, shape: Shape) -> np.ndarray:
-    image = membranes(rng, shape, _log_uniform(rng, 15, 100), grain=rng.uniform(8, 32))
+    image = membranes(rng, shape, log_uniform(rng, 15, 100), grain=rng.uniform(8, 32))
     return image / np.float32(rng.uniform(20, 70))
 
 
 def _wake(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     """The speed or the vorticity magnitude of two rows of opposed, spreading vortices."""
-    spacing = min(shape) * _log_uniform(rng, 0.15, 1.2)
+    spacing = min(shape) * log_uniform(rng, 0.15, 1.2)
     y, x = ((np.arange(side, dtype=np.float32) - side / 2) / spacing for side in shape)
     heading = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15) if len(x) == len(y) else 0
     places = ((x + 1j * y[:, None]) * np.exp(1j * heading)).astype(np.complex64)
@@ -69,7 +67,7 @@ def _wake(rng: np.random.Generator, shape: Shape) -> np.ndarray:
         velocity -= 1j * side * offsets * ((1 - profile) / squared)
         vorticity += side * profile
     field = np.abs(velocity if rng.random() < 0.7 else vorticity)
-    return field / field.std() * _log_uniform(rng, 10, 1000)
+    return field / field.std() * log_uniform(rng, 10, 1000)
 
 
 def _waves(rng: np.random.Generator, shape: Shape) -> np.ndarray:
@@ -79,33 +77,32 @@ def _waves(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     bend = random_field(rng, shape, size / 2) * rng.uniform(0, 1.5)
     field = np.zeros(shape, np.float32)
     for _ in range(rng.integers(2, 4)):
-        wave = (rng.normal(0, 1, len(shape)) * _log_uniform(rng, 8, 40) / (len(shape) - 1)).tolist()
+        wave = (rng.normal(0, 1, len(shape)) * log_uniform(rng, 8, 40) / (len(shape) - 1)).tolist()
         field += np.sin(sum(map(np.multiply, wave, places)) + bend + rng.uniform(0, 2 * np.pi))
-    return field * _log_uniform(rng, 3, 100)
+    return field * log_uniform(rng, 3, 100)
 
 
 def _tubes(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     """A tangle of tubes and rings of varying strength, where two random fields both vanish."""
-    length = _side(shape) * _log_uniform(rng, 0.4, 2)
+    length = _side(shape) * log_uniform(rng, 0.4, 2)
     distances = np.hypot(*(random_field(rng, shape, length) for _ in range(2)))
     strength = np.exp(rng.uniform(0, 0.7) * random_field(rng, shape, length))
-    return strength * np.exp(-((distances / rng.uniform(0.3, 1)) ** 2)) * _log_uniform(rng, 5, 60)
+    return strength * np.exp(-((distances / rng.uniform(0.3, 1)) ** 2)) * log_uniform(rng, 5, 60)
 
 
 def _blobs(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     """From one to some dozens, more or less long, which may touch."""
-    field, size = np.zeros(shape, np.float32), _side(shape) * _log_uniform(rng, 0.04, 0.14)
+    field, size = np.zeros(shape, np.float32), _side(shape) * log_uniform(rng, 0.04, 0.14)
     lowest = rng.choice([-1, 0.2, 0.2])
-    for _ in range(int(_log_uniform(rng, 1, 60))):
+    for _ in range(int(log_uniform(rng, 1, 60))):
         offsets = (
-            (np.arange(n, dtype=np.float32) - rng.uniform(0, n))
-            / (size * _log_uniform(rng, 0.7, 2))
+            (np.arange(n, dtype=np.float32) - rng.uniform(0, n)) / (size * log_uniform(rng, 0.7, 2))
             for n in shape
         )
         field += rng.uniform(lowest, 1) * math.prod(
             np.ix_(*(np.exp(-np.minimum(d**2 / 2, 20)) for d in offsets))
         )
-    return field * _log_uniform(rng, 5, 60)
+    return field * log_uniform(rng, 5, 60)
 
 
 def _layered(rng: np.random.Generator, shape: Shape) -> np.ndarray:
@@ -113,11 +110,11 @@ def _layered(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     height = (
         np.indices(shape, np.float32, sparse=True)[axis := rng.integers(len(shape))] / shape[axis]
     )
-    bend = random_field(rng, shape, _side(shape) * _log_uniform(rng, 0.2, 0.8))
-    front = (height - rng.uniform(0, 1) + bend * _log_uniform(rng, 0.02, 0.4)) / _log_uniform(
+    bend = random_field(rng, shape, _side(shape) * log_uniform(rng, 0.2, 0.8))
+    front = (height - rng.uniform(0, 1) + bend * log_uniform(rng, 0.02, 0.4)) / log_uniform(
         rng, 0.05, 1
     )
-    return np.tanh(front) * _log_uniform(rng, 10, 100)
+    return np.tanh(front) * log_uniform(rng, 10, 100)
 
 
 def _on_flat_ground(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
@@ -127,11 +124,10 @@ def _on_flat_ground(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
     return (field - field.mean() + field.std() * rng.normal(0, 1.5)) * envelope**2
 
 
-def _with_walls(rng: np.random.Generator, field: np.ndarray) -> np.ndarray:
-    """One or two boxes or discs, as holes or as zeros."""
+def _with_walls(rng: np.random.Generator, field: np.ndarray, wall: float) -> np.ndarray:
+    """One or two boxes or discs of this value."""
     axes = [np.linspace(0, side, side, dtype=np.float32) for side in field.shape]
     field = field - field.min()
-    wall = rng.choice([0, np.nan])
     for _ in range(rng.integers(1, 3)):
         along = [np.abs(v - rng.uniform(0, v[-1])) / (v[-1] * rng.uniform(0.04, 0.3)) for v in axes]
         reach = np.maximum if rng.random() < 0.6 else np.hypot
@@ -149,7 +145,7 @@ def _generated(rng: np.random.Generator, scene: Scene, shape: Shape) -> np.ndarr
         step = np.ptp(field) / 2 ** rng.uniform(6, 12) + 1e-9
         field = step * np.rint(field / step)
     if rng.random() < 0.12:
-        field = _with_walls(rng, field)
+        field = _with_walls(rng, field, rng.choice([0, np.nan]))
     return (THRESHOLD * field).astype(np.float32)
 
 
@@ -183,6 +179,24 @@ class SceneStack(Stack):
     def read(self, indices: np.ndarray) -> np.ndarray:
         streams = (np.random.default_rng((*self.key, index)) for index in indices)
         return np.stack([_generated(rng, self.scene, self.shape[1:]) for rng in streams])
+
+
+class TwinStack(Stack):
+    """Random kinds of pattern, each realized twice in a row. Some of the fields have holes."""
+
+    def __init__(self, kinds: int, shape: Shape, key: tuple[int, ...]) -> None:
+        super().__init__((2 * kinds, *shape))
+        self.key = key
+
+    def read(self, indices: np.ndarray) -> np.ndarray:
+        return np.stack([*map(self._field, indices)])
+
+    def _field(self, index: int) -> np.ndarray:
+        kind, chance = (
+            np.random.default_rng((*self.key, index // 2, k)) for k in (0, 1 + index % 2)
+        )
+        field = texture(kind, chance, self.shape[1:])
+        return _with_walls(chance, field, np.nan) if chance.random() < HOLED_SHARE else field
 
 
 def _scenes(count: int, seed: int, pixels: Shape) -> list[Stack]:

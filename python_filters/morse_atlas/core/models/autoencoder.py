@@ -20,14 +20,13 @@ _MAX_LOGIT = 80  # The exponential of a larger logit would soon overflow.
 class Architecture(NamedTuple):
     halves: Callable[[Shape, int, int], tuple[nn.Module, nn.Module]]
     any_size: bool
-    epochs: int = 200  # The paper's, and the most that the fast recipe takes unasked.
 
 
 ARCHITECTURES = {
     "resnet": Architecture(compact_networks.resnet, any_size=True),
     "hrnet": Architecture(compact_networks.hrnet, any_size=True),
     "paper-resnet18": Architecture(paper_networks.resnet18, any_size=False),
-    "paper-hrnet": Architecture(paper_networks.hrnet, any_size=False, epochs=50),
+    "paper-hrnet": Architecture(paper_networks.hrnet, any_size=False),
 }
 
 
@@ -66,6 +65,7 @@ class Autoencoder(nn.Module):
             )
         self.architecture, self.shapes = architecture, list(shapes)
         self.channels, self.latent_size = channels, latent_size
+        self.any_size = ARCHITECTURES[architecture].any_size
         self.forms = [[count + 1, *shape] for count in range(channels) for shape in shapes]
         with torch.random.fork_rng(devices=[]):  # The caller's random stream stays as it was.
             torch.default_generator.manual_seed(seed)

@@ -23,7 +23,7 @@ def standardized_fields(collection: Collection, drawing: ArcSettings) -> np.ndar
     fading = replace(drawing, threshold=AUTO, relative_threshold=AUTO)
 
     def of_batch(batch: Batch) -> dict[str, np.ndarray]:
-        grids = working_fields(batch, drawing.image_shape)[0].reshape(len(batch.fields), -1)
+        grids = working_fields(batch, fading)[0].reshape(len(batch.fields), -1)
         is_known = np.isfinite(grids)
         counts = np.maximum(is_known.sum(axis=1, keepdims=True), 1)
         vectors = np.where(is_known, grids - np.nansum(grids, axis=1, keepdims=True) / counts, 0)

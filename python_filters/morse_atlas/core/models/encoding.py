@@ -32,8 +32,8 @@ class Encoder:
 
     @property
     def can_decode(self) -> bool:
-        """False for a third party's bare encoder."""
-        return bool(self._metadata)
+        """False for a model of patterns, and for a third party's bare encoder."""
+        return self._runner.file.has_decoder
 
     @property
     def latent_size(self) -> int:
@@ -87,8 +87,7 @@ class Encoder:
     def _checked(self, latents: Any) -> np.ndarray:
         if not self.can_decode:
             raise AtlasError(
-                f"The model {self._name} is a bare encoder and cannot decode. Use a shipped model,"
-                " or one that morse-atlas train wrote."
+                f"The model {self._name} has no decoder. Use an autoencoder, such as default."
             )
         return checked_latents(latents, self.latent_size)
 

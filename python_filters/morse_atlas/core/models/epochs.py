@@ -11,8 +11,8 @@ from torch import Tensor
 
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.models import devices
-from morse_atlas.core.models.augmentation import nested_dropout_errors, trimmed, turned
-from morse_atlas.core.models.autoencoder import Autoencoder, reconstruction_errors, with_channels
+from morse_atlas.core.models.autoencoder import with_channels
+from morse_atlas.core.models.objectives import Objective
 from morse_atlas.core.models.recipes import Recipe
 from morse_atlas.core.reporting import progress
 
@@ -39,12 +39,12 @@ class Trainer:
     """Trains on stacks of pixels, (member, channel, *space), which may differ in image size."""
 
     def __init__(
-        self, network: Autoencoder, recipe: Recipe, device: torch.device, batch_size: int, seed: int
+        self, objective: Objective, recipe: Recipe, device: torch.device, batch_size: int, seed: int
     ) -> None:
-        self.network, self.recipe, self.device, self.seed = network, recipe, device, seed
+        self.objective, self.recipe, self.device, self.seed = objective, recipe, device, seed
+        self.network = objective.network
         self.batch_size = self.part_size = batch_size
-        self.precision = devices.training_precision(device, len(network.shapes[0]))
-        self.generator = torch.Generator(device).manual_seed(seed)
+        self.precision = devices.training_precision(device, len(self.network.shapes[0]))
         self.steps, self.epochs = 0, 0.0
         self._losses: list[Tensor] = []
 
@@ -57,7 +57,7 @@ class Trainer:
             total = torch.zeros((), device=self.device)
             for step, batch in enumerate(self._batches(stacks, rng), start=1):
                 self.recipe.before_step(finished)
-                total += self._step(batch)
+                total += self._step(self.objective.varied(batch, finished, rng))
                 self.epochs = self.steps / per_epoch
                 finished = budget.finished(self.epochs)
                 progress(f"Training from seed {self.seed}", int(1000 * finished), 1000)
@@ -85,10 +85,7 @@ class Trainer:
             ]
         for number in rng.permutation(len(batches)):
             stack, rows = batches[number]
-            images = with_channels(stack[rows].to(self.device), self.network.channels) / CERTAIN
-            if self.recipe.augments:
-                images = trimmed(turned(images, self.generator), int(rng.integers(1, 8)))
-            yield images
+            yield with_channels(stack[rows].to(self.device), self.network.channels) / CERTAIN
 
     def _step(self, batch: Tensor) -> Tensor:
         if self.network.training != self.recipe.renews_statistics:
@@ -113,11 +110,7 @@ class Trainer:
         total = batch.new_zeros(())
         for part in batch.tensor_split(max(len(batch) // self.part_size, 1)):
             with devices.computing_in(self.precision, self.device):
-                if self.recipe.augments:
-                    errors = nested_dropout_errors(self.network, part, self.generator)
-                else:
-                    errors = reconstruction_errors(self.network.redrawn(part), part)
-            loss = errors.sum() / len(batch)
+                loss = self.objective.losses(part).sum() / len(batch)
             loss.backward()
             total += loss.detach()
         return total

@@ -13,6 +13,7 @@ from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.in_memory import collection_in_memory
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.models.inputs import check_range, checked_images
+from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.tables import Columns
 
 
@@ -21,7 +22,7 @@ class Examples:
     """Arc images and what is known of them.
 
     pixels: (member, channel, *space), in bytes from 0 to CERTAIN. Binary images have one channel.
-    drawing: the arc family and the threshold, for the model's metadata.
+    drawing: the arc family, the threshold and what they are drawn for, for the model's metadata.
     crop: the side of the crops in samples; 0 if they are no crops, or it is not known.
     other_sizes: more such pixels, an array for each size. None of them is held out.
     """
@@ -44,7 +45,7 @@ class Examples:
     def of_pixels(cls, pixels: np.ndarray, columns: Columns, used: Any, crop: int) -> "Examples":
         """From `ArcImages.pixels`, and the settings that they were drawn with."""
         drawing = {"arcs": used.get("arcs", "unknown"), "threshold": used.get("threshold")}
-        return cls(pixels, columns, drawing, crop)
+        return cls(pixels, columns, drawing | {"drawn_for": used.get("drawn_for", AUTO)}, crop)
 
     @classmethod
     def of(cls, members: Any, settings: ArcSettings, volumes: bool = False) -> "Examples":
@@ -55,7 +56,8 @@ class Examples:
             )
         images = checked_images(members)
         check_range(images)
-        return cls(as_pixels(images, False), {}, {"arcs": settings.arcs, "threshold": None})
+        used = settings.as_dict() | {"threshold": None}
+        return cls.of_pixels(as_pixels(images, False), {}, used, 0)
 
     def grouped(self, groups: Any) -> "Examples":
         """With these groups, in place of what the columns say of related members."""

@@ -1,6 +1,7 @@
 """The training mix as examples: both kinds of image, in every automatic size."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,12 @@ import numpy as np
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import VOLUME_SHAPES, WIDE_SHAPES, with_size
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.generators.training_mix import THRESHOLD, mix_of_shape, training_mix
+from morse_atlas.core.generators.training_mix import (
+    THRESHOLD,
+    TwinStack,
+    mix_of_shape,
+    training_mix,
+)
 from morse_atlas.core.models.examples import Examples
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import muted
@@ -16,6 +22,16 @@ from morse_atlas.core.threads import one_blas_thread
 
 LONG_SHARE = 0.3
 AVERAGED = slice(None, None, 16)
+# By the dimension: the size of a twin's image, and the shares of so many samples along a pixel.
+TWIN_SIZES = {2: (128, 128), 3: (32, 32, 32)}
+TWIN_FINENESS = {2: {0.5: 0.3, 0.75: 0.15, 1.0: 0.35, 1.5: 0.2}, 3: {1.0: 1.0}}
+# The shares of the ways in which twins are drawn.
+TWIN_DRAWINGS = {
+    ("drawn_for", "patterns"): 0.84,
+    ("drawn_for", "places"): 0.06,
+    ("relative_threshold", 0.02): 0.05,
+    ("relative_threshold", 0.1): 0.05,
+}
 
 
 def mix_examples(count: int, seed: int, settings: ArcSettings) -> Examples:
@@ -47,6 +63,25 @@ def volume_mix_examples(count: int, seed: int, settings: ArcSettings) -> Example
         examples = _of_both_kinds(cubes, settings, with_size(settings, cubes).image_shape)
         long = [_of_both_kinds(mix_of_shape(each, seed, size), settings, size) for size in others]
     return replace(examples, other_sizes=[part.pixels for part in long])
+
+
+def twin_examples(count: int, seed: int, dimensions: int) -> Examples:
+    """`count` kinds of pattern. Each image shows two realizations, one above the other."""
+    size = TWIN_SIZES[dimensions]
+    pixels = np.zeros((count, 2, 2, *size), np.uint8)
+    sized = ArcSettings(resolution=size[0], resolution_z=size[0] * (dimensions - 2))
+    parts = [*product(TWIN_FINENESS[dimensions], TWIN_DRAWINGS)]
+    odds = [TWIN_FINENESS[dimensions][fine] * TWIN_DRAWINGS[kind] for fine, kind in parts]
+    choices = np.random.default_rng(seed).choice(len(parts), count, p=odds)
+    with one_blas_thread(), muted():
+        for part in np.unique(choices):
+            (fineness, changes), rows = parts[part], np.flatnonzero(choices == part)
+            shape = tuple(int(fineness * side) for side in size)
+            twins = Collection.of([TwinStack(len(rows), shape, (seed, part))])
+            drawn = Examples.drawn(twins, replace(sized, **dict([changes]))).pixels
+            pixels[rows, : drawn.shape[1]] = drawn.reshape(len(rows), 2, -1, *size).swapaxes(1, 2)
+    drawing = {"arcs": sized.arcs, "threshold": AUTO, "drawn_for": "patterns"}
+    return Examples(pixels.reshape(count, 2, -1, *size[1:]), {"Base": np.arange(count)}, drawing)
 
 
 def _of_both_kinds(fields: Collection, settings: ArcSettings, size: tuple[int, ...]) -> Examples:

@@ -7,20 +7,22 @@ from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_pa
 
 DeviceName = Literal["auto", "cpu", "cuda"]
 _DEVICE_HELP = "Where the network runs. auto takes a CUDA GPU if there is one."
-FIELDS = "fields"
+FIELDS, PATTERN = "fields", "pattern"
+_FOR_VOLUMES = {"default": "volumes", PATTERN: "pattern_volumes"}
 
 
 def model_for(name: str, dimensions: int) -> str:
-    return "volumes" if name == "default" and dimensions == 3 else name
+    return _FOR_VOLUMES.get(name, name) if dimensions == 3 else name
 
 
 @dataclass(frozen=True)
 class EncoderSettings(Settings):
     model: str = parameter(
         "default",
-        "A shipped model (default or hrnet), a TorchScript file, or fields: no network and no"
-        " arcs, but the standardized fields themselves, as a baseline. For volumes, default is"
-        " the model volumes.",
+        "default or hrnet: where the arcs lie. pattern: what kind of pattern they form, wherever it"
+        " lies and however it is turned. fields: no network and no arcs, but the standardized"
+        " fields themselves, as a baseline. Or a TorchScript file. default and pattern also take"
+        " volumes.",
         picks="file",
     )
     device: DeviceName = parameter("auto", _DEVICE_HELP)
@@ -36,16 +38,23 @@ class EncoderSettings(Settings):
 class ErrorSettings(Settings):
     reconstruction_error: bool = parameter(
         True,
-        "Also decode each member, in as much time again, to say how well it is encoded.",
+        "Also decode each member, in as much time again, to say how well it is encoded. A model"
+        " without a decoder, such as pattern, gives no such column.",
     )
 
 
 @dataclass(frozen=True)
 class TrainingSettings(Settings):
-    architecture: Literal["resnet", "hrnet", "paper-resnet18", "paper-hrnet"] = parameter(
-        "resnet", "The network: a compact ResNet or HRNet, or the paper's, which want a GPU."
+    architecture: Literal["resnet", "hrnet", "pattern", "paper-resnet18", "paper-hrnet"] = (
+        parameter(
+            "resnet",
+            "The network: a compact ResNet or HRNet, or the paper's, which want a GPU. These learn to"
+            " redraw arcs. pattern learns instead to tell which two crops are from one field.",
+        )
     )
-    latent_size: int = parameter(512, "Numbers in a latent vector.", minimum=2, maximum=16384)
+    latent_size: int | Auto = parameter(
+        AUTO, "Numbers in a latent vector. auto: 512, or 64 for pattern.", minimum=2, maximum=16384
+    )
     recipe: Literal["fast", "paper"] = parameter(
         "fast",
         "fast: Muon with a falling rate. paper: Adam at 1e-4, halved on a plateau.",
@@ -80,8 +89,8 @@ class TrainingSettings(Settings):
     device: DeviceName = parameter("auto", _DEVICE_HELP)
     batch_size: int | Auto = parameter(
         AUTO,
-        "Images in one step of training. auto: 32, or on a GPU an eighth of the images, up to"
-        " 1,024.",
+        "Images in one step of training. auto: 32, or 128 for pattern; on a GPU an eighth of the"
+        " images, up to 1,024.",
         minimum=2,
         advanced=True,
     )

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from torch import Tensor
 
 from morse_atlas.core.arcs.levels import CERTAIN
+from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.files import check_writable
 from morse_atlas.core.models import devices, relatives
@@ -24,20 +25,21 @@ from morse_atlas.core.models.blocks import laid_out
 from morse_atlas.core.models.epochs import Budget, Trainer
 from morse_atlas.core.models.examples import Examples
 from morse_atlas.core.models.files import ModelWriter, read_model
+from morse_atlas.core.models.objectives import Contrast, Network, Redrawing, new_network
 from morse_atlas.core.models.recipes import FastRecipe, PaperRecipe, Recipe
-from morse_atlas.core.models.settings import TrainingSettings, model_for
+from morse_atlas.core.models.settings import PATTERN, TrainingSettings, model_for
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log, progress_to
 
 DEFAULT_MINUTES = 3
 CLOSING_TIME = 0.025  # The share of the time that the last review and the files take.
 CHECKPOINT_SECONDS = 5
-SMALL_BATCH, LARGE_BATCH = 32, 1024
+LARGE_BATCH = 1024
 SAMPLE_COUNT = 8
 
 
 class Review(NamedTuple):
-    """The mean training loss and held-out reconstruction error at one point of a run."""
+    """The mean training loss and held-out error at one point of a run."""
 
     seed: int
     epochs: float
@@ -62,6 +64,10 @@ class TrainingRun:
         self.start = read_model(settings.start_from) if settings.start_from else None
         if self.start:
             self.start.check_trainable()
+        self.architecture = (
+            self.start.metadata["architecture"] if self.start else settings.architecture
+        )
+        self.objective = Contrast if self.architecture == PATTERN else Redrawing
         check_writable(output.parent)
         # An earlier model stays until this run is complete.
         self.checkpoint = output.with_suffix(".unfinished.pt") if output.exists() else output
@@ -70,16 +76,26 @@ class TrainingRun:
         self.best_weights: dict[str, Tensor] = {}
         self.written = -math.inf
 
+    def suited(self, drawing: ArcSettings) -> ArcSettings:
+        """With images drawn for what the network is to learn, unless the user has chosen."""
+        is_free = drawing.drawn_for == AUTO and self.architecture == PATTERN
+        return replace(drawing, drawn_for="patterns") if is_free else drawing
+
     def train(self, examples: Examples) -> Trained:
         settings, count = self.settings, len(examples.pixels)
         if self.start:
             self.start = read_model(model_for(settings.start_from, examples.pixels.ndim - 2))
         rng = np.random.default_rng(settings.seed)
         split = relatives.split(examples.columns, count, settings.held_out, examples.crop, rng)
-        self.held_out = examples.pixels[split.held_out]
+        if self.objective is Contrast and len(split.held_out) < 2:
+            raise AtlasError(
+                "A model of patterns is judged by telling held-out members apart, and only one is"
+                " held out. Give more fields or crops, or raise held_out."
+            )
+        # In random order, since twins are sought among the members of one batch.
+        self.held_out = examples.pixels[rng.permutation(split.held_out)]
         stacks = [examples.pixels[split.training], *examples.other_sizes]
-        architecture = self.start.metadata["architecture"] if self.start else settings.architecture
-        if not ARCHITECTURES[architecture].any_size:
+        if self.architecture in ARCHITECTURES and not ARCHITECTURES[self.architecture].any_size:
             del stacks[1:]
         self.stacks, self.count = devices.resident(stacks, self.device), sum(map(len, stacks))
         self.network = self._new_network(settings.seed)
@@ -98,25 +114,28 @@ class TrainingRun:
         return Trained(self.output, self.best.held_out, self.history)
 
     def samples(self) -> list[np.ndarray]:
-        """A few held-out images, their reconstructions and their errors."""
+        """A few held-out images, their reconstructions and their errors, if there is a decoder."""
+        if not isinstance(network := self.network, Autoencoder):
+            return []
         rows = np.unique(np.linspace(0, len(self.held_out) - 1, SAMPLE_COUNT, dtype=int))
 
         def redraw(images: Tensor) -> list[Tensor]:
-            logits = self.network.redrawn(images)
+            logits = network.redrawn(images)
             return [images, logits.sigmoid(), reconstruction_errors(logits, images)]
 
         return self._mapped(redraw, self.held_out[rows])
 
-    def _new_network(self, seed: int) -> Autoencoder:
+    def _new_network(self, seed: int) -> Network:
         settings, channels = self.settings, self.held_out.shape[1]
         shapes = [tuple(stack.shape[2:]) for stack in self.stacks]
         if self.start:
             self.start.check_size(shapes[0])
             network = self.start.rebuilt()
         else:
-            network = Autoencoder(
-                settings.architecture, shapes, channels, settings.latent_size, seed
+            size = (
+                self.objective.latent_size if settings.latent_size == AUTO else settings.latent_size
             )
+            network = new_network(self.architecture, shapes, channels, size, seed)
         laid_out(network.to(self.device))
         return network
 
@@ -124,9 +143,9 @@ class TrainingRun:
         if self.settings.batch_size != AUTO:
             return self.settings.batch_size
         if self.device.type == "cpu" or self.settings.recipe == "paper":
-            return SMALL_BATCH
+            return self.objective.batch_size
         # A GPU takes as long for a large batch as for a small one, but an epoch needs some steps.
-        return min(max(self.count // 8, SMALL_BATCH), LARGE_BATCH)
+        return min(max(self.count // 8, self.objective.batch_size), LARGE_BATCH)
 
     def _limits(self) -> tuple[int, float]:
         """The epochs and the seconds that each seed may take."""
@@ -135,7 +154,7 @@ class TrainingRun:
         if minutes == AUTO:
             minutes = DEFAULT_MINUTES if epochs == AUTO and settings.recipe == "fast" else math.inf
         if epochs == AUTO:
-            epochs = ARCHITECTURES[architecture].epochs
+            epochs = 50 if architecture == "paper-hrnet" else 200  # As in the paper.
         log.info(
             f"Training {architecture} with {self.network.latent_size} latent numbers on"
             f" {self.count:,} images, with {len(self.held_out):,} held out, in batches of"
@@ -152,10 +171,12 @@ class TrainingRun:
     def _train_network(self, seed: int) -> None:
         self.network = self._new_network(seed)
         budget = Budget(self.epochs, (1 - CLOSING_TIME) * self.seconds)
-        trainer = Trainer(self.network, self._recipe(), self.device, self.batch_size, seed)
+        recipe = self._recipe()
+        objective = self.objective(self.network, self.device, seed, recipe.augments)
+        trainer = Trainer(objective, recipe, self.device, self.batch_size, seed)
 
         def errors(images: Tensor) -> list[Tensor]:
-            return [reconstruction_errors(self.network.redrawn(images), images)]
+            return [objective.errors(images)]
 
         def review() -> None:
             error = float(self._mapped(errors, self.held_out)[0].mean())
@@ -187,6 +208,8 @@ class TrainingRun:
 
         self.network.eval()
         batch_size = devices.good_batch_size(self.device, pixels[0].size)
+        if self.objective is Contrast:  # Its error depends on the number of rivals.
+            batch_size = Contrast.batch_size
         with progress_to(None):
             return devices.map_batches(of_pixels, pixels, self.device, batch_size, "")
 

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.files import shipped_models
 from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.migration import drawing_of_map
 from morse_atlas.core.models.settings import FIELDS
 from morse_atlas.core.parameters import parameters_of, settings_from
 from morse_atlas.core.provenance import Provenance
@@ -24,9 +23,7 @@ INHERITED_READING = ("quantity", "crop", "periodic", "volumes")
 def inherited(existing: Map) -> dict[str, Any]:
     """The options under which new members are drawn and encoded like a map's own."""
     used = {**existing.provenance.of("arcs"), **existing.provenance.of("latents")}
-    if used.get("boundary_arcs") is False and "MaskedValue" in existing.columns.named("measure"):
-        # Format 2 searched for walls, and new members must lose the same ones.
-        used["mask_value"] = float(np.nanmedian(existing.columns["MaskedValue"]))
+    used |= drawing_of_map(existing.provenance, existing.columns)
     names = [*(declared.name for declared in parameters_of(ArcSettings)), "model"]
     return {name: used[name] for name in names if used.get(name) is not None}
 
@@ -40,8 +37,8 @@ def is_upgraded(new: Provenance, existing: Provenance) -> bool:
 
 def check_comparable(new: Provenance, existing: Provenance) -> None:
     """Refuse members that are drawn or encoded otherwise. What is not known cannot differ."""
-    ours: Mapping[str, Any] = _reading(new)
-    theirs: Mapping[str, Any] = _reading(existing)
+    ours: Mapping[str, Any] = new.reading
+    theirs: Mapping[str, Any] = existing.reading
     for name in INHERITED_READING:
         if name != "periodic" and _differ(ours, theirs, name):
             raise AtlasError(
@@ -54,6 +51,8 @@ def check_comparable(new: Provenance, existing: Provenance) -> None:
             " none, or set subtract_from to the map's output folder."
         )
     ours, theirs = ({"scale": "member"} | {**p.of("arcs")} for p in (new, existing))
+    for used in ours, theirs:
+        used["drawn_for"] = "patterns" if used.get("drawn_for") == "patterns" else "places"
     if _differ(ours, theirs, "boundary_arcs"):
         log.warning(
             f"The map was drawn with boundary_arcs {theirs['boundary_arcs']}. Draw both alike."
@@ -81,15 +80,6 @@ def check_comparable(new: Provenance, existing: Provenance) -> None:
             f"The map was made with another model: {theirs['model']}{changed}. Encode the new"
             " members with that one."
         )
-
-
-def _reading(provenance: Provenance) -> dict[str, Any]:
-    """How the fields were read. In ParaView, Field Collection may follow a reader."""
-    used = {**provenance.of("fields")}
-    for name, value in provenance.of("field_collection").items():
-        if name not in used or value not in (0, "scalar", "none"):
-            used[name] = value
-    return used
 
 
 def _differ(ours: Any, theirs: Any, name: str) -> bool:

@@ -1,11 +1,12 @@
 """The steps after the arc images, and all of them in one run."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from morse_atlas.core.analysis.measures import latent_measures
+from morse_atlas.core.analysis.measures import latent_measures, placed_measures
 from morse_atlas.core.arcs.batches import with_shared_range
 from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, rasterize, resolved
 from morse_atlas.core.arcs.settings import ArcSettings
@@ -14,11 +15,12 @@ from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.placement import place
 from morse_atlas.core.maps.projection import Map, lay_out
 from morse_atlas.core.maps.settings import ProjectionSettings
+from morse_atlas.core.models.archives import suited
 from morse_atlas.core.models.baseline import standardized_fields
 from morse_atlas.core.models.encoding import Encoder
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.models.settings import FIELDS, EncoderSettings, ErrorSettings
-from morse_atlas.core.parameters import settings_from
+from morse_atlas.core.parameters import AUTO, settings_from
 from morse_atlas.core.pipeline.cluster import draw_and_encode_on
 from morse_atlas.core.pipeline.compatibility import check_comparable, inherited, is_upgraded
 from morse_atlas.core.pipeline.overlap import encode_as_drawn
@@ -42,8 +44,9 @@ def run_pipeline(
     """
     given = {**inherited(into), **options} if into else dict(options)
     projection = settings_from(ProjectionSettings, given)
-    drawing = resolved(collection, settings_from(ArcSettings, given))
     encoding = settings_from(EncoderSettings, given)
+    drawing = suited(settings_from(ArcSettings, given), encoding.model, collection.dimensions)
+    drawing = resolved(collection, drawing)
     with_errors = settings_from(ErrorSettings, given).reconstruction_error
 
     def check(description: Mapping[str, Any]) -> None:
@@ -75,20 +78,40 @@ def run_pipeline(
     return place_in_map(latents, into) if into else make_map(latents, projection)
 
 
-def encode_arcs(arcs: ArcImages, settings: EncoderSettings, with_errors: bool = True) -> Latents:
-    if settings.model != FIELDS:
-        encoder = Encoder(settings, len(arcs.space))
-        return _as_latents(encoder.encode_pixels(arcs.pixels, with_errors), arcs, encoder)
+def redrawn_for(model: str, arcs: ArcImages) -> ArcImages:
+    """The images that a model wants, if these were drawn before it was chosen and still can be."""
+    used = arcs.provenance.of("arcs")
+    if arcs.fields is None or used.get("threshold") is None:
+        return arcs
+    drawn = settings_from(ArcSettings, used)
+    if (wanted := suited(drawn, model, len(arcs.space))).drawn_for != "patterns" or wanted == drawn:
+        return arcs
+    fields, free = (
+        _fields_behind(arcs),
+        dict[str, Any](resolution=AUTO, resolution_y=0, resolution_z=0),
+    )
+    if resolved(fields, replace(drawn, **free)) == drawn:
+        wanted = replace(wanted, **free)
+    log.info("The arcs are drawn again, for patterns. Drawn For in Arc Rasterizer saves that time.")
+    return rasterize(fields, wanted)
+
+
+def _fields_behind(arcs: ArcImages) -> Collection:
     if arcs.fields is None or arcs.provenance.of("arcs").get("threshold") is None:
         raise AtlasError(
             "The model fields needs the fields. Connect Arc Rasterizer to a collection."
         )
-    fields = arcs.fields.take(
+    return arcs.fields.take(
         rows_with_ids(arcs.fields.columns["MemberId"], arcs.columns["MemberId"])
     )
-    vectors = standardized_fields(
-        fields, settings_from(ArcSettings, {**arcs.provenance.of("arcs")})
-    )
+
+
+def encode_arcs(arcs: ArcImages, settings: EncoderSettings, with_errors: bool = True) -> Latents:
+    if settings.model != FIELDS:
+        encoder = Encoder(settings, len(arcs.space))
+        return _as_latents(encoder.encode_pixels(arcs.pixels, with_errors), arcs, encoder)
+    drawing = settings_from(ArcSettings, arcs.provenance.of("arcs"))
+    vectors = standardized_fields(_fields_behind(arcs), drawing)
     return Latents(vectors, arcs.columns, arcs.provenance.after("latents", {"model": FIELDS}), arcs)
 
 
@@ -117,7 +140,7 @@ def place_in_map(latents: Latents, existing: Map) -> Map:
         method if theirs is existing.latents else "tsne",
     )
     used = {"method": method, "placed_among": len(theirs)}
-    return Map.of(latents, positions, used, latent_measures(latents))
+    return Map.of(latents, positions, used, placed_measures(latents, theirs, existing.columns))
 
 
 def _encoded_again(existing: Map, model: str) -> np.ndarray:
