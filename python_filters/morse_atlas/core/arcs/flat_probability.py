@@ -5,7 +5,7 @@ import numpy as np
 from morse_atlas.core.arcs.draws import MIDDLE_THRESHOLD
 from morse_atlas.core.arcs.pixels import mark_edges
 from morse_atlas.core.kernels import kernel
-from morse_atlas.core.morse.counts import count_extrema, count_features
+from morse_atlas.core.morse.counts import COUNTS, count_extrema, count_features
 from morse_atlas.core.morse.extremum_graphs import flat_graphs
 from morse_atlas.core.morse.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.morse.persistence import pairs_of
@@ -24,12 +24,13 @@ def draw_flat_batch(
     pixel_of: np.ndarray,
     boundary_arcs: bool,
     pixels: np.ndarray,
-    counts: np.ndarray,
+    has_features: np.ndarray,
 ) -> None:
-    """Fills `pixels` (member, family, pixel), and `counts` from the middle draw."""
+    """Fills `pixels` (member, family, pixel), and `has_features` from the middle draw."""
     count, height, width = fields.shape
     noisy = np.empty((height, width), np.float32)
     passed = np.zeros(pixels.shape[1:], np.uint16)  # A bit for each draw.
+    counts = np.empty(len(COUNTS), np.int32)
     for member in range(count):
         for draw in range(np.sum(thresholds[:, 0] <= reliefs[member])):
             for y in range(height):
@@ -62,7 +63,8 @@ def draw_flat_batch(
                         )
             if draw == len(thresholds) // 2:
                 minima, maxima = flat_graphs(gradient, saddles, pairs)
-                count_features(minima, maxima, MIDDLE_THRESHOLD, counts[member])
+                count_features(minima, maxima, MIDDLE_THRESHOLD, counts)
+                has_features[member] = not counts[-1]
         for family in range(2):
             for k in range(passed.shape[1]):
                 pixels[member, family, k], passed[family, k] = levels[passed[family, k]], 0

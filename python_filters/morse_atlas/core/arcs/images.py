@@ -16,6 +16,7 @@ from morse_atlas.core.arcs.probability import MAX_IMAGE_PIXELS, draw_probabiliti
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.shapes import with_size
 from morse_atlas.core.errors import AtlasError, size_text
+from morse_atlas.core.fields.anomalies import masked_once
 from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.geometry import Geometry
@@ -86,7 +87,7 @@ class ArcImages:
         if "MaskedValue" in self.columns.named("measure"):
             return self.columns["MaskedValue"][self.rows_of(member_ids)]
         given = self.provenance.of("arcs").get("mask_value", AUTO)
-        return np.full(len(member_ids), np.nan if given == AUTO else given)
+        return np.full(len(member_ids), np.nan if given == AUTO or self.subtracted else given)
 
     def fields_of(self, member_ids: np.ndarray) -> Collection:
         """Some members' fields. It is an error if they are no longer what was drawn."""
@@ -260,6 +261,7 @@ def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> N
 
 
 def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:
+    collection, _ = masked_once(collection, settings.mask_value)
     settings = with_shared_range(collection, resolved(collection, settings))
     return assembled(draw_members(collection, settings), collection, settings)
 

@@ -10,7 +10,14 @@ import math
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch
-from morse_atlas.core.arcs.draws import draws_for, noise_for, pixel_numbers, working_shape
+from morse_atlas.core.arcs.counting import counts_of
+from morse_atlas.core.arcs.draws import (
+    MIDDLE_THRESHOLD,
+    draws_for,
+    noise_for,
+    pixel_numbers,
+    working_shape,
+)
 from morse_atlas.core.arcs.flat_probability import draw_flat_batch
 from morse_atlas.core.arcs.resampling import resampled
 from morse_atlas.core.arcs.settings import ArcSettings
@@ -29,17 +36,26 @@ def working_fields(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray, np.
 
 
 def draw_probabilities(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray, np.ndarray]:
-    """Pixels (member, family, *space), and the COUNTS at the middle threshold."""
+    """Pixels (member, family, *space), and the fields' own COUNTS at the middle threshold."""
     shape, count = settings.image_shape, len(batch.fields)
     fields, is_hole = working_fields(batch, settings)
     # Rings around the last cell and around holes stay at any threshold, but not on flat ground.
     reliefs, draws = np.nan_to_num(full_ranges(fields)), draws_for(settings)
     pixels = np.empty((count, 2, math.prod(shape)), np.uint8)
-    counts = np.tile(np.isin(COUNTS, ("Cells", "NoFeatures")).astype(np.int32), (count, 1))
+    has_features = np.zeros(count, bool)
     draw = draw_flat_batch if len(shape) == 2 else draw_volume_batch
     noise, pixel_of = noise_for(shape), pixel_numbers(fields.shape[1:], shape)
     layers = noise, draws.thresholds, draws.levels
-    draw(fields, reliefs, batch.periodic, *layers, pixel_of, settings.boundary_arcs, pixels, counts)
+    draw(
+        fields,
+        reliefs,
+        batch.periodic,
+        *layers,
+        pixel_of,
+        settings.boundary_arcs,
+        pixels,
+        has_features,
+    )
     pixels = pixels.reshape(count, 2, *shape)
     if is_hole.any():
         split = [
@@ -48,4 +64,6 @@ def draw_probabilities(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray,
             for n in (side, fine // side)
         ]
         pixels *= ~is_hole.reshape(count, 1, *split).all(axis=tuple(range(3, 2 + len(split), 2)))
+    counts = counts_of(batch.fields, MIDDLE_THRESHOLD * batch.span, batch.periodic)
+    counts[:, COUNTS.index("NoFeatures")] = ~has_features  # This one is said of the image.
     return pixels, counts

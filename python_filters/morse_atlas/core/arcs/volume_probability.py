@@ -11,7 +11,7 @@ from morse_atlas.core.arcs.draws import BAND, MIDDLE_THRESHOLD
 from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.arcs.pixels import mark_edges
 from morse_atlas.core.kernels import kernel, subroutine
-from morse_atlas.core.morse.counts import count_features
+from morse_atlas.core.morse.counts import COUNTS, count_features
 from morse_atlas.core.morse.extremum_graphs import volume_graph
 from morse_atlas.core.morse.links import NOWHERE
 from morse_atlas.core.morse.volume_gradient import VolumeGradient, framed_volume, volume_gradient
@@ -102,10 +102,11 @@ def draw_volume_batch(
     pixel_of: np.ndarray,
     boundary_arcs: bool,
     pixels: np.ndarray,
-    counts: np.ndarray,
+    has_features: np.ndarray,
 ) -> None:
-    """Fills `pixels` (member, family, voxel), and `counts` from the middle draw."""
+    """Fills `pixels` (member, family, voxel), and `has_features` from the middle draw."""
     noisy, passed = np.empty(fields.shape[1:], np.float32), np.zeros(pixels.shape[1:], np.uint16)
+    counts = np.empty(len(COUNTS), np.int32)
     for member in range(len(fields)):
         depths = line_depths(fields[member], periodic[member])
         for draw in range(np.sum(thresholds[:, 0] <= reliefs[member])):
@@ -123,12 +124,11 @@ def draw_volume_batch(
                     edges = deep_edges(gradient, joins, depths[family], threshold, boundary_arcs)
                     mark_edges(passed[family], edges, gradient.steps, pixel_of, bit)
             if draw == len(thresholds) // 2:
-                count_features(
-                    volume_graph(low), volume_graph(high), MIDDLE_THRESHOLD, counts[member]
-                )
+                count_features(volume_graph(low), volume_graph(high), MIDDLE_THRESHOLD, counts)
+                has_features[member] = not counts[-1]
         surest = 0
         for family in range(2):
             for k in range(passed.shape[1]):
                 pixels[member, family, k], passed[family, k] = levels[passed[family, k]], 0
                 surest = max(surest, pixels[member, family, k])
-        counts[member, -1] *= 2 * surest < CERTAIN  # A tube needs no extremum.
+        has_features[member] |= 2 * surest >= CERTAIN  # A tube needs no extremum.

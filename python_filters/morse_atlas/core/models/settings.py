@@ -5,6 +5,7 @@ from typing import Literal
 
 from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
+ArchitectureName = Literal["resnet", "hrnet", "pattern", "paper-resnet18", "paper-hrnet"]
 DeviceName = Literal["auto", "cpu", "cuda"]
 _DEVICE_HELP = "Where the network runs. auto takes a CUDA GPU if there is one."
 FIELDS, PATTERN = "fields", "pattern"
@@ -45,12 +46,10 @@ class ErrorSettings(Settings):
 
 @dataclass(frozen=True)
 class TrainingSettings(Settings):
-    architecture: Literal["resnet", "hrnet", "pattern", "paper-resnet18", "paper-hrnet"] = (
-        parameter(
-            "resnet",
-            "The network: a compact ResNet or HRNet, or the paper's, which want a GPU. These learn to"
-            " redraw arcs. pattern learns instead to tell which two crops are from one field.",
-        )
+    architecture: ArchitectureName = parameter(
+        "resnet",
+        "The network: a compact ResNet or HRNet, or the paper's, which want a GPU. These learn to"
+        " redraw arcs. pattern learns instead to tell which two crops are from one field.",
     )
     latent_size: int | Auto = parameter(
         AUTO, "Numbers in a latent vector. auto: 512, or 64 for pattern.", minimum=2, maximum=16384

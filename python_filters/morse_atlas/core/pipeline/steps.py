@@ -11,6 +11,7 @@ from morse_atlas.core.arcs.batches import with_shared_range
 from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, rasterize, resolved
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.anomalies import masked_once
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.placement import place
 from morse_atlas.core.maps.projection import Map, lay_out
@@ -46,6 +47,7 @@ def run_pipeline(
     projection = settings_from(ProjectionSettings, given)
     encoding = settings_from(EncoderSettings, given)
     drawing = suited(settings_from(ArcSettings, given), encoding.model, collection.dimensions)
+    collection, _ = masked_once(collection, drawing.mask_value)
     drawing = resolved(collection, drawing)
     with_errors = settings_from(ErrorSettings, given).reconstruction_error
 
