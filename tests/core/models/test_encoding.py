@@ -171,7 +171,7 @@ def test_a_bare_encoder_gives_its_own_latents_and_no_errors(saved, images):
     soft = np.stack([images, 1 - images], axis=1)
     np.testing.assert_array_equal(encoder.encode(soft), latents)  # The descending channel.
     assert errors is None and not encoder.can_decode
-    with pytest.raises(ma.AtlasError, match="bare encoder"):
+    with pytest.raises(ma.AtlasError, match="no decoder"):
         encoder.decode(latents)
 
 

@@ -110,7 +110,7 @@ def test_a_changed_byte_is_noticed(tmp_path):
 
 def test_a_newer_format_asks_for_an_update(tmp_path):
     network = Autoencoder("resnet", [(8, 8)], 1, 4)
-    ModelWriter(network).write(tmp_path / "new.pt", network.state_dict(), {"format_version": 4})
+    ModelWriter(network).write(tmp_path / "new.pt", network.state_dict(), {"format_version": 99})
     assert "Update Morse Atlas" in refusal(tmp_path / "new.pt")
 
 

@@ -8,6 +8,7 @@ from morse_atlas.core.models.augmentation import blurred, nested_dropout_errors
 from morse_atlas.core.models.autoencoder import Autoencoder
 from morse_atlas.core.models.epochs import Trainer
 from morse_atlas.core.models.files import read_model
+from morse_atlas.core.models.objectives import Redrawing
 from morse_atlas.core.models.recipes import PaperRecipe
 from morse_atlas.core.reporting import progress_to
 from tests.support import dice, smooth_fields
@@ -111,7 +112,8 @@ def test_a_step_in_parts_has_the_whole_batchs_gradient(small_images):
     network = Cramped("resnet", [(16, 16)], 1, 16).eval()
     gradients = []
     for network.most in (100, 5):
-        trainer = Trainer(network, PaperRecipe(network), torch.device("cpu"), 16, seed=0)
+        objective = Redrawing(network, torch.device("cpu"), 0, augments=False)
+        trainer = Trainer(objective, PaperRecipe(network), torch.device("cpu"), 16, seed=0)
         trainer.precision = torch.float32
         trainer.gradients(torch.tensor(small_images[:16, None]).float())
         gradients.append(next(network.parameters()).grad)

@@ -9,6 +9,7 @@ import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches, with_shared_range
 from morse_atlas.core.arcs.complexes import persistence_curve
+from morse_atlas.core.arcs.domains import domain_of
 from morse_atlas.core.arcs.draws import draws_for, noise_for
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
@@ -182,6 +183,7 @@ def assembled(drawn: Columns, collection: Collection, settings: ArcSettings) -> 
     used = settings.as_dict() | {
         "shape": as_images(pixels[:0]).shape[1:],
         "dimensions": pixels.ndim - 2,
+        "domain": domain_of(collection),
     }
     if not settings.is_binary:
         count, each, band, _ = draws_for(settings)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from morse_atlas.core.arcs.domains import Domain, are_alike, domain_of, domain_text
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.files import shipped_models
@@ -26,6 +27,22 @@ def inherited(existing: Map) -> dict[str, Any]:
     used |= drawing_of_map(existing.provenance, existing.columns)
     names = [*(declared.name for declared in parameters_of(ArcSettings)), "model"]
     return {name: used[name] for name in names if used.get(name) is not None}
+
+
+def domain_of_map(existing: Map) -> Domain | None:
+    """The domain that new members must have, if there is one. A pattern may lie anywhere."""
+    used, arcs = existing.provenance.of("arcs"), existing.source.arcs
+    if used.get("drawn_for") == "patterns":
+        return None
+    return used.get("domain") or (domain_of(arcs.fields) if arcs and arcs.fields else None)
+
+
+def check_domain(ours: Domain | None, existing: Map) -> None:
+    if ours and (theirs := domain_of_map(existing)) and not are_alike(ours, theirs):
+        raise AtlasError(
+            f"The map's fields have {domain_text(theirs)}, and the new ones {domain_text(ours)}."
+            " Bring the new fields onto the map's grid, with the same units and longitudes."
+        )
 
 
 def is_upgraded(new: Provenance, existing: Provenance) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from morse_atlas.core.analysis.measures import latent_measures, placed_measures
 from morse_atlas.core.arcs.batches import with_shared_range
+from morse_atlas.core.arcs.domains import cut_to, domain_of
 from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, rasterize, resolved
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
@@ -23,7 +24,13 @@ from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.models.settings import FIELDS, EncoderSettings, ErrorSettings
 from morse_atlas.core.parameters import AUTO, settings_from
 from morse_atlas.core.pipeline.cluster import draw_and_encode_on
-from morse_atlas.core.pipeline.compatibility import check_comparable, inherited, is_upgraded
+from morse_atlas.core.pipeline.compatibility import (
+    check_comparable,
+    check_domain,
+    domain_of_map,
+    inherited,
+    is_upgraded,
+)
 from morse_atlas.core.pipeline.overlap import encode_as_drawn
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import log
@@ -48,6 +55,9 @@ def run_pipeline(
     encoding = settings_from(EncoderSettings, given)
     drawing = suited(settings_from(ArcSettings, given), encoding.model, collection.dimensions)
     collection, _ = masked_once(collection, drawing.mask_value)
+    if into:
+        collection = cut_to(domain_of_map(into), collection)
+        check_domain(domain_of(collection), into)
     drawing = resolved(collection, drawing)
     with_errors = settings_from(ErrorSettings, given).reconstruction_error
 
@@ -131,6 +141,7 @@ def make_map(latents: Latents, settings: ProjectionSettings) -> Map:
 def place_in_map(latents: Latents, existing: Map) -> Map:
     """New members at their places in a map that does not move."""
     check_comparable(latents.provenance, existing.provenance)
+    check_domain(latents.provenance.of("arcs").get("domain"), existing)
     method, theirs = existing.provenance.of("map")["method"], existing.latents
     if is_upgraded(latents.provenance, existing.provenance):
         theirs = _encoded_again(existing, latents.provenance.of("latents")["model"])
