@@ -57,6 +57,45 @@ def test_without_dates_the_cycle_goes_by_the_period_in_runs_of_any_phase(period)
     assert found.std() < 0.15 * runs.std()
 
 
+def dated(fields, step):
+    dates = np.datetime64("2000-02-01", "ns") + np.arange(len(fields)) * np.timedelta64(step, "h")
+    return xr.DataArray(fields, {"time": dates}, ("time", "y", "x"))
+
+
+@pytest.mark.parametrize(
+    ("hours", "periods"), [(24, [8766]), (1, [24]), (1, [24, 12.42]), (72, [8766, 800])], ids=str
+)
+def test_a_dated_cycle_leaves_the_weather_alone_also_under_moving_holes(hours, periods):
+    random, times = np.random.default_rng(0), hours * np.arange(800)
+    weather = random.normal(size=(800, 4, 6))
+    seasons = sum(k * cycle(times, period)[:, :4, :6] for k, period in enumerate(periods, 1))
+    fields = 280 + weather + 30 * seasons / seasons.std()
+    fields[random.random(fields.shape) < 0.1] = np.nan
+    found = values_of(ma.read_fields(dated(fields, hours), subtract="cycle"))
+    assert np.array_equal(np.isnan(found), np.isnan(fields)) and np.nanstd(found - weather) < 0.5
+
+
+def test_a_period_that_only_the_latents_show_is_subtracted():
+    random, steps = np.random.default_rng(0), np.arange(120)
+    drift = 50 * random.normal(size=120).cumsum()[:, np.newaxis, np.newaxis]
+    fields = drift + cycle(steps, 10) + 0.05 * smooth_fields(120, seed=4)
+    assert np.isnan(ma.period(fields))
+    means = ma.read_fields(fields, slices_are_time=True, subtract="cycle").subtracted
+    assert means.period == pytest.approx(10, abs=0.2)
+
+
+def test_a_mask_value_means_the_stored_values_whenever_it_is_given():
+    fields = 5 + np.maximum(smooth_fields(6), 0.1)  # Many anomalies are exactly 0.
+    fields[:, :4], fields[::2, :, :5] = 0, 0
+    expected = ma.embed(np.where(fields, fields, np.nan), subtract="mean", method="pca").images
+    for given, options in (
+        (fields, {"subtract": "mean"}),
+        (ma.read_fields(fields, subtract="mean"), {}),
+    ):
+        found = ma.embed(given, mask_value=0, method="pca", **options)
+        assert np.array_equal(found.images, expected)
+
+
 def test_a_cycle_that_is_not_there_is_refused():
     with pytest.raises(AtlasError, match="no cycle to subtract"):
         ma.read_fields(WEATHER, slices_are_time=True, subtract="cycle")

@@ -11,7 +11,7 @@ from morse_atlas.core.vectors.neighbours import sample_rows, standardized
 _AXES, _AXES_SAMPLE = 256, 2000
 # In units of the members' total variance. It owes nothing to the labels, so a held-out score needs
 # no second round of holding out, and one fit serves all relabellings.
-_PENALTY = 0.1
+_PENALTY = 0.5
 
 
 def features_of(vectors: np.ndarray, labelled: np.ndarray) -> np.ndarray:
