@@ -31,7 +31,7 @@ DOWN = {"units": "m", "positive": "down"}
 )
 def test_cells_stations_levels_and_times_make_no_plane(dimensions, beside):
     write("a.nc", **beside, f=(dimensions, FIELDS))
-    with pytest.raises(ma.AtlasError, match=r"[Ss]et axes"):
+    with pytest.raises(ma.AtlasError, match=r"[Ss]et axes|scattered points"):
         ma.read_fields("a.nc")
     assert np.array_equal(np.sort(fields_of("a.nc", axes="ryx"), 1), np.sort(FIELDS, 1))
 

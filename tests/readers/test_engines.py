@@ -96,9 +96,11 @@ def test_grib_forecasts_from_several_starts_keep_all_their_fields():
     write_grib("a.grib", zip(keys, FIELDS, strict=True))
     assert np.allclose(fields_of("a.grib"), FIELDS[:, ::-1], atol=1e-3)
     assert np.diff(columns_of("a.grib")["Time"]).tolist() == [6 * 3600, 0, 6 * 3600]
-    write_grib("a.grib", zip(keys[1:], FIELDS, strict=False))
-    with pytest.raises(ma.AtlasError, match="do not all combine"):
-        ma.read_fields("a.grib")
+    assert places_of("a.grib")["ForecastStart"] == "level"
+    for odd in [*keys[:3], keys[3] | {"level": 500}], [*keys[:3], keys[0]]:
+        write_grib("a.grib", zip(odd, FIELDS, strict=True))
+        with pytest.raises(ma.AtlasError, match=r"Its 4 messages of .* would give [38] members"):
+            ma.read_fields("a.grib")
 
 
 @pytest.mark.parametrize(("name", "module"), [("a.zarr", "zarr"), ("a.grib", "cfgrib")])

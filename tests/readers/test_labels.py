@@ -100,7 +100,6 @@ def test_members_without_times_may_get_them(label):
         ["NA", "NA", "NA", "NA"],
         ["TRUE", "false", "1/2", "2024-03-01"],
         ["3E5", "1E2", "2", "3"],
-        ["1,200", "15", "23,000", "7"],
         ["12345678901234567890", "12345678901234567891", "1", "2"],
     ],
 )
@@ -114,6 +113,8 @@ def test_text_is_kept_as_written(label, texts):
         ("1 -2 30 4", [1, -2, 30, 4]),
         ("0.10 1.20 -0.00 0.00", [0.1, 1.2, 0, 0]),
         ("0.5 1.0 1.25 1e3", [0.5, 1, 1.25, 1000]),
+        ("1,200.5 3 1,000,000 0.5", [1200.5, 3, 1e6, 0.5]),
+        ("1.200,5 3 1'000 -7,25", [1200.5, 3, 1000, -7.25]),
         ("0,5 NA 1,250 2", [0.5, np.nan, 1.25, 2]),
     ],
 )
@@ -124,8 +125,8 @@ def test_numbers_stay_numbers_above_a_row_of_totals(label, texts, numbers):
 
 
 def test_thousands_beside_decimal_commas_are_not_fractions(label):
-    columns = label("dose;count\n0,5;1.200\n1.250,75;15\n2;23.000\n3;7\n")
-    assert columns["count"].tolist() == ["1.200", "15", "23.000", "7"]
+    columns = label("dose;count\n0,5;1.200,0\n1.250,75;15\n2;23.000\n3;7\n")
+    assert columns["count"].tolist() == [1200, 15, 23000, 7]
 
 
 @pytest.mark.parametrize(
@@ -140,6 +141,9 @@ def test_thousands_beside_decimal_commas_are_not_fractions(label):
         ("f kind\ns1.npy a\ns10.npy d\ns2.npy b\ns3.npy c\n", "matches no member's file"),
         ("time,kind\n0,a\n10,b\n20,c\n30,d\n", "time '0' matches no member's"),
         ("a,b,kind\ns1,s2,a\ns2,s1,b\n", "Name one of them File"),
+        ("n;kind\n1,200;a\n15;b\n3;c\n4;d\n", "'1,200' in column 'n' may have a decimal comma"),
+        ("n;kind\n1,200.5;a\n0,5;b\n3;c\n4;d\n", "decimal comma or a thousands separator"),
+        ("f,kind\ns1,a\ns10,d\nx,b\ny,c\n", "names only some of the files"),
         ("MemberId\n0\n1\n2\n3\n", "adds no column"),
     ],
 )

@@ -66,7 +66,6 @@ def test_a_table_as_people_save_it_gives_the_clean_result(tmp_path, text):
         ("x,y\n0.5,1.5\n2.5\n3.5,4.5\n", "has 1 cells where the others have 2"),
         ("x y\n4,123 5,234\n3,001 4,500\n", "decimal comma or a thousands separator"),
         ("x;y\n0,5;1.200\n2,25;23.000\n", "decimal comma or a thousands separator"),
-        ('x,y\n0.5,"1,200.5"\n2.5,"3,000.25"\n', "also '1,200.5'"),
         ("x,y\n0.5,1.5 mm\n2.5,3.5 mm\n", "also '1.5 mm'"),
         ("x,y\nm,m\n" + ROWS, "also 'm'"),
         ("x,y\n0.5,1.5,2.5\n" + ROWS, "has 3 cells where the others have 2"),

@@ -45,7 +45,7 @@ def test_the_number_in_the_name_gives_order_and_time(times):
 
 @pytest.mark.parametrize(
     "form",
-    ["run{0}_t{1}", "t{1}_run{0}", "{0}_{1}", "step{1}_re{0}", "n{1}_member{0}"],
+    ["run{0}_t{1}", "t{1}_run{0}", "{0}_{1}", "n{1}_member{0}"],
 )
 def test_two_numbers_are_a_run_and_a_step(form, caplog):
     caplog.set_level("INFO")
@@ -95,6 +95,14 @@ def test_folders_named_for_times_are_steps(inputs):
     save("0.5/p", "2/p", "10/p")
     columns = columns_of(inputs)
     assert columns["Time"] == [0.5, 2, 10] and "Run" not in columns and "Source" not in columns
+
+
+@pytest.mark.parametrize("form", ["step{1}_re{0}", "t{1}_tile{0}"])
+def test_a_number_after_an_unknown_word_needs_a_pattern(form):
+    save(*(form.format(other, step) for other in (2, 10) for step in (0, 5)))
+    with pytest.raises(ma.AtlasError, match="may count runs, or parts of one"):
+        ma.read_fields("*.npy")
+    assert columns_of(form.format("{run}", "{time}") + ".npy")["Run"] == [2, 2, 10, 10]
 
 
 def test_numbered_stacks_stand_alone():

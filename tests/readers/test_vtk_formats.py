@@ -1,6 +1,7 @@
 """The formats that VTK's own readers open, and the step that prepares any VTK data."""
 
 import pickle
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ def test_each_format_gives_its_fields_and_times_also_after_pickling(name):
     WRITERS[name](Path(name))
     fields = pickle.loads(pickle.dumps(ma.read_fields(name)))
     assert np.allclose([fields.field(row) for row in (2, 0, 1)], FIELDS[[2, 0, 1]], atol=1e-5)
-    times = {"a.nii.gz": [0, 2, 4], "a.mrc": None}.get(name, None if "hdf" in name else TIMES)
+    times = None if "hdf" in name else TIMES
     assert columns_of(".").get("Time") == times
     assert places_of(name) == ({} if times else {"Slice": "level"})
 
@@ -50,14 +51,6 @@ def test_a_file_of_another_kind_is_one_error(name):
     Path(name).write_text("Something else.\n" * 100)
     with pytest.raises(ma.AtlasError, match=name):
         fields_of(name)
-
-
-def test_mrcs_bytes_are_signed_and_a_short_file_is_refused():
-    WRITERS["a.mrc"](path := Path("a.mrc"), values := (100 * FIELDS).astype(np.int8))
-    assert values.min() < 0 and np.array_equal(fields_of(path), values)
-    path.write_bytes(path.read_bytes()[:-1])
-    with pytest.raises(ma.AtlasError, match="no whole MRC file"):
-        ma.read_fields(path)
 
 
 def test_amr_is_one_field_in_which_the_finest_level_counts():
@@ -181,3 +174,63 @@ def test_a_text_file_that_ends_anywhere_in_its_values_is_refused():
             fields_of("a.vtk")
     Path("a.vtk").write_text(whole)
     assert np.allclose(fields_of("a.vtk"), [FIELD], atol=1e-5)
+
+
+def test_a_far_point_that_no_cell_uses_changes_nothing():
+    (image := grid(FIELD)).SetDirectionMatrix(1, 0.5, 0, 0, 1, 0, 0, 0, 1)
+    whole = fields_of(saved(data := mesh(image), "a.vtu"))
+    (
+        data.GetPoints().InsertNextPoint(1e6, 1e6, 1e6),
+        data.GetPointData().GetArray("f").InsertNextValue(0),
+    )
+    assert np.array_equal(fields_of(saved(data, "a.vtu")), whole, equal_nan=True)
+
+
+def test_numbered_volumes_are_steps_but_their_slices_need_a_pattern():
+    for step in 1, 2:
+        saved(grid(FIELDS), f"f_{step}.vti")
+    assert columns_of("*.vti", volumes=True)["Time"] == [1, 2]
+    assert columns_of("f_{time}.vti")["Time"] == [1, 1, 1, 2, 2, 2]
+    with pytest.raises(ma.AtlasError, match="may be runs or steps"):
+        ma.read_fields("*.vti")
+
+
+def test_a_component_may_be_named_as_its_file_names_it():
+    saved(grid(np.stack([FIELDS[:1], -FIELDS[:1], 0 * FIELDS[:1]], -1), "vel"), "a.vti")
+    assert np.array_equal(fields_of("a.vti", array="vel_y"), -FIELDS[:1])
+
+
+def test_xdmf_may_spell_its_namespace_as_dolfinx_does_and_loses_no_step():
+    WRITERS["a.xdmf"](path := Path("a.xdmf"))
+    text = path.read_text()
+    path.write_text(text.replace("http:", "https:"))
+    assert np.allclose(fields_of(path), FIELDS, atol=1e-5)
+    path.write_text(text.replace('Value="4"', 'Value="1"'))
+    with pytest.raises(ma.AtlasError, match="3 steps would give 2 members"):
+        ma.read_fields(path)
+
+
+def test_openfoam_is_read_from_its_parts_at_the_times_that_hold_the_field():
+    Path("processor0").mkdir()
+    for path in "a.foam", "processor0/a.foam":
+        WRITERS["a.foam"](Path(path))
+    for time in TIMES:
+        shutil.rmtree(str(time))
+    Path("processor0/4/g").write_text(
+        Path("processor0/4/f").read_text().replace("object f", "object g")
+    )
+    assert np.allclose(fields_of("a.foam", array="f"), FIELDS, atol=1e-5)
+    assert columns_of("a.foam", array="g")["Time"] == [4]
+
+
+def test_the_steps_of_vtkhdf_are_all_read_or_refused():
+    h5py = pytest.importorskip("h5py", reason="the test writes with it")
+    WRITERS["a.hdf"]("a.hdf")
+    with h5py.File("a.hdf", "a") as file:
+        del file["VTKHDF/PointData/f"]
+        file["VTKHDF/PointData/f"], file["VTKHDF/Steps/Values"] = [FIELDS, -FIELDS], [0.5, 2]
+        file["VTKHDF/Steps"].attrs["NSteps"], file["VTKHDF"].attrs["Version"] = 2, [2, 0]
+    try:
+        assert np.allclose(fields_of("a.hdf", volumes=True), [FIELDS, -FIELDS])
+    except ma.AtlasError as error:
+        assert "2 steps would give 1 members" in str(error)

@@ -1,14 +1,12 @@
 """Small files of the formats that VTK reads. Each holds `FIELDS`, at `TIMES` if it can."""
 
-import struct
-
 import numpy as np
 from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
 
 from morse_atlas.filters.convert import add_columns
 from morse_atlas.readers.vtk_meshes import filtered
-from tests.support import grid, smooth_fields
+from tests.support import smooth_fields
 
 FIELDS, TIMES = smooth_fields(3, 6, 8), [0.5, 1, 4]
 
@@ -163,25 +161,6 @@ def vtkhdf(path):
         file["VTKHDF"].attrs.update(stated, Type=np.bytes_("ImageData"))
 
 
-def nifti(path):
-    """Three times of one slice, stored with a slope and an intercept."""
-    from vtkmodules.vtkIOImage import vtkNIFTIImageWriter
-
-    writer = vtkNIFTIImageWriter()
-    writer.SetInputData(grid(np.moveaxis(1 - FIELDS, 0, -1)[np.newaxis] / 2))
-    writer.SetTimeDimension(3), writer.SetTimeSpacing(2)
-    writer.SetRescaleSlope(-2), writer.SetRescaleIntercept(1)
-    writer.SetFileName(str(path))
-    writer.Write()
-
-
-def mrc(path, values=FIELDS):
-    mode = 0 if values.dtype == np.int8 else 2
-    header = struct.pack("<10i6f3i", 8, 6, 3, mode, 0, 0, 0, 8, 6, 3, 8, 6, 3, 90, 90, 90, 1, 2, 3)
-    header = (header.ljust(108, b"\0") + struct.pack("<i", 20140)).ljust(208, b"\0") + b"MAP DD"
-    path.write_bytes(header.ljust(1024, b"\0") + values.tobytes())
-
-
 WRITERS = {
     "a.xdmf": xdmf,
     "a.e": exodus,
@@ -189,6 +168,4 @@ WRITERS = {
     "a.foam": openfoam,
     "a.vtkhdf": vtkhdf,
     "a.hdf": vtkhdf,
-    "a.nii.gz": nifti,
-    "a.mrc": mrc,
 }

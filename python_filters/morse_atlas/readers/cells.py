@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.tables import Columns
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
@@ -13,7 +14,15 @@ _NUMBER = re.compile(r"[-+−]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+−]?\d+)?|inf(in
 _CODE = re.compile(r"^([-+]?0\d|\d+E\d+$|\d{19,}$)", re.MULTILINE)  # 007, 3E5, 19 digits
 _GUARDED_FORMULA = re.compile(r"^'(?='*[-=+@\t\r])")
 
-MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # noqa: RUF001
+# For each decimal mark, the numbers that are written with it, perhaps with groups of thousands.
+_WRITTEN_WITH = {
+    mark: re.compile(
+        rf"(?i)[-+−]?(((\d+|[1-9]\d{{0,2}}([{other}'’\s]\d{{3}})+)(\{mark}\d*)?|\{mark}\d+)"  # noqa: RUF001
+        r"(e[-+−]?\d+)?|inf(inity)?)"  # noqa: RUF001
+    )
+    for mark, other in (".,", ",.")
+}
+_MISTYPED_NUMBER = re.compile(r"[-+(]?[\d.,'\s]*\d[.,]\d[\d.,\s]*\D{0,5}")
 
 
 def is_number(text: str) -> bool:
@@ -48,35 +57,58 @@ def unguarded(text: str) -> str:
 
 def numeric_columns(cells: Mapping[str, np.ndarray]) -> Columns:
     """The columns that can be read as numbers in one way only."""
-    numbers = {name: found for name in cells if (found := _numbers(cells[name])) is not None}
-    if not any("," in "".join(texts) for texts in cells.values()):
-        return numbers
-    # 1,234 has a decimal comma only if another cell, such as 0,5, shows that the file uses them.
-    shown = {name: _decimal_marks(texts) for name, texts in cells.items()}
-    marks = set().union(*shown.values())
-    return {
-        name: column
-        for name, column in numbers.items()
-        if len(used := {*".,"} & {*"".join(cells[name])}) < 2
-        and used <= (shown[name] if len(marks) > 1 else marks or {"."})
-    }
+    marks = {name: _decimal_marks(texts) for name, texts in cells.items()}
+    shown = {*marks.values()} & {*".,"}
+    numbers = {}
+    for name, texts in cells.items():
+        if (mark := marks[name]) == ".,":
+            # 1,234 needs another column that shows the file's mark, and 1.234 none that has commas.
+            written = "".join(texts)
+            is_plain = "," not in written and ("." not in written or "," not in shown)
+            mark = "." if is_plain else "".join(shown) * ("," in written)
+        if len(mark) == 1:
+            numbers[name] = _numbers(texts, mark)
+    return numbers
 
 
-def _decimal_marks(texts: np.ndarray) -> set[str]:
-    clear = (text for text in texts if is_number(text) and not MAYBE_THOUSANDS.fullmatch(text))
-    return {*".,"} & {*"".join(clear)}
+def _decimal_marks(texts: np.ndarray) -> str:
+    """Return the marks with which all the cells are numbers, or mark missing ones."""
+
+    def fits(mark: str) -> bool:
+        with suppress(ValueError):  # Much faster, but Python would read 1_11 as 111.
+            if mark == "." and texts.astype(float).size and "_" not in "".join(texts):
+                return True
+        return all(_WRITTEN_WITH[mark].fullmatch(t) or t.lower() in _MISSING for t in texts)
+
+    return "".join(filter(fits, ".,"))
 
 
-def _numbers(texts: np.ndarray) -> np.ndarray | None:
-    if "_" in "".join(texts):  # Python would read 1_11 as 111.
-        return None
-    for kind in (np.int64, np.float64):
+def _numbers(texts: np.ndarray, mark: str) -> np.ndarray:
+    for kind in (np.int64, np.float64) if mark == "." else ():
         with suppress(ValueError, OverflowError):
             return texts.astype(kind)
-    if not are_numbers(texts):
-        return None
-    plain = [t.replace(",", ".").replace("\N{MINUS SIGN}", "-") for t in texts]
-    return np.array([text if is_number(text) else "nan" for text in plain], np.float64)
+    signs = {mark: ".", "\N{MINUS SIGN}": "-"}
+    plain = [re.sub(r"[^-+\w]", lambda m: signs.get(m[0], ""), text) for text in texts]
+    return _numbers(np.where([t.lower() in _MISSING for t in texts], "nan", plain), ".")
+
+
+def check_numbers(name: str, texts: np.ndarray) -> None:
+    """Refuse a column that `numeric_columns` leaves out for its decimal marks alone."""
+    filled = [text for text in texts if text.lower() not in _MISSING]
+    if filled and all(any(f.fullmatch(text) for f in _WRITTEN_WITH.values()) for text in filled):
+        raise AtlasError(
+            f"{next(text for text in filled if {*'.,'} & {*text})!r} in column {name!r} may have a"
+            " decimal comma or a thousands separator. Save the numbers with a decimal point and no"
+            " separator."
+        )
+
+
+def stray_among_numbers(texts: np.ndarray) -> str:
+    """Return the first cell that is no number, if most of the column's cells are meant as such."""
+    filled = [text for text in texts if text]
+    strays = [text for text in filled if not are_numbers([text])]
+    words = sum(not _MISTYPED_NUMBER.fullmatch(text) for text in strays)
+    return strays[0] if strays and 2 * words < len(filled) else ""
 
 
 def _are_names(texts: np.ndarray, numbers: np.ndarray) -> bool:

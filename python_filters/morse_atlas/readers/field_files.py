@@ -25,8 +25,10 @@ _FORMATS = {
     ".tif .tiff": "tiff tiff",
     ".h5 .hdf .hdf5 .he5": "hdf5 hdf5",
     ".nc .nc4 .cdf": "engines netcdf",
-    ".zarr": "engines zarr",
-    ".grib .grib2 .grb .grb2": "engines grib",
+    ".zarr": "zarr_stores zarr",
+    ".grib .grib2 .grb .grb2": "grib grib",
+    ".nii .nii.gz": "scans nifti",
+    ".mrc .mrcs": "scans mrc",
     ".txt .csv .tsv .dat": "text_matrices text",
 }
 FORMATS = {suffix: where for suffixes, where in _FORMATS.items() for suffix in suffixes.split()}
@@ -113,7 +115,7 @@ class Opener:
                 stamps |= _stamps(stacks[0].linked)
             else:
                 stamps |= _stamps(part for path in paths for part in vtk_files.parts_of(path))
-                file = vtk_files.VtkFile(paths, kind)
+                file = vtk_files.VtkFile(paths, kind, settings)
                 stacks = self._steps.stacks(file, file.times, file.reader_name, settings)
         return [_FileStack(path, stamps, stack) for stack in stacks]
 

@@ -23,9 +23,10 @@ from morse_atlas.core.fields.settings import (
     FieldSettings,
     LabelSettings,
 )
-from morse_atlas.core.fields.times import slices_as_time
+from morse_atlas.core.fields.times import START, slices_as_time
 from morse_atlas.core.fields.volumes import as_volumes
 from morse_atlas.core.members import PLACE, MemberTable, with_independent_members
+from morse_atlas.core.migration import readings
 from morse_atlas.core.parameters import AUTO, parameters_in, settings_from, takes
 from morse_atlas.core.provenance import Provenance
 from morse_atlas.core.reporting import filtered_by, log, progress
@@ -33,7 +34,7 @@ from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.readers.field_files import Opener
 from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.generated import generated
-from morse_atlas.readers.reopening import CHANGED, in_saved_order, readings
+from morse_atlas.readers.reopening import CHANGED, in_saved_order
 from morse_atlas.readers.runs import File, arranged
 from morse_atlas.readers.series import series_in
 
@@ -64,7 +65,7 @@ def open_inputs(
         are_timelines = all(series.is_listed and series.name[-4:] != ".cdb" for series in found)
         collection = without_repeats(collection, are_timelines)
         collection = as_volumes(collection, settings.spacing_z) if settings.volumes else collection
-        log.info(_summary_of_reading(collection))
+        log.info(_summary_of_reading(collection, settings))
     paths = [n if n in made else str(Path(n).expanduser().absolute()) for n in names]
     return replace(collection, provenance=Provenance().after("fields", {"file_names": paths}))
 
@@ -81,7 +82,7 @@ def _each_message_once() -> AbstractContextManager[None]:
     return filtered_by(is_new)
 
 
-def _summary_of_reading(collection: Collection) -> str:
+def _summary_of_reading(collection: Collection, settings: FieldSettings) -> str:
     """One line on the members, their runs and other places, and their times."""
     columns, files = collection.columns, {stack.path for stack in collection.stacks} - {None}
     told = []
@@ -97,12 +98,11 @@ def _summary_of_reading(collection: Collection) -> str:
     members = _counted(len(collection), "volume" if collection.dimensions == 3 else "field")
     read = f"Read {members} from {_counted(len(files), 'file')}"
     read = f"{read}: {', '.join(told)}." if told else f"{read}."
-    is_sliced = collection.dimensions == 2 and any(
-        len(np.unique(columns[name])) > 2 for name in columns.named("level")
+    levels = columns.without(START).named("level") * (
+        not (settings.volumes or settings.slices_are_time)
     )
-    return (
-        read + " If these are the slices of volumes, --volumes takes each volume whole." * is_sliced
-    )
+    is_sliced = any(len(np.unique(columns[name])) > 2 for name in levels)
+    return read + " If these are the slices of volumes, --volumes takes each whole." * is_sliced
 
 
 def _counted(count: int, noun: str) -> str:
@@ -143,9 +143,6 @@ def stated_by(collection: Collection) -> dict[str, Any]:
         "is_spherical": {stack.geometry(0).is_spherical for stack in stacks},
     }
     return {key: values.pop() for key, values in stated.items() if len(values) == 1 and any(values)}
-
-
-_stated = stated_by
 
 
 def _less_means(

@@ -41,6 +41,12 @@ def errors_naming(path: Path) -> Iterator[None]:
         raise AtlasError(f"{path}: {message}") from error
 
 
+def check_count(stated: int, members: int, things: str, cause: str) -> None:
+    """Refuse a file unless each of the messages, steps or solutions that it holds is one member."""
+    if stated != members:
+        raise AtlasError(f"Its {stated:,} {things} would give {members:,} members. {cause}")
+
+
 def describe_content(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         start = file.read(32).lower()

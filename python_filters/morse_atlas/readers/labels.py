@@ -12,7 +12,15 @@ from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.members import PLACE, MemberTable, Role
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside, is_text, take_rows
-from morse_atlas.readers.cells import are_numbers, is_number, numeric_columns, typed, unguarded
+from morse_atlas.readers.cells import (
+    are_numbers,
+    check_numbers,
+    is_number,
+    numeric_columns,
+    stray_among_numbers,
+    typed,
+    unguarded,
+)
 from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.file_names import FileNames, has_suffix, paths_in
 from morse_atlas.readers.text_tables import read_cells
@@ -50,7 +58,11 @@ def labelled(
         used, places = np.unique(rows[rows >= 0], return_inverse=True)
         spent = [*(key.name for key in keys), *_repeated(members, cells, rows)]
         kept = {name: column for name, column in cells.items() if name not in spent}
-        labels = take_rows(typed(take_rows(kept, used)), places)
+        labels = take_rows(typed(kept := take_rows(kept, used)), places)
+        for name in (name for name in kept.keys() - numeric_columns(kept)):
+            check_numbers(name, kept[name])
+            if stray := stray_among_numbers(kept[name]):
+                log.warning(f"The label {name!r} is text, since {stray!r:.40} is no plain number.")
         if not labels:
             raise AtlasError("It adds no column. It needs a header, and a column of labels.")
     how = listing(key.name for key in keys) if keys else "order, as no column names members"
@@ -96,7 +108,7 @@ def _keys(members: MemberTable, cells: Columns, names: FileNames) -> list[_Key]:
     counters = [key.name for key in shared if not isinstance(key.ours[0], str)]
     candidates = {name: cells[name] for name in cells if name not in counters}
     # A lone column is the label itself.
-    keys = [key] if len(cells) > 1 and (key := _file_key(candidates, names)) else []
+    keys = [key] if len(cells) > 1 and (key := _file_key(candidates, names, not shared)) else []
     if not keys:
         _check_no_other_files(cells, names.paths)
     for key in shared:
@@ -118,39 +130,45 @@ def _joined(keys: Sequence[_Key]) -> tuple[list[_Values], list[_Values]]:
     return ours, [row for row in zip(*(key.theirs for key in keys), strict=True) if row in known]
 
 
-def _file_key(cells: Columns, names: FileNames) -> _Key | None:
-    """The column that names the most files."""
-    ranked = []
+def _file_key(cells: Columns, names: FileNames, is_needed: bool) -> _Key | None:
+    """Return the column that names files: by its header, its suffixes, or its complete fit.
+
+    is_needed: no other column says whom the rows are for, so a partial fit is refused.
+    """
+    ranked, partial, files = [], [], len({*names.paths})
     for name, column in cells.items():
-        is_numeric, is_headed = are_numbers(column), _plain(name) in _FILE_HEADERS
-        if is_numeric and not names.has_numbers:
+        if (is_numeric := are_numbers(column)) and not names.has_numbers:
             continue
-        key = _Key(name, *names.matched([*map(unguarded, column)]))
-        found = len({*key.theirs} - {()})
-        if found and (is_headed or _is_deliberate_match(key, column, len({*names.paths}))):
-            ranked.append(((is_headed, found, not is_numeric, -len({*column})), key))
-    if not ranked:
-        return None
-    best, *rivals = (key for rank, key in ranked if rank == max(rank for rank, _ in ranked))
+        key, is_headed = (
+            _Key(name, *names.matched([*map(unguarded, column)])),
+            _plain(name) in _FILE_HEADERS,
+        )
+        found = [text for text, spelling in zip(column, key.theirs, strict=True) if spelling]
+        # The classes 1 and 2 are not 1.npy and 2.npy, and a kind "a" is not the only file a.npy.
+        is_once = len(found) == files and (len(column) == files or len(column) != len(key.ours))
+        fits = (
+            all(key.ours) and is_once
+            if is_numeric
+            else all(key.ours) or len(found) == sum(column != "")
+        )
+        if found and (is_headed or any(map(has_suffix, found)) or (fits and files > 1)):
+            ranked.append(
+                ((is_headed, len({*key.theirs} - {()}), not is_numeric, -len({*column})), key)
+            )
+        elif found and is_needed and files > 1 and not is_numeric:
+            partial.append(name)
+    if partial and not ranked:
+        raise AtlasError(
+            f"Its column {partial[0]!r} names only some of the files. Call it File if it is meant"
+            " to, or else add a column MemberId."
+        )
+    best, *rivals = [key for rank, key in ranked if rank == max(r for r, _ in ranked)] or [None]
     for rival in rivals:
-        if _pairs(rival) != _pairs(best):
+        if best and rival and _pairs(rival) != _pairs(best):
             raise AtlasError(
                 f"Both {best.name!r} and {rival.name!r} hold file names. Name one of them File."
             )
-    return _Key(best.name, [spelling or None for spelling in best.ours], best.theirs)
-
-
-def _is_deliberate_match(key: _Key, texts: np.ndarray, file_count: int) -> bool:
-    """A kind "a" is not the file a.npy, and the classes 1 and 2 are not 1.npy and 2.npy."""
-    matching = [text for text, spelling in zip(texts, key.theirs, strict=True) if spelling]
-    if any(map(has_suffix, matching)):
-        return True
-    if are_numbers(matching) and not (all(key.ours) and len(matching) == len({*matching})):
-        return False
-    fits_by_order = len(texts) == len(key.ours)
-    return 2 * len(matching) > len(texts) or (
-        2 * len({*matching}) > file_count and not fits_by_order
-    )
+    return best and _Key(best.name, [spelling or None for spelling in best.ours], best.theirs)
 
 
 def _pairs(key: _Key) -> list[int | None]:
@@ -208,7 +226,7 @@ def _by_keys(keys: Sequence[_Key], cells: Columns) -> np.ndarray:
         found = rows_of.get(value, [-1])
         if len(found) not in (1, counts[value]):
             named = " and ".join(f"{key.name} {cells[key.name][found[0]]!r}" for key in keys)
-            raise AtlasError(f"{named} has more than one row. Keep one, or add a column MemberId.")
+            raise AtlasError(f"{named} has more than one row. Keep one.")
         rows[member] = found[seen[value] % len(found)]  # A row for each crop or step, in order.
         seen[value] += 1
     for key in keys:

@@ -1,7 +1,6 @@
 """Point clouds from CSV, TSV, NumPy, MATLAB, HDF5 and VTK files."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -17,10 +16,10 @@ from morse_atlas.core.errors import AtlasError, listing, require
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, beside
 from morse_atlas.readers.cells import (
-    MAYBE_THOUSANDS,
-    are_numbers,
     as_label,
+    check_numbers,
     numeric_columns,
+    stray_among_numbers,
     unguarded,
 )
 from morse_atlas.readers.file_errors import errors_naming
@@ -33,7 +32,6 @@ _HDF5 = (".h5", ".hdf5", ".hdf")
 SUFFIXES = (*_TEXT, ".npy", ".npz", ".mat", ".h5ad", *_HDF5, *vtk_files.SUFFIXES)
 
 _MAX_VALUES = 2**30
-_MALFORMED_NUMBER = re.compile(r"[-+(]?[\d.,'\s]*\d[.,]\d[\d.,\s]*\D{0,5}")
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
@@ -86,7 +84,12 @@ def _from_cells(cells: Columns, settings: PointSettings) -> PointTable:
     numbers = {n: c for n, c in numeric_columns(cells).items() if not np.isnan(c).all()}
     for name in settings.columns or [n for n in cells if n != settings.group_by]:
         if name in cells and name not in numbers and not is_time(name, cells[name]):
-            _check_not_mistyped(name, cells[name])
+            check_numbers(name, cells[name])
+            if stray := stray_among_numbers(cells[name]):  # It must not be passed over as a label.
+                raise AtlasError(
+                    f"Column {name!r} holds numbers, but also {stray!r:.40}. Mend that cell"
+                    + ("." if settings.columns else ", or set columns to those to use.")
+                )
     for *others, last in cells.values():
         if last.lower().rstrip(":") in _SUMMARIES and last not in others:
             raise AtlasError(f"Its last row, {last!r}, sums up the others. Remove that row.")
@@ -99,24 +102,6 @@ def _from_cells(cells: Columns, settings: PointSettings) -> PointTable:
         and not (name in numbers and is_time(name, column))
     }
     return PointTable(table.columns | labels, table.names)
-
-
-def _check_not_mistyped(name: str, texts: np.ndarray) -> None:
-    """A column that is mostly numbers is not a label, and must not be passed over as one."""
-    filled = [text for text in texts if text]
-    strays = [text for text in filled if not are_numbers([text])]
-    if not strays and (unclear := next(filter(MAYBE_THOUSANDS.fullmatch, filled), None)):
-        raise AtlasError(
-            f"{unclear!r} in column {name!r} may have a decimal comma or a thousands separator."
-            " Save the numbers with a decimal point and no separator."
-        )
-    if not strays and len({*".,"} & {*"".join(filled)}) > 1:
-        strays = [text for text in filled if "," in text]
-    if strays and 2 * sum(not _MALFORMED_NUMBER.fullmatch(text) for text in strays) < len(filled):
-        raise AtlasError(
-            f"Column {name!r} holds numbers, but also {strays[0]!r:.40}. Mend that cell, or set"
-            " columns to those to use."
-        )
 
 
 def _from_matlab(path: Path, settings: PointSettings) -> PointTable:
@@ -147,8 +132,10 @@ def _from_anndata(path: Path, settings: PointSettings) -> PointTable:
         arrays = {f"obsm/{name}": np.asarray(matrix) for name, matrix in data.obsm.items()}
         names = [f"obsm/{name}" if name in data.obsm else name for name in settings.columns]
         arrays |= {"X": data.X} if "X" in data.file else {}
-        arrays |= {name: column.to_numpy() for name, column in data.obs.items()}
-        return _from_arrays(arrays, replace(settings, columns=tuple(names)))
+        columns = {name: column.to_numpy() for name, column in data.obs.items()}
+        if len(names) > 1 and {*names} <= columns.keys():  # Such as the places X and Y.
+            arrays = {}
+        return _from_arrays(beside(arrays, columns), replace(settings, columns=tuple(names)))
 
 
 def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTable:

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, product
+from itertools import chain, pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ from morse_atlas.readers.series import Series, pattern_of, stem_of
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 # What can tell runs apart, the widest first. All but stated runs may also continue one another.
-_DIVISIONS = ("run by pattern", "folder", "family", "run by name", "numbers", "file")
+_DIVISIONS = ("run", "folder", "family", "file")
 
 
 @dataclass(eq=False)
@@ -65,7 +65,7 @@ def arranged(files: list[File], slices_are_time: bool, other_sources: int = 0) -
         said, index = dict(file.entry.columns), file.series.index
         if (time := said.pop("Time", None)) is not None and not file.is_series:
             file.set_time(time, index.time_units)
-        file.keys["run by pattern"] = "" if file.series.is_listed else said.pop("Run", "")
+        file.keys["run"] = "" if file.series.is_listed else said.pop("Run", "")
         file.describe(said, index.roles)
     synchronise(_stacks(files))
     files = [file for family in _families(files) for file in _read_names(family, slices_are_time)]
@@ -76,7 +76,9 @@ def arranged(files: list[File], slices_are_time: bool, other_sources: int = 0) -
     # Fields with no time and no parts are independent of each other wherever they lie.
     has_runs = len(runs) > 1 and roles & {"time", *PLACE}
     shown = {"Source": len(sources) + other_sources > 1, "File": len(files) > 1}
-    shown["Run"] = bool(has_runs) or files[0].keys["run by pattern"] != ""
+    shown["Run"] = bool(has_runs) or (
+        "Run" in files[0].entry.columns and not files[0].series.is_listed
+    )
     splits_runs = len({(file.run, file.source) for file in files}) > len(runs)
     source: Role = "identity" if splits_runs else "run"
     for file, name in zip(files, _names([file.entry.path for file in files]), strict=True):
@@ -120,28 +122,37 @@ def _read_names(files: list[File], slices_are_time: bool) -> list[File]:
             file.keys["file"] = stem_of(file.entry.path)
         return files
     counts, step = _numbers(files, slices_are_time)
-    is_stored = _store_their_times(files, step)
-    if doubt := next((count.doubt for count in counts if count.doubt and not is_stored), ""):
-        raise AtlasError(
-            f"{files[0].entry.path}: {doubt} in these names may be one number or two. Give a"
-            " pattern that says which, such as 'case{run}.{time}.vtk' or 'p{time}.vtk'."
-        )
-    # Stacks stand alone unless their names say time. A VTK volume is one step of a simulation.
-    is_volume = "vt" in files[0].entry.path.suffix.lower() and not slices_are_time
-    stand_alone = not (_are_flat(files) or is_volume or is_stored or (step and step.role))
-    gives_times = not (stand_alone or is_stored or any(file.is_series for file in files))
+    is_stored, first = _store_their_times(files, step), files[0]
     named = [count for count in counts if count.role == "run"]
     parts = [count for count in counts if count.role in ("level", "channel") and count is not step]
     # A number that follows from the step, as a frame's number does from its time, tells nothing.
     times = step.values if step else [file.entry.columns.get("Time") for file in files]
     rest = [count for count in counts if count.role in ("time", "")]
     rest = [c for c in rest if len({*zip(c.values, times, strict=True)}) > len({*times})]
+    order = [*named, *rest, *filter(None, [step]), *parts]
+    rows = sorted(range(len(files)), key=lambda k: [count.values[k] for count in order])
+    # Nor do numbers that count the parts of a run, whose stored times then follow their order.
+    starts = [(_part(named, k), span_of(files[k].stacks)) for k in rows if is_stored and rest]
+    if starts and all(a != b or early <= late for (a, early), (b, late) in pairwise(starts)):
+        rest = [] if len({*starts}) > len({*times}) else rest
+    stand_alone = not (_are_flat(files) or is_stored or (step and step.role))
+    if doubt := next((count.doubt for count in counts if count.doubt and not is_stored), ""):
+        raise _needs_pattern(first, f"{doubt} in these names may be one number or two")
+    if rest and (rest[0].word or rest[1:] or named):
+        number = f"{rest[0].word}{rest[0].values[0]}"
+        raise _needs_pattern(first, f"{number} in these names may count runs, or parts of one")
+    if stand_alone and step and first.stacks[0].geometries[1:] and not slices_are_time:
+        raise _needs_pattern(
+            first, "These volumes, which are cut into slices, may be runs or steps"
+        )
+    named += rest
+    gives_times = not (stand_alone or is_stored or any(file.is_series for file in files))
     for count in parts:
         ranks = np.unique(count.values, return_inverse=True)[1]
         for file, value, rank in zip(files, count.values, ranks, strict=True):
             file.describe({"Slice": rank} if count.role == "level" else {"Channel": value}, {})
     for k, file in enumerate(files):
-        file.keys |= {"run by name": _part(named, k), "numbers": _part(rest, k)}
+        file.keys["run"] = _joined(file.keys["run"], _part(named, k))
         if step and gives_times:
             file.set_time(step.values[k], step.units)
             file.is_counted = not step.units
@@ -150,8 +161,18 @@ def _read_names(files: list[File], slices_are_time: bool) -> list[File]:
         if stand_alone and not parts:
             home = Path(file.source) if file.series.is_folder else Path(file.source).parent
             file.source = str(home / file.entry.path.name)
-    order = [*named, *rest, *filter(None, [step]), *parts]
-    return [files[k] for k in sorted(range(len(files)), key=lambda k: [c.values[k] for c in order])]
+    return [files[k] for k in rows]
+
+
+def _needs_pattern(file: File, doubt: str) -> AtlasError:
+    return AtlasError(
+        f"{file.entry.path}: {doubt}. Give a pattern that says which, with {{run}}, {{time}},"
+        " {level} or {channel} for each number."
+    )
+
+
+def _joined(outer: Any, inner: Any) -> Any:
+    return inner if outer == "" else outer if inner == "" else f"{outer} {inner}"
 
 
 def _are_flat(files: Sequence[File]) -> bool:
@@ -192,15 +213,15 @@ def _in_runs(files: list[File], divisions: Sequence[str]) -> list[File]:
     for file in files:
         parts.setdefault(file.keys.get(division, ""), []).append(file)
     groups = [_in_runs(part, divisions[1:]) for part in parts.values()]
-    if len(groups) > 1 and not division.startswith("run") and _continue(groups, division):
+    if len(groups) > 1 and division != "run" and _continue(groups, division):
         return [*chain(*sorted(groups, key=lambda group: span_of(_stacks(group))))]
     # A family is named without its suffix and its last number.
     bare = [re.sub(r"[-_. *#]*\.\w+$", "", n) if division == "family" else n for n in parts]
     names = bare if len({*bare} - {""}) == len(bare) else parts
     for name, group in zip(names, groups, strict=True):
-        if name != "" and (len(groups) > 1 or division == "run by pattern"):
+        if name != "" and (len(groups) > 1 or division == "run"):
             for file in group:
-                file.run = name if file.run == "" else f"{name} {file.run}"
+                file.run = _joined(name, file.run)
     # The files of each group take that group's places, so that the order of the inputs is kept.
     queues = dict(zip(parts, map(iter, groups), strict=True))
     return [next(queues[file.keys.get(division, "")]) for file in files]
@@ -215,8 +236,5 @@ def _continue(groups: Sequence[Sequence[File]], division: str) -> bool:
         return False
     follow = continuations([*map(_stacks, groups)])
     if division == "file" and any(follow) and not all(follow) and any(f.is_series for f in files):
-        raise AtlasError(
-            f"{files[0].entry.path}: Some files named like it continue one another, and some"
-            " overlap. Give a pattern with {time} for their number if they are one run, or {run}."
-        )
+        raise _needs_pattern(files[0], "Some of these files continue one another, and some overlap")
     return any(follow) if division == "file" else all(follow)  # A restart repeats numbered steps.

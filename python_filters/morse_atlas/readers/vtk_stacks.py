@@ -32,6 +32,8 @@ KEPT_KIB = 256 * 1024
 _OF_ONE_DOMAIN = re.compile("Xdmf|Exodus|IOSS|CGNS|EnSight|OpenFOAM|PVD")
 # The active scalars, and then the arrays that only describe the mesh.
 _KINDS = Marks.SCALARS, Marks.NORMALS, Marks.TANGENTS, Marks.TCOORDS, Marks.GLOBALIDS
+_TENSOR = ["xx", "yy", "zz", "xy", "yz", "zx"]  # A symmetric one, as Exodus orders it.
+_COMPONENT = re.compile(f"(?i)(.+?)_?({'|'.join(_TENSOR)}|[xyz])")
 
 Fetch = Callable[[float | None], vtkDataObject]
 
@@ -42,8 +44,8 @@ class Steps:
     use_active: among several arrays, take a Calculator's result or the active scalars.
     """
 
-    def __init__(self, settings: Any = None, use_active: bool = False) -> None:
-        self._settings, self._use_active = settings, use_active
+    def __init__(self, use_active: bool) -> None:
+        self._use_active = use_active
         self._room = KEPT_KIB
         self._recent: tuple[Any, list[Stack]] = None, []
 
@@ -51,14 +53,14 @@ class Steps:
         return vars(self) | {"_recent": (None, [])}
 
     def stacks(
-        self, fetch: Fetch, times: Sequence[float | None], reader: str, settings: Any = None
+        self, fetch: Fetch, times: Sequence[float | None], reader: str, settings: FieldSettings
     ) -> list[Stack]:
         """reader: the name of the class that the data come from."""
         stacks: list[Stack] = []
         for done, time in enumerate(times):
             if len(times) > 1:
                 progress("Reading time steps", done, len(times))
-            stacks += opened(partial(self._step, fetch, time, reader), settings or self._settings)
+            stacks += opened(partial(self._step, fetch, time, reader), settings)
         return stacks
 
     def _step(
@@ -91,9 +93,10 @@ class Steps:
             array = Mesh(pieces[0], settings).array if is_mesh else partial(grid_array, pieces)
             # OpenFOAM's reader makes up point data from the cells' values.
             candidates, on_cells = self._candidates(pieces[0], cells_first="OpenFOAM" in reader)
-            arrays = [array(name, on_cells[name]) for name in chosen(candidates, settings)]
-            for own in arrays:
-                own.attrs["units"] = units_of(pieces[0], str(own.name), on_cells[own.name])
+            arrays = [
+                _array(array, pieces[0], on_cells, name)
+                for name in chosen(candidates | _components(candidates, settings), settings)
+            ]
             stack = LabelledStack(arrays, settings)
             stack.describe(columns)
             stack.clock = stack.clock or (("", "") if "Time" in columns else None)
@@ -113,6 +116,26 @@ class Steps:
                     candidates[name] = Candidate(own, values.ndim > 1)
                     on_cells[name] = bool(kind)
         return candidates, on_cells
+
+
+def _components(arrays: dict[str, Candidate], settings: FieldSettings) -> dict[str, Candidate]:
+    """Readers join arrays such as vel_x and vel_y into a vector, whose parts may be asked for."""
+    named = filter(
+        None, map(_COMPONENT.fullmatch, (settings.array, settings.array_y, settings.array_z))
+    )
+    return {m[0]: Candidate() for m in named if arrays.get(m[1], Candidate()).is_vector}
+
+
+def _array(
+    read: Callable[[str, bool], Any], block: Any, on_cells: dict[str, bool], name: str
+) -> Any:
+    part = None if name in on_cells else _COMPONENT.fullmatch(name)
+    whole = part[1] if part else name
+    (array := read(whole, on_cells[whole])).attrs["units"] = units_of(block, whole, on_cells[whole])
+    if part:
+        k = (["x", "y", "z"] if len(part[2]) == 1 else _TENSOR).index(part[2].lower())
+        array = array.isel({array.dims[-1]: slice(k, k + 1)}).rename(name)
+    return array
 
 
 class _Step(StandIn):

@@ -183,7 +183,7 @@ def _as_plane(pair: list[Axis]) -> list[Any]:
     if len(pair) == 2 and (lists := [axis.column for axis in pair if axis.kind == "list"]):
         raise AtlasError(
             f"Its axis {lists[0]!r} lists scattered points, not a grid. Add their longitudes and"
-            " latitudes to the file, or set axes to take the table for a field."
+            " latitudes to the file, or save the mesh as .vtu."
         )
     across = [axis for axis in pair if axis.kind != "z"]
     # Levels by something that is only counted are a table of profiles, and no section.

@@ -33,6 +33,7 @@ _REFERENCES = (
     *("bounds", "climatology", "coordinates", "cell_measures", "ancillary_variables"),
     *("node_coordinates", "edge_coordinates", "face_coordinates"),
 )
+_RESOLUTIONS = "resolution", "element_size_um", "voxel_size"
 _AXES: dict[str, Kind] = {"X": "x", "Y": "y", "Z": "z", "T": "time"}
 _PRESSURE = re.compile(r"[hk]?pa|(m|milli|d|deci)?bars?|mb|atm")
 
@@ -141,7 +142,8 @@ def data_array(variables: Variables, name: str, needs_positions: bool = False) -
     beside = {posixpath.basename(path): path for path in [*near, *listed] if path != name}
     if is_plain := field.dims == unnamed(field.ndim):
         field.dims = _dimensions_by_size(field, {own: variables[p] for own, p in beside.items()})
-    found, dims = {}, {*field.dims}
+    found = _by_resolution(field) if field.dims == unnamed(field.ndim) else {}
+    dims = {*field.dims}
     for key in filter(is_time_name, map(str, field.attrs)):  # Simulations note a time there.
         if (time := np.squeeze(field.attrs[key])).shape == () and time.dtype.kind in "iuf":
             found[key] = xr.Variable((), time)
@@ -163,12 +165,30 @@ def data_array(variables: Variables, name: str, needs_positions: bool = False) -
     return labelled(field, kept, name)
 
 
+def _by_resolution(field: xr.Variable) -> dict[str, xr.Variable]:
+    """Name and place the last axes by the size of a voxel, as CREMI, ilastik and Fiji note it."""
+    steps = np.ravel(next((field.attrs[key] for key in _RESOLUTIONS if key in field.attrs), ()))
+    if (
+        steps.dtype.kind not in "iuf"
+        or not 1 < len(steps) <= min(field.ndim, 3)
+        or names.ends_in_components(field.shape)
+    ):
+        return {}
+    dims = ("Slice" if field.ndim == 3 else "z", "y", "x")[-len(steps) :]
+    field.dims = field.dims[: -len(steps)] + dims
+    starts = np.resize(field.attrs.get("offset", 0), len(steps))
+    along = zip("zyx"[-len(steps) :], dims, starts, steps, strict=True)
+    return {
+        n: xr.Variable(dim, at + step * np.arange(field.sizes[dim])) for n, dim, at, step in along
+    }
+
+
 def _dimensions_by_size(field: xr.Variable, beside: Variables) -> tuple[Hashable, ...]:
-    """Vectors that are called like x, y or time name the axes that are as long as they are."""
+    """Vectors that are called like x, y, z or time name the axes that are as long as they are."""
     dims, vectors = list(field.dims), [n for n, v in beside.items() if v.ndim == 1 and v.size > 1]
     vectors.sort(key=lambda name: name not in names.COUNTERS)
     found: dict[str, str] = {kind_named(name): name for name in vectors}
-    for kind in filter(found.__contains__, ("x", "y", "time")[: field.ndim]):
+    for kind in filter(found.__contains__, ("x", "y", "time", "z") if field.ndim > 2 else "xyz"):
         size = beside[found[kind]].size
         if fits := [k for k, d in enumerate(dims) if d in field.dims and field.shape[k] == size]:
             dims[fits[0 if kind == "time" else -1]] = found[kind]

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -36,12 +37,15 @@ WINDOW = np.dtype(
 Result = TypeVar("Result")
 
 
-class Source(NamedTuple):
-    """What opens some stacks, the settings that it was given, and one stack's place among them."""
+class Opening(NamedTuple):
+    """What opens some stacks, the settings that it was given, and one stack's place among them.
+
+    place: its first time, and its number among the stacks of that time. An array may lack a step.
+    """
 
     open: Callable[[FieldSettings], Sequence["Stack"]]
     settings: FieldSettings
-    number: int
+    place: tuple[Any, int]
 
 
 class Stack(ABC):
@@ -58,7 +62,7 @@ class Stack(ABC):
     clock: if its Time is the data's own and no mere count, the CF units and calendar, or "".
     name, units, length_units: those of its values and of its coordinates, if they are known.
     is_resampled: its grid only samples a surface.
-    source: how it was opened, if it can be opened again with other settings.
+    opening: how it was opened, if it can be opened again with other settings.
     """
 
     threadsafe = True
@@ -68,7 +72,7 @@ class Stack(ABC):
     clock: tuple[str, str] | None = None
     name = units = length_units = ""
     is_resampled = False
-    source: Source | None = None
+    opening: Opening | None = None
 
     def __init__(self, shape: Sequence[int], columns: Mapping[str, Any] | None = None) -> None:
         count, *space = self.shape = tuple(map(int, shape))
@@ -118,7 +122,7 @@ class StandIn(Stack):
 
     def __init__(self, other: Stack) -> None:
         self.shape, self.columns, self.roles = other.shape, dict(other.columns), dict(other.roles)
-        self.geometries, self.clock, self.source = other.geometries, other.clock, other.source
+        self.geometries, self.clock, self.opening = other.geometries, other.clock, other.opening
         self.name, self.units, self.length_units = other.name, other.units, other.length_units
         self.is_resampled = other.is_resampled
 
@@ -126,10 +130,11 @@ class StandIn(Stack):
 def opened(
     open: Callable[[FieldSettings], Sequence[Stack]], settings: FieldSettings
 ) -> list[Stack]:
-    """Return the stacks that a function opens, each of which then knows its source."""
-    stacks = [*open(settings)]
-    for number, stack in enumerate(stacks):
-        stack.source = stack.source or Source(open, settings, number)
+    """Return the stacks that a function opens, each of which then knows how it was opened."""
+    stacks, seen = [*open(settings)], Counter[str]()
+    for stack in stacks:
+        seen[time := str(stack.columns.get("Time", "")[:1])] += 1
+        stack.opening = Opening(open, settings, (time, seen[time]))
     return stacks
 
 

@@ -10,7 +10,7 @@ from morse_atlas.core.fields.axes import Layout
 from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.decoding import attribute, text_of
 from morse_atlas.core.fields.names import COUNTERS
-from morse_atlas.core.fields.times import DAYS, days_in
+from morse_atlas.core.fields.times import DAYS, START, date_texts, days_in
 
 
 def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
@@ -45,6 +45,10 @@ def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
     for name, variable in layout.coordinates.items():
         if not variable.dims and layout.meanings[name].kind in ("z", "level", "run", "channel"):
             add(str(name), variable, layout.meanings[name].kind)
+        is_start = attribute(variable, "standard_name") == "forecast_reference_time"
+        if is_start and variable is not time and {*variable.dims} <= {*timed}:
+            clock = attribute(variable, "units"), attribute(variable, "calendar")
+            add(START, xr.Variable(variable.dims, date_texts(variable.values, *clock)), "identity")
 
 
 def _time_of(layout: Layout) -> tuple[xr.Variable | None, tuple[str, str] | None]:

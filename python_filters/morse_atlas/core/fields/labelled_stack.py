@@ -66,8 +66,8 @@ class LabelledStack(Stack):
         self._staggering = pair if pair and pair.shifts.any() else None
         if others[1:] and (self._staggering or arrays[2].sizes != arrays[0].sizes):
             raise AtlasError(
-                "The flow's three components lie on different grids. Bring them to one, or set"
-                " array and array_y to use those two alone."
+                "The flow's three components lie on different grids. Bring them to one, or name"
+                " only two of them."
             )
         if self._staggering:  # Each component then crosses a face of its cell.
             stored, flow_axes = [*map(self._staggering.geometry, stored)], "grid"
@@ -111,7 +111,9 @@ class LabelledStack(Stack):
     def _quantity(self, settings: FieldSettings) -> str:
         name, components = self.parts[0].array.name, sum(part.components for part in self.parts)
         if settings.quantity in _OF_SLOPES and components not in (2, 3):
-            raise AtlasError(f"Vorticity needs a vector, or array_y too; {name!r} is not one.")
+            raise AtlasError(
+                f"Vorticity needs 2 or 3 components, and {name!r} gives {components}. Name a flow."
+            )
         if settings.quantity != "scalar" or components == 1:
             return settings.quantity
         is_colour = any(axis.kind == "colour" for axis in self.parts[0].within)

@@ -206,7 +206,7 @@ def _triangulated(points: np.ndarray, radii: np.ndarray, is_flat: bool, is_meshe
         if not is_solid or (len(triangles) < len(hull) and not (len(radii) or is_meshed)):
             raise AtlasError(
                 "It lists scattered points that have no cells and do not cover the globe. Save the"
-                " mesh as UGRID or .vtu, or set axes to take the table for a field all the same."
+                " mesh as UGRID or .vtu."
             )
     if not len(radii):
         radii = KDTree(points).query(points, [min(_NEIGHBOURS + 1, len(points))])[0][:, 0]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -44,14 +45,19 @@ def other_array(fields: Collection, name: str) -> Collection:
 
 
 def _reopened(fields: Collection, changed: Callable[[FieldSettings], FieldSettings]) -> list[Stack]:
-    stacks, open_once = [], cache(opened)
-    for stack in fields.stacks:
-        if not (source := stack.source):
-            raise AtlasError("These fields have no other arrays. Give a file or an xarray Dataset.")
+    @cache
+    def by_place(open: Any, settings: FieldSettings) -> dict[Any, Stack]:
         with muted():
-            found = open_once(source.open, changed(source.settings))
-        if source.number >= len(found):
-            raise AtlasError("Some of the members lack that array.")
-        stacks.append(copy(found[source.number]))
+            return {
+                stack.opening and stack.opening.place: stack for stack in opened(open, settings)
+            }
+
+    stacks = []
+    for stack in fields.stacks:
+        if not (opening := stack.opening):
+            raise AtlasError("These fields have no other arrays. Give a file or an xarray Dataset.")
+        if not (found := by_place(opening.open, changed(opening.settings)).get(opening.place)):
+            raise AtlasError("Some of the members' steps lack that array. Leave those out.")
+        stacks.append(copy(found))
         stacks[-1].path, stacks[-1].clock = stack.path, stack.clock
     return stacks

@@ -81,8 +81,8 @@ class FileSettings(Settings):
 class AnomalySettings(Settings):
     subtract: Literal["none", "mean", "cycle"] = parameter(
         "none",
-        "Take away the collection's mean field; or for a cycle, the mean of each calendar month,"
-        " and without dates that of each phase of the period.",
+        "Take away the collection's mean field, or its mean cycle: harmonics of the year and the"
+        " day if the dates cover them twice, and of the period that the fields have.",
     )
     subtract_from: str = parameter(
         "",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -13,11 +14,13 @@ from morse_atlas.core.members import MemberTable
 
 # For dates that come without units of their own.
 DAYS = "days since 1970-01-01"
+START = "ForecastStart"  # This column is kept only where it tells forecasts apart.
 
 # A day, with or without marks and a time of day, or else a month.
 _YEAR = r"(?<!\d)(1[89]\d\d|2[01]\d\d|\d{4}(?=-\d\d-))"
 _CLOCK = r"(?:[T_ -]?(\d\d)(?:[-:_h]?(\d\d)(?:[-:_m]?(\d\d))?)?)?"
 DATE = re.compile(rf"{_YEAR}(?:([-_.]?)(\d\d)\2(\d\d){_CLOCK}|[-_]?(\d\d))(?!\d)")
+_ZONE = re.compile(r"(:[\d.]+) *([-+])(\d\d?):?(\d\d)? *$")  # cftime ignores one that is short.
 
 
 def days_of(dates: Any) -> np.ndarray:
@@ -80,6 +83,16 @@ def synchronise(stacks: Sequence[Stack]) -> None:
             stack.clock = clock
 
 
+def date_texts(times: np.ndarray, units: str, calendar: str) -> np.ndarray:
+    """Return CF times as text, which is equal for equal dates in any units."""
+    import cftime
+
+    units, calendar, factor = _for_cftime(units, calendar)
+    with suppress(ValueError, OverflowError):
+        times = cftime.num2date(times * factor, units, calendar)
+    return np.asarray(times).astype(str)
+
+
 def _in_calendar(dates: np.ndarray, calendar: str) -> np.ndarray:
     """The same dates. Those that it lacks, such as 30 February, fall between their neighbours."""
     import cftime
@@ -104,6 +117,7 @@ def _to_the_second(date: Any) -> Any:
 
 def _for_cftime(units: str, calendar: str) -> tuple[str, str, float]:
     """Units and a calendar that cftime takes, and how many of those units make one of these."""
+    units = _ZONE.sub(lambda zone: f"{zone[1]} {zone[2]}{zone[3]:0>2}:{zone[4] or '00'}", units)
     unit, _, start = units.partition(" since ")
     unit = unit.strip().lower().rstrip("s")
     if unit in ("month", "year"):  # Only in this calendar do they have a length.

@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.fields.collection import Collection, Source, Stack
+from morse_atlas.core.fields.collection import Collection, Opening, Stack
 from morse_atlas.core.fields.geometry import Geometry, piled
 from morse_atlas.core.fields.rereading import other_array
 from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.core.fields.times import START
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.time.series import numbers_of, rows_by
 
@@ -57,8 +58,8 @@ class Pile(Stack):
         self.linked = [stack.path for stack in layers.stacks if stack.path]
         self.order, first = order, layers.stacks[0]
         self.name, self.units, self.length_units = first.name, first.units, first.length_units
-        self.source = first.source and Source(
-            partial(_piled, layers, level), FieldSettings(spacing_z=spacing), 0
+        self.opening = first.opening and Opening(
+            partial(_piled, layers, level), FieldSettings(spacing_z=spacing), ("", 1)
         )
         self.threadsafe = all(stack.threadsafe for stack in layers.stacks)
 
@@ -73,7 +74,9 @@ def _piled(layers: Collection, level: str, settings: FieldSettings) -> list[Stac
 
 def piles_of(columns: MemberTable) -> tuple[str, list[np.ndarray]]:
     """The level that varies, if any, and the rows that differ in nothing else, by that level."""
-    levels = [name for name in columns.named("level") if len(np.unique(columns[name])) > 1]
+    levels = [
+        name for name in columns.without(START).named("level") if len(np.unique(columns[name])) > 1
+    ]
     if not levels:
         return "", []
     level = "Slice" if "Slice" in levels else levels[-1]
@@ -90,7 +93,7 @@ def as_volumes(collection: Collection, spacing: float) -> Collection:
     if min(map(len, piles), default=0) < 3:
         raise AtlasError(
             "The fields are flat and have under three slices or levels, so they make no volumes."
-            " Leave volumes off, or set axes to say which axis is z."
+            " Leave volumes off."
         )
     volumes = Collection.of([Pile(collection.take(rows), level, spacing) for rows in piles])
     known = collection.columns.without(level, "MemberId").take(np.array([*map(np.min, piles)]))

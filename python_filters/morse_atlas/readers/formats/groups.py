@@ -7,12 +7,14 @@ from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.numbering import NUMBER, numbers_in
 
 
-def stacks_in(variables: Variables, settings: FieldSettings) -> list[LabelledStack]:
+def stacks_in(
+    variables: Variables, settings: FieldSettings, numbered: bool = True
+) -> list[LabelledStack]:
     fields = {name: v for name, v in variables.items() if is_field(v.shape, v.dtype)}
     wanted = [n for n in fields if not settings.array or f"/{n}".endswith(f"/{settings.array}")]
     # Arrays without labels may be numbered themselves. Among others, t500 is no step.
     homes = [n.rpartition("/")[0] or n * (fields[n].dims[0] == "dim_0") for n in wanted]
-    names = [*dict.fromkeys(filter(NUMBER.search, homes))]
+    names = [*dict.fromkeys(filter(NUMBER.search, homes))] * numbered
     counts = numbers_in(names) if len({NUMBER.sub("*", name) for name in names}) == 1 else []
     if len(counts) != 1 or (counts[0].word and counts[0].role not in ("time", "run")):
         return [LabelledStack(fields_in(variables, settings), settings)]

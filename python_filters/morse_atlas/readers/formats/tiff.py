@@ -4,6 +4,7 @@ import math
 import re
 import struct
 from functools import partial
+from html import unescape
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ _COLOURED = (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR, PHOTOMETRIC.SEPARATED)
 _NAMES = {"T": "Time", "C": "Channel", "S": "Band", "Z": "Slice", "I": "", "Q": ""}
 _TIFF_DATA = re.compile(r"(?s)<TiffData[^>]*[^/]>.*?</TiffData>")
 _GEOGRAPHIC = 2  # GeoTIFF's model of longitudes and latitudes.
+_PIXEL_IS_POINT = 2
 
 
 def tiff_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
@@ -106,14 +108,18 @@ def _axes(file: Any, series: Any) -> tuple[list[str], dict[str, xr.Variable]]:
         letters = letters[1:] + "V"  # An array of short vectors that was saved without its axes.
     if not {"Y", "X"} <= set(letters):
         return [*unnamed(len(shape) + 1)[1:]], {}
-    steps, sizes = _steps(file, page), dict(zip(letters, shape, strict=True))
+    (steps, units), sizes = _steps(file, page), dict(zip(letters, shape, strict=True))
     orientation, spacing = int(page.tags.valueof("Orientation", 1)), [steps.get(k, 1) for k in "YX"]
     coordinates = picture_coordinates([sizes["Y"], sizes["X"]], orientation, spacing)
     names["Y"], names["X"] = coordinates
-    coordinates |= _on_earth(file.geotiff_metadata, sizes) if page.is_geotiff else {}
+    for letter in "YX":
+        coordinates[names[letter]].attrs["units"] = units.get(letter, "")
+    coordinates = (page.is_geotiff and _on_earth(file.geotiff_metadata, sizes)) or coordinates
     for letter in steps.keys() & sizes.keys() & {"T", "Z"}:
         values = steps[letter] * np.arange(sizes[letter])
-        coordinates["Time" if letter == "T" else "z"] = xr.Variable(names[letter], values)
+        coordinates["Time" if letter == "T" else "z"] = xr.Variable(
+            names[letter], values, {"units": units[letter]}
+        )
     if file.is_shaped and letters[-1] != "S" and series.dtype != np.uint8:
         names["S"] = ""  # tifffile takes a stack of three or four for colours.
     elif page.photometric in _COLOURED or any(page.extrasamples):
@@ -122,27 +128,50 @@ def _axes(file: Any, series: Any) -> tuple[list[str], dict[str, xr.Variable]]:
     return [name or f"dim_{k}" for k, name in enumerate(found, 1)], coordinates
 
 
-def _steps(file: tifffile.TiffFile, page: Any) -> dict[str, float]:
-    """The spacing along X, Y, Z and T, where a microscope's software has noted it."""
+def _steps(file: tifffile.TiffFile, page: Any) -> tuple[dict[str, float], dict[str, str]]:
+    """Return the spacing and the units along X, Y, Z and T, as a microscope's software noted."""
     steps: dict[str, Any] = {}
     if file.is_ome:
+        noted = dict(
+            re.findall(
+                r' (\w+)="(.*?)"',
+                "".join(re.findall(r"<(?:\w+:)?Pixels[^>]*", file.ome_metadata)[::-1]),
+            )
+        )
         keys = {k: f"PhysicalSize{k}" for k in "XYZ"} | {"T": "TimeIncrement"}
-        found = {k: re.search(f' {key}="(.+?)"', file.ome_metadata) for k, key in keys.items()}
-        steps = {k: match[1] for k, match in found.items() if match}
-    elif noted := file.imagej_metadata:
+        steps = {k: noted.get(key, 0) for k, key in keys.items()}
+        units = {k: unescape(noted.get(f"{keys[k]}Unit", "s" if k == "T" else "µm")) for k in keys}
+    elif noted := file.imagej_metadata or {}:
         steps = {k: 1 / dots for k, dots in zip("XY", page.resolution, strict=True) if dots}
-        steps |= {"T": noted.get("finterval", 0), "Z": noted.get("spacing", 0)}
-    return {k: float(step) for k, step in steps.items() if float(step) > 0}
+        # ImageJ leaves out the spacing of a calibrated stack if it is 1.
+        steps |= {"T": noted.get("finterval", 0), "Z": noted.get("spacing", "unit" in noted)}
+        units = {k: str(noted.get(f"{k.lower()}unit", noted.get("unit", ""))) for k in "XYZ"}
+        units = {k: unit.replace("\\u00B5", "µ") for k, unit in units.items()} | {
+            "T": noted.get("tunit", "s")
+        }
+    steps = {k: float(step) for k, step in steps.items() if float(step) > 0}
+    return steps, {k: units[k] for k in steps}
 
 
 def _on_earth(tags: dict[str, Any], sizes: dict[str, int]) -> dict[str, xr.Variable]:
-    if not tags.keys() >= {"ModelPixelScale", "ModelTiepoint"}:
+    """Return the places of a GeoTIFF's pixels: a row and a column, or planes if it is turned."""
+    if "ModelTransformation" in tags:
+        matrix = np.reshape(tags["ModelTransformation"], (4, 4))[:2, [0, 1, 3]]
+    elif tags.keys() >= {"ModelPixelScale", "ModelTiepoint"}:
+        (dx, dy, _), (i, j, _, x, y) = tags["ModelPixelScale"], np.ravel(tags["ModelTiepoint"])[:5]
+        matrix = np.array([[dx, 0, x - i * dx], [0, -dy, y + j * dy]])
+    else:
         return {}
-    (dx, dy, _), (i, j, _, x, y) = tags["ModelPixelScale"], np.ravel(tags["ModelTiepoint"])[:5]
-    is_geographic = tags.get("GTModelTypeGeoKey") == _GEOGRAPHIC
-    north, east = ({"units": f"degrees_{to}"} if is_geographic else {} for to in ("north", "east"))
-    ys, xs = y - (np.arange(sizes["Y"]) + 0.5 - j) * dy, x + (np.arange(sizes["X"]) + 0.5 - i) * dx
-    return {"y": xr.Variable("y", ys, north), "x": xr.Variable("x", xs, east)}
+    half = 0 if tags.get("GTRasterTypeGeoKey") == _PIXEL_IS_POINT else 0.5
+    i, j = (xr.Variable(dim, np.arange(sizes[dim.upper()]) + half) for dim in "xy")
+    is_turned, found = matrix[0, 1] or matrix[1, 0], {}
+    for dim, to, (a, b, c) in zip("xy", ("east", "north"), matrix, strict=True):
+        at = b * j + a * i + c if is_turned else a * i + c if dim == "x" else b * j + c
+        at.attrs = (
+            {"units": f"degrees_{to}"} if tags.get("GTModelTypeGeoKey") == _GEOGRAPHIC else {}
+        )
+        found[f"{to}ing" if is_turned else dim] = at
+    return found
 
 
 def _read_pages(path: Path, numbers: np.ndarray, shape: tuple[int, ...], key: tuple) -> np.ndarray:

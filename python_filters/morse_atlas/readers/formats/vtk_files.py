@@ -1,6 +1,5 @@
 """The files that VTK reads."""
 
-import math
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -9,14 +8,14 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-import numpy as np
-
 from morse_atlas.core.errors import AtlasError, require
+from morse_atlas.core.fields.settings import FieldSettings
+from morse_atlas.readers.formats.vtk_preparations import PREPARATIONS
 
-# Each format's module and reader in VTK, and the calls that make the reader load all that it has.
+# Each format's module and reader in VTK, and the calls that set its defaults.
 _READERS = {
     ".vtk": "Legacy GenericDataObject ReadAllScalarsOn ReadAllVectorsOn ReadAllFieldsOn"
-    " ReadAllColorScalarsOn",
+    " ReadAllColorScalarsOn ReadAllNormalsOn ReadAllTensorsOn",
     ".vti": "XML XMLImageData",
     ".vtr": "XML XMLRectilinearGrid",
     ".vts": "XML XMLStructuredGrid",
@@ -34,12 +33,10 @@ _READERS = {
     ".vthb .vth": "XML XMLUniformGridAMR",
     ".vtkhdf": "HDF HDF",
     ".xdmf .xmf": "Xdmf2 Xdmf",
-    ".e .exo .ex2": "IOSS IOSS",
+    ".e .exo .ex2": "IOSS IOSS ApplyDisplacementsOff ScanForRelatedFilesOn",
     ".cgns": "CGNSReader CGNS EnableAllBases EnableAllPointArrays EnableAllCellArrays",
-    ".case": "EnSight GenericEnSight",
-    ".foam": "Geometry OpenFOAM EnableAllCellArrays",
-    ".nii .nii.gz": "Image NIFTIImage TimeAsVectorOn",
-    ".mrc": "Image MRC",
+    ".case": "EnSight GenericEnSight ReadAllVariablesOn",
+    ".foam": "Parallel POpenFOAM CreateCellToPointOff SkipZeroTimeOff DisableAllLagrangianArrays",
 }
 READERS = {suffix: how.split() for names, how in _READERS.items() for suffix in names.split()}
 SUFFIXES = tuple(READERS)
@@ -47,7 +44,6 @@ SUFFIXES = tuple(READERS)
 OF_PARTS = (".pvt", ".vtm", ".vtpc", ".vtpd", ".vth", ".xdmf", ".xmf")
 
 MAX_VALUES = 2**32
-_MRC_BYTES = {0: 1, 1: 2, 2: 4, 6: 2}  # Of a value, in each mode of real numbers.
 
 _WINDOW_LOCK = threading.RLock()
 # The legacy reader gives mere warnings for a file that is cut short.
@@ -78,14 +74,12 @@ def _failing() -> Iterator[None]:
 class VtkFile:
     """Called with one of its `times`, it gives its data. paths: the file, or a step's pieces."""
 
-    def __init__(self, paths: Sequence[Path], kind: str) -> None:
+    def __init__(self, paths: Sequence[Path], kind: str, settings: FieldSettings) -> None:
         self._paths, self._kind, self.reader_name = paths, kind, READERS[kind][1]
-        self._reader = reader = _opened(paths[0], kind)
+        self._settings = settings
+        self._reader, self.times = _opened(paths[0], kind, settings)
         pipeline = require_vtk("vtkCommonExecutionModel").vtkStreamingDemandDrivenPipeline
-        stated = reader.GetOutputInformation(0)
-        self.times: Sequence[Any] = stated.Get(pipeline.TIME_STEPS()) or [None]
-        if ".nii" in kind and (count := reader.GetTimeDimension()) > 1:
-            self.times = [step * (reader.GetTimeSpacing() or 1) for step in range(count)]
+        stated = self._reader.GetOutputInformation(0)
         x0, x1, y0, y1, z0, z1 = stated.Get(pipeline.WHOLE_EXTENT()) or [0] * 6
         if (size := (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1)) > MAX_VALUES:
             raise AtlasError(f"It claims {size:,} samples. A VTK file may have {MAX_VALUES:,}.")
@@ -107,82 +101,36 @@ class VtkFile:
         return whole
 
     def _data(self, time: float | None) -> Any:
-        reader, has_steps = self._reader or _opened(self._paths[0], self._kind), len(self.times) > 1
-        self._reader = reader if has_steps else None  # It holds on to what it has read.
-        is_nifti = ".nii" in self._kind
+        reader = self._reader or _opened(self._paths[0], self._kind, self._settings)[0]
+        self._reader = reader if len(self.times) > 1 else None  # It holds on to what it has read.
         with _failing():
-            reader.UpdateTimeStep(time) if has_steps and not is_nifti else reader.Update()
-        if is_nifti:
-            return _nifti_step(reader, self.times.index(time))
+            reader.Update() if time is None else reader.UpdateTimeStep(time)
         data = reader.GetOutputDataObject(0)
-        if self._kind == ".mrc":
-            _sign_bytes(data, self._paths[0])
-        if has_steps:
+        if self._reader:
             (data := data.NewInstance()).DeepCopy(reader.GetOutputDataObject(0))
         return data
 
 
 def read_vtk(path: Path) -> Any:
-    return VtkFile([path], path.suffix.lower())()
+    file = VtkFile([path], path.suffix.lower(), FieldSettings())
+    return file(file.times[0])
 
 
-def _opened(path: Path, kind: str) -> Any:
+def _opened(path: Path, kind: str, settings: FieldSettings) -> tuple[Any, Sequence[Any]]:
+    """Return a reader that is ready, and the times at which it has the array."""
     module, name, *calls = READERS[kind]
     reader = getattr(require_vtk(f"vtkIO{module}"), f"vtk{name}Reader")()
     (reader.SetCaseFileName if kind == ".case" else reader.SetFileName)(str(path))
-    if kind == ".vtk" and _ends_within_a_word(path):  # VTK 9.7 would make up what is missing.
-        reader.SetInputString(path.read_text("latin-1") + "\n")
-        reader.ReadFromInputStringOn()
-    if kind == ".foam":  # Initial conditions that are uniform are no field.
-        files = filter(Path.is_file, path.parent.glob("0/*"))
-        reader.SetSkipZeroTime(not any(b"nonuniform" in file.read_bytes() for file in files))
-    if "AMR" in name:
-        reader.SetMaximumLevelsToReadByDefault(0)
-    is_readable = {".mrc": _is_whole_mrc, ".cgns": getattr(reader, "CanReadFile", None)}.get(kind)
-    if is_readable and not is_readable(str(path)):  # These two readers would end the process.
-        raise AtlasError(f"It is no whole {name} file. Copy it again.")
-    with _failing():
-        for call in ["UpdateInformation", *calls] + ["UpdateInformation"] * bool(calls):
-            getattr(reader, call)()
-    # The reader would give a mesh that is only there to be included the arrays of its first step.
-    grids = [*ElementTree.parse(path).iter("Grid")] if name == "Xdmf" else []
-    filled = {grid.get("Name") for grid in grids if grid.find(".//Attribute") is not None}
-    for bare in {grid.get("Name") for grid in grids} - filled - {None} if filled else ():
-        reader.SetGridStatus(bare, 0)
-    return reader
+    pipeline = require_vtk("vtkCommonExecutionModel").vtkStreamingDemandDrivenPipeline
 
+    def inform() -> Sequence[Any]:
+        with _failing():
+            for call in "UpdateInformation", *calls, "UpdateInformation":
+                getattr(reader, call)()
+        return reader.GetOutputInformation(0).Get(pipeline.TIME_STEPS()) or [None]
 
-def _ends_within_a_word(path: Path) -> bool:
-    with path.open("rb") as file:
-        is_text = [file.readline(1024) for _ in range(3)][2].strip().upper() == b"ASCII"
-        return is_text and file.seek(-1, 2) > 0 and not file.read().isspace()
-
-
-def _is_whole_mrc(name: str) -> bool:
-    *sizes, mode = np.fromfile(name, "<u4", 4).tolist()
-    return 1024 + math.prod(sizes) * _MRC_BYTES.get(mode, math.inf) <= Path(name).stat().st_size
-
-
-def _sign_bytes(image: Any, path: Path) -> None:
-    """Since MRC2014 bytes are signed, but VTK reads them as in the formats before it."""
-    from morse_atlas.readers.vtk_data import named, rows_of
-
-    mode, version = np.fromfile(path, "<i4", 28)[[3, 27]]
-    for name, values in rows_of(image).items() if mode == 0 and version >= 20140 else ():
-        image.GetPointData().SetScalars(named(name, values.view(np.int8)))
-
-
-def _nifti_step(reader: Any, step: int) -> Any:
-    """VTK gives the times as components, and leaves the values unscaled."""
-    from morse_atlas.readers.vtk_data import named, rows_of
-
-    (stored,) = rows_of(whole := reader.GetOutput()).values()
-    values = stored.reshape(len(stored), max(reader.GetTimeDimension(), 1), -1)[:, step]
-    slope, intercept = reader.GetRescaleSlope(), reader.GetRescaleIntercept()
-    values = values * slope + intercept if slope and (slope, intercept) != (1, 0) else values
-    (image := whole.NewInstance()).CopyStructure(whole)
-    image.GetPointData().SetScalars(named("NIFTI", values))
-    return image
+    prepare = PREPARATIONS.get(name)
+    return reader, prepare(reader, path, settings, inform) if prepare else inform()
 
 
 def kind_by_content(name: str) -> str:
