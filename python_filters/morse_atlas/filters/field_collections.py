@@ -15,7 +15,11 @@ from morse_atlas.core.fields.settings import (
     FieldSettings,
     FileSettings,
 )
-from morse_atlas.core.generators.settings import CylinderSettings, SyntheticSettings
+from morse_atlas.core.generators.settings import (
+    CylinderSettings,
+    GrayScottSettings,
+    SyntheticSettings,
+)
 from morse_atlas.core.parameters import AUTO
 from morse_atlas.core.reporting import log
 from morse_atlas.filters.base import Filter, Input, Output
@@ -159,3 +163,17 @@ class CylinderFlow(CollectionFilter):
         from morse_atlas.core.generators.cylinder import cylinder_flow
 
         return cylinder_flow(self.settings_of(CylinderSettings))
+
+
+class GrayScottPatterns(CollectionFilter):
+    """Simulates the Gray-Scott reaction, at rates that give six kinds of pattern, and caches it."""
+
+    label = "Gray Scott Patterns"
+    settings = GrayScottSettings, BlockSettings
+    side_by_side = True
+
+    def collect(self) -> "Collection":
+        from morse_atlas.core.fields.collection import Collection
+        from morse_atlas.core.generators.gray_scott import GrayScottStack
+
+        return Collection.of([GrayScottStack(self.settings_of(GrayScottSettings))])
