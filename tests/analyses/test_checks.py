@@ -4,17 +4,21 @@ import html
 import json
 import re
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import xarray as xr
 
 import morse_atlas as ma
+from morse_atlas.core.clouds.settings import PointSettings
 from morse_atlas.core.parameters import parameters_in
+from morse_atlas.core.records import to_json
 from morse_atlas.core.registry import ANALYSES
 from morse_atlas.figures.style import pixels_of
 from morse_atlas.outputs.declaration import Table
 from morse_atlas.outputs.saved_maps import latents_of
+from morse_atlas.readers.points import read_point_table
 from tests.support import table
 
 READING = {"array": "height"}
@@ -47,6 +51,8 @@ def folder(tmp_path_factory):
             xr.Dataset(arrays, axes).to_netcdf(path, engine="scipy")
     rows = (f"{run},{'north' if run % 2 else 'south'}" for run in range(8))
     (folder / "labels.csv").write_text("\n".join(["Run,side", *rows]))
+    turns = random.uniform(0, 2 * np.pi, 150)
+    np.savetxt(folder / "ring.csv", np.c_[np.cos(turns), np.sin(turns)], delimiter=",")
     READING["labels"] = str(folder / "labels.csv")
     ma.embed(folder / PATTERN, resolution=16, method="pca", output=folder / "map", **READING)
     ma.track_features(folder / PATTERN, **OPTIONS["tracks"], **READING).save(folder / "tracks")
@@ -55,10 +61,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(folder):
+    ring = folder / "ring.csv"
     sources = {
         "fields": ma.read_fields(folder / PATTERN, **READING),
         "map": latents_of(ma.load(folder / "map").map),
         "tracks": ma.load(folder / "tracks"),
+        "points": replace(read_point_table(ring, PointSettings()), file_name=str(ring)),
     }
     return {
         name: analysis.run(sources[analysis.source], OPTIONS.get(name, {}))
@@ -95,7 +103,7 @@ def test_it_loads_whole_and_plots_at_three_widths(results, name, tmp_path):
     assert_same_result(loaded, result)
     assert [*loaded.messages] == [*result.messages] and loaded.units == result.units
     assert json.loads((tmp_path / "settings.json").read_bytes())["units"] == result.units
-    assert loaded.provenance.of("fields")["file_names"][0].endswith(PATTERN)
+    assert to_json(loaded.provenance.steps) == to_json(result.provenance.steps)
     pictures = [picture(loaded, width) for width in (3.3, 7, 12)]
     assert [one.shape[1] for one in pictures] == [132, 280, 480]
     assert all(np.mean(one < 250) > 0.02 for one in pictures)
@@ -119,6 +127,8 @@ def test_pvpython_gives_the_same_numbers(pv, folder, results, name):
     if analysis.source == "map":
         latents = pv.LatentEncoder(Input=pv.ArcRasterizer(Input=source, Resolution=16))
         source = pv.LatentProjector(Input=latents, Method="pca")
+    if analysis.source == "points":
+        source = pv.TopologicalDenoise(Input=pv.PointCloudReader(FileName=str(folder / "ring.csv")))
     proxy = filter_of(analysis, source)
     ports = [output.name for output in proxy.GetClientSideObject().outputs]
     for part in analysis.outputs:
@@ -143,7 +153,8 @@ def test_the_commands_in_a_report_give_the_same_numbers(
     cli, folder, results, tmp_path, monkeypatch
 ):
     page = ma.load(folder / "map").report(*results.values()).html
-    assert folder.name not in page and "No command" not in page and "separate data" not in page
+    assert folder.name not in page and "No command" not in page
+    assert {*re.findall(r"separate data \((.*?)\)", page)} == {"ring.csv"}
     monkeypatch.chdir(folder)
     repeated = run_all(cli, commands_in(page), tmp_path)
     assert [*repeated] == ["map", *results]

@@ -54,6 +54,12 @@ def test_an_arc_stack_is_trained_on_and_encoded(released, pv):
     assert np.allclose(table(latents)["Latent"], ma.encode(saved.images), atol=1e-4)
 
 
+def test_a_cloud_opens_with_its_verdict(released):
+    shape = ma.load(released / "shape")
+    assert shape.summary == "1 component, 1 loop." and len(shape.points["SourceRow"]) >= 100
+    assert "1 component, 1 loop" in ma.make_report(None, shape).html
+
+
 def test_the_views_and_a_users_state_open_whole(released, display, pvpython):
     script = f"""
 import os, sys

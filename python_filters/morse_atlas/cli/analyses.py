@@ -7,10 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from morse_atlas.cli.inputs import INPUT_SETTINGS, add_inputs, collection_in
-from morse_atlas.cli.options import add_map, add_options, add_output, options_in
+from morse_atlas.cli.options import add_map, add_options, add_output, options_in, settings_in
+from morse_atlas.core.clouds.settings import PointSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.reporting import log
 from morse_atlas.outputs.declaration import SAVING, Analysis
+
+_SOURCES = {
+    "tracks": "An output folder of track.",
+    "points": "A CSV, TSV, NumPy, MATLAB, HDF5 or VTK file of points, or of their distances.",
+}
 
 
 class AnalysisCommand:
@@ -29,8 +35,7 @@ class AnalysisCommand:
         elif source == "map":
             add_map(parser)
         else:
-            text = "An output folder of track."
-            parser.add_argument("tracks", type=Path, metavar="TRACKS", help=text)
+            parser.add_argument(source, type=Path, metavar=source.upper(), help=_SOURCES[source])
         add_output(parser)
         add_options(parser, *self._analysis.settings, *INPUT_SETTINGS * reads_fields, *SAVING)
 
@@ -38,7 +43,7 @@ class AnalysisCommand:
         from morse_atlas.outputs.analyses import check_folder
 
         source = self._source(arguments)
-        check_folder(arguments.output.expanduser(), self._analysis, source)
+        check_folder(arguments.output.expanduser(), self._analysis, source, vars(arguments))
         found = replace(self._analysis.run(source, vars(arguments)), messages=arguments.messages)
         found.save(arguments.output, **options_in(arguments, *SAVING))
         log.info(f"The result is in {arguments.output}.")
@@ -51,6 +56,12 @@ class AnalysisCommand:
             return collection_in(arguments)
         if self._analysis.source == "map":
             return latents_of(with_fields(read_folder(arguments.map)))
+        if self._analysis.source == "points":
+            from morse_atlas.readers.points import read_point_table
+
+            path = arguments.points.expanduser()
+            table = read_point_table(path, settings_in(arguments, PointSettings))
+            return replace(table, file_name=str(path.absolute()))
         if (tracks := read_result(arguments.tracks.expanduser())).step != "tracks":
             raise AtlasError(f"{arguments.tracks} is no output folder of track. Run that first.")
         return tracks

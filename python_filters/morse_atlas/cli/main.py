@@ -19,7 +19,7 @@ from morse_atlas.core.errors import one_line
 from morse_atlas.core.registry import ANALYSES
 from morse_atlas.core.version import __version__
 
-_OTHER_COMMANDS = "plot", "report", "train", "denoise", "open", "install", "doctor"
+_OTHER_COMMANDS = "plot", "report", "train", "open", "install", "doctor"
 
 
 class _Parser(argparse.ArgumentParser):

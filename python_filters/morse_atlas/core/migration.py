@@ -87,6 +87,8 @@ def _from_format_1(labelled: Mapping[str, Any]) -> Provenance:
         arcs["shape"] = [arcs["resolution_y"] or arcs["resolution"], arcs["resolution"]]
         if isinstance(arcs["threshold"], str):  # TTK's arcs, whose threshold is not known.
             arcs["threshold"] = None
+    if judged := steps.get("persistence_barcode"):
+        judged |= {"unresolved": {}, "sources": ["de-noised points"] * 3}
     return Provenance(steps)
 
 
@@ -126,7 +128,9 @@ def has_retired_network(metadata: Record) -> bool:
 
 
 def result_in_view(record: Record, arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
-    """The contents of the tracks that a view of format 3 holds."""
+    """The contents of the tracks, or of the de-noised cloud, that a view holds."""
+    if "bars" in arrays:
+        return {"own": _cloud(record, arrays)}
     own = {name: table_from(arrays, name) for name in ("points", "features", "events")}
     for size in own["points"].keys() & {"Area", "Volume"}:  # These were the whole cell's.
         own["points"][f"Cell{size}"] = own["points"][size]
@@ -137,14 +141,30 @@ def result_in_view(record: Record, arrays: Mapping[str, np.ndarray]) -> dict[str
 def result_in_folder(folder: Path, record: Record) -> dict[str, Any]:
     """The contents of an analysis from its other files. Before format 4, none held it whole."""
     provenance = provenance_and_roles(record)[0]
-    if provenance.of("tracks"):
-        lines = ElementTree.parse(folder / "view.pvsm").iterfind(".//*[@name='Stored']/Element")
+    if (view := folder / "view.pvsm").name in record["files"]:
+        lines = ElementTree.parse(view).iterfind(".//*[@name='Stored']/Element")
         packed = base64.b64decode("".join(line.attrib["value"] for line in lines))
         arrays = dict(np.load(io.BytesIO(packed)))
-        return result_in_view(json.loads(arrays["record"].tobytes()), arrays)
+        contents = result_in_view(json.loads(arrays["record"].tobytes()), arrays)
+        contents["own"] |= {name: _table(folder / f"{name}.csv") for name in ("angles", "loops")}
+        return contents
     if provenance.of("time"):
         return {"own": _time_analysis(folder)}
     return {"own": _comparison(folder, provenance.of("comparison"), record["messages"])}
+
+
+def _cloud(record: Record, arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    bars = table_from(arrays, "bars")
+    return {
+        "points": table_from(arrays),
+        "barcode": bars if "PValue" in bars else {"PValue": np.nan * bars["Birth"]} | bars,
+        "angles": {},
+        "loops": {},
+        "positions": arrays["positions"],
+        "lines": [arrays[f"line{number}"] for number in range(record.get("lines", 0))],
+        "data_positions": arrays["data_positions"],
+        "data_angles": table_from(arrays, "data") if "data" in arrays else {},
+    }
 
 
 def _time_analysis(folder: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import math
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -23,6 +23,9 @@ from morse_atlas.figures.style import (
     styled,
     wrapped,
 )
+
+if TYPE_CHECKING:
+    from morse_atlas.core.clouds.results import CloudShape
 
 _PANEL_WIDTH, _MIN_PANEL_WIDTH = 5.5, 3.0  # Inches.
 _MAX_BARS_SHOWN = 10  # Of each dimension, beside every significant bar.
@@ -71,6 +74,10 @@ def barcode_figure(barcodes: Barcodes, *, size: FigureSettings = USUAL_SIZE) -> 
     return figure
 
 
+def shape_figure(shape: "CloudShape", *, size: FigureSettings = USUAL_SIZE) -> Figure:
+    return barcode_figure(shape.barcodes, size=size)
+
+
 def _draw(axes: Axes, barcode: Barcode, width: float) -> None:
     dimensions = range(barcode.max_dimension + 1)
     shown = [_worth_showing(barcode.of_dimension(dimension)) for dimension in dimensions]
@@ -107,7 +114,7 @@ def _remark(bars: list[Bar], source: str, restarts: int) -> str:
     """The source, the p-value, and why the longest bar was dismissed."""
     finite = [bar for bar in bars if math.isfinite(bar.death)]
     remarks = [source]
-    if p_values := [bar.p_value for bar in finite if bar.significant]:
+    if p_values := [bar.p_value for bar in finite if bar.significant and bar.p_value >= 0]:
         remarks.append("p < 0.001" if max(p_values) < 0.001 else f"p ≤ {max(p_values):.2g}")
     if finite and finite[0].finding not in _EVIDENT_FROM_LENGTH:
         remarks.append(f"longest: {finite[0].finding.value}")

@@ -17,10 +17,13 @@ from morse_atlas.outputs.declaration import Analysis, resolved
 from morse_atlas.outputs.settings import FormatSettings
 
 
-def check_folder(folder: Path, analysis: Analysis, source: Any) -> None:
+def check_folder(folder: Path, analysis: Analysis, source: Any, options: Mapping[str, Any]) -> None:
     """Refuse, before any work, a folder in which the analysis would replace something else."""
     inputs = folders.files_behind(saved_results.fields_behind(source))
-    folders.check_folder(folder, analysis.kind, _files_of(analysis), inputs)
+    inputs += [Path(source.file_name)] if analysis.source == "points" and source else []
+    drawings = {"pdf", "svg"} - {settings_from(FormatSettings, options).format}
+    unwritten = [f"{analysis.name}.{suffix}" for suffix in drawings]
+    folders.check_folder(folder, analysis.kind, _files_of(analysis), inputs, unwritten)
 
 
 def write_folder(
@@ -28,7 +31,7 @@ def write_folder(
 ) -> None:
     figure = f"{analysis.name}.{settings_from(FormatSettings, options).format}"
     size = settings_from(FigureSettings, options).as_dict()
-    check_folder(folder, analysis, result.made_from)
+    check_folder(folder, analysis, result.made_from, options)
     record = saved_results.record_of(result)
     with folders.results_folder(folder, record, _files_of(analysis)) as scratch:
         write_tables(scratch, result, analysis.saved_tables)

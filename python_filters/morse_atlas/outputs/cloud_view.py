@@ -1,20 +1,29 @@
 """The view.pvsm of denoise: the points before and after, and their barcode, held inside it."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from morse_atlas.figures.looks import Properties, framing
-from morse_atlas.outputs.saved_clouds import SavedCloud
 from morse_atlas.outputs.state_template import StateTemplate
 
+if TYPE_CHECKING:
+    from morse_atlas.core.clouds.results import CloudShape
 
-def write_cloud_view(path: Path, saved: SavedCloud) -> None:
+
+def write_view(folder: Path, shape: "CloudShape") -> None:
+    """The folder always has barcode.png too, whichever format was asked for."""
+    from morse_atlas.outputs.saved_results import to_stored
+
+    if not (folder / "barcode.png").exists():
+        shape.plot(folder / "barcode.png")
     state = StateTemplate("cloud")
-    state.set("Cloud", {"Stored": saved.stored()})
-    state.set("De-noised view", cloud_camera(saved.data_positions))
-    state.set("De-noised legend", {"Visibility": int(bool(saved.lines))})
-    state.write(path)
+    state.set("Cloud", {"Stored": to_stored(replace(shape, angles={}))})
+    state.set("De-noised view", cloud_camera(shape.data_positions))
+    state.set("De-noised legend", {"Visibility": int(bool(shape.lines))})
+    state.write(folder / "view.pvsm")
 
 
 def cloud_camera(positions: np.ndarray) -> Properties:

@@ -71,7 +71,7 @@ class Analysis:
     command: str
     label: str
     help: str
-    source: Literal["fields", "map", "tracks"]
+    source: Literal["fields", "map", "tracks", "points"]
     settings: tuple[type[Settings], ...]
     compute: Function
     figure: Function

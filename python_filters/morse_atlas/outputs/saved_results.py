@@ -66,7 +66,7 @@ def from_stored(lines: Sequence[str], step: str, with_source: bool = True) -> An
 
 def fields_behind(result: Any) -> Collection | None:
     while result is not None and not isinstance(result, Collection):
-        result = result.made_from
+        result = getattr(result, "made_from", None)
     return result
 
 

@@ -47,6 +47,9 @@ class Commands:
             return None
         if analysis.source == "fields":
             words = self._reading(provenance, given, analysis.settings)
+        elif analysis.source == "points":
+            name = provenance.of("point_cloud_reader")["file_name"]
+            words = [*self._redactor.names([name]), *self._options(given, analysis.settings)]
         else:
             is_of_map = analysis.source == "map"
             source = (

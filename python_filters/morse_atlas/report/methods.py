@@ -39,6 +39,8 @@ def steps_in(provenance: Provenance, redactor: Redactor) -> list[Step]:
     """The steps that were taken, without paths. A model's metadata may hold any, and goes."""
     provenance = provenance.after("latents", provenance.of("groups").get("latents", {}))
     provenance = provenance.after("fields", provenance.reading)
+    for step in "point_cloud_reader", "topological_denoise", "persistence_barcode":
+        provenance = provenance.after("barcode", provenance.of(step))
     return [
         (
             step,
@@ -55,7 +57,8 @@ def steps_in(provenance: Provenance, redactor: Redactor) -> list[Step]:
 
 def input_name(steps: Mapping[str, Used]) -> str:
     """It is empty for arrays and for ParaView's own readers."""
-    names = [*dict.fromkeys(steps.get("fields", {}).get("file_names", ()))]
+    points = filter(None, [steps.get("barcode", {}).get("file_name")])
+    names = [*dict.fromkeys(steps.get("fields", {}).get("file_names", points))]
     more = f" and {len(names) - _MAX_NAMED:,} more" * (len(names) > _MAX_NAMED)
     return ", ".join(names[:_MAX_NAMED]) + more
 

@@ -80,7 +80,7 @@ class Redactor:
             return [self.setting(name, part) for part in value]
         if not isinstance(value, str):
             return value
-        if name not in _FILE_SETTINGS:
+        if name not in (*_FILE_SETTINGS, "file_name"):
             return self.text(value)
         # A file in a folder of the inputs keeps its place among them.
         beside = (value[len(folder) :] for folder in self._folders if value.startswith(folder))

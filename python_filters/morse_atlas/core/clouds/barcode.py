@@ -1,13 +1,13 @@
 """A barcode, and what was concluded about each of its bars."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from morse_atlas.core.tables import Columns, beside, join_rows
+from morse_atlas.core.tables import Columns, beside, join_rows, take_rows
 
 if TYPE_CHECKING:
     from morse_atlas.core.clouds.loops import Loop
@@ -119,6 +119,27 @@ class Barcode:
     sources: list[str] = field(default_factory=list)
     advice: dict[int, str] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, columns: Columns, found: Mapping[str, Any]) -> "Barcode":
+        """Build it again, without its loops, from its `bar_columns` and its `findings`."""
+        findings = {finding.value: finding for finding in Finding}
+        kinds = [findings.get(text, Finding.NOT_JUDGED) for text in columns["Finding"]]
+        counts = columns.get("Restarts", np.full(len(kinds), np.nan))
+        restarts = [None if np.isnan(count) else int(count) for count in counts]
+        spans = (columns[name].tolist() for name in ("Dimension", "Birth", "Death"))
+        bars = [*map(Bar, *spans, kinds, restarts, columns["PValue"])]
+        lengths = dict(zip(columns["Dimension"], columns["NullLength"], strict=True))
+        return cls(
+            bars,
+            found["max_dimension"],
+            found["vertices"],
+            [lengths.get(dimension, 0.0) for dimension in range(len(found["betti_numbers"]))],
+            found["null_runs"],
+            found["restarts"],
+            [*found["sources"]],
+            {FEATURES.index(name): advice for name, advice in found["unresolved"].items()},
+        )
+
     @property
     def betti_numbers(self) -> tuple[int, ...]:
         """How many bars of each dimension are significant; empty if they were not judged."""
@@ -179,6 +200,16 @@ class Barcodes:
 
     group_by: str
     groups: dict[Any, Barcode]
+
+    @classmethod
+    def of(cls, columns: Columns, group_by: str, found: Mapping[str, Any]) -> "Barcodes":
+        """found: the settings, and the `findings`."""
+        if not group_by:
+            return cls("", {None: Barcode.of(columns, found)})
+        values = [*columns.values()][-1]
+        own = {v: take_rows(columns, values == v) for v in dict.fromkeys(values.tolist())}
+        groups = found["groups"]
+        return cls(group_by, {v: Barcode.of(own[v], {**found, **groups[str(v)]}) for v in own})
 
     @property
     def findings(self) -> dict[str, Any]:

@@ -30,10 +30,11 @@ _MAX_GROUPS = 100
 
 @dataclass(frozen=True)
 class PointTable:
-    """names: the columns that hold the coordinates."""
+    """names: the columns that hold the coordinates. file_name: where it was read from, if known."""
 
     columns: Columns
     names: Sequence[str]
+    file_name: str = ""
 
     @classmethod
     def of(

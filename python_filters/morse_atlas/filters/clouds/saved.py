@@ -22,17 +22,17 @@ class SavedCloud(Filter):
     settings = (StoredSettings,)
 
     def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.figures.barcode import picture_of
         from morse_atlas.filters.convert import to_picture, to_points, to_polylines, to_table
-        from morse_atlas.outputs.saved_clouds import SavedCloud
+        from morse_atlas.outputs.saved_results import from_stored
 
         if not (stored := self.settings_of(StoredSettings).stored):
             raise AtlasError("It holds nothing. Open the view.pvsm that morse-atlas denoise wrote.")
-        saved = SavedCloud.from_stored(stored)
-        self.record.provenance = saved.provenance
+        self.attach(shape := from_stored(stored, "barcode"))
         return [
-            to_points(saved.positions, saved.columns),
-            to_points(saved.data_positions, saved.data_columns),
-            to_table(saved.bars),
-            to_picture(saved.picture),
-            to_polylines(saved.lines),
+            to_points(shape.positions, shape.points),
+            to_points(shape.data_positions, shape.data_angles),
+            to_table(shape.barcode),
+            to_picture(picture_of(shape.barcodes)),
+            to_polylines(shape.lines),
         ]
