@@ -1,5 +1,6 @@
 """Real data, a display, ParaView, and the rule that any VTK error fails a test."""
 
+import ctypes
 import importlib.util
 import os
 import shutil
@@ -41,15 +42,17 @@ def display():
         "-screen",
         "0",
         "1920x1200x24",
-        "-noreset",
+        "-terminate",
         "-nolisten",
         "tcp",
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("DISPLAY", name := ":" + server.stdout.readline().strip())
-            yield name
-        server.terminate()
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    name = ":" + server.stdout.readline().strip()
+    # The server ends with its last client. That must be this process, whose OpenGL calls on exit.
+    assert ctypes.CDLL("libX11.so.6").XOpenDisplay(name.encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISPLAY", name)
+        yield name
 
 
 @pytest.fixture(autouse=True)

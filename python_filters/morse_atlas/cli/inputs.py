@@ -18,7 +18,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         metavar="INPUT",
         help="Files, folders or patterns; or generated: synth:N, flow:N, tissue:N, ensemble:N,"
-        " and the volumes plumes:N.",
+        " patterns:N, storms:N, and the volumes plumes:N.",
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.arcs.domains import cut_to
 from morse_atlas.core.arcs.images import ArcImages, draw_members
 from morse_atlas.core.arcs.levels import as_images, as_pixels
 from morse_atlas.core.arcs.settings import ArcSettings
@@ -120,6 +121,7 @@ def with_fields(scatter: Map) -> Map:
             fields = reopened(
                 used, scatter.columns, scatter.arcs.checksums, scatter.arcs.subtracted
             )
+            fields = cut_to(scatter.provenance.of("arcs").get("domain"), fields)
             if scatter.arcs.checksums is None:
                 _check_by_drawing(fields, scatter.arcs)
     except AtlasError as error:

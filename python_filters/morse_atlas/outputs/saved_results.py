@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from morse_atlas.core import migration
+from morse_atlas.core.arcs.domains import cut_to
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
@@ -107,7 +108,7 @@ def _fields_again(
         return None
     try:
         with muted():
-            again = reopened(used, members)
+            again = cut_to(provenance.of("arcs").get("domain"), reopened(used, members))
         if sample and _sample_fingerprint(again) != sample:
             raise AtlasError("The input has changed since.")
     except AtlasError as error:
