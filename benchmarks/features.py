@@ -46,9 +46,37 @@ def _tracks(name: str) -> tuple[Job, Job]:
     )
 
 
-def _scatter(name: str) -> Any:
+def _mesh_tracks(name: str) -> tuple[Job, Job]:
+    return partial(ma.track_features, name), lambda: simple.FeatureTracker(Input=_reader(name))
+
+
+def _findings(function: str, label: str, name: str) -> tuple[Job, Job]:
+    tracker = simple.FeatureTracker(Input=_reader(name, axes="rtyx"))
+    tracker.UpdatePipeline()
+    tracks = ma.track_features(name, axes="rtyx")
+    return partial(getattr(ma, function), tracks), partial(getattr(simple, label), Input=tracker)
+
+
+def _patterns(name: str) -> tuple[Job, Job]:
+    def as_filters() -> Any:
+        arcs = simple.ArcRasterizer(Input=_reader(name), DrawnFor="patterns")
+        latents = simple.LatentEncoder(Input=arcs, Model="pattern")
+        return simple.LatentProjector(Input=latents, Method="pca")
+
+    return partial(ma.embed, name, model="pattern", method="pca"), as_filters
+
+
+def _prediction(name: str) -> tuple[Job, Job]:
+    labels = name.replace(".npy", ".csv")
+    atlas, scatter = ma.embed(name, labels=labels, method="pca"), _scatter(name, labels=labels)
+    return partial(ma.predict, atlas, "kind"), partial(
+        simple.LabelPredictor, Input=scatter, By="kind"
+    )
+
+
+def _scatter(name: str, **options: Any) -> Any:
     scatter = simple.LatentProjector(
-        Input=simple.LatentEncoder(Input=_arcs(name)[1]()), Method="pca"
+        Input=simple.LatentEncoder(Input=_arcs(name, **options)[1]()), Method="pca"
     )
     scatter.UpdatePipeline()
     return scatter
@@ -96,7 +124,12 @@ FEATURES: dict[str, Callable[[str], tuple[Job, Job]]] = {
     "Reading and arcs": _arcs,
     "Anomalies and their arcs": partial(_arcs, subtract="mean"),
     "Volumes and their arcs": partial(_arcs, volumes=True),
+    "Patterns, from fields to a PCA": _patterns,
+    "Prediction": _prediction,
     "Tracks": _tracks,
+    "Mesh tracks": _mesh_tracks,
+    "Statistics": partial(_findings, "track_statistics", "TrackStatistics"),
+    "Matches": partial(_findings, "match_features", "FeatureMatcher"),
     "Encoding": _encoder,
     "Encoding with errors, the filter's default": partial(_encoder, errors=True),
     "PCA": partial(_projector, "pca"),
@@ -111,7 +144,7 @@ FEATURES: dict[str, Callable[[str], tuple[Job, Job]]] = {
 def compare(feature: str, small: str, large: str) -> None:
     """Prints seconds as JSON: function and filter on the small input, then on the large one."""
     seconds = []
-    for name, repeats in (small, 2), (large, 1 if feature == "t-SNE" else 2):
+    for name, repeats in (small, 2), (large, 1 if feature.startswith(("t-SNE", "Patterns")) else 2):
         function, make_filter = FEATURES[feature](name)
         seconds.append(timed(function, repeats)[0])
         seconds.append(timed(lambda make=make_filter: make().UpdatePipeline(), repeats)[0])  # type: ignore[misc]

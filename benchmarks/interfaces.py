@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xarray as xr
 from scipy.ndimage import gaussian_filter
 
 from benchmarks.features import FEATURES
@@ -14,7 +15,15 @@ from benchmarks.measure import Process, measured, print_table
 
 SMALL, LARGE = 100, 5000
 SMALL_CLOUD, LARGE_CLOUD = 1000, 200_000
-_INPUTS = {"De-noising": "_cloud", "Tracks": "_steps", "Volumes": "_volumes"}  # By first word.
+# The input of a feature, by the first word of its name.
+_INPUTS = {
+    "De-noising": "_cloud.npy",
+    "Tracks": "_steps.npy",
+    "Volumes": "_volumes.npy",
+    "Mesh": "_mesh.nc",
+    "Statistics": "_runs.npy",
+    "Matches": "_runs.npy",
+}
 
 _SELECT = """
 import time
@@ -37,7 +46,12 @@ def _write_inputs(folder: Path) -> None:
     for name, count, side in ("small", SMALL, 64), ("large", LARGE, 192):
         noise = rng.standard_normal((count, side, side), np.float32)
         np.save(folder / f"{name}.npy", gaussian_filter(noise, (0, 6, 6)) + 0.001 * noise)
-        np.save(folder / f"{name}_steps.npy", gaussian_filter(noise, (8, 6, 6)) + 0.0001 * noise)
+        steps = gaussian_filter(noise, (8, 6, 6)) + 0.0001 * noise
+        np.save(folder / f"{name}_steps.npy", steps)
+        np.save(folder / f"{name}_runs.npy", steps.reshape(10, -1, side, side))
+        (folder / f"{name}.csv").write_text("\n".join(["kind", *rng.choice(["a", "b"], count)]))
+    for name, count, points in ("small", 20, 5000), ("large", 200, 160_000):
+        _drifting_waves(rng, count, points).to_netcdf(folder / f"{name}_mesh.nc")
     for name, shape in ("small", (10, 32, 32, 32)), ("large", (200, 80, 80, 80)):
         noise = rng.standard_normal(shape, np.float32)
         np.save(folder / f"{name}_volumes.npy", gaussian_filter(noise, (0, 5, 5, 5)))
@@ -47,10 +61,25 @@ def _write_inputs(folder: Path) -> None:
         np.save(folder / f"{name}_cloud.npy", points)
 
 
+def _drifting_waves(rng: np.random.Generator, count: int, points: int) -> xr.Dataset:
+    """Smooth random waves on scattered points of a globe, which turn eastwards."""
+    east, north = rng.uniform(0, 2 * np.pi, points), np.arcsin(rng.uniform(-1, 1, points))
+    waves, phases, fields = rng.normal(0, 6, (3, 30)), rng.uniform(0, 2 * np.pi, 30), []
+    for angle in east - 0.02 * np.arange(count)[:, np.newaxis]:
+        places = np.cos(north) * np.cos(angle), np.cos(north) * np.sin(angle), np.sin(north)
+        fields.append(np.cos(np.float32(np.transpose(places) @ waves + phases)).sum(axis=1))
+    axes = {
+        "time": np.arange(count),
+        "lon": ("ncol", np.degrees(east), {"units": "degrees_east"}),
+        "lat": ("ncol", np.degrees(north), {"units": "degrees_north"}),
+    }
+    return xr.Dataset({"height": (("time", "ncol"), fields)}, axes)
+
+
 def _features(folder: Path) -> Iterator[tuple[Any, ...]]:
     for feature in FEATURES:
-        kind = _INPUTS.get(feature.split()[0], "")
-        arguments = feature, *(str(folder / f"{size}{kind}.npy") for size in ("small", "large"))
+        kind = _INPUTS.get(feature.split()[0], ".npy")
+        arguments = feature, *(str(folder / f"{size}{kind}") for size in ("small", "large"))
         code = f"from benchmarks.features import compare; compare(*{arguments!a})"
         run = measured("pvpython", "-c", code)
         seconds = json.loads(run.output.splitlines()[-1])
@@ -76,12 +105,18 @@ def _commands(folder: Path) -> Iterator[tuple[str, float, float | str]]:
     for turn in "first", "second":
         yield f"`embed`, small, the {turn} time after that", *measured(*small, **cache)[:2]
     for size in "small", "large":
+        fields, labels = folder / f"{size}.npy", folder / f"{size}.csv"
         jobs = {
-            "embed --subtract mean": (folder / f"{size}.npy", "-o", folder / "map"),
+            "embed --subtract mean": (fields, "-o", folder / "map"),
             "embed --volumes": (folder / f"{size}_volumes.npy", "-o", folder / "map"),
-            "embed": (folder / f"{size}.npy", "-o", folder / "map"),
+            "embed --model pattern": (fields, "-o", folder / "map"),
+            "embed": (fields, "--labels", labels, "-o", folder / "map"),
+            "predict": (folder / "map", "--by", "kind", "-o", folder / "guess"),
             "report": (folder / "map", "-o", folder / "map.html"),
-            "track": (folder / f"{size}_steps.npy", "--slices-are-time", "-o", folder / "tracks"),
+            "track": (folder / f"{size}_mesh.nc", "-o", folder / "tracks"),
+            "track --axes rtyx": (folder / f"{size}_runs.npy", "-o", folder / "tracks"),
+            "statistics": (folder / "tracks", "-o", folder / "statistics"),
+            "match": (folder / "tracks", "-o", folder / "matches"),
             "denoise": (folder / f"{size}_cloud.npy", "-o", folder / "shape"),
         }
         for words, rest in jobs.items():

@@ -11,7 +11,7 @@ import numpy as np
 import morse_atlas as ma
 from benchmarks.measure import measured, print_table
 
-RELEASE, COUNT, REPEATS = "13422c2", 10_000, 3
+RELEASE, COUNT, REPEATS = "c3202fb", 10_000, 3
 
 
 def unpack_release(folder: Path) -> None:

@@ -38,7 +38,7 @@ def test_shell_examples_run(page, shell, tmp_path):
     "script", sorted((ROOT / "state_files").glob("*.py")), ids=lambda p: p.stem
 )
 def test_a_states_page_shows_its_script(script):
-    assert blocks(ROOT / f"docs/states/{script.stem}.md", "py") == [script.read_text("utf-8")]
+    assert script.read_text("utf-8") in blocks(ROOT / "docs/states.md", "py")
 
 
 @pytest.mark.parametrize(
