@@ -156,8 +156,10 @@ def _less_means(
     if means is None and anomalies.subtract == "none":
         return collection
     from morse_atlas.core.fields.anomalies import anomalies_of
+    from morse_atlas.core.pipeline.plain_latents import plain_latents
 
-    return anomalies_of(collection, means or anomalies.subtract, options.get("mask_value", AUTO))
+    mask_value = options.get("mask_value", AUTO)
+    return anomalies_of(collection, means or anomalies.subtract, mask_value, plain_latents)
 
 
 def stored_means(folder: Path) -> Means:

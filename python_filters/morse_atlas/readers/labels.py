@@ -131,49 +131,35 @@ def _joined(keys: Sequence[_Key]) -> tuple[list[_Values], list[_Values]]:
 
 
 def _file_key(cells: Columns, names: FileNames, is_needed: bool) -> _Key | None:
-    """Return the column that names files: by its header, its suffixes, or its complete fit.
+    """Return the column that names files: by its header, else its suffixes, else a complete fit.
 
     is_needed: no other column says whom the rows are for, so a partial fit is refused.
     """
-    ranked, partial, files = [], [], len({*names.paths})
+    headed, spelled, fitting, partial = kinds = [], [], [], []  # type: ignore[var-annotated]
+    files = len({*names.paths})
     for name, column in cells.items():
-        if (is_numeric := are_numbers(column)) and not names.has_numbers:
-            continue
-        key, is_headed = (
-            _Key(name, *names.matched([*map(unguarded, column)])),
-            _plain(name) in _FILE_HEADERS,
-        )
-        found = [text for text, spelling in zip(column, key.theirs, strict=True) if spelling]
-        # The classes 1 and 2 are not 1.npy and 2.npy, and a kind "a" is not the only file a.npy.
-        is_once = len(found) == files and (len(column) == files or len(column) != len(key.ours))
-        fits = (
-            all(key.ours) and is_once
-            if is_numeric
-            else all(key.ours) or len(found) == sum(column != "")
-        )
-        if found and (is_headed or any(map(has_suffix, found)) or (fits and files > 1)):
-            ranked.append(
-                ((is_headed, len({*key.theirs} - {()}), not is_numeric, -len({*column})), key)
-            )
-        elif found and is_needed and files > 1 and not is_numeric:
-            partial.append(name)
-    if partial and not ranked:
+        ours, theirs = names.matched([*map(unguarded, column)])
+        key = _Key(name, [spelling or None for spelling in ours], theirs)
+        found = [text for text, spelling in zip(column, theirs, strict=True) if spelling]
+        if found and (_plain(name) in _FILE_HEADERS or any(map(has_suffix, found))):
+            (headed if _plain(name) in _FILE_HEADERS else spelled).append(key)
+        elif found and files > 1 and not are_numbers(column):
+            (fitting if all(ours) or len(found) == sum(column != "") else partial).append(key)
+        # The classes 1 and 2 are not 1.npy and 2.npy, and neither are the first of 1, 2, 3, 4.
+        elif all(ours) and len(found) == files > 1 and not files < len(column) == len(ours):
+            fitting.append(key)
+    keys = next(filter(None, kinds[: 3 + is_needed]), [])
+    if keys and (keys is partial or len({*map(_pairs, keys)}) > 1):
         raise AtlasError(
-            f"Its column {partial[0]!r} names only some of the files. Call it File if it is meant"
-            " to, or else add a column MemberId."
+            f"Does its column {listing(key.name for key in keys)} name the members' files? Call"
+            " the one that does File, or else add a column MemberId."
         )
-    best, *rivals = [key for rank, key in ranked if rank == max(r for r, _ in ranked)] or [None]
-    for rival in rivals:
-        if best and rival and _pairs(rival) != _pairs(best):
-            raise AtlasError(
-                f"Both {best.name!r} and {rival.name!r} hold file names. Name one of them File."
-            )
-    return best and _Key(best.name, [spelling or None for spelling in best.ours], best.theirs)
+    return keys[0] if keys else None
 
 
-def _pairs(key: _Key) -> list[int | None]:
+def _pairs(key: _Key) -> tuple[int | None, ...]:
     row_of = {value: row for row, value in enumerate(key.theirs) if value}
-    return [row_of.get(value) for value in key.ours]
+    return tuple(map(row_of.get, key.ours))
 
 
 def _check_no_other_files(cells: Columns, paths: Sequence[str]) -> None:

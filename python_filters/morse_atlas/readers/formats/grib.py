@@ -81,10 +81,9 @@ def _case(message: Any) -> tuple[int, str, str, str]:
 
 def _grid(message: Any) -> dict[str, xr.Variable]:
     """Return the latitudes and longitudes in the order stored. A reduced grid is a mesh."""
-    lat, lon, sides = message["latitudes"], message["longitudes"], ("Nj", "Ni")
-    shape = [message.get(key, 0) for key in sides][
-        :: -1 if message.get("jPointsAreConsecutive") else 1
-    ]
+    lat, lon = message["latitudes"], message["longitudes"]
+    sides = ("Ni", "Nj") if message.get("jPointsAreConsecutive") else ("Nj", "Ni")
+    shape = [message.get(key, 0) for key in sides]
     along: list[Any] = [("cell", lat), ("cell", lon)]
     if shape[0] * shape[1] == len(lat):
         lat, lon = lat.reshape(shape), lon.reshape(shape)

@@ -10,7 +10,8 @@ from xml.etree import ElementTree
 
 from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.readers.formats.vtk_preparations import PREPARATIONS
+from morse_atlas.readers.file_errors import check_count
+from morse_atlas.readers.formats.vtk_preparations import DISTINCT, PREPARATIONS
 
 # Each format's module and reader in VTK, and the calls that set its defaults.
 _READERS = {
@@ -130,7 +131,9 @@ def _opened(path: Path, kind: str, settings: FieldSettings) -> tuple[Any, Sequen
         return reader.GetOutputInformation(0).Get(pipeline.TIME_STEPS()) or [None]
 
     prepare = PREPARATIONS.get(name)
-    return reader, prepare(reader, path, settings, inform) if prepare else inform()
+    times = prepare(reader, path, settings, inform) if prepare else inform()
+    check_count(len(times), len({*times}), "steps", DISTINCT)
+    return reader, times
 
 
 def kind_by_content(name: str) -> str:

@@ -5,10 +5,10 @@ that it finds. It returns the times at which to read.
 """
 
 import gzip
-import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,7 +22,12 @@ from morse_atlas.readers.file_errors import check_count
 Times = Sequence[Any]
 Inform = Callable[[], Times]
 
-_DISTINCT = "Give each a time of its own."
+DISTINCT = "Give each a time of its own."
+_TOPOLOGIES = re.compile(
+    r"(?i)poly\w+|mixed|triangle|quadrilateral|tetrahedron|pyramid|wedge|hexahedron|[23]d\w+mesh"
+    r"|edge_3|tri(angle)?_6|quad(rilateral)?_[89]|tet(rahedron)?_10|pyramid_13|wedge_1[58]"
+    r"|hex(ahedron)?_2[047]"
+)
 
 
 def _legacy(reader: Any, path: Path, _: FieldSettings, inform: Inform) -> Times:
@@ -40,24 +45,21 @@ def _amr(reader: Any, _path: Path, _: FieldSettings, inform: Inform) -> Times:
 
 
 def _vtkhdf(reader: Any, path: Path, _: FieldSettings, inform: Inform) -> Times:
-    times = inform()
     if not hasattr(reader, "GetNumberOfSteps"):  # Before VTK 9.3
+        inform()
         with require("h5py", "Reading VTKHDF with this VTK").File(path) as file:
+            check_count(len(file.get("VTKHDF/Steps/Values", [0])), 1, "steps", "Use a newer VTK.")
             extent = file["VTKHDF"].attrs.get("WholeExtent", range(6))
-            steps = len(file.get("VTKHDF/Steps/Values", [0]))
         if any(extent[k] == extent[k + 1] for k in (0, 2, 4)):
             raise AtlasError("This VTK cannot read a flat image. Use a newer one, or save a .vti.")
-        check_count(steps, len(times), "steps", "Use VTK 9.3 or ParaView 5.12, or a newer one.")
-    else:
-        check_count(reader.GetNumberOfSteps(), len({*times}), "steps", _DISTINCT)
-    return times
+    return inform()
 
 
 def _exodus(_reader: Any, path: Path, _: FieldSettings, inform: Inform) -> Times:
     times, counter = inform(), require("vtkmodules.vtkIOExodus", "Exodus").vtkExodusIIReader()
     counter.SetFileName(str(path))
     counter.UpdateInformation()  # The file of a restart may add to these steps.
-    check_count(max(counter.GetNumberOfTimeSteps(), len(times)), len(times), "steps", _DISTINCT)
+    check_count(max(counter.GetNumberOfTimeSteps(), len(times)), len(times), "steps", DISTINCT)
     return times
 
 
@@ -69,63 +71,47 @@ def _cgns(reader: Any, path: Path, settings: FieldSettings, inform: Inform) -> T
     def below(nodes: Any, label: bytes) -> list[Any]:
         return [own for node in nodes for own in node.values() if own.attrs.get("label") == label]
 
-    if h5py.is_hdf5(path):
-        with h5py.File(path) as file:
-            for zone in below(below([file], b"CGNSBase_t"), b"Zone_t"):
-                solutions = below([zone], b"FlowSolution_t")
-                held = Counter(
-                    (
-                        array.name.rpartition("/")[2],
-                        "GridLocation" in array.parent
-                        and bytes(array.parent["GridLocation/ data"][()]),
-                    )
-                    for array in below(solutions, b"DataArray_t")
-                )
-                count = max(
-                    (n for (name, _), n in held.items() if name.startswith(settings.array)),
-                    default=1,
-                )
-                are_listed = any(
-                    n.startswith("FlowSolution")
-                    for own in below([zone], b"ZoneIterativeData_t")
-                    for n in own
-                )
-                remedy = "List them in FlowSolutionPointers, each with its time."
-                check_count(count, min(count, len(times)) if are_listed else 1, "solutions", remedy)
+    with h5py.File(path) if h5py.is_hdf5(path) else nullcontext({}) as file:
+        for zone in below(below([file], b"CGNSBase_t"), b"Zone_t"):
+            held = Counter[tuple[str, bytes]]()
+            for own in below([zone], b"FlowSolution_t"):
+                place = bytes(own["GridLocation/ data"][()]) if "GridLocation" in own else b"Vertex"
+                arrays = own.keys() - {"GridLocation", "Rind"}
+                held.update((name, place) for name in arrays if name.startswith(settings.array))
+            count, lists = max(held.values(), default=1), below([zone], b"ZoneIterativeData_t")
+            read = len(times) if any("FlowSolution" in key for own in lists for key in own) else 1
+            check_count(count, min(count, read), "solutions", "List them in FlowSolutionPointers.")
     return times
 
 
 def _xdmf(reader: Any, path: Path, settings: FieldSettings, inform: Inform) -> Times:
     root = ElementTree.parse(path).getroot()
-    includes = [node for node in root.iter() if node.tag.endswith("XInclude}include")]
-    for other in (path.parent / node.attrib["href"] for node in includes if node.get("href")):
-        ElementTree.parse(other)
-    if any("https:" in node.tag for node in includes):  # As DOLFINx spells the namespace.
+    for node in root.iter("Topology"):
+        if not _TOPOLOGIES.fullmatch(kind := node.get("TopologyType", node.get("Type", "Mixed"))):
+            raise AtlasError(f"VTK cannot read its cells, {kind}. Save the field on linear cells.")
+    if any(node.tag.startswith("{https:") for node in root.iter()):  # DOLFINx's XInclude
         for node in root.iter():
             node.tag = node.tag.replace("{https:", "{http:")
             if node.get("Format") in ("HDF", "Binary") and not node.get("Reference"):
-                node.text = os.path.join(path.parent, (node.text or "").strip())  # noqa: PTH118
+                node.text = str(path.parent / (node.text or "").strip())
         reader.folder = TemporaryDirectory()  # It lasts as long as the reader.
         ElementTree.ElementTree(root).write(mended := Path(reader.folder.name, path.name))
         reader.SetFileName(str(mended))
     inform()
-    # It would give a mesh that is only there to be included the arrays of its first step.
+    # It lends the first array to grids that lack it, and fails on the vectors of a 2D grid.
+    arrays = {node.get("Name", ""): node.attrib.values() for node in root.iter("Attribute")}
+    kinds = {n: Candidate(2 - ("Cell" in own), "Vector" in own) for n, own in arrays.items()}
+    wanted = {*(chosen(kinds, settings) if kinds and settings.array in ("", *kinds) else kinds)}
+    for name in kinds.keys() - wanted - {"vtkGhostType"}:
+        reader.SetPointArrayStatus(name, 0)
     grids = [*root.iter("Grid")]
-    filled = {grid.get("Name") for grid in grids if grid.find(".//Attribute") is not None}
-    for bare in {grid.get("Name") for grid in grids} - filled - {None} if filled else ():
-        reader.SetGridStatus(bare, 0)
-    # It fails on the vectors of a 2D grid, so it reads no array but the wanted ones.
-    arrays = {node.get("Name", ""): node for node in root.iter("Attribute")}
-    if settings.array in arrays or (arrays and not settings.array):
-        kinds = {
-            n: Candidate(1 + (a.get("Center", "Node") == "Node"), "Vector" in a.attrib.values())
-            for n, a in arrays.items()
-        }
-        for name in arrays.keys() - chosen(kinds, settings) - {"vtkGhostType"}:
-            reader.SetPointArrayStatus(name, 0)
+    filled = [g for g in grids if wanted & {node.get("Name") for node in g.iter("Attribute")}]
+    bare = {g.get("Name") for g in grids if filled} - {g.get("Name") for g in filled}
+    for name in map(reader.GetGridName, range(reader.GetNumberOfGrids())):
+        reader.SetGridStatus(name, re.sub(r"\[\d+]$", "", name) not in bare)
     times = inform()
-    steps = [len(g.findall("Grid")) for g in grids if g.get("CollectionType") == "Temporal"]
-    check_count(max([len(times), *steps]), len(times), "steps", _DISTINCT)
+    steps = [len(g.findall("Grid")) for g in filled if g.get("CollectionType") == "Temporal"]
+    check_count(max([len(times), *steps]), len(times), "steps", DISTINCT)
     return times
 
 
@@ -133,7 +119,7 @@ def _openfoam(reader: Any, path: Path, settings: FieldSettings, inform: Inform) 
     """A field is read alone, at the times that hold it, from the parts if those have more."""
 
     def fields_of(case: Path) -> dict[str, dict[float, bytes]]:
-        found: dict[str, dict[float, bytes]] = {}
+        found: dict[str, dict[float, bytes]] = defaultdict(dict)
         for folder in (own for own in case.glob("*") if re.fullmatch(r"-?\d[-+.e\d]*", own.name)):
             for file in filter(Path.is_file, [*folder.glob("*"), *folder.glob("*/*")]):
                 with (gzip.open if file.suffix == ".gz" else open)(file, "rb") as opened:
@@ -141,9 +127,7 @@ def _openfoam(reader: Any, path: Path, settings: FieldSettings, inform: Inform) 
                 # Initial conditions that are uniform are no field.
                 is_field = float(folder.name) or re.search(rb"internalField\s+nonuniform", head)
                 if is_field and (kind := re.search(rb"class\s+vol(\w+)Field", head)):
-                    found.setdefault(file.name.removesuffix(".gz"), {})[float(folder.name)] = kind[
-                        1
-                    ]
+                    found[file.name.removesuffix(".gz")][float(folder.name)] = kind[1]
         return found
 
     whole, parts = fields_of(path.parent), fields_of(path.parent / "processor0")
@@ -151,7 +135,7 @@ def _openfoam(reader: Any, path: Path, settings: FieldSettings, inform: Inform) 
     if any(path.parent.glob("processors*")) and not any(map(any, whole.values())):
         raise AtlasError("Its results are collated. Run reconstructPar first.")
     names = chosen(kinds, settings)
-    ours, theirs = (found.get(names[0], {}).keys() for found in (whole, parts))
+    ours, theirs = (found[names[0]].keys() for found in (whole, parts))
     reader.SetCaseType(int(theirs <= ours))  # 1 is the reconstructed case.
     stated = ours if theirs <= ours else theirs
     check_count(len(ours - {0} | stated), len(stated), "steps", "Run reconstructPar for the rest.")
