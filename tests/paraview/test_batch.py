@@ -12,7 +12,7 @@ import pytest
 import morse_atlas as ma
 from morse_atlas.core.vectors.neighbours import nearest
 from morse_atlas.views.checked import errors_fail
-from tests.support import ROOT
+from tests.support import ROOT, stack, table
 
 SMALL_JOB = """
 arcs = ArcRasterizer(Input=SyntheticFields(Count=30), ThresholdMode="Absolute", Threshold=0.04)
@@ -31,25 +31,17 @@ def assert_small_job(folder):
     )
 
 
-def test_the_vortex_street_gives_one_result_in_every_interface(data, cli, pvpython, tmp_path):
+def test_the_vortex_street_gives_one_result_in_every_interface(data, cli, pv, tmp_path):
     files = sorted((data / "vortex_street").glob("*.vti"))
     cli("embed", *files, "--crop", 50, "--method", "pca", "-o", tmp_path / "out")
-    script = """
-import sys, numpy
-from morse_atlas.readers.arc_stacks import arc_stack_of
-from morse_atlas.readers.vtk_data import rows_of
-crops = FieldCollection(Input=XMLImageDataReader(FileName=sys.argv[1:]), Crop=50)
-latents = LatentEncoder(Input=(arcs := ArcRasterizer(Input=crops)))
-scatter = LatentProjector(Input=latents, Method="pca")
-table = rows_of(servermanager.Fetch(latents)) | rows_of(servermanager.Fetch(scatter))
-numpy.savez("pv", images=arc_stack_of(servermanager.Fetch(arcs))[0], **table)
-"""
-    pvpython(script, *files)
-    saved, piped = ma.load(tmp_path / "out"), np.load(tmp_path / "pv.npz")
+    crops = pv.FieldCollection(Input=pv.XMLImageDataReader(FileName=[*map(str, files)]), Crop=50)
+    encoder = pv.LatentEncoder(Input=(arcs := pv.ArcRasterizer(Input=crops)))
+    piped = table(encoder) | table(pv.LatentProjector(Input=encoder, Method="pca"))
+    saved = ma.load(tmp_path / "out")
     called = ma.embed(files, crop=50, method="pca")
     results = (
         (called.images, called.latents, called.positions),
-        (piped["images"], piped["Latent"], np.column_stack([piped["X"], piped["Y"]])),
+        (stack(arcs)[0], piped["Latent"], np.column_stack([piped["X"], piped["Y"]])),
     )
     for images, latents, positions in results:
         assert len(images) == 1256 and np.array_equal(images, saved.images)

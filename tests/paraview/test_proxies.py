@@ -222,7 +222,7 @@ def test_a_failure_is_one_line_leaves_nothing_and_is_recovered_from(
 
 def test_wrong_inputs_name_the_remedy(pv, one_error):
     for make, remedy in [
-        (lambda: pv.ArcRasterizer(Input=pv.Sphere()), "Set array"),
+        (lambda: pv.ArcRasterizer(Input=pv.Elevation(Input=pv.Superquadric())), "use Slice"),
         (lambda: pv.LatentEncoder(Input=pv.Wavelet()), "Connect Arc Rasterizer"),
     ]:
         output(make())

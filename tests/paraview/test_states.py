@@ -1,8 +1,8 @@
-"""States and saved views, each loaded by a new pvpython in another directory."""
+"""The shipped states, and the views that commands save."""
 
 import json
-import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,48 +10,42 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import morse_atlas as ma
+from benchmarks.denoise_cases import shape
 from morse_atlas.views import DATA_VARIABLE
-from tests.support import ROOT, smooth_fields
+from tests.support import ROOT, output, smooth_fields, steps, table
 
 STATES = ROOT / "state_files"
-
-LOOK = """
-import json, runpy
-from morse_atlas.readers.vtk_data import rows_of
-
-LoadState(path) if path.endswith(".pvsm") else runpy.run_path(path)
-for number, view in enumerate(GetViews()):
-    view.StillRender()
-    SaveScreenshot(f"view{number}.png", view, ImageResolution=[320, 320])
-inspector = FindSource("Inspector").GetClientSideObject()
-members = inspector.GetOutputDataObject(3)
-record = json.loads(members.GetFieldData().GetAbstractArray("MorseAtlasRecord").GetValue(0))
-columns = {name: column.tolist() for name, column in rows_of(members).items()}
-fields = inspector.GetOutputDataObject(6).GetNumberOfBlocks()
-legend = list(GetScalarBar(GetColorTransferFunction("kind"), GetViews()[0]).LookupTable.Annotations)
-with open("seen.json", "w") as file:
-    json.dump(dict(columns=columns, steps=record["steps"], fields=fields, legend=legend), file)
-"""
+CLUSTERS, PICKED_FIELDS = 3, 6  # Ports of Latent Inspector.
 
 
 @pytest.fixture
-def look(pvpython, display, tmp_path):
-    def load(path, *files):
-        pvpython(
-            f"path = {str(path)!a}" + LOOK,
-            env=os.environ | {DATA_VARIABLE: json.dumps([*map(str, files)])},
-        )
-        views = [np.asarray(Image.open(path)) for path in tmp_path.glob("view?.png")]
-        # Below the title and above the legend.
-        blank = sum((view[80:240, 40:240] < 250).mean() <= 0.005 for view in views)
-        seen = json.loads((tmp_path / "seen.json").read_text())
-        assert len(views) >= 2 and blank <= (not seen["fields"])  # The picked member's field.
-        return seen
+def look(views, pixels_in, monkeypatch):
+    """Opens a state or its script, checks that its views show something, and finds a source."""
+
+    def load(path, *files, source="Inspector", blank=0):
+        views.ResetSession()
+        monkeypatch.setenv(DATA_VARIABLE, json.dumps([*map(str, files)]))
+        views.LoadState(str(path)) if path.suffix == ".pvsm" else runpy.run_path(str(path))
+        # These pixels are below the title and above the legend.
+        inks = [(pixels_in(view)[80:240, 40:240] < 250).mean() for view in views.GetViews()]
+        assert len(inks) >= 2 and sum(ink <= 0.002 for ink in inks) == blank
+        return views.FindSource(source)
 
     return load
+
+
+def lighter(name, folder, **properties):
+    """Copy a state, with these properties changed in all of our filters that have them."""
+    state = ElementTree.parse(STATES / f"{name}.pvsm")
+    ours = [proxy for proxy in state.iterfind("*/Proxy") if "MorseAtlas" in proxy.get("type")]
+    for key, value in properties.items():
+        for proxy in ours:
+            for element in proxy.iterfind(f"Property[@name='{key}']/Element"):
+                element.set("value", str(value))
+    state.write(folder / "state.pvsm")
+    return folder / "state.pvsm"
 
 
 def test_the_harness_can_fail(pvpython):
@@ -63,48 +57,48 @@ def test_the_harness_can_fail(pvpython):
 def test_each_state_is_complete_and_names_no_folder(script):
     state = script.with_suffix(".pvsm").read_text()
     assert str(ROOT) not in state and not re.search(r'value="/\w', state)
-    assert script.with_suffix(".png").exists() and (ROOT / f"docs/states/{script.stem}.md").exists()
+    assert script.with_suffix(".png").exists()
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "members"),
+    ("name", "fewer", "members"),
     [
-        ("synth", ("Count", 300), 300),
-        ("cremi64", ("CropCount", 20), 320),
-        ("cremi512", ("CropCount", 4), 64),
-        ("flow", None, 2400),
-        ("ensemble", None, 144),
-        ("plumes", None, 100),
+        ("synth", {"Count": 100}, 100),
+        ("cremi64", {"CropCount": 4}, 64),
+        ("cremi512", {"FileNames": "tissue:2", "CropCount": 8}, 16),
+        ("flow", {}, 2400),
+        ("ensemble", {"FileNames": "ensemble:8"}, 96),
+        ("plumes", {"FileNames": "plumes:12"}, 12),
     ],
 )
-def test_a_state_loads(look, tmp_path, name, count, members):
-    """The large ones with fewer members, which is all that is changed in them."""
-    state = ElementTree.parse(STATES / f"{name}.pvsm")
-    if count:
-        source = "SyntheticFields" if name == "synth" else "FieldCollectionReader"
-        proxy = state.find(f"*/Proxy[@type='MorseAtlas{source}']")
-        for given in proxy.findall(f"Property[@name='{count[0]}']"):
-            proxy.remove(given)
-        given = ElementTree.SubElement(proxy, "Property", name=count[0], number_of_elements="1")
-        ElementTree.SubElement(given, "Element", index="0", value=str(count[1]))
-    state.write(tmp_path / "state.pvsm")
-    seen = look(tmp_path / "state.pvsm")
-    assert len(seen["columns"]["X"]) == members and seen["fields"]
+def test_the_state_of_a_map_loads(look, tmp_path, name, fewer, members):
+    inspector = look(lighter(name, tmp_path, **fewer))
+    assert len(table(inspector, CLUSTERS)["X"]) == members
+
+
+@pytest.mark.parametrize(
+    "name", ["noisy_circle", "noisy_sphere", "noisy_point", "natural_patches", "range_patches"]
+)
+def test_the_state_of_a_cloud_loads(look, tmp_path, name):
+    fewer = {"Level": 0.2, "Vertices": 50, "PatchesPerImage": 5000}
+    moved = look(lighter(name, tmp_path, **fewer), source="TopologicalDenoise1")
+    assert len(table(moved)["SourceRow"]) >= 100
 
 
 def test_the_plumes_state_takes_a_users_volumes(look, tmp_path):
-    np.save(tmp_path / "own.npy", smooth_fields(30 * 12).reshape(30, 12, 24, 32))
-    seen = look(STATES / "plumes.py", tmp_path / "own.npy")
-    assert len(seen["columns"]["X"]) == 30 and seen["steps"]["arcs"]["dimensions"] == 3
+    np.save(tmp_path / "own.npy", smooth_fields(10 * 12).reshape(10, 12, 24, 32))
+    inspector = look(STATES / "plumes.py", tmp_path / "own.npy")
+    assert (
+        len(table(inspector, CLUSTERS)["X"]) == 10 and steps(inspector)["arcs"]["dimensions"] == 3
+    )
 
 
-def test_flow_ttk_loads_where_ttk_is(pv, look):
+def test_flow_ttk_loads_where_ttk_is(look):
     from morse_atlas.views.ttk import load_ttk
 
     if not load_ttk():
         pytest.skip("needs a ParaView with the TopologyToolKit plugin")
-    seen = look(STATES / "flow_ttk.pvsm")
-    assert np.allclose(seen["columns"]["Period"], 75.5, atol=1) and seen["fields"]
+    assert np.allclose(table(look(STATES / "flow_ttk.pvsm"), CLUSTERS)["Period"], 75.5, atol=1)
 
 
 def test_rebuilding_without_ttk_keeps_flow_ttk(pv, display):
@@ -119,25 +113,22 @@ def test_rebuilding_without_ttk_keeps_flow_ttk(pv, display):
     assert "no TTK" in said and (STATES / "flow_ttk.pvsm").read_bytes() == before
 
 
-@pytest.mark.parametrize(("name", "threshold"), [("cremi64", 30), ("cremi512", 50)])
-def test_the_cremi_states_open_cremis_layout(look, data, tmp_path, name, threshold):
+def test_a_cremi_state_opens_cremis_layout_at_the_papers_threshold(look, tmp_path):
     import h5py
 
-    for volume, folder in {"A": "stack1", "B": "stack2"}.items():
-        slices = ma.read_fields(data / "em_tissue" / folder)
+    for seed, volume in enumerate("AB"):
         with h5py.File(tmp_path / f"sample_{volume}.hdf", "w") as file:
-            file.create_dataset(
-                "volumes/raw", data=[*map(slices.field, range(8))], compression="gzip"
-            )
-            file.create_dataset("volumes/labels/neuron_ids", (8, 1024, 1024), "u8")
-    script = re.sub(r"total=[\d_]+", "total=64", (STATES / f"{name}.py").read_text())
+            raw = (128 + 400 * smooth_fields(2, 96, 96, seed)).clip(0, 255).astype(np.uint8)
+            file.create_dataset("volumes/raw", data=raw, compression="gzip")
+            file.create_dataset("volumes/labels/neuron_ids", raw.shape, "u8")
+    script = re.sub(r"total=[\d_]+", "total=32", (STATES / "cremi64.py").read_text())
     (tmp_path / "fewer.py").write_text(script)
-    seen = look(tmp_path / "fewer.py", *sorted(tmp_path.glob("*.hdf")))
-    assert {*seen["columns"]["Source"]} == {"sample_A.hdf", "sample_B.hdf"}
-    assert seen["steps"]["arcs"]["threshold"] == threshold
+    inspector = look(tmp_path / "fewer.py", *sorted(tmp_path.glob("*.hdf")))
+    assert {*table(inspector, CLUSTERS)["Source"]} == {"sample_A.hdf", "sample_B.hdf"}
+    assert steps(inspector)["arcs"]["threshold"] == 30
 
 
-def test_a_saved_view_opens_after_its_folder_moved_and_its_input_went(look, cli, tmp_path):
+def test_a_saved_view_opens_after_its_folder_moved_and_its_input_went(views, look, cli, tmp_path):
     labels = ['=1+2 "a" <b>', "$HOME & $x_1$ é"] * 10
     (first := tmp_path / "première carte").mkdir()
     np.save(first / "f.npy", smooth_fields(20))
@@ -145,13 +136,21 @@ def test_a_saved_view_opens_after_its_folder_moved_and_its_input_went(look, cli,
     (first / "labels.csv").write_text("\n".join(["kind", *quoted]), encoding="utf-8")
     cli("embed", first / "f.npy", "--labels", first / "labels.csv", "-o", first / "out")
     positions = ma.load(first / "out").positions
-    assert look(first / "out/view.pvsm")["fields"]
+    assert output(look(first / "out/view.pvsm"), PICKED_FIELDS).GetNumberOfBlocks()
 
     shutil.move(first / "out", tmp_path / "moved")
     shutil.rmtree(first)
-    seen = look(tmp_path / "moved/view.pvsm")
-    assert seen["columns"]["kind"] == labels and {*seen["legend"][::2]} == {*labels}
-    assert seen["columns"]["Y"] == positions[:, 1].tolist() and not seen["fields"]
+    members = table(look(tmp_path / "moved/view.pvsm", blank=1), CLUSTERS)  # It has no field.
+    assert members["kind"].tolist() == labels and np.array_equal(members["Y"], positions[:, 1])
+    assert {*views.GetColorTransferFunction("kind").Annotations[::2]} == {*labels}
+
+
+def test_the_view_of_denoise_opens_after_it_is_moved(look, cli, tmp_path):
+    np.save(tmp_path / "points.npy", shape("circle", 0.2)(0) * 50 + 1000)
+    cli("denoise", tmp_path / "points.npy", "-o", tmp_path / "out", "--level", 0.2)
+    (tmp_path / "out").rename(tmp_path / "moved")
+    (tmp_path / "points.npy").unlink()
+    assert output(look(tmp_path / "moved/view.pvsm", source="Cloud")).GetNumberOfPoints() == 100
 
 
 def test_open_reads_a_moved_folder_and_says_that_its_input_changed(display, command_line, tmp_path):

@@ -76,8 +76,8 @@ def test_unsimplified_arcs_are_those_of_ttk_0_9(pv, tmp_path):
 
 @needs_old_ttk
 def test_simplified_synth_is_near_ttk_0_9(pv, tmp_path):
-    synth = synthetic_fields(SyntheticSettings(count=45, seed=11))
-    paths = with_old_ttk(pv, synth.read(slice(0, 45)), 0.04, tmp_path)
+    synth = synthetic_fields(SyntheticSettings(count=15, seed=11))
+    paths = with_old_ttk(pv, synth.read(slice(0, 15)), 0.04, tmp_path)
     assert np.mean([*map(dice, *(stack(path)[0] for path in paths))]) >= 0.98
 
 

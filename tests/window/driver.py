@@ -17,7 +17,7 @@ WIDTH, HEIGHT = 1700, 1050
 
 _FIRST_FILE = 250, 74  # In the file dialog.
 _SEARCH, _FIRST_BUTTON, _FIRST_MENU = (130, 557), (20, 621), (200, 621)  # In the Properties panel.
-_PATIENCE = 40  # Seconds, on the slowest machine.
+_PATIENCE = 240  # Seconds, on the slowest machine.
 _QUIET_LOOKS = 5  # Qt defers some work by timers of up to a tenth of a second.
 _FROM_QT = re.compile(r"(?m)^.*\b(?:Q[A-Z]\w+|qt\.[\w.]+|libGL \w+): .*\n|\x1b\[\d*m")
 

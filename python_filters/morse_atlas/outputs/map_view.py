@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from morse_atlas.core.maps.projection import Map
+from morse_atlas.core.units import Units
 from morse_atlas.figures.colours import colouring, default_colour_column, point_size
 from morse_atlas.figures.looks import (
     legend,
@@ -21,7 +22,8 @@ _TEMPLATE_COLUMN = "MemberId"
 def write_map_view(path: Path, scatter: Map, stored: list[str]) -> None:
     state = StateTemplate("map")
     column = default_colour_column(scatter.columns)
-    scale = colouring(scatter.columns, column)
+    unit = Units.of(scatter.provenance).by_column([column]).get(column, "")
+    scale = colouring(scatter.columns, column, unit)
     state.set("Map", {"Stored": stored})
     state.set("Map view", map_framing(scatter.positions))
     state.set("Inspector", lens_on(scatter.positions))

@@ -1,4 +1,4 @@
-"""What the two flow states share: their data, and the pair of views."""
+"""The data of the states of flows and storms, and the pair of views of a vortex street."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from morse_atlas.views.scene import user_files
 
 
 def wake(steps: int, quantity: str = "vorticity") -> Any:
-    """That quantity of the user's flow, or its one scalar; without files, the simulation's."""
+    """Return that quantity of the user's flow, or its one scalar, or else the simulation's."""
     files = user_files()
     if not files:
         return simple.CylinderFlow(Count=steps, Quantity=quantity)
@@ -20,6 +20,16 @@ def wake(steps: int, quantity: str = "vorticity") -> Any:
     except AtlasError:
         quantity = "scalar"
     return simple.FieldCollectionReader(FileNames=files, Quantity=quantity, SlicesAreTime=1)
+
+
+def pressure() -> Any:
+    """Return a reader of the user's array msl, or their only array, or else of drawn storms."""
+    files, array = user_files() or ["storms:8"], "msl" * bool(user_files())
+    try:
+        read_fields(*files, array=array)
+    except AtlasError:
+        array = ""
+    return simple.FieldCollectionReader(FileNames=files, Array=array)
 
 
 def phase_and_position(state: str, scatter: Any, title: str, note: str = "") -> None:
