@@ -7,10 +7,10 @@ from vtkmodules.vtkCommonCore import vtkInformation
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.features.settings import SeriesSettings, TrackSettings
+from morse_atlas.core.features.settings import SelectionSettings, SeriesSettings, TrackSettings
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.filters.base import TIME_STEPS_XML, Filter, Input, Output, set_times
-from morse_atlas.filters.surfaces import SURFACES
+from morse_atlas.filters.surfaces import SURFACES, keyed
 from morse_atlas.outputs.settings import StoredSettings
 
 if TYPE_CHECKING:
@@ -33,12 +33,14 @@ class TracksFilter(Filter):
             "Features", "vtkTable", "A row for each feature, with its life and path.", shown=False
         ),
         Output("Events", "vtkTable", "A row for each birth, split, merge and death.", shown=False),
-        Output("Paths", "vtkPolyData", "A line for each feature.", coloured_by="Colours"),
+        Output(
+            "Paths", "vtkPolyData", "A line for each feature.", shown=False, coloured_by="Colours"
+        ),
         Output(
             "Cells",
             "vtkMultiBlockDataSet",
-            "The current step's Field, with the Feature of each Morse cell as MaximumCell and"
-            " MinimumCell.",
+            "The current step's Field. Region is the Feature in whose region a sample lies, and"
+            " MaximumCell and MinimumCell are those of its Morse cells.",
             shown=False,
             coloured_by="Field",
         ),
@@ -48,11 +50,23 @@ class TracksFilter(Filter):
         Output(
             "Cell Borders",
             "vtkPolyData",
-            "Where those cells meet.",
+            "Where the Morse cells meet.",
             shown=False,
             coloured_by="Colours",
         ),
         SURFACES,
+        Output(
+            "Region Outlines",
+            "vtkPolyData",
+            "The outlines of the current regions.",
+            coloured_by="Colours",
+        ),
+        Output(
+            "Tails",
+            "vtkPolyData",
+            "The paths of the living features, up to the current time.",
+            coloured_by="Colours",
+        ),
     )
     spans_time = True
     explorer = "tracks"
@@ -64,13 +78,14 @@ class TracksFilter(Filter):
         raise NotImplementedError
 
     def source_key(self) -> object:
-        """Whatever changes when the tracks must be found again."""
+        """Return whatever changes when the tracks must be found again."""
         raise NotImplementedError
 
     def execute(self) -> list[vtkDataObject]:
         import numpy as np
 
         from morse_atlas.core.features.views import SeriesView
+        from morse_atlas.figures.looks import field_key
         from morse_atlas.filters.convert import to_table
         from morse_atlas.filters.track_geometry import to_paths, to_step
 
@@ -81,6 +96,10 @@ class TracksFilter(Filter):
             self._view, self._series = SeriesView.of(self._tracks, series), series
             tables = self._tracks.points, self._tracks.features, self._tracks.events
             self._timeless = [*map(to_table, tables), to_paths(self._view.points)]
+            found, ids = self._tracks, self._view.members["MemberId"]
+            self._key = found.made_from and field_key(
+                lambda step: found.field(ids[step])[0], len(ids), found.provenance
+            )
         self.attach(self._tracks)
         self.chosen["series"] = series
         self.record.figure = partial(figure_of, self._tracks, series=series)
@@ -88,20 +107,30 @@ class TracksFilter(Filter):
         step = (
             0 if times is None or self.time is None else int(np.argmin(np.abs(times - self.time)))
         )
-        return [*self._timeless, *to_step(self._view, step)]
+        current = to_step(self._view, step)
+        for name in "Cells", "Surfaces":
+            keyed(current[name], self._key)
+        return [
+            *self._timeless,
+            *(current[port.name] for port in self.outputs[len(self._timeless) :]),
+        ]
 
 
 class FeatureTracker(TracksFilter):
     """Follows each maximum and minimum through time, and tells when it is born, merges and dies.
 
-    It needs no TTK and no tuning. The current step's features and cells follow the animation.
+    It needs no TTK and no tuning. The regions and the tails of the paths follow the animation.
     """
 
     label = "Feature Tracker"
     inputs = (
-        Input("Input", ("vtkTable", "vtkDataSet"), "A collection, or a time series of fields."),
+        Input(
+            "Input",
+            ("vtkTable", "vtkDataSet"),
+            "A collection, or a time series of fields on a grid or on any surface.",
+        ),
     )
-    settings = TrackSettings, FieldSettings, SeriesSettings
+    settings = TrackSettings, SelectionSettings, FieldSettings, SeriesSettings
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         from morse_atlas.figures.looks import times_of
@@ -125,12 +154,13 @@ class FeatureTracker(TracksFilter):
         )
 
     def tracks(self) -> "Tracks":
-        from dataclasses import replace
-
         from morse_atlas.analyses.tracks import TRACKS
 
-        fields = replace(self._fields(), provenance=self.record.provenance)
-        return TRACKS.run(fields, self.settings_of(TrackSettings).as_dict())
+        options = {
+            n: v for group in TRACKS.settings for n, v in self.settings_of(group).as_dict().items()
+        }
+        found: Tracks = TRACKS.run(self._fields(), options)
+        return found
 
     def _fields(self) -> Any:
         from morse_atlas.filters.members import collection_from

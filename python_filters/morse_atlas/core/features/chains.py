@@ -1,148 +1,181 @@
-"""From the links between steps to tracks, and to how each one begins and ends."""
+"""From the features of the steps to tracks, and to how each one begins and ends."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
+from numpy.lib.stride_tricks import sliding_window_view
 
-from morse_atlas.core.features.steps import Steps, wraps_of
+from morse_atlas.core.features.domains import Domain, domain_of
+from morse_atlas.core.features.linking import MAX_MISSING, Sequence, common_drift, hosts_of, link
+from morse_atlas.core.features.nearby import RADIUS, Box, clearances
+from morse_atlas.core.features.steps import Steps
+from morse_atlas.core.features.world import EARTH_RADIUS
+from morse_atlas.core.fields.surfaces import on_unit_sphere
 from morse_atlas.core.morse.persistence import NONE
+from morse_atlas.core.time.series import rows_by
 
 APPEARS, SPLITS, ENTERS, VANISHES, MERGES, LEAVES = range(6)
 EVENTS = "appears", "splits from", "enters", "vanishes", "merges into", "leaves"
 
-_SHORT_MOVE = 0.25  # Of a core's radius.
-_MAX_GAP = 3  # In steps.
+_USUAL_OVER = 5  # The usual time step before or after one is the median of so many.
+
+CHAIN = np.dtype(
+    [
+        ("successor", np.int64),  # These are rows of the steps' features, or NONE.
+        ("predecessor", np.int64),
+        ("track", np.int64),  # The row at which its chain begins.
+        ("events", np.int64, 2),  # How the track begins and how it ends here, or NONE.
+        ("others", np.int64, 2),  # What it then splits from and merges into.
+        ("radius", np.float64),
+        ("length", np.float64),  # The true distance to the successor.
+        ("displacement", np.float64),  # From the track's first place.
+        ("miss", np.float64),  # Of the successor's predicted place, squared, by their reach.
+        ("is_kept", np.bool_),  # Whether the track ever reaches the upper threshold.
+        ("has_crossed", np.bool_),  # Whether a seam lies between it and its predecessor.
+    ],
+    align=True,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Chains:
-    """Each array has an entry for each of the steps' features. Pointers are rows of those, or NONE.
+    """step, links: for each of the steps' features, its step and a CHAIN.
 
-    track: the row at which its chain begins. is_kept: whether that ever reaches the threshold.
-    moves: the way to its successor, along z, y and x in samples.
-    is_sure: whether that way is short beside its core, or like the one before or after it.
+    spans: for each step, the number of its unbroken span of time.
     """
 
     step: np.ndarray
-    successor: np.ndarray
-    predecessor: np.ndarray
-    moves: np.ndarray
-    track: np.ndarray
-    is_kept: np.ndarray
-    is_sure: np.ndarray
+    links: np.ndarray
+    spans: np.ndarray
 
 
-def _pointers(steps: Steps, step: np.ndarray, name: str, ahead: int) -> np.ndarray:
-    starts, local = np.append(0, np.cumsum(steps.counts)), steps.features[name]
-    return np.where(local == NONE, NONE, starts[step + ahead] + local)
-
-
-def _moves(steps: Steps, step: np.ndarray, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """From some features to others, the shorter way around a periodic domain."""
-    moves = steps.features["position"][others] - steps.features["position"][rows]
-    for geometry, chosen in steps.by_geometry(step[rows]):
-        sides = np.array([1, *geometry.shape][-3:])
-        moves[chosen] -= wraps_of(geometry) * sides * np.rint(moves[chosen] / sides)
-    return moves
-
-
-def _cores_meet(
-    steps: Steps, rows: np.ndarray, others: np.ndarray, moves: np.ndarray
-) -> np.ndarray:
-    radii = steps.features["radius"]
-    return np.linalg.norm(moves, axis=1) <= radii[rows] + radii[others]
-
-
-def _inverse(successor: np.ndarray) -> np.ndarray:
-    predecessor, linked = np.full(len(successor), NONE), np.flatnonzero(successor != NONE)
-    predecessor[successor[linked]] = linked
-    return predecessor
-
-
-def _across_gaps(steps: Steps, step: np.ndarray, successor: np.ndarray) -> np.ndarray:
-    """Pairs of an end and a start a few steps later, each within the other's core.
-
-    This is gap closing (Jaqaman et al. 2008): a feature may sink under the threshold for a moment.
-    """
-    features, pairs = steps.features, [np.empty((2, 0), int)]
-    ends, starts = np.flatnonzero(successor == NONE), np.flatnonzero(_inverse(successor) == NONE)
-    # Other kinds, series and steps lie further off than any core reaches.
-    far = 2.0 * features["radius"].max(initial=1) + 1
-    keys = np.c_[features["position"], far * np.c_[features["kind"], steps.series[step], step]]
-    for missing in range(1, _MAX_GAP + 1):
-        if not (len(ends) and len(starts)):
-            break
-        later = keys[ends] + np.eye(keys.shape[1])[-1] * far * (missing + 1)
-        apart, nearest = KDTree(keys[starts]).query(later, distance_upper_bound=far / 2)
-        rows = np.argsort(apart)[: np.isfinite(apart).sum()]
-        found = np.array([ends[rows], starts[nearest[rows]]])
-        found = found[:, apart[rows] <= features["radius"][found].min(axis=0)]
-        pairs.append(found[:, np.unique(found[1], return_index=True)[1]])
-        ends, starts = np.setdiff1d(ends, pairs[-1][0]), np.setdiff1d(starts, pairs[-1][1])
-    return np.hstack(pairs)
-
-
-def chains_of(steps: Steps, times: np.ndarray) -> Chains:
-    """A link is cut if the two cores do not meet, unless the link before or after it is alike.
-
-    Otherwise a track would jump to any extremum that takes over its cell.
-    """
+def chains_of(steps: Steps, times: np.ndarray, drift: tuple[float, ...]) -> Chains:
     step = np.repeat(np.arange(len(steps.counts)), steps.counts)
-    successor = _pointers(steps, step, "successor", 1)
-    rows, moves = np.flatnonzero(successor != NONE), np.full((len(step) + 1, 3), np.nan, np.float32)
-    moves[rows] = _moves(steps, step, rows, successor[rows])
-    durations, lengths = (
-        np.diff(times, append=np.nan)[np.append(step, -1)],
-        np.linalg.norm(moves[:-1], axis=1),
+    spans, links = spans_of(steps.series, times), np.zeros(len(step), CHAIN)
+    firsts = np.flatnonzero(np.diff(spans, prepend=NONE, append=NONE))
+    for rows in rows_by(2 * spans[step] + steps.features["kind"]) if len(step) else ():
+        first, end = firsts[spans[step[rows[0]]] :][:2]
+        starts = np.searchsorted(step[rows], np.arange(first, end + 1))
+        domain = domain_of(steps.members.geometry(first))
+        own = _chained(
+            steps.features[rows], steps.centres[rows], domain, starts, times[first:end], drift
+        )
+        for name in "successor", "predecessor", "track", "others":
+            own[name] = np.append(rows, NONE)[own[name]]
+        links[rows] = own
+    return Chains(step, links, spans)
+
+
+def spans_of(series: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Number the unbroken spans of time, for steps in order of series and time.
+
+    A span ends where more steps are missing than a track stays open for.
+    """
+    is_first = np.diff(series, prepend=NONE) != 0
+    durations = np.where(is_first, np.nan, np.diff(times, prepend=np.nan))
+    windows = sliding_window_view(
+        np.pad(durations, _USUAL_OVER, constant_values=np.nan), _USUAL_OVER
     )
-    is_steady = np.zeros(len(step), bool)
-    for beside in _inverse(successor), successor:
-        expected = moves[beside] * (durations[:-1] / durations[beside])[:, np.newaxis]
-        is_steady |= 2 * np.linalg.norm(moves[:-1] - expected, axis=1) <= lengths
-    successor[rows[~(is_steady[rows] | _cores_meet(steps, rows, successor[rows], moves[rows]))]] = (
-        NONE
-    )
-    is_sure = is_steady | (lengths <= _SHORT_MOVE * steps.features["radius"])
-    ends, starts = _across_gaps(steps, step, successor)
-    successor[ends], moves[ends] = starts, _moves(steps, step, ends, starts)
-    predecessor = _inverse(successor)
-    track = np.where(predecessor == NONE, np.arange(len(step)), predecessor)
+    owners = sliding_window_view(np.pad(series, _USUAL_OVER), _USUAL_OVER)
+    usual = np.full(len(series), np.nan)
+    for side in slice(len(series)), slice(-len(series), None):
+        rising = np.sort(np.where(owners[side] == series[:, np.newaxis], windows[side], np.nan))
+        middle = (np.isfinite(rising).sum(axis=1) - 1) // 2
+        usual = np.fmax(usual, rising[np.arange(len(series)), middle])
+    return np.cumsum(is_first | (durations > (MAX_MISSING + 1.5) * usual)) - 1
+
+
+def _stretching(domain: Domain) -> np.ndarray:
+    """Return the matrix that makes thin layers as thick as their samples are wide.
+
+    Else a flat eddy would have the reach of a small ball, and a pressure would count as a length.
+    """
+    geometry, is_spherical = domain.geometry, domain.world.is_spherical
+    if geometry.z is None or (
+        geometry.nodes is not None and geometry.nodes.ndim == 4 and not is_spherical
+    ):
+        return np.eye(4)
+    size = np.median(domain.samples.sizes) * np.median(domain.samples.stretches)
+    factor = np.sqrt(size / np.median(np.abs(np.diff(geometry.z))) ** 3)
+    if is_spherical:
+        return np.diag([1, 1, 1, factor])
+    up = np.append(geometry.basis[2], 0)
+    return np.asarray(np.eye(4) + max(factor - 1, 0) * np.outer(up, up))
+
+
+def _chained(
+    features: np.ndarray,
+    centres: np.ndarray,
+    domain: Domain,
+    starts: np.ndarray,
+    times: np.ndarray,
+    drift: tuple[float, ...],
+) -> np.ndarray:
+    """Return a CHAIN for each feature of one kind in one span. Its rows are rows of these."""
+    world, stretching, chain = domain.world, _stretching(domain), np.zeros(len(features), CHAIN)
+    places, discs = world.to_space(centres), np.empty((len(features), RADIUS + 1))
+    discs[:, :RADIUS] = np.c_[places, features["place"][:, 3]] @ stretching
+    discs[:, RADIUS] = chain["radius"] = np.sqrt(features["size"] / np.pi)
+    if domain.geometry.z is not None:
+        radii, longer = np.cbrt(0.75 * features["size"] / np.pi), np.cbrt(np.linalg.det(stretching))
+        discs[:, RADIUS], chain["radius"] = (
+            radii * longer,
+            radii * (longer if world.is_spherical else 1),
+        )
+    box = Box.around(discs[:, :RADIUS], domain.samples.periods @ stretching)
+    weights, globe = np.sqrt(features["persistence"]), EARTH_RADIUS * world.is_spherical
+    sequence = Sequence(discs, weights, starts, times, box, globe)
+    if drift:
+        guesses = _velocities(drift, centres, world.is_spherical) @ stretching
+    else:
+        guesses = np.tile(common_drift(sequence), (len(features), 1))
+    links = link(sequence, guesses)
+
+    rows = np.flatnonzero(links.successors != NONE)
+    after = links.successors[rows]
+    chain["successor"], chain["miss"], chain["predecessor"] = links.successors, links.misses, NONE
+    chain["predecessor"][after] = rows
+    track = np.where(chain["predecessor"] == NONE, np.arange(len(chain)), chain["predecessor"])
     while not np.array_equal(further := track[track], track):
         track = further
-    is_strong = steps.features["depth"] >= steps.thresholds[step, 1]
-    is_kept = np.bincount(track, is_strong, len(step))[track] > 0
-    return Chains(step, successor, predecessor, moves[:-1], track, is_kept, is_sure)
+    chain["track"], chain["is_kept"] = track, np.bincount(track, features["is_strong"])[track] > 0
+    chain["length"][rows] = world.distances(places[rows], places[after])
+    ways = np.zeros((len(chain), 3))
+    ways[rows] = world.offsets(places[rows], places[after])
+    if world.is_spherical:
+        chain["has_crossed"][after] = np.abs(centres[after, 0] - centres[rows, 0]) > 180
+        chain["displacement"] = world.distances(places[track], places)
+    else:
+        chain["has_crossed"][after] = (ways[rows] != places[after] - places[rows]).any(axis=1)
+        totals = [np.bincount(track, way)[track] for way in ways.T]
+        chain["displacement"] = np.linalg.norm(totals, axis=0)
 
-
-def events_of(steps: Steps, chains: Chains) -> np.ndarray:
-    """Rows of (feature, event, other feature, step). The ends of a series are no events.
-
-    A track merges into the feature whose cell it falls to, if their cores meet. It leaves if its
-    core was within one more step of the boundary. Backwards in time, it splits and enters.
-    """
-    found = []
-    for ahead, onward, back, host_name in (
-        (-1, chains.predecessor, chains.successor, "last_host"),
-        (1, chains.successor, chains.predecessor, "next_host"),
+    # A track's first velocity is that of its first link.
+    velocities, is_new = links.velocities, chain["predecessor"][rows] == NONE
+    velocities[rows[is_new]] = velocities[after[is_new]]
+    step = np.repeat(np.arange(len(times)), np.diff(starts))
+    for end, ahead, onward, back in (
+        (0, -1, "predecessor", "successor"),
+        (1, 1, "successor", "predecessor"),
     ):
-        goes_on = (
-            np.pad(steps.series, 1, constant_values=NONE)[chains.step + 1 + ahead]
-            == steps.series[chains.step]
-        )
-        rows = np.flatnonzero(chains.is_kept & (onward == NONE) & goes_on)
-        hosts, features = (
-            _pointers(steps, chains.step, host_name, ahead)[rows],
-            steps.features[rows],
-        )
-        is_joined = (hosts != NONE) & chains.is_kept[hosts] & (back[hosts] != NONE)
-        is_joined &= _cores_meet(steps, rows, hosts, _moves(steps, chains.step, rows, hosts))
-        pace = np.linalg.norm(chains.moves[back[rows] if ahead > 0 else rows], axis=1)
-        is_out = features["clearance"] <= features["radius"] + np.where(back[rows] == NONE, 0, pace)
-        kinds = (VANISHES, MERGES, LEAVES) if ahead > 0 else (APPEARS, SPLITS, ENTERS)
-        events = np.where(is_joined, kinds[1], np.where(is_out, kinds[2], kinds[0]))
-        found.append(
-            np.c_[rows, events, np.where(is_joined, hosts, NONE), chains.step[rows] + (ahead > 0)]
-        )
-    events = np.concatenate(found)
-    return events[np.argsort(events[:, 3], kind="stable")]
+        is_end = chain["is_kept"] & (chain[onward] == NONE) & (step != (len(times) - 1) * end)
+        hosts = hosts_of(sequence, links, is_end, chain["is_kept"] & (chain[back] != NONE), ahead)
+        is_out = features["is_cut"].copy()
+        if len(own := np.flatnonzero(is_end & ~is_out & (chain[back] != NONE))):
+            durations = np.abs(times[step[own] + ahead] - times[step[own]])
+            reach = discs[own, RADIUS] + durations * np.linalg.norm(velocities[own], axis=1)
+            is_out[own] = clearances(discs[own], domain.boundary @ stretching, box) <= reach
+        kinds = np.where(hosts != NONE, SPLITS, np.where(is_out, ENTERS, APPEARS))
+        chain["events"][:, end] = np.where(is_end, kinds + VANISHES * end, NONE)
+        chain["others"][:, end] = hosts
+    return chain
+
+
+def _velocities(drift: tuple[float, ...], centres: np.ndarray, is_spherical: bool) -> np.ndarray:
+    """Return the drift in space, at each of these coordinates."""
+    x, y, z = (*drift, 0.0)[:3]
+    if not is_spherical:
+        return np.tile([x, y, z, 0.0], (len(centres), 1))
+    east = on_unit_sphere(centres[:, 0] + 90, np.zeros(1))
+    north = on_unit_sphere(centres[:, 0], centres[:, 1] + 90)
+    return np.asarray(np.c_[x * east + y * north, np.full(len(centres), z)])

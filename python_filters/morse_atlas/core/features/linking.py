@@ -1,63 +1,181 @@
-"""Which feature of one step continues as which of the next.
+"""Which feature continues as which: one least-cost assignment in each step (Jaqaman et al. 2008).
 
-Two do if each lies in the other's Morse cell (Engelke et al. 2021). On flat, noisy ground a cell
-may end close to its extremum, so two that are left over also do if each is the other's nearest.
+A link costs the squared distance from the predicted place, in units of the two regions' reach,
+less 1. It is weighted by the root of the lesser persistence, over the number of steps between.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from morse_atlas.core.features.assignment import assigned
+from morse_atlas.core.features.nearby import RADIUS, Box, band_of, nearest, offset, pairs_in_reach
 from morse_atlas.core.kernels import kernel, subroutine
 from morse_atlas.core.morse.persistence import NONE
 
-_MAX_SEARCHED = 500  # With more features there is no flat ground, and the search would be slow.
+MAX_MISSING = 3  # A track stays open for so many steps without its feature.
+
+_NEIGHBOURS = 5
+_TRIAL_STEPS, _TRIAL_FEATURES, _TRIAL_PARTNERS = 3, 3, 6
+_GOOD_ENOUGH, _CONVINCING = 0.8, 0.6  # Shares of the greatest gain.
+
+
+class Sequence(NamedTuple):
+    """The features of one kind in an unbroken run of steps."""
+
+    discs: np.ndarray
+    weights: np.ndarray
+    starts: np.ndarray  # The rows of step k run from starts[k] to starts[k + 1].
+    times: np.ndarray
+    box: Box
+    globe: float  # The radius of the sphere that they lie on, or 0.
+
+
+class Links(NamedTuple):
+    successors: np.ndarray
+    misses: np.ndarray  # The squared distance of each successor from its predicted place, by reach.
+    velocities: np.ndarray  # Each one's last estimate.
+    gain: float  # Minus the total cost.
 
 
 @subroutine
-def _offset(start: float, end: float, period: int) -> float:
-    """The shorter way along an axis, whose period is 0 if it has none."""
-    return end - start - period * np.rint((end - start) / period) if period else end - start
+def _predict(
+    disc: np.ndarray, velocity: np.ndarray, duration: float, globe: float, predicted: np.ndarray
+) -> None:
+    outward = square = 0.0
+    for axis in range(3 * (globe > 0)):
+        outward += velocity[axis] * disc[axis] / globe**2
+    for axis in range(4):
+        along = velocity[axis] - (outward * disc[axis] if axis < 3 else 0)
+        predicted[axis] = disc[axis] + duration * along
+    for axis in range(3):
+        square += predicted[axis] ** 2
+    for axis in range(3 * (globe > 0)):
+        predicted[axis] *= globe / np.sqrt(square)
+    predicted[RADIUS] = disc[RADIUS]
 
 
 @subroutine
-def _nearest(feature: Any, others: np.ndarray, periods: np.ndarray) -> int:
-    """The row of the nearest of the same kind."""
-    best, least = NONE, np.inf
-    for row in range(others.size):
-        square = 0.0 if others[row].kind == feature.kind else np.inf
-        for axis in range(3):
-            if square < least:
-                square += (
-                    _offset(feature.position[axis], others[row].position[axis], periods[axis]) ** 2
-                )
-        if square < least:
-            best, least = row, square
+def _medoid(velocities: np.ndarray, rows: np.ndarray) -> int:
+    """Return the row whose velocity is nearest to the others: a median that ignores the axes."""
+    best, least = rows[0], np.inf
+    for row in rows:
+        total = 0.0
+        for other in rows:
+            square = 0.0
+            for axis in range(4):
+                square += (velocities[row, axis] - velocities[other, axis]) ** 2
+            total += np.sqrt(square)
+        if total < least * (1 - 1e-9):
+            best, least = row, total
     return best
 
 
 @kernel
-def link(
-    before: np.ndarray,
-    cells_before: np.ndarray,
-    after: np.ndarray,
-    cells_after: np.ndarray,
-    periods: np.ndarray,
-) -> None:
-    """Fills in the successors and hosts of two steps' features, from what `features_of` gave."""
-    for feature in before:
-        feature.next_host = cells_after[feature.kind, feature.vertex]
-    is_taken = np.zeros(after.size, np.bool_)
-    for row in range(after.size):
-        host = after[row].last_host = cells_before[after[row].kind, after[row].vertex]
-        if host != NONE and before[host].next_host == row:
-            before[host].successor, is_taken[row] = row, True
-    for row in range(before.size if before.size <= _MAX_SEARCHED else 0):
-        if before[row].successor == NONE:
-            other = _nearest(before[row], after, periods)
-            if (
-                other != NONE
-                and not is_taken[other]
-                and _nearest(after[other], before, periods) == row
-            ):
-                before[row].successor = other
+def link(sequence: Sequence, guesses: np.ndarray) -> Links:
+    """Link all steps. A new track moves as its neighbours do, or else as its row of `guesses`."""
+    discs, weights, starts, times, box, globe = sequence
+    successors, misses = np.full(len(discs), NONE), np.full(len(discs), np.inf)
+    velocities, has_moved, gain = guesses.copy(), np.zeros(len(discs), np.bool_), 0.0
+    for step in range(1, times.size):
+        earliest, first = max(step - 1 - MAX_MISSING, 0), starts[step]
+        ends, since = np.empty((2, first - starts[earliest]), np.int64)
+        predicted, count = np.empty((ends.size, RADIUS + 1)), 0
+        for before in range(earliest, step):
+            for row in range(starts[before], starts[before + 1]):
+                if successors[row] == NONE:
+                    duration = times[step] - times[before]
+                    _predict(discs[row], velocities[row], duration, globe, predicted[count])
+                    ends[count], since[count], count = row, before, count + 1
+        current = discs[first : starts[step + 1]]
+        pairs = pairs_in_reach(predicted[:count], current, box)
+        rows, columns = np.empty(len(pairs), np.int64), np.empty(len(pairs), np.int64)
+        costs = np.empty(len(pairs))
+        for k in range(len(pairs)):
+            rows[k], columns[k] = pairs[k, 0], pairs[k, 1]
+            weight = min(weights[ends[rows[k]]], weights[first + columns[k]])
+            costs[k] = (pairs[k, 2] - 1) * weight / (step - since[rows[k]])
+        moving, movers = np.empty(len(current), np.int64), np.empty_like(current)
+        linked = 0
+        for k in assigned(rows, columns, costs, count, len(current)):
+            if k == NONE:
+                continue
+            row, after = ends[rows[k]], first + columns[k]
+            successors[row], misses[row], has_moved[after] = after, pairs[k, 2], True
+            gain, duration = gain - costs[k], times[step] - times[since[rows[k]]]
+            for axis, way in enumerate(offset(discs[row], discs[after], box)):
+                kept = velocities[row, axis] if has_moved[row] else way / duration
+                velocities[after, axis] = (kept + way / duration) / 2
+                movers[linked, axis] = discs[after, axis]
+            moving[linked], linked = after, linked + 1
+        if not 0 < linked < len(current):
+            continue
+        band = band_of(movers[:linked], box)
+        for row in range(first, starts[step + 1]):
+            if not has_moved[row]:
+                near = nearest(discs[row], movers, band, box, np.int64(_NEIGHBOURS))
+                for k in range(near.size):
+                    near[k] = moving[near[k]]
+                typical = _medoid(velocities, near)
+                for axis in range(4):
+                    velocities[row, axis] = velocities[typical, axis]
+    return Links(successors, misses, velocities, gain)
+
+
+def common_drift(sequence: Sequence) -> np.ndarray:
+    """Return the slowest velocity that links the first few steps nearly as well as any does.
+
+    Those tried take one of the strongest features to one like it in the next step.
+    """
+    discs, weights, starts, times, box, _ = sequence
+    rest, first = np.zeros(4), np.searchsorted(starts, 0, "right") - 1
+    starts, times = starts[first : first + _TRIAL_STEPS + 1], times[first : first + _TRIAL_STEPS]
+    if len(times) < _TRIAL_STEPS:
+        return rest
+    trial = sequence._replace(discs=discs[: starts[-1]], starts=starts, times=times)
+    most = weights[starts[1] : starts[-1]].sum()
+
+    def gain(velocity: np.ndarray) -> float:
+        return float(link(trial, np.tile(velocity, (starts[-1], 1))).gain)
+
+    if gain(rest) >= _GOOD_ENOUGH * most:
+        return rest
+    tried, second = [rest], slice(starts[1], starts[2])
+    for row in np.argsort(-weights[: starts[1]], kind="stable")[:_TRIAL_FEATURES]:
+        ratios = weights[second] / weights[row], discs[second, RADIUS] / discs[row, RADIUS]
+        ways = discs[second, :RADIUS] - discs[row, :RADIUS]
+        ways -= np.rint(ways @ box.duals.T) @ box.periods
+        # Among features that are all alike, the nearest are the likeliest.
+        unlike = (np.abs(np.log(ratios)).sum(axis=0) + 0.1) * np.linalg.norm(ways, axis=1)
+        tried += [*ways[np.argsort(unlike)[:_TRIAL_PARTNERS]] / (times[1] - times[0])]
+    tried.sort(key=lambda velocity: velocity @ velocity)
+    gains = np.array([*map(gain, tried)])
+    return (
+        rest
+        if gains.max() < _CONVINCING * most
+        else tried[np.argmax(gains >= _GOOD_ENOUGH * gains.max())]
+    )
+
+
+@kernel
+def hosts_of(
+    sequence: Sequence, links: Links, asked: np.ndarray, able: np.ndarray, ahead: int
+) -> np.ndarray:
+    """Return for each asked feature the nearest able one in reach, so many steps ahead."""
+    discs, _, starts, times, box, globe = sequence
+    hosts, least = np.full(len(discs), NONE), np.ones(len(discs))
+    for step in range(max(-ahead, 0), times.size - max(ahead, 0)):
+        rows, count = np.empty(starts[step + 1] - starts[step], np.int64), 0
+        predicted, duration = np.empty((rows.size, RADIUS + 1)), times[step + ahead] - times[step]
+        for row in range(starts[step], starts[step + 1]):
+            if asked[row]:
+                _predict(discs[row], links.velocities[row], duration, globe, predicted[count])
+                rows[count], count = row, count + 1
+        if not count:
+            continue
+        first = starts[step + ahead]
+        for pair in pairs_in_reach(predicted[:count], discs[first : starts[step + ahead + 1]], box):
+            row, host = rows[int(pair[0])], first + int(pair[1])
+            if able[host] and pair[2] < least[row]:
+                hosts[row], least[row] = host, pair[2]
+    return hosts

@@ -1,27 +1,28 @@
-"""The features of all members, found in batches and linked from step to step."""
+"""The features of all members, found in batches and measured."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.features.cells import MAXIMUM, MINIMUM, features_of
-from morse_atlas.core.features.linking import link
+from morse_atlas.core.features.detection import FEATURE, MAXIMUM, MINIMUM, features_in
+from morse_atlas.core.features.domains import Domain, domain_of
 from morse_atlas.core.features.settings import TrackSettings
-from morse_atlas.core.features.thresholds import noise_of, prepared, thresholds_for
-from morse_atlas.core.features.world import sample_sizes
+from morse_atlas.core.features.thresholds import prepared, survey, thresholds_for, with_noise
+from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
-from morse_atlas.core.fields.geometry import Geometry
-from morse_atlas.core.fields.ranges import samples_of
-from morse_atlas.core.time.series import rows_by, series_of
+from morse_atlas.core.fields.fill_values import with_holes
+from morse_atlas.core.fields.rereading import other_array
+from morse_atlas.core.parameters import AUTO, Auto
+from morse_atlas.core.provenance import fingerprint_of
+from morse_atlas.core.reporting import log
+from morse_atlas.core.tables import Columns, stacked
+from morse_atlas.core.time.series import series_of
 
 MAX_FEATURES = 20_000_000  # Of all steps together.
-
-_SAMPLED_STEPS = 16
-_MEDIAN_SAMPLES = 4096
-_KINDS = {"minima": [MINIMUM], "maxima": [MAXIMUM], "both": [MAXIMUM, MINIMUM]}
+KINDS = {"minima": [MINIMUM], "maxima": [MAXIMUM], "both": [MAXIMUM, MINIMUM]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,125 +31,138 @@ class Steps:
 
     series: each one's number. thresholds: (step, 2), the lower and the upper one.
     features: of all steps, one after the other. counts: how many each step has.
+    centres, peaks: (feature, 3), the centroids and the extrema in the data's coordinates.
+    measures: of other arrays, in each feature's region.
     """
 
     members: Collection
     series: np.ndarray
     thresholds: np.ndarray
-    features: np.ndarray
     counts: np.ndarray
-
-    @cached_property
-    def _grids(self) -> tuple[list[Geometry], np.ndarray]:
-        """The distinct geometries, and each step's number among them."""
-        members = self.members
-        numbers: dict[tuple, int] = {}
-        keys = [
-            (members.stacks[stack].geometry(index), corner.tobytes(), size.tobytes())
-            for stack, index, corner, size in members.windows.tolist()
-        ]
-        own = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-        return [*map(members.geometry, np.unique(own, return_index=True)[1])], own
-
-    def by_geometry(self, steps: np.ndarray) -> Iterator[tuple[Geometry, np.ndarray]]:
-        """For some steps, each geometry with the places of those that have it."""
-        geometries, own = self._grids
-        for chosen in rows_by(own[steps]) if len(steps) else ():
-            yield geometries[own[steps[chosen[0]]]], chosen
+    features: np.ndarray
+    centres: np.ndarray
+    peaks: np.ndarray
+    measures: Columns
+    field_units: dict[str, str]  # Those of the other arrays.
+    keeps_outliers: bool
+    fingerprint: str
 
 
-def wraps_of(geometry: Geometry) -> np.ndarray:
-    """Whether the domain is periodic along z, y and x."""
-    return np.array([False, *geometry.periodic][-3:])
+class _Part(NamedTuple):
+    """The features of some steps in a row that share a domain."""
+
+    rows: slice
+    domain: Domain
+    by_step: Columns
+    features: np.ndarray
+    regions: list[np.ndarray]
 
 
-def features_in(
-    field: np.ndarray, geometry: Geometry, kind: str, threshold: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """What `features_of` gives for a prepared field. Sizes are in samples on an even grid."""
-    wraps, sizes = _grid_of(geometry)
-    is_closed = (
-        all(geometry.periodic)
-        and np.isfinite(sample := samples_of(field[np.newaxis], _MEDIAN_SAMPLES)).any()
-    )
-    median = float(np.nanmedian(sample)) if is_closed else np.nan
-    return features_of(field, wraps, np.array(_KINDS[kind]), threshold, median, sizes)
-
-
-@lru_cache(4)
-def _grid_of(geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
-    sizes = sample_sizes(geometry)
-    return wraps_of(geometry), sizes.ravel() if sizes.ndim else np.empty(0)
-
-
-def steps_of(collection: Collection, settings: TrackSettings) -> Steps:
+def steps_of(collection: Collection, settings: TrackSettings, mask_value: float | Auto) -> Steps:
     in_time = series_of(collection.columns)
     alone = np.setdiff1d(np.arange(len(collection)), np.concatenate([[], *in_time]))
-    members = collection.take(np.concatenate([*in_time, alone]))
+    members = collection.take(order := np.concatenate([*in_time, alone]))
+    others = {name: other_array(members, name) for name in settings.measure}
     lengths = np.append([*map(len, in_time)], np.ones(len(alone))).astype(int)
-    series = np.repeat(np.arange(len(lengths)), lengths)
-    thresholds = np.full((len(members), 2), np.nan)
+    series, ranges = np.repeat(np.arange(len(lengths)), lengths), np.full(len(lengths), np.nan)
+    keeps_outliers = False
     if in_time:
-        thresholds[: len(members) - len(alone)] = _series_thresholds(
-            members, lengths[: len(in_time)], settings
+        sampled = survey(members, lengths[: len(in_time)], mask_value, settings)
+        ranges[: len(in_time)], keeps_outliers = sampled
+    mask_value = np.nan if keeps_outliers else mask_value
+    kinds = np.array(KINDS[settings.kind])
+
+    def parts_of(batch: slice, given: np.ndarray) -> Iterator[_Part]:
+        fields, fills, extremes = prepared(given, mask_value)
+        thresholds = thresholds_for(ranges[series[batch]], fields, extremes, settings)
+        known = {"thresholds": thresholds, "fills": fills, "checksums": checksums_of(given)}
+        for own, domain in _domains(members, batch):
+            features, regions = [], []
+            for field, both in zip(
+                domain.closed(fields[own]), thresholds[own].tolist(), strict=True
+            ):
+                found = features_in(field, domain, kinds, with_noise(both, settings))
+                features.append(found.features)
+                regions += [found.regions.copy()] if others else []
+            counts, joined = np.array([*map(len, features)]), _joined(features)
+            # The last extremum dies only at the other end of the range.
+            spans = np.ptp(extremes[own], axis=1).repeat(counts)
+            np.minimum(joined["persistence"], spans, out=joined["persistence"])
+            by_step = {name: column[own] for name, column in known.items()} | {"counts": counts}
+            rows = slice(batch.start + own.start, batch.start + own.stop)
+            yield _Part(rows, domain, by_step, joined, regions)
+
+    by_step, features, places, measures, total = [], [], [], [], 0
+    for _, parts in members.map(lambda *batch: [*parts_of(*batch)], "Finding features"):
+        for part in parts:
+            by_step.append(part.by_step)
+            features.append(part.features)
+            places.append(_places(part))
+            measures.append(_measures(part, others))
+            if (total := total + len(part.features)) > MAX_FEATURES:
+                raise AtlasError(f"There are over {MAX_FEATURES:,} features. Raise the threshold.")
+    each = stacked(by_step)
+    _report_fills(each["fills"])
+    return Steps(
+        members,
+        series,
+        each["thresholds"],
+        each["counts"],
+        _joined(features),
+        **stacked(places),
+        measures=stacked(measures),
+        field_units={name: other.stacks[0].units for name, other in others.items()},
+        keeps_outliers=keeps_outliers,
+        fingerprint=fingerprint_of(each["checksums"][np.argsort(order)]),
+    )
+
+
+def _joined(features: list[np.ndarray]) -> np.ndarray:
+    # As bytes, because NumPy takes long to match the fields of records.
+    return np.frombuffer(bytearray().join(part.view(np.uint8).data for part in features), FEATURE)
+
+
+def _domains(members: Collection, batch: slice) -> Iterator[tuple[slice, Domain]]:
+    """Cut a batch into runs of members that lie in one place."""
+    keys = [
+        (members.stacks[stack].geometry(index), corner.tobytes())
+        for stack, index, corner, _ in members.windows[batch].tolist()
+    ]
+    starts = [k for k in range(len(keys)) if not k or keys[k] != keys[k - 1]]
+    for start, stop in zip(starts, [*starts[1:], len(keys)], strict=True):
+        yield slice(start, stop), domain_of(members.geometry(batch.start + start))
+
+
+def _places(part: _Part) -> Columns:
+    world, places = part.domain.world, part.features["place"]
+    centres = world.from_space(places[:, :3])
+    centres[:, 2] += places[:, 3]
+    return {"centres": centres, "peaks": part.domain.coordinates(part.features["peak"])}
+
+
+def _measures(part: _Part, others: dict[str, Collection]) -> Columns:
+    """Return the mean, extremes and integral of other arrays. Their holes count as their mean."""
+    if not others:
+        return {}
+    counts, samples = part.features["count"], np.concatenate(part.regions)
+    step = np.repeat(np.arange(len(part.regions)), [*map(len, part.regions)])
+    starts, sizes, measures = np.cumsum(counts) - counts, part.domain.sizes_of(samples), {}
+    for name, other in others.items():
+        fields = part.domain.closed(with_holes(other.read(part.rows), AUTO))
+        values = fields.reshape(len(fields), -1)[step, samples].astype(float)
+        weights = np.add.reduceat(np.where(np.isnan(values), 0, sizes), starts)
+        total = np.add.reduceat(np.nan_to_num(values) * sizes, starts)
+        measures[f"{name}_mean"] = mean = total / np.where(weights, weights, np.nan)
+        measures[f"{name}_min"] = np.fmin.reduceat(values, starts)
+        measures[f"{name}_max"] = np.fmax.reduceat(values, starts)
+        measures[f"{name}_integral"] = mean * part.features["size"]
+    return measures
+
+
+def _report_fills(fills: np.ndarray) -> None:
+    if len(found := fills[np.isfinite(fills)]):
+        log.warning(
+            f"In {len(found):,} of {len(fills):,} members, a value such as {found[0]:.6g} lies far"
+            " outside all others, and is left out as a fill value. To keep it, set mask_value to a"
+            " value that does not occur."
         )
-
-    def join(step: int, before: tuple, after: tuple) -> None:
-        if series[step - 1] == series[step] and before[2].shape == after[2].shape:
-            periods = wraps_of(after[2]) * [1, *after[2].shape][-3:]
-            link(before[0], before[1], after[0], after[1], periods)
-
-    def of_batch(rows: slice, given: np.ndarray) -> tuple[list[np.ndarray], tuple, tuple]:
-        (fields, extremes), own = prepared(given, settings), thresholds[rows]
-        if (is_alone := np.isnan(own[:, 0])).any():
-            upper = thresholds_for(_scales(fields, extremes), settings)[1]
-            own[is_alone] = upper[is_alone, np.newaxis]
-        found: list[np.ndarray] = []
-        first: tuple = ()
-        last: tuple = ()
-        for step, field, (low, high) in zip(
-            range(rows.start, rows.stop), fields, extremes.tolist(), strict=True
-        ):
-            geometry = members.geometry(step)
-            features, cells = features_in(field, geometry, settings.kind, thresholds[step, 0])
-            np.minimum(features["persistence"], high - low, out=features["persistence"])
-            if found:
-                join(step, last, (features, cells, geometry))
-            found.append(features)
-            last = features, cells, geometry
-            first = first or last
-        return found, first, last
-
-    parts, total = [], 0
-    earlier: tuple = ()
-    for rows, (found, first, last) in members.map(of_batch, "Following features"):
-        if earlier:
-            join(rows.start, earlier, first)
-        earlier, total = last, total + sum(map(len, found))
-        parts += found
-        if total > MAX_FEATURES:
-            raise AtlasError(f"There are over {MAX_FEATURES:,} features. Raise the threshold.")
-    features = np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
-    return Steps(members, series, thresholds, features, np.array([*map(len, parts)]))
-
-
-def _scales(fields: np.ndarray, extremes: np.ndarray) -> np.ndarray:
-    """Each field's range, its noise and its round-off."""
-    round_off = np.finfo(fields.dtype).eps * np.abs(extremes).max(axis=1)
-    return np.nan_to_num([np.ptp(extremes, axis=1), noise_of(fields), round_off])
-
-
-def _series_thresholds(
-    members: Collection, lengths: np.ndarray, settings: TrackSettings
-) -> np.ndarray:
-    """(step, 2), from the greatest range and noise in some evenly spread steps of each series."""
-    starts = np.cumsum(lengths) - lengths
-    spread = starts[:, np.newaxis] + np.outer(lengths - 1, np.linspace(0, 1, _SAMPLED_STEPS))
-    rows = np.unique(np.rint(spread).astype(int))
-    batches = members.take(rows).map(
-        lambda _, given: _scales(*prepared(given, settings)), "Measuring ranges"
-    )
-    scales = np.maximum.reduceat(
-        np.hstack([part for _, part in batches]), np.searchsorted(rows, starts), axis=1
-    )
-    return np.column_stack(thresholds_for(scales, settings)).repeat(lengths, axis=0)

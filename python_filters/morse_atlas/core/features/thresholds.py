@@ -1,51 +1,79 @@
 """The two thresholds of a series: one that a track must reach, and one that it may sink to."""
 
-import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from morse_atlas.core.arcs.draws import MIDDLE_THRESHOLD
+from morse_atlas.core.features.detection import Thresholds
 from morse_atlas.core.features.settings import TrackSettings
+from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.fill_values import exact_floats, masked, without_fill_values
 from morse_atlas.core.fields.ranges import extremes_of
-from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.parameters import AUTO, Auto
 
-_NOISE_DEPTH = 5  # In standard deviations. White noise makes hardly any deeper extremum.
-_LOWEST_SHARE = 0.25  # Of the upper threshold.
+_IN_NOISE = 4.0, 8.0  # The two thresholds, in standard deviations of the noise.
+_SAMPLED_STEPS = 15
 _ROUND_OFF = 256  # Units in the last place.
-_ROWS, _ORDER = 16, 6  # Such differences leave next to nothing of a resolved field.
 
 
-def prepared(given: np.ndarray, settings: TrackSettings) -> tuple[np.ndarray, np.ndarray]:
-    """Fields as floats with every hole as NaN, and each one's lowest and highest value."""
-    if settings.mask_value == AUTO:
-        return without_fill_values(exact_floats(given, keeps_values=True))[::2]
-    fields = exact_floats(masked(given, settings.mask_value), keeps_values=True)
-    return fields, extremes_of(fields)
+def prepared(given: np.ndarray, mask_value: float | Auto) -> tuple[np.ndarray, ...]:
+    """Return floats with every hole as NaN, and each field's fill value and its extremes."""
+    if mask_value == AUTO:
+        return without_fill_values(exact_floats(given, keeps_values=True))
+    fields = exact_floats(masked(given, mask_value), keeps_values=True)
+    return fields, np.full(len(fields), np.nan), extremes_of(fields)
 
 
-def noise_of(fields: np.ndarray) -> np.ndarray:
-    """Each field's white noise as a standard deviation, by its median high-order difference."""
-    rows = fields.reshape(len(fields), -1, fields.shape[-1])
-    with np.errstate(invalid="ignore", over="ignore"):
-        sizes = np.abs(np.diff(rows[:, :: max(rows.shape[1] // _ROWS, 1)], _ORDER)).reshape(
-            len(fields), -1
-        )
-    sizes = np.sort(np.pad(sizes, [(0, 0), (0, 1)], constant_values=np.nan), axis=1)
-    medians = sizes[np.arange(len(sizes)), np.isfinite(sizes).sum(axis=1) // 2]
-    of_unit_noise = 0.6745 * math.comb(2 * _ORDER, _ORDER) ** 0.5
-    return np.nan_to_num(medians) / of_unit_noise
+def _is_automatic(settings: TrackSettings) -> bool:
+    return settings.threshold == settings.relative_threshold == AUTO
 
 
-def thresholds_for(scales: np.ndarray, settings: TrackSettings) -> tuple[np.ndarray, np.ndarray]:
-    """The lower and the upper threshold for series, from their ranges, noises and round-off."""
-    ranges, noises, round_off = scales
-    noise_depths = _NOISE_DEPTH * noises
-    if settings.threshold != AUTO:
-        upper = np.full(len(ranges), settings.threshold)
+def survey(
+    members: Collection, lengths: np.ndarray, mask_value: float | Auto, settings: TrackSettings
+) -> tuple[np.ndarray, bool]:
+    """Return each series' median range, and whether values far from all others are data.
+
+    They are if they differ from step to step, since a fill value is one number. Both are judged by
+    some evenly spread steps. Flat ones have no say, and by default neither has a single hot pixel.
+    """
+
+    def measured(_: slice, given: np.ndarray) -> np.ndarray:
+        fields, fills, extremes = prepared(given, mask_value)
+        extremes = extremes_of(fields, in_pairs=True) if _is_automatic(settings) else extremes
+        return np.array([np.ptp(extremes, axis=1), fills])
+
+    starts = np.cumsum(lengths) - lengths
+    spread = starts[:, np.newaxis] + np.outer(lengths - 1, np.linspace(0, 1, _SAMPLED_STEPS))
+    rows, each = np.unique(np.rint(spread).astype(int), return_inverse=True)
+    ranges, fills = np.hstack([part for _, part in members.take(rows).map(measured, "Measuring")])
+    ranges = np.sort(np.where(ranges > 0, ranges, np.nan)[each].reshape(spread.shape), axis=1)
+    medians = ranges[np.arange(len(ranges)), np.isfinite(ranges).sum(axis=1) // 2]
+    fills = fills[np.isfinite(fills)]
+    return np.nan_to_num(medians), len(np.unique(fills)) == len(fills) > 2
+
+
+def thresholds_for(
+    ranges: np.ndarray, fields: np.ndarray, extremes: np.ndarray, settings: TrackSettings
+) -> np.ndarray:
+    """Return the lower and the upper threshold of some fields, as (field, 2).
+
+    ranges: that of each one's series. It is NaN for a field by itself, which has one threshold.
+    """
+    is_alone = np.isnan(ranges)
+    ranges = np.nan_to_num(np.where(is_alone, np.ptp(extremes, axis=1), ranges))
+    if _is_automatic(settings):
+        round_off = _ROUND_OFF * np.finfo(fields.dtype).eps * np.abs(extremes).max(axis=1)
+        upper, share = np.fmax(MIDDLE_THRESHOLD * ranges, round_off), 1 / 4
     elif settings.relative_threshold != AUTO:
-        upper = settings.relative_threshold * ranges
+        upper, share = settings.relative_threshold * ranges, 1 / 2
     else:
-        upper = np.fmax(MIDDLE_THRESHOLD * ranges, 2 * noise_depths)
-        upper = np.fmax(upper, _ROUND_OFF * round_off + np.finfo(float).tiny)
-    return np.clip(noise_depths, _LOWEST_SHARE * upper, upper / 2), upper
+        upper, share = np.full(len(ranges), settings.threshold), 1 / 2
+    both = np.column_stack([upper * np.where(is_alone, 1, share), upper])
+    return np.asarray(np.maximum(both, np.finfo(float).tiny))
+
+
+def with_noise(both: Sequence[float], settings: TrackSettings) -> Thresholds:
+    """Complete a field's thresholds. One that the user sets holds whatever the noise is."""
+    (lower, upper), (weak, strong) = both, _IN_NOISE if _is_automatic(settings) else (0.0, 0.0)
+    return Thresholds(lower, upper, weak if lower < upper else strong, strong)

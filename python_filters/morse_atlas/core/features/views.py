@@ -1,31 +1,36 @@
-"""What figures and ParaView show of tracks: one series, its paths, and a step's Morse cells."""
+"""What figures and ParaView show of tracks: one series, and its paths."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.features.cells import MAXIMUM, MINIMUM
-from morse_atlas.core.features.settings import TrackSettings
-from morse_atlas.core.features.steps import features_in
-from morse_atlas.core.features.thresholds import prepared
-from morse_atlas.core.features.tracks import KIND_NAMES, Tracks
+from morse_atlas.core.features.tracks import Tracks
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.surfaces import Surface
 from morse_atlas.core.members import PLACE, MemberTable
-from morse_atlas.core.parameters import settings_from
-from morse_atlas.core.tables import Columns, rows_with_ids, take_rows
+from morse_atlas.core.tables import Columns, take_rows
 from morse_atlas.core.time.series import series_of
 
 
 def paths_in(points: Columns) -> list[np.ndarray]:
-    """The rows of each line to draw. A track is cut where it crosses a seam."""
+    """Return the rows of each line to draw. A track is cut where it crosses a seam."""
     is_new = (np.diff(points["Feature"], prepend=-1) != 0) | (points.get("CrossesSeam", 0) != 0)
     return np.split(np.arange(len(is_new)), np.flatnonzero(is_new))[1:]
 
 
+def drawn_triangles(surface: Surface) -> np.ndarray:
+    """Return a mesh's triangles. On longitudes and latitudes, none crosses the seam."""
+    if not surface.in_degrees:
+        return surface.triangles
+    return np.asarray(
+        surface.triangles[np.ptp(surface.lon_lat[surface.triangles, 0], axis=1) < 180]
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class SeriesView:
-    """members: of one series, in order of time. points, events: theirs. name: for a title."""
+    """One series' members in order of time, with their points and events, and a name for titles."""
 
     tracks: Tracks
     members: MemberTable
@@ -35,7 +40,7 @@ class SeriesView:
 
     @classmethod
     def of(cls, tracks: Tracks, number: int = 0, feature: int = -1) -> "SeriesView":
-        """The series of a feature, or else that of this number. A member may be one by itself."""
+        """Return the series of a feature, or else that of this number."""
         columns, ids = tracks.columns, tracks.columns["MemberId"]
         series = series_of(columns)
         series += [*np.setdiff1d(np.arange(len(ids)), np.concatenate([[], *series]))[:, np.newaxis]]
@@ -57,32 +62,15 @@ class SeriesView:
     def __len__(self) -> int:
         return len(self.members["MemberId"])
 
+    def tails(self, step: int) -> Columns:
+        """Return the points up to a step, of the features that are alive in it."""
+        if (times := self.points.get("Time")) is None:
+            return self.points
+        now, features = self.members["Time"][step], self.points["Feature"]
+        return take_rows(self.points, (times <= now) & np.isin(features, features[times >= now]))
+
     def field(self, step: int) -> tuple[np.ndarray, Geometry] | None:
-        """With its holes as NaN, and where it lies; None if the fields are not at hand."""
-        if (fields := self.tracks.made_from) is None:
+        """Return a step's field and where it lies, or None if the fields are not at hand."""
+        if self.tracks.made_from is None:
             return None
-        (row,) = rows_with_ids(fields.columns["MemberId"], self.members["MemberId"][[step]])
-        return prepared(fields.field(row)[np.newaxis], self._settings)[0][0], fields.geometry(row)
-
-    def cells(self, step: int, field: np.ndarray, geometry: Geometry) -> Columns:
-        """For each kind, the Feature whose Morse cell each sample is in, or -1."""
-        found, labels = features_in(
-            field, geometry, self._settings.kind, self.members["LowerThreshold"][step]
-        )
-        places = geometry.points(*found["position"][:, -field.ndim :].astype(float).T)
-        own = take_rows(self.points, self.points["MemberId"] == self.members["MemberId"][step])
-        axes = [k for k, axis in enumerate("XYZ") if axis in own]
-        known = zip(own["Kind"], *(own["XYZ"[k]] for k in axes), strict=True)
-        numbers = dict(zip(known, own["Feature"], strict=True))
-        keys = zip(KIND_NAMES[found["kind"]], *places.T[axes], strict=True)
-        features = np.array([*(numbers.get(key, -1) for key in keys), -1], np.int32)
-        inner, framed = (slice(1, -1),) * field.ndim, np.add(field.shape, 2)
-        return {
-            f"{KIND_NAMES[kind].title()}Cell": features[labels[kind].reshape(framed)[inner]]
-            for kind, name in ((MAXIMUM, "maxima"), (MINIMUM, "minima"))
-            if self._settings.kind in ("both", name)
-        }
-
-    @property
-    def _settings(self) -> TrackSettings:
-        return settings_from(TrackSettings, {**self.tracks.provenance.of("tracks")})
+        return self.tracks.field(self.members["MemberId"][step])
