@@ -21,6 +21,7 @@ from morse_atlas.api.analyses import (
     time_analysis as time_analysis,
     similar as similar,
 )
+from morse_atlas.api.prediction import predict as predict
 from morse_atlas.api.tracking import track_features as track_features
 from morse_atlas.core.clouds.denoising import denoise as denoise
 from morse_atlas.core.clouds.verdict import (

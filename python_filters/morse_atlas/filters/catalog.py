@@ -21,6 +21,7 @@ from morse_atlas.filters.field_collections import (
     FieldCollection,
     FieldCollectionReader,
     FieldFileReader,
+    GrayScottPatterns,
     SyntheticFields,
 )
 from morse_atlas.filters.latent_encoder import LatentEncoder
@@ -38,6 +39,7 @@ _WRITTEN: tuple[type[Filter], ...] = (
     FieldFileReader,
     SyntheticFields,
     CylinderFlow,
+    GrayScottPatterns,
     ArcRasterizer,
     LatentEncoder,
     LatentProjector,
