@@ -147,8 +147,7 @@ def _features(
 ) -> Found:
     (values, is_outer, roughness, _, _), (lower, upper, weak, strong) = field, thresholds
     features = np.empty(graphs[0].family.extrema.size + graphs[1].family.extrema.size, FEATURE)
-    # The regions of strong features are disjoint, and so are those of the others.
-    regions = np.empty((2 * kinds.size + 1) * values.size + 1, np.uint32)
+    regions = np.empty((kinds.size + 1) * values.size + 1, np.uint32)
     is_seen, count, filled = np.zeros(values.size, np.bool_), 0, 0
     basins = cells = np.empty(0, np.int32)
     for kind in kinds:
@@ -167,7 +166,6 @@ def _features(
                 is_strong[basin] = depth >= needed[1, basin]
         basins, grounds = cell_labels(graph, cells), np.empty(0)
         drains, saddles = simplified(graph, is_kept)
-        # A weak neighbour, such as a passing ripple, does not shrink a strong feature's region.
         strong_drains, strong_saddles = simplified(graph, is_strong)
         for basin in range(extrema.size):
             cells[basin] = NONE
@@ -175,15 +173,14 @@ def _features(
                 continue
             regions[filled] = peak = _sample_of(extrema[basin], field)
             top = sign * np.float64(values[peak])
-            base = strong_saddles[basin] if is_strong[basin] else saddles[basin]
-            if base == np.inf:  # It is the only one, and stands on the ground.
+            base = saddles[basin]
+            if is_strong[basin] and strong_saddles[basin] == np.inf:  # It stands on the ground.
                 if not grounds.size:
                     grounds = _grounds(field, sign, samples, basins, strong_drains)
-                base = grounds[basin]
-                is_strong[basin] = base - top >= needed[1, basin]
-                if base - top < needed[0, basin]:
+                is_strong[basin] = grounds[basin] - top >= needed[1, basin]
+                if grounds[basin] - top < needed[0, basin]:
                     continue
-                base = base if is_strong[basin] else min(base, saddles[basin])
+                base = min(base, grounds[basin])
             level, feature = (top + base) / 2, features[count]
             size, outer = flood(values, is_outer, sign, level, samples, is_seen, regions[filled:])
             if outer < _MAX_OUTER_RIM:
