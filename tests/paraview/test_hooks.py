@@ -68,6 +68,7 @@ def test_a_field_is_coloured_by_its_whole_series_and_named_with_its_units(views,
         assert legend.Title == f"{fields.Array}\n({stated['units']})"
         low, *_, high = legend.LookupTable.RGBPoints[::4]
         assert [low, high] == pytest.approx([values.min(), values[-1].max()], abs=2)
+    assert legend.LookupTable.RGBPoints[1:4] == pytest.approx([0, 0.135, 0.305], abs=0.01)
 
 
 def test_a_barcode_stays_whole_in_a_view_of_any_shape(views, pixels_in):

@@ -18,7 +18,7 @@ def follow_field_keys(view: Any) -> None:
         if is_field and values_of(display, "Visibility")[0]:
             view.Update()
             if key := _key_of(display):
-                _apply(key, display.GetProperty("LookupTable").GetProxy(0), view)
+                _apply(key, display, view)
 
 
 def _key_of(display: Any) -> str:
@@ -27,10 +27,11 @@ def _key_of(display: Any) -> str:
     return str(found.GetStringValue(0)) if found else ""
 
 
-def _apply(key: str, table: Any, view: Any) -> None:
+def _apply(key: str, display: Any, view: Any) -> None:
     title, low, high = json.loads(key)
-    if table.GetAnnotation(KEY) != key:
-        table.SetAnnotation(KEY, key)
+    table = display.GetProperty("LookupTable").GetProxy(0)
+    if display.GetAnnotation(KEY) != key:
+        display.SetAnnotation(KEY, key)
         set_values(table, {"AutomaticRescaleRangeMode": _NEVER, "ScalarRangeInitialized": 1})
         table.RescaleTransferFunction(low, high, False)
     if (legend := table.FindScalarBarRepresentation(view)) and legend.GetAnnotation(KEY) != key:

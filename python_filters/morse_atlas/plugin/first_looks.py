@@ -48,13 +48,11 @@ def _colour(display: Any) -> None:
         set_values(display, _ON_A_FIELD.get(output.name, {}))
     if not (array := output.coloured_by):
         return
-    # The fields of two filters are seldom one quantity, so each display has colours of its own.
-    own = {"UseSeparateColorMap": int(array == "Field"), "MapScalars": int(array != _AS_THEY_ARE)}
-    set_values(display, own)
-    owner = f"Separate_{display.GetGlobalID()}_" if array == "Field" else ""
-    table = vtkSMTransferFunctionManager().GetColorTransferFunction(owner + array, manager)
+    is_new = not manager.GetProxy("lookup_tables", f"{array}.PVLookupTable")
+    table = vtkSMTransferFunctionManager().GetColorTransferFunction(array, manager)
     display.GetProperty("LookupTable").SetProxy(0, table)
-    if array == "Field":
+    set_values(display, {"MapScalars": int(array != _AS_THEY_ARE)})
+    if array == "Field" and is_new:
         import numpy as np
 
         from morse_atlas.figures.looks import field_colours

@@ -3,23 +3,28 @@
 from typing import Any
 
 import numpy as np
-from paraview import servermanager
+from paraview import servermanager, simple
 
-from morse_atlas.figures.looks import bounds_framing
+from morse_atlas.figures.looks import bounds_framing, field_colours
 from morse_atlas.readers.vtk_data import columns_of, leaves
 from morse_atlas.views import scene
 
 _CLEAR_WIDTH = 0.7  # The share of a view that its legend leaves free.
+_WIDTH_OF_ONE_ARC = 40  # In pixels. At this rate arcs cover an equal share of any field.
 _LIT = {"Ambient": 0.45, "Diffuse": 0.65}
 
 
 def data_view(name: str, surfaces: Any, aspect: float) -> Any:
-    """Return a view of the output Surfaces of a filter, in that filter's colours, with a legend."""
+    """Return a view of the output Surfaces of a filter, with colours and a legend of its own."""
     view = scene.flat_view(name)
     display = scene.show_unlit(
         surfaces, view, Pickable=0, AmbientColor=scene.INK, DiffuseColor=scene.INK
     )
     display.ColorArrayName = ["POINTS", "Field"]
+    # Two explorers seldom show one quantity. The filter's key will give the range.
+    display.UseSeparateColorMap = 1
+    display.LookupTable = simple.GetColorTransferFunction("Field", display, separate=True)
+    scene.assign(display.LookupTable, field_colours(np.array([0.0, 1.0])))
     scene.register_as(display, "representations", f"{name} field")
     scene.add_legend(display, view, {"Title": "Field"}, name, at_side=True)
     if blocks := _blocks(display):
@@ -36,6 +41,8 @@ def follow_member(view_proxy: Any, display_proxy: Any, is_new: bool) -> None:
         text.Text = "No field is at hand." if ids is None else f"Member {ids[0]}"
     if not blocks:
         return
+    if is_new and len(blocks) == 1:
+        _thin_crowded_arcs(view, display)
     seen = blocks[-1].GetBounds(), [*view.ViewSize]
     if seen != getattr(display_proxy, "framed", None):
         display_proxy.framed = seen
@@ -52,6 +59,13 @@ def show_volume(view_proxy: Any, display_proxy: Any) -> None:
         if other.GetProperty("RenderLinesAsTubes") and other != display:
             scene.assign(other, _LIT | {"RenderLinesAsTubes": 1, "LineWidth": 2 * other.LineWidth})
             other.Visibility = other.Opacity == 1  # The borders of cells would hide all else.
+
+
+def _thin_crowded_arcs(view: Any, field: Any) -> None:
+    for other in view.Representations:
+        if other.GetProperty("RenderLinesAsTubes") and other != field:
+            count = other.Input.GetDataInformation().GetNumberOfCells()
+            other.LineWidth = float(np.clip(_WIDTH_OF_ONE_ARC / np.sqrt(count + 1), 1, 2.5))
 
 
 def _blocks(display: Any) -> list[Any]:
