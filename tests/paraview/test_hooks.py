@@ -51,7 +51,7 @@ def test_outputs_come_in_their_own_colours_even_after_a_failure(views, one_error
     ]
 
 
-@pytest.mark.parametrize("name", ["Member"])
+@pytest.mark.parametrize("name", ["Member", "Data"])
 def test_a_field_is_coloured_by_its_whole_series_and_named_with_its_units(views, tmp_path, name):
     growing = np.linspace(0.01, 10, 10).reshape(-1, 1, 1)
     height = growing * blob_fields(straight(10, [(12, 12), (12, 30)]), (24, 48))

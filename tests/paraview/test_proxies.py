@@ -229,6 +229,13 @@ def test_wrong_inputs_name_the_remedy(pv, one_error):
         assert remedy in one_error()
 
 
+def test_a_curved_surface_passes_through_a_collection_to_its_features(pv):
+    torus = pv.Elevation(Input=pv.Superquadric(), LowPoint=[-1, 0, 0], HighPoint=[1, 0, 0])
+    fields = pv.FieldCollection(Input=torus)
+    assert output(fields, 1).GetBlock(0).GetBounds() == pytest.approx(output(torus).GetBounds())
+    assert table(pv.FeatureTracker(Input=fields, Kind="maxima"))["Value"].max() > 0.74
+
+
 def test_identical_and_empty_members_keep_their_rows(pv):
     fields = np.ones((6, 9, 9))
     fields[2] = np.nan

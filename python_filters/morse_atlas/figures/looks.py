@@ -136,6 +136,7 @@ def field_key(read: Callable[[int], np.ndarray], count: int, provenance: Provena
     later = np.linspace(0, count - 1, steps).round().astype(int)[1:].tolist()
     values = np.concatenate([_known(first), *(_known(read(step)) for step in later)])
     name, units = provenance.reading.get("field_name") or "Field", Units.of(provenance).field
+    name += " anomaly" * (provenance.reading.get("subtract", "none") != "none")
     lines = [*textwrap.wrap(name, _KEY_LETTERS, max_lines=3), *[f"({units})"] * bool(units)]
     return FieldKey(literal("\n".join(lines)), *_robust_range(values))
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.settings import (
     READING,
     BlockSettings,
@@ -56,6 +57,7 @@ class CollectionFilter(Filter):
             self.Modified()
 
     def execute(self) -> list[vtkDataObject]:
+        from morse_atlas.core.fields.rereading import on_meshes
         from morse_atlas.figures.looks import field_key
         from morse_atlas.filters.convert import to_table
         from morse_atlas.filters.members import to_blocks
@@ -68,7 +70,10 @@ class CollectionFilter(Filter):
             if count < len(collection):
                 log.info(f"The output Fields shows {count} of the members. Block Count gives more.")
         shown = range(min(count, len(collection)))
-        blocks = to_blocks(collection, shown, self.side_by_side)
+        try:
+            blocks = to_blocks(collection, shown, self.side_by_side)
+        except AtlasError:  # A curved surface has no grid, but its features can be tracked.
+            blocks = to_blocks(collection := on_meshes(collection), shown)
         key = field_key(collection.field, len(shown), collection.provenance) if shown else None
         return [to_table(collection.columns), keyed(blocks, key)]
 

@@ -42,7 +42,10 @@ def on_member(
 
     They cover its domain as arc images do; see `Geometry.pixel_centres`. The result is an image
     if its points are evenly spaced along the world's axes, and else triangles or a curved grid.
+    On a mesh, the arrays have a value for each vertex.
     """
+    if geometry.surface:
+        return _on_surface(geometry, arrays)
     count = len(geometry.shape)
     shape = next(iter(arrays.values())).shape[:count]
     centres = geometry.pixel_centres(shape, by_sample)
@@ -76,6 +79,18 @@ def on_member(
     add_columns(data.GetPointData(), flat)
     data.GetPointData().SetActiveScalars(next(iter(arrays)))
     return data
+
+
+def _on_surface(geometry: Geometry, arrays: Mapping[str, np.ndarray]) -> vtkDataSet:
+    from morse_atlas.core.features.views import drawn_triangles
+    from morse_atlas.core.features.world import sample_places
+
+    assert geometry.surface
+    mesh = to_geometry(sample_places(geometry)[0], {name: v[0] for name, v in arrays.items()})
+    triangles = drawn_triangles(geometry.surface)
+    mesh.SetPolys(to_cells(triangles.ravel(), np.full(len(triangles), 3)))
+    mesh.GetPointData().SetActiveScalars(next(iter(arrays)))
+    return mesh
 
 
 def _world_axis(line: np.ndarray) -> int:
