@@ -100,7 +100,7 @@ def random_fields(random: Generator, count: int, size: int = 32) -> np.ndarray:
     return (fields / fields.std()).astype(np.float32)
 
 
-def with_bump(fields: np.ndarray, place: np.ndarray, height: float) -> np.ndarray:
+def with_bump(fields: np.ndarray, place: np.ndarray, height: Any) -> np.ndarray:
     """`place` is (y, x) as shares of the domain. The bump's deviation is a twelfth of it."""
     y, x = (np.mgrid[: fields.shape[1], : fields.shape[2]] + 0.5) / fields.shape[1]
     return fields + height * np.exp(-72 * ((y - place[0]) ** 2 + (x - place[1]) ** 2))
@@ -113,6 +113,15 @@ def finds_a_bump(random: Generator, height: float) -> bool:
     marked = ma.compare(ma.arc_images(fields), np.arange(40) >= 20, permutations=199).significant
     pixels = (np.argwhere(marked)[:, 1:] + 0.5) / marked.shape[1:]
     return bool(marked.any() and np.mean(np.linalg.norm(pixels - place, axis=1) < 0.25) > 0.8)
+
+
+def finds_an_index(random: Generator, height: float) -> bool:
+    """Whether a bump that follows a slow index, over 240 steps of one series, is found."""
+    index = smooth(random, 240, 1, 5)[:, 0]
+    heights = height * index[:, np.newaxis, np.newaxis] / index.std()
+    fields = with_bump(random_fields(random, 240), random.uniform(0.25, 0.75, 2), heights)
+    atlas = ma.embed(fields, slices_are_time=True, resolution=32, model="fields", method="pca")
+    return bool(ma.compare(atlas, index, permutations=199).significant.any())
 
 
 def runs(random: Generator, lengths: list[int], memory: float, own: float) -> ArcImages:
@@ -151,22 +160,29 @@ NO_DIFFERENCE: dict[str, Ensemble] = {
         [30] * 8, 0.8, 1, lambda r, t: (r + t) % 7 < 2
     ),
     "The same in one series": ensemble([200], 0.9, 0, lambda _, time: time % 23 < 7),
+    "A rare label in 8 runs": ensemble([30] * 8, 0.8, 1, lambda r, t: (7 * r + t) ** 2 % 29 < 3),
 }
 
 
-def by_random_number(random: Generator, count: int, steps: int, per_run: bool) -> Comparison:
-    """A comparison of so many runs by a number that is drawn for each run, or for each member."""
-    arcs = runs(random, [steps] * count, 0.8, 1)
-    numbers = random.normal(size=len(arcs))[arcs.columns["Run" if per_run else "MemberId"]]
+def by_random_number(random: Generator, count: int, steps: int, memory: float) -> Comparison:
+    """Compare so many runs by a number with this memory from step to step. With 1 it stays."""
+    arcs = runs(random, [steps] * count, memory if 0 < memory < 1 else 0.8, 1)
+    shocks = random.normal(size=(count, steps))
+    shocks[:, 1:] *= (1 - memory**2) ** 0.5
+    numbers = lfilter([1], [1, -memory], shocks).ravel()
     sides = Sides(np.where(numbers > numbers.mean(), 1, -1), ("A", "B"), numbers=numbers)
     return compare_members(arcs, arcs.columns, sides, PermutationSettings(permutations=199))
 
 
 BY_NUMBER = {
-    "40 independent members": (40, 1, True),
-    "10 runs, a number for each": (10, 6, True),
-    "10 runs, a number for each step": (10, 6, False),
-    "One series": (1, 100, False),
+    "40 members, by a number": (40, 1, 1),
+    "10 runs, a number for each": (10, 6, 1),
+    "10 runs, a number for each step": (10, 6, 0),
+    "8 runs, a slow index in each": (8, 30, 0.9),
+    "3 runs, a slow index in each": (3, 54, 0.9),
+    "One series, a number for each step": (1, 100, 0),
+    "One series of 240, a slow index": (1, 240, 0.95),
+    "One series of 54, a very slow index": (1, 54, 0.99),
 }
 
 

@@ -1,4 +1,4 @@
-"""How often the analyses find what is not there, and what is."""
+"""How often comparisons and periods find what is not there, and what is."""
 
 from collections.abc import Callable
 from typing import Any
@@ -34,17 +34,6 @@ def finds_period(random: Generator, turns: int, noise: float) -> bool:
     return abs(ma.period(series, times) - 20) < 1
 
 
-def is_cut(random: Generator, make: cases.Maker, count: int) -> bool:
-    return bool(ma.cluster_columns(make(random, count))["Cluster"].any())
-
-
-def finds_blobs(random: Generator, count: int, number: int, apart: float) -> bool:
-    points, labels = cases.blobs(random, count, number, apart)
-    found = ma.cluster_columns(points)["Cluster"]
-    agree = np.equal.outer(found, found) == np.equal.outer(labels, labels)
-    return found.max() + 1 == number and agree.mean() > 0.95
-
-
 def comparisons() -> None:
     ways = cases.compare_as_members, cases.compare_as_independent
     print_table(
@@ -62,8 +51,11 @@ def comparisons() -> None:
         ),
     )
     print_table(
-        ["Bump's height, in deviations", "Marked in its place"],
-        ([height, rate(cases.finds_a_bump, height, trials=50)] for height in (2, 3, 4)),
+        ["Bump's height, in deviations", "Marked in its place", "Found by a slow index"],
+        (
+            [h, rate(cases.finds_a_bump, h, trials=50), rate(cases.finds_an_index, h, trials=10)]
+            for h in (1, 2, 3)
+        ),
     )
 
 
@@ -82,26 +74,7 @@ def periods() -> None:
     )
 
 
-def clusters() -> None:
-    counts, gaps = (8, 30, 200), (6, 8, 12, 20)
-    print_table(
-        ["Given clusters", *(f"{n} members" for n in counts)],
-        (
-            [name, *(rate(is_cut, f, n, trials=100 if n > 99 else TRIALS) for n in counts)]
-            for name, f in cases.UNCLUSTERED.items()
-        ),
-    )
-    print_table(
-        ["Blobs found, in members", *(f"{gap} deviations apart" for gap in gaps)],
-        (
-            [f"{k} in {n}", *(rate(finds_blobs, n, k, gap, trials=20) for gap in gaps)]
-            for n, k in ((8, 2), (12, 3), (40, 2), (200, 2), (300, 6))
-        ),
-    )
-
-
 def main() -> None:
     with muted():
         comparisons()
         periods()
-        clusters()

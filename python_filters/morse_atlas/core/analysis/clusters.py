@@ -42,9 +42,10 @@ def _density_peaks(latents: np.ndarray, noun: str) -> np.ndarray:
     if sample.shape[1] > _FEW_AXES and np.ptp(sample, axis=0).any():
         # Axes of white noise would blur the clusters, and make peaks along a noisy curve.
         axes, squares = principal_components(sample, AXES)
-        sample = sample @ axes[:, : above_noise(squares, max(sample.shape), _FEW_AXES)]
+        axes = axes[:, : above_noise(squares, max(sample.shape), _FEW_AXES)]
+        sample, latents = sample @ axes, latents @ axes.astype(np.result_type(latents, np.float32))
     distances = distances_between(sample)
-    peaks = peak_labels(np.maximum(distances, np.maximum.outer(floors, floors)), sample.shape[1])
+    peaks = peak_labels(np.maximum(distances, np.maximum.outer(floors, floors)))
     if (count := len(np.unique(peaks))) == 1:
         log.info(f"The {noun} form no clusters: ToMATo finds one peak in their density.")
         return np.zeros(len(latents), int)
