@@ -7,10 +7,10 @@ from scipy.signal import lfilter
 import morse_atlas as ma
 from benchmarks import analysis_cases as cases
 from benchmarks import pattern_sets
-from benchmarks.analysis_rates import rate
+from benchmarks.analysis_rates import TRIALS
 from benchmarks.measure import print_table
 from morse_atlas.core.models.latents import Latents
-from morse_atlas.core.prediction.labels import predict_labels
+from morse_atlas.core.prediction.labels import Prediction, predict_labels
 from morse_atlas.core.prediction.settings import LabelChoice, PredictionSettings
 from morse_atlas.core.reporting import muted
 
@@ -27,7 +27,9 @@ RANDOM_LABELS = {
 MODELS = "pattern", "default", "fields"
 
 
-def is_significant(random: Generator, runs: int, steps: int, classes: int, memory: float) -> bool:
+def by_random_label(
+    random: Generator, runs: int, steps: int, classes: int, memory: float
+) -> Prediction:
     arcs = cases.runs(random, [steps] * runs, 0.9, 1)
     shocks = random.normal(size=(runs, steps))
     shocks[:, 1:] *= (1 - memory**2) ** 0.5
@@ -36,8 +38,16 @@ def is_significant(random: Generator, runs: int, steps: int, classes: int, memor
         labels = np.digitize(labels, np.quantile(labels, np.arange(1, classes) / classes))
     vectors = arcs.pixels[..., ::2, ::2].reshape(len(arcs), -1).astype(float)
     latents = Latents(vectors, arcs.columns | {"label": labels})
-    found = predict_labels(latents, LabelChoice("label"), PredictionSettings(permutations=99))
-    return bool(found.p_value and found.p_value <= 0.05)
+    return predict_labels(latents, LabelChoice("label"), PredictionSettings(permutations=199))
+
+
+def false_alarms(case: tuple[int, int, int, float]) -> list[str]:
+    random = np.random.default_rng(0)
+    tried = [by_random_label(random, *case) for _ in range(TRIALS)]
+    rates = np.mean(
+        [(one.significant, one.p_value and one.p_value < 0.05) for one in tried], axis=0
+    )
+    return [f"{rate:.1%}" for rate in rates]
 
 
 def share_right(atlas: ma.Atlas, kinds: np.ndarray) -> str:
@@ -64,8 +74,8 @@ def main() -> None:
     }
     with muted():
         print_table(
-            ["A random label", "p at most 0.05"],
-            ([name, rate(is_significant, *case)] for name, case in RANDOM_LABELS.items()),
+            ["A random label", "Significant", "p under 0.05"],
+            ([name, *false_alarms(case)] for name, case in RANDOM_LABELS.items()),
         )
         print_table(
             ["Eight labels for each kind", *MODELS],

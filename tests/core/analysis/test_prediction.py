@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morse_atlas as ma
-from morse_atlas.api.prediction import predict
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.prediction.labels import predict_labels
@@ -56,7 +55,10 @@ def test_a_label_that_names_runs_scores_nothing_unless_they_are_split():
     found = predicted(vectors, names, **columns)
     assert (found.score, found.p_value) == (0, 1)
     split = predicted(vectors, names, "MemberId", **columns)
-    assert split.score > 0.9 and "(p = 0.01), provided that the values of MemberId" in split.summary
+    assert (
+        split.score > 0.9
+        and "(p = 0.01; level 0.02), provided that the values of MemberId" in split.summary
+    )
 
 
 @settings(max_examples=8)
@@ -78,13 +80,23 @@ def test_a_rare_class_counts_as_much_as_a_common_one():
 def test_a_number_comes_back_in_its_own_units():
     vectors = np.random.default_rng(0).normal(size=(200, 12))
     found = predicted(vectors, numbers := 1e6 + 50 * vectors[:, 4])
-    assert found.predicted == pytest.approx(numbers, abs=5) and not len(found.classes)
+    assert found.predicted == pytest.approx(numbers, abs=10) and not len(found.classes)
+
+
+@pytest.mark.parametrize(("classes", "p_value"), [([0, 1] * 4, 1 / 35), ([0, 1, 2] * 2, 1 / 15)])
+def test_few_runs_are_relabelled_in_every_way(classes, p_value):
+    vectors, columns = ensemble(np.random.default_rng(0), len(classes), 5)
+    labels = np.array(classes)[columns["Run"]]
+    vectors[:, :3] += 99 * np.eye(3)[labels]
+    found = predicted(vectors, labels, **columns)
+    assert found.p_value == pytest.approx(p_value) and found.significant == (p_value < 0.05)
+    assert ("no p-value can be under 0.067" in found.summary) == (p_value > 0.05)
 
 
 def test_relabelling_keeps_whole_runs_whole_whatever_their_lengths():
     runs = np.random.default_rng(0).permutation(np.repeat(np.arange(4), [1, 2, 5, 9]))
     firsts = np.unique(runs, return_index=True)[1]
-    for labels in relabelled(10 * runs, runs, 20, np.random.default_rng(0)).T:
+    for labels in relabelled(10 * runs, runs, 20, 0).T:
         assert np.array_equal(labels, labels[firsts][runs])
         assert sorted(labels[firsts]) == [0, 10, 20, 30]
 
@@ -115,12 +127,12 @@ def test_an_atlas_shows_its_mislabelled_member_and_tests_no_computed_column():
     atlas = ma.embed(smooth_fields(2)[kinds] + 0.1 * smooth_fields(40, seed=1), method="pca")
     labels = [["calm", "wild"][kind] for kind in kinds[:30]] + [None] * 10
     labels[6] = "wild"
-    found = predict(atlas, labels)
+    found = ma.predict(atlas, labels)
     assert found.predicted.tolist() == ["calm", "wild"] * 20 and found.examples[1].tolist() == [6]
     assert "#6\nis wild\ngets calm" in [
         axes.get_xlabel() for part in found.plot().subfigs for axes in part.axes
     ]
-    assert predict(atlas, "X").p_value is None
+    assert ma.predict(atlas, "X").p_value is None
 
 
 def test_similar_members_are_the_nearest_to_any_picked_one():

@@ -5,7 +5,7 @@ Units follow from the roles of the member columns. Nothing is estimated from the
 
 import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -91,6 +91,13 @@ class Shifts(Design):
         """Shifts that give the label again, as a periodic one's may, tie with the true one."""
         shifted = self.relabelled(199, 0)
         return float(np.mean(np.abs(shifted @ shifted[0]) > 0.9999)) or 1.0
+
+    def shuffled(self) -> "Shifts":
+        """Return it without the label's memory, to measure each pixel's spread by.
+
+        A slow label's own shifts would be as wide as its effect, which then could not stand out.
+        """
+        return replace(self, labels=[*map(np.random.default_rng(0).permutation, self.labels)])
 
     def relabelled(self, permutations: int, seed: int) -> np.ndarray:
         others = np.random.default_rng(seed).permutation(self.relabellings - 1)[:permutations]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.sparse import csr_matrix
 
-from morse_atlas.core.analysis.design import Design
+from morse_atlas.core.analysis.design import Design, Shifts
 from morse_atlas.core.reporting import progress
 
 # Arcs are thin and wander from member to member, so a pixel is also judged with its neighbours.
@@ -20,21 +20,22 @@ _TIES_WITHIN = 1e-4  # Sums in float32 differ by about this with their order.
 def adjusted_p_values(
     images: np.ndarray, design: Design, permutations: int, seed: int
 ) -> np.ndarray:
-    """Per pixel of (member, channel, *space), the share of relabellings that beat it anywhere."""
+    """Return for each pixel of the images the share of relabellings that beat it anywhere."""
     signs, step = design.relabelled(permutations, seed), max(_CHUNK_VALUES // images[0].size, 1)
 
-    def differences() -> Iterator[np.ndarray]:
+    def differences(signs: np.ndarray) -> Iterator[np.ndarray]:
         for start in range(0, len(signs), step):
             yield _blurred(_differences(images, design, signs[start : start + step]))
 
-    kept = [*differences()] if len(signs) <= step else None  # Else they are found twice.
+    usual = design.shuffled().relabelled(199, seed) if isinstance(design, Shifts) else signs
+    kept = [*differences(signs)] if usual is signs and len(signs) <= step else None
     variances = np.zeros((2, *images.shape[1:]))
-    for part in kept or differences():
-        variances += np.einsum("br...,br...->b...", part, part) / len(signs)
+    for part in kept or differences(usual):
+        variances += np.einsum("br...,br...->b...", part, part) / len(usual)
     if not variances.any():
         return np.ones(images.shape[1:])
     scales, maxima = np.array([*map(_scale, variances)], np.float32), []
-    for number, part in enumerate(kept or differences()):
+    for number, part in enumerate(kept or differences(signs)):
         if not number:
             scores = _scores(part[:, 0], scales, variances[0])
         part *= scales[:, np.newaxis]
@@ -50,7 +51,7 @@ def _scale(variances: np.ndarray) -> np.ndarray:
 
 
 def _scores(true: np.ndarray, scales: np.ndarray, own_variances: np.ndarray) -> np.ndarray:
-    """Each pixel's best score over the blurs of the true difference.
+    """Return each pixel's best score over the blurs of the true difference.
 
     A blur must not mark the pixels beside a difference, so each needs a share of its own in it.
     """
@@ -61,7 +62,7 @@ def _scores(true: np.ndarray, scales: np.ndarray, own_variances: np.ndarray) -> 
 
 
 def _differences(images: np.ndarray, design: Design, signs: np.ndarray) -> np.ndarray:
-    """Between the sides under each relabelling, up to one factor. It is 0 where any is NaN."""
+    """Return the sides' difference under each relabelling, up to a factor; 0 where any is NaN."""
     used, flat = np.unique(design.weights.indices), images.reshape(len(images), -1)
     by_member = design.weights.T.tocsr()
     if design.cells is not None:
@@ -86,7 +87,7 @@ def _differences(images: np.ndarray, design: Design, signs: np.ndarray) -> np.nd
 
 
 def largest_differences(difference: np.ndarray) -> np.ndarray:
-    """Without a test: the pixels whose difference, plain or blurred, is over half the largest."""
+    """Mark the pixels whose difference, plain or blurred, is over half the largest."""
     blurred = _blurred(np.nan_to_num(difference, posinf=0, neginf=0)[np.newaxis])[:, 0]
     sizes = np.abs(blurred)
     of_channel = sizes.max(axis=tuple(range(2, sizes.ndim)), keepdims=True)
@@ -96,7 +97,7 @@ def largest_differences(difference: np.ndarray) -> np.ndarray:
 
 
 def _blurred(images: np.ndarray) -> np.ndarray:
-    """Images (n, channel, *space) as they are and blurred, along a new first axis."""
+    """Return images (n, channel, *space) as they are and blurred, along a new first axis."""
     space = images.shape[2:]
     both = np.empty((2, *images.shape), np.float32)
     both[0], deviation = images, _BLUR * np.prod(space) ** (1 / len(space))

@@ -28,6 +28,10 @@ class Significance:
     used: dict[str, Any] = field(default_factory=dict)
 
 
+def auto_level(least_p_value: float) -> float:
+    return min(max(least_p_value, _AUTO_LEVEL), USUAL_LEVEL)
+
+
 def units_of(columns: MemberTable, runs: str = "") -> tuple[np.ndarray, str]:
     """Number each member's independent unit: its run, or its value of the column `runs`.
 
@@ -63,7 +67,7 @@ def permutation_test(
     noun += f" ({', '.join(names)})" * (design.noun == "run" and bool(names))
     used = {"blocks": noun, "units": len(design)}
     least = max(design.least_p_value, 1 / (settings.permutations + 1))
-    level = min(max(least, _AUTO_LEVEL), USUAL_LEVEL) if settings.level == AUTO else settings.level
+    level = auto_level(least) if settings.level == AUTO else settings.level
     if least > level:
         remedy = _remedy(columns) if design.least_p_value > level else "Use more permutations."
         log.warning(

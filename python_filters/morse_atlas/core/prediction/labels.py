@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from morse_atlas.core.analysis.design import design_of
-from morse_atlas.core.analysis.settings import USUAL_LEVEL
 from morse_atlas.core.analysis.sides import has_value, is_usable
-from morse_atlas.core.analysis.significance import TOO_FEW, units_of
+from morse_atlas.core.analysis.significance import TOO_FEW, auto_level, units_of
 from morse_atlas.core.errors import AtlasError, listing
 from morse_atlas.core.maps.projection import checked_latents
 from morse_atlas.core.members import MemberTable
@@ -34,6 +33,7 @@ class Prediction(Result):
     score, chance: the balanced accuracy or the R² on held-out runs, and that of a blind guess.
     p_value: the share of relabellings that score as well. It is None if the label was computed from
         the images, and NaN if there are too few independent units for a test.
+    level: the p-value up to which the score is significant, as in a comparison.
     held_out: what was held out, in words. caveat: what undermines the p-value, or why it lacks.
     """
 
@@ -45,6 +45,7 @@ class Prediction(Result):
     score: float
     chance: float
     p_value: float | None
+    level: float
     held_out: str
     caveat: str = ""
 
@@ -52,6 +53,11 @@ class Prediction(Result):
     def predicted(self) -> np.ndarray:
         """Every member's predicted class or number."""
         return self.columns["Predicted"]
+
+    @property
+    def significant(self) -> bool:
+        """Whether the score beats chance significantly."""
+        return self.p_value is not None and self.p_value <= self.level + 1e-12
 
     @property
     def labelled(self) -> MemberTable:
@@ -75,7 +81,8 @@ class Prediction(Result):
         text = f"On {self.held_out} held out in turn, {self.by} is predicted with {score}"
         if self.p_value is None or np.isnan(self.p_value):
             return f"{text}. There is no test, as {self.caveat}."
-        return f"{text} (p = {self.p_value:.2g})" + f", {self.caveat}" * bool(self.caveat) + "."
+        test = f"{'not ' * (not self.significant)}significant (p = {self.p_value:.2g}; level"
+        return f"{text}. That is {test} {self.level:.2g}){f', {self.caveat}' * bool(self.caveat)}."
 
     @property
     def tables(self) -> dict[str, Columns]:
@@ -117,7 +124,7 @@ def predict_labels(
 ) -> Prediction:
     """Fit ridge regression to the labelled members, and score it on units that it has not seen."""
     from morse_atlas.core.prediction.ridge import Model, features_of
-    from morse_atlas.core.prediction.validation import folds_of, p_value_of
+    from morse_atlas.core.prediction.validation import folds_of, least_p_value, p_value_of
 
     rows = _labelled_rows(latents.columns, choice)
     known = latents.columns.take(rows)
@@ -135,13 +142,17 @@ def predict_labels(
     score, guesses = model.scores(outputs[rows], column)[0], model.guesses(outputs[:, 0])
 
     p_value: float | None
+    least = least_p_value(design := design_of(known, labels.astype(float), runs), model)
+    level = auto_level(max(least, 1 / (settings.permutations + 1)))
     if known.roles[choice.by] == "measure":
         p_value, caveat = None, f"{choice.by} was found from these images"
-    elif design_of(known, labels.astype(float), runs).least_p_value > USUAL_LEVEL:
+    elif design.least_p_value > level:
         p_value, caveat = np.nan, TOO_FEW
     else:
         tries = settings.permutations, settings.seed
         p_value = p_value_of(model, features[rows], labels, runs, folds, *tries)
+        if least > level:
+            caveat = f"but with so few of each class, no p-value can be under {least:.2g}"
 
     measures = {"Predicted": classes[guesses] if model.classes else centre + spread * guesses}
     if model.classes:
@@ -156,6 +167,7 @@ def predict_labels(
         float(score),
         model.chance,
         p_value,
+        level,
         held_out,
         caveat,
         provenance=latents.provenance.after("prediction", used),

@@ -29,7 +29,7 @@ class PredictionSettings(Settings):
     )
     permutations: int = parameter(
         199,
-        "How many random relabellings to try for the p-value.",
+        "How many random relabellings to try for the p-value. If whole runs have no more, all are.",
         minimum=19,
         maximum=20_000,
         advanced=True,
