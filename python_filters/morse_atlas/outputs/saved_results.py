@@ -12,6 +12,7 @@ from morse_atlas.core.arcs.domains import cut_to
 from morse_atlas.core.arcs.images import ArcImages
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.rereading import on_meshes
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.models.latents import Latents
 from morse_atlas.core.provenance import Provenance
@@ -109,12 +110,14 @@ def _fields_again(
     try:
         with muted():
             again = cut_to(provenance.of("arcs").get("domain"), reopened(used, members))
+            again = replace(again, provenance=Provenance({"fields": used}))
+            again = on_meshes(again) if provenance.of("tracks").get("on_meshes") else again
         if sample and _sample_fingerprint(again) != sample:
             raise AtlasError("The input has changed since.")
     except AtlasError as error:
         log.warning(f"The result opens without its fields. {error}")
         return None
-    return replace(again, provenance=Provenance({"fields": used}))
+    return again
 
 
 def _sample_fingerprint(collection: Collection) -> str:
