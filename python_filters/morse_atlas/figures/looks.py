@@ -30,14 +30,14 @@ def literal(text: str) -> str:
 
 
 def framing(positions: np.ndarray, aspect: float = 0.8, margin: float = 1.38) -> Properties:
-    """A camera straight above the points, in a view at least `aspect` times as wide as high."""
+    """Return a camera straight above the points, for a view at least this wide over high."""
     low, high = positions[:, :2].min(axis=0), positions[:, :2].max(axis=0)
     (x, y), (width, height) = (low + high) / 2, high - low
     return _camera(x, y, margin * max(height, 0.82 * width / aspect) / 2 or 1.0)
 
 
 def map_framing(positions: np.ndarray, aspect: float = 0.8, at_side: bool = False) -> Properties:
-    """With room for thumbnails around the points, a title above, and a legend below or beside."""
+    """Return a camera that leaves room for thumbnails, a title, and a legend below or beside."""
     low, high = positions[:, :2].min(axis=0), positions[:, :2].max(axis=0)
     width, height = high - low + 2 * RIM * reach_of(positions)
     below, beside = (0.02, _LEGEND_WIDTH) if at_side else (_LEGEND_HEIGHT, 0)
@@ -48,7 +48,7 @@ def map_framing(positions: np.ndarray, aspect: float = 0.8, at_side: bool = Fals
 
 
 def picture_framing(width: int, height: int) -> Properties:
-    """Each pixel of a picture on one pixel of a view of the same size."""
+    """Return a camera that puts each pixel of a picture on one of a view of the same size."""
     return _camera((width - 1) / 2, (height - 1) / 2, height / 2)
 
 
@@ -62,7 +62,7 @@ def _camera(x: float, y: float, scale: float) -> Properties:
 
 
 def lens_on(positions: np.ndarray) -> Properties:
-    """A lens of a handy size, over the first member."""
+    """Return a lens of a handy size, over the first member."""
     radius = float(np.ptp(positions, axis=0).max() / 12 or 1.0)
     return {"LensCenter": [*positions[0].tolist(), 0.0][:3], "LensRadius": radius}
 
@@ -96,21 +96,23 @@ def time_note(columns: Columns) -> str:
 
 
 def times_of(columns: Columns) -> np.ndarray:
-    """The members' distinct times, if there are several."""
+    """Return the members' distinct times, if there are several."""
     time = columns.get("Time", np.empty(0))
     times = np.empty(0) if is_text(time) else np.unique(time[np.isfinite(time)]).astype(float)
     return times if len(times) > 1 else times[:0]
 
 
 def bounds_framing(points: np.ndarray, aspect: float = 1.0) -> Properties:
-    """A camera that faces flat points, or looks at others from above a corner of their bounds."""
+    """Return a camera that faces flat points beside a legend, or looks at others from a corner."""
     centre, spans = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
     if is_solid := spans.min() > 1e-6 * spans.max():
         towards, up, scale = np.array([0.55, -0.75, 0.37]), np.eye(3)[2], np.linalg.norm(spans) / 2
+        scale /= min(aspect, 1)
     else:
         right, above = np.sort(np.argsort(-spans, kind="stable")[:2])
         towards, up = np.cross(np.eye(3)[right], np.eye(3)[above]), np.eye(3)[above]
-        scale = max(0.6 * spans[above], 0.52 * spans[right] / aspect)
+        scale = max(0.6 * spans[above], 0.52 * spans[right] / aspect / (1 - _LEGEND_WIDTH))
+        centre = centre + np.eye(3)[right] * scale * aspect * _LEGEND_WIDTH
     return {
         "CameraFocalPoint": centre.tolist(),
         "CenterOfRotation": centre.tolist(),
@@ -167,6 +169,6 @@ def field_colours(field: np.ndarray) -> Properties:
 
 
 def is_long(corners: np.ndarray) -> bool:
-    """Whether a flat domain is so wide that its chart goes below it, and not beside it."""
+    """Tell whether a flat domain is so wide that its chart goes below it, and not beside it."""
     width, height, depth = np.ptp(corners, axis=0)
     return bool(width > _LONG * height > 0 and depth <= 1e-6 * width)

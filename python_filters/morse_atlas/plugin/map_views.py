@@ -31,9 +31,9 @@ def _follow(view: Any, display: Any, name: str) -> None:
 def follow_members(view: Any) -> None:
     for display in displays_in(view):
         name = display.GetSessionProxyManager().GetProxyName("representations", display)
-        if name not in ("Member field", "Data field"):  # As the explorers name them.
+        if not (name and name.endswith(" field")):  # As the explorers name them.
             continue
-        from morse_atlas.views.members import follow_member, show_volume
+        from morse_atlas.views.members import follow_member, keep_in_view, show_volume
 
         view.Update()
         source, port = input_of(display)
@@ -41,5 +41,7 @@ def follow_members(view: Any) -> None:
         before, display.followed = getattr(display, "followed", (None,)), seen
         if before == (None,):
             show_volume(view, display)
-        if name == "Member field" and seen != before:
-            follow_member(view, display, is_new=seen[0] != before[0])
+        if (is_member := name == "Member field") and seen[0] != before[0]:
+            follow_member(view, display)
+        if seen != before:
+            keep_in_view(view, display, is_member)

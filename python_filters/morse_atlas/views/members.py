@@ -9,7 +9,7 @@ from morse_atlas.figures.looks import bounds_framing, field_colours
 from morse_atlas.readers.vtk_data import columns_of, leaves
 from morse_atlas.views import scene
 
-_CLEAR_WIDTH = 0.7  # The share of a view that its legend leaves free.
+FITTED = "MorseAtlasCamera"  # The annotation of a display that holds the camera that we last set.
 _WIDTH_OF_ONE_ARC = 40  # In pixels. At this rate arcs cover an equal share of any field.
 _LIT = {"Ambient": 0.45, "Diffuse": 0.65}
 
@@ -32,21 +32,44 @@ def data_view(name: str, surfaces: Any, aspect: float) -> Any:
     return view
 
 
-def follow_member(view_proxy: Any, display_proxy: Any, is_new: bool) -> None:
-    """Bring the explorer's view of a member up to date. The camera stays if the bounds do."""
+def follow_member(view_proxy: Any, display_proxy: Any) -> None:
+    """Bring the title and the lines of the explorer's view of a member up to date."""
     view, display = map(servermanager._getPyProxy, (view_proxy, display_proxy))
     blocks = _blocks(display)
-    for text in scene.inputs_shown(view, "TextSource") if is_new else ():
+    for text in scene.inputs_shown(view, "TextSource"):
         ids = columns_of(blocks[0].GetFieldData())["MemberId"] if blocks else None
         text.Text = "No field is at hand." if ids is None else f"Member {ids[0]}"
-    if not blocks:
-        return
-    if is_new and len(blocks) == 1:
+    if len(blocks) == 1:
         _thin_crowded_arcs(view, display)
-    seen = blocks[-1].GetBounds(), [*view.ViewSize]
-    if seen != getattr(display_proxy, "framed", None):
-        display_proxy.framed = seen
-        _frame(view, blocks[-1], max(view.ViewSize[0], 1) / max(view.ViewSize[1], 1))
+
+
+def keep_in_view(view_proxy: Any, display_proxy: Any, is_member: bool) -> None:
+    """Fit the camera to the view's shape and the data's bounds, unless the user has moved it.
+
+    Another member may lie anywhere, so the camera follows it in any case.
+    """
+    view, display = map(servermanager._getPyProxy, (view_proxy, display_proxy))
+    if not (blocks := _blocks(display)):
+        return
+    bounds, aspect = blocks[-1].GetBounds(), max(view.ViewSize[0], 1) / max(view.ViewSize[1], 1)
+    before = getattr(display_proxy, "bounds", None)
+    if fitted := display_proxy.GetAnnotation(FITTED):
+        is_unmoved = fitted == _camera_of(view)
+    else:  # The camera came with a state, and may be the user's own.
+        low, high = bounds[2:4]
+        is_centred = abs(view.CameraFocalPoint[1] - (low + high) / 2) <= 0.05 * (high - low)
+        is_unmoved = is_centred and 2 * view.CameraParallelScale > high - low
+    if is_unmoved or (is_member and bounds != before):
+        _frame(view, blocks[-1], aspect)
+        display_proxy.SetAnnotation(FITTED, _camera_of(view))
+    display_proxy.bounds = bounds
+
+
+def _camera_of(view: Any) -> str:
+    """Return the camera as text, rounded so that a saved state still has the same."""
+    towards = np.subtract(view.CameraPosition, view.CameraFocalPoint)
+    numbers = [*view.CameraFocalPoint, view.CameraParallelScale]
+    return f"{np.float32(numbers).tolist()} {np.round(towards / np.linalg.norm(towards), 3) + 0}"
 
 
 def show_volume(view_proxy: Any, display_proxy: Any) -> None:
@@ -74,4 +97,4 @@ def _blocks(display: Any) -> list[Any]:
 
 def _frame(view: Any, block: Any, aspect: float) -> None:
     corners = np.reshape(block.GetBounds(), (3, 2)).T
-    scene.assign(view, bounds_framing(corners, _CLEAR_WIDTH * aspect))
+    scene.assign(view, bounds_framing(corners, aspect))

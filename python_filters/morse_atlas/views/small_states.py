@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 
 from paraview import servermanager, simple
 
+from morse_atlas.views.members import FITTED
+
 Element = ElementTree.Element
 
 
@@ -43,6 +45,8 @@ def _drop_defaults(proxy: Element) -> None:
         is_button = "number_of_elements" not in element.attrib
         if is_button or (not is_ours and _is_default(element, live)):
             proxy.remove(element)
+    for note in proxy.findall(f"Annotation[@key='{FITTED}']"):  # A template's camera is replaced.
+        proxy.remove(note)
     proxy.text = None
 
 
