@@ -175,3 +175,11 @@ def test_a_pyramid_is_its_finest_level_with_its_axes():
     assert np.array_equal(fields_of("a.zarr", volumes=True), values)
     assert columns_of("a.zarr", volumes=True)["Time"] == [0, 5]
     assert steps("a.zarr").tolist() == [3, 1, 1] and steps("a.zarr/1").tolist() == [3, 2, 2]
+
+
+def test_levels_in_files_of_their_own_make_the_same_volume():
+    down = {"units": "m", "positive": "down"}
+    for k, layer in enumerate(VOLUME):
+        write(f"z{k}.nc", depth=("depth", [10.0 * k], down), f=("depth y x", [layer]))
+    write("all.nc", depth=("depth", 10.0 * np.arange(5), down), f=("depth y x", VOLUME))
+    assert np.array_equal(volume("z*.nc")[0], volume("all.nc")[0])

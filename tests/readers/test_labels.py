@@ -190,3 +190,7 @@ def test_labels_change_no_role(tmp_path, key, name):
 
 def test_labels_do_not_split_the_runs_that_there_are(label):
     assert label("run,kind\n1,a\n1,a\n2,b\n2,b\n", {"Source": [0] * 4}).named("run") == ["Source"]
+
+
+def test_a_space_that_does_not_break_makes_no_other_class(label):
+    assert len({*label("kind\nwild type\nwild\N{NO-BREAK SPACE}type\nb\nb\n")["kind"]}) == 2

@@ -172,3 +172,10 @@ def test_equal_dates_get_equal_times_in_any_calendars(calendars, year, hour):
 def test_files_in_two_calendars_are_two_runs():
     timed("a.nc", [0, 1], calendar="noleap"), timed("b.nc", [2, 3], calendar="360_day")
     assert columns_of("*.nc")["Run"] == ["a", "a", "b", "b"]
+
+
+def test_files_that_state_different_levels_are_one_run():
+    for level in 500, 850:
+        stated = {"time": ("time", [0, 1]), "p": ("p", [level], {"units": "hPa"})}
+        write(f"air_{level}.nc", **stated, f=("time p y x", np.zeros((2, 1, 4, 6))))
+    assert places_of("*.nc") == {"p": "level"}

@@ -23,7 +23,7 @@ _TIME_UNIT = re.compile(r"[mnpfuµ]?s|msec|min|hr?|d|yr|in|utc|value|stamp|point
 
 
 def coordinates(columns: Columns, chosen: Sequence[str] = ()) -> np.ndarray:
-    """The chosen columns as (row, dimension); by default, those that can only be coordinates."""
+    """Return the chosen columns as (row, dimension), or those that can only be coordinates."""
     names = list(chosen) or coordinate_names(columns)
     if not chosen and names != ["Latent"]:
         report_columns(columns, names)
@@ -53,7 +53,7 @@ def report_columns(columns: Columns, names: Sequence[str], time: str = "") -> No
 
 
 def coordinate_names(columns: Columns) -> list[str]:
-    """The numeric columns that are not ids, labels or times. Doubtful ones are refused.
+    """Return the numeric columns that are no ids, labels or times. Doubtful ones are refused.
 
     >>> coordinate_names({name: np.array([0.5, 0.2]) for name in ("Time (s)", "x", "y", "id")})
     ['x', 'y']
@@ -82,7 +82,7 @@ def coordinate_names(columns: Columns) -> list[str]:
 
 
 def time_name(columns: Columns) -> str:
-    """The column that says when each row is, however it is spelled; empty if there is none."""
+    """Return the column that says when each row is, however it is spelled, or nothing."""
     # One that only mentions time, such as "reaction time", must rise to be the rows' own.
     names = [
         name
@@ -95,7 +95,7 @@ def time_name(columns: Columns) -> str:
 
 
 def _words(name: str) -> list[str]:
-    """Without a unit in brackets."""
+    """Return the words of a name, without a unit in brackets."""
     name = re.sub(r"(?<=\S)\s*[(\[].*", "", name)
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().split()
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def arc_stack_of(data: Any) -> tuple[np.ndarray, MemberTable]:
-    """The images of a VTK data object, shaped as `arc_images` returns them, and its members."""
+    """Return a VTK object's images, shaped as `arc_images` returns them, and its members."""
     from morse_atlas.readers.vtk_data import columns_of, dimensions_of
 
     values = columns_of(data.GetPointData()).get("Arcs") if data.IsA("vtkImageData") else None

@@ -30,12 +30,12 @@ def is_number(text: str) -> bool:
 
 
 def are_numbers(texts: Iterable[str]) -> bool:
-    """Whether each is a number, or marks a missing one."""
+    """Tell whether each is a number, or marks a missing one."""
     return all(is_number(text) or text.lower() in _MISSING for text in texts)
 
 
 def typed(cells: Columns) -> Columns:
-    """Numbers where they lose nothing of what was written, and text elsewhere.
+    """Return numbers where they lose nothing of what was written, and text elsewhere.
 
     >>> typed({"dose": np.array(["0.5", "12"]), "version": np.array(["1.9", "1.10"])})
     {'dose': array([ 0.5, 12. ]), 'version': array(['1.9', '1.10'], dtype='<U4')}
@@ -51,12 +51,12 @@ def as_label(texts: np.ndarray, numbers: np.ndarray | None) -> np.ndarray:
 
 
 def unguarded(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    """Remove the apostrophe that keeps a spreadsheet from running the text as a formula."""
     return _GUARDED_FORMULA.sub("", text) if text[:1] == "'" else text
 
 
 def numeric_columns(cells: Mapping[str, np.ndarray]) -> Columns:
-    """The columns that can be read as numbers in one way only."""
+    """Return the columns that can be read as numbers in one way only."""
     marks = {name: _decimal_marks(texts) for name, texts in cells.items()}
     shown = {*marks.values()} & {*".,"}
     numbers = {}
@@ -112,7 +112,7 @@ def stray_among_numbers(texts: np.ndarray) -> str:
 
 
 def _are_names(texts: np.ndarray, numbers: np.ndarray) -> bool:
-    """Whether the spelling matters, as it does in 007, in 1.1 beside 1.10, or in 1.9, 1.10."""
+    """Tell whether the spelling matters, as in 007, in 1.1 beside 1.10, or in 1.9, 1.10."""
     known = ~np.isnan(numbers)
     written = set(texts[known])
     lines = "\n".join(written)

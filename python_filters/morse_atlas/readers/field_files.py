@@ -51,13 +51,13 @@ Stamps = dict[Path, tuple[int, int] | None]
 
 
 def suffix_of(path: Path) -> str:
-    """That of a known format, or nothing."""
+    """Return a file's suffix if it is that of a known format."""
     name = path.name.lower()
     return next((s for s in (name[name.rfind(".") :], name[-7:]) if s in SUFFIXES), "")
 
 
 def kind_of(path: Path) -> str:
-    """The usual suffix of a file's format; nothing if no library that is installed knows it."""
+    """Return the usual suffix of a file's format, if an installed library knows it."""
     if path.is_dir():
         return ".zarr" * any((path / name).exists() for name in (".zgroup", ".zarray", "zarr.json"))
     suffix = suffix_of(path)

@@ -44,7 +44,7 @@ SETTINGS = READING
 def open_inputs(
     names: Sequence[str], settings: FieldSettings, as_stored: bool = False
 ) -> Collection:
-    """as_stored: every field of every file, with nothing inferred of their runs and their order."""
+    """Open files. With `as_stored`, nothing is inferred of their runs and their order."""
     if not names:
         raise AtlasError("No file is given. Name files, a folder or a pattern.")
     made = {name: stack for name in names if (stack := generated(name))}
@@ -83,7 +83,7 @@ def _each_message_once() -> AbstractContextManager[None]:
 
 
 def _summary_of_reading(collection: Collection, settings: FieldSettings) -> str:
-    """One line on the members, their runs and other places, and their times."""
+    """Return one line on the members, their runs and other places, and their times."""
     columns, files = collection.columns, {stack.path for stack in collection.stacks} - {None}
     told = []
     for name in columns.without(*["Source"] * ("Run" in columns)).named(*PLACE):
@@ -112,7 +112,7 @@ def _counted(count: int, noun: str) -> str:
 def prepared(
     collection: Collection, options: Mapping[str, Any], means: Means | None = None
 ) -> Collection:
-    """Cropped, labelled and less its means, wherever the fields came from.
+    """Crop and label a collection and subtract its means, wherever the fields came from.
 
     options: those of `SETTINGS`, and mask_value. means: stored ones, in the place of its own.
     """
@@ -178,7 +178,7 @@ def _labelled(collection: Collection, path: Path) -> Collection:
 def collection_of(
     source: Any, options: Mapping[str, Any], means: Means | None = None
 ) -> Collection:
-    """From file names, arrays or a collection, read as `prepared` says."""
+    """Collect file names, arrays or a collection, as `prepared` says."""
     given = {p.name: options[p.name] for p in parameters_in(*SETTINGS) if p.name in options}
     if isinstance(source, Collection):
         means = None if source.subtracted else means
@@ -203,7 +203,7 @@ def reopened(
     checksums: np.ndarray | None = None,
     means: Means | None = None,
 ) -> Collection:
-    """The files that a result's provenance names, read as they were then, but for their labels.
+    """Open the files that a provenance names as they were read then, but without labels.
 
     saved: the result's member columns, which the members get, in that order. It is an error if
     they are not the same members. checksums: those of their fields, to choose among readings by.

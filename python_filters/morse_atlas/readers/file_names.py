@@ -18,7 +18,7 @@ def has_suffix(name: str) -> bool:
 
 
 def paths_in(members: Columns) -> list[str]:
-    """What the columns tell of each member's file. A source is a folder, a pattern or a file."""
+    """Return each member's path, as far as its Source and File tell it."""
     parts = [members[n] for n in ("Source", "File") if n in members and is_text(members[n])]
     paths = ("/".join(filter(None, member)) for member in zip(*parts, strict=True))
     return [re.sub(r"[^/]*\*[^/]*/", "", path) for path in paths]
@@ -41,7 +41,7 @@ class FileNames:
         )
 
     def matched(self, cells: Sequence[str]) -> tuple[list[Spelling], list[Spelling]]:
-        """A spelling for each path and for each cell; it is empty for those that match nothing."""
+        """Return a spelling for each path and cell, which is empty where nothing matches."""
         of_cell = {cell: self._named_by(cell) for cell in {*cells}}
         named = {*of_cell.values()}
         of_path = {
@@ -58,7 +58,7 @@ class FileNames:
 
 
 def _spellings(path: str) -> list[Spelling]:
-    """The ends of a path, the longest first, each exact and then looser."""
+    """Return the ends of a path, the longest first, each exact and then looser."""
     parts = [
         p for p in unicodedata.normalize("NFC", path).replace("\\", "/").split("/") if p.strip(".")
     ]

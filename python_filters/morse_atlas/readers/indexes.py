@@ -77,7 +77,7 @@ def _pvd(path: Path) -> list[Entry]:
     lengths = [len([*alike]) for _, alike in groupby(keys)]
     firsts = {*np.cumsum([0, *lengths])} if min(lengths, default=0) > 1 else range(len(keys))
     steps: dict[Any, list[Path]] = {}
-    seen: Counter = Counter()
+    seen = Counter[Any]()
     for number, (time, key, node) in enumerate(zip(times, keys, nodes, strict=True)):
         seen[key] += number in firsts or time is None
         steps.setdefault((time, seen[key]), []).append(_listed(path, node.attrib["file"]))
@@ -117,7 +117,7 @@ def _cinema(folder: Path, suffixes: Sequence[str]) -> Index:
 
 
 def _run_parameters(columns: Columns) -> list[str]:
-    """The columns that split the rows into the fewest runs in which no time comes twice."""
+    """Return the columns that split the rows into the fewest runs without repeated times."""
     if "Time" not in columns:
         return []
     codes = {name: np.unique(values, return_inverse=True)[1] for name, values in columns.items()}

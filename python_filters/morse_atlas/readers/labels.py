@@ -42,7 +42,7 @@ class _Key:
 def labelled(
     members: Columns, path: Path, files: Sequence[Path | str] | None = None
 ) -> MemberTable:
-    """The members' columns and the file's. `files` holds each member's path, if that is known.
+    """Return the members' columns and the file's. `files` holds their paths, if known.
 
     Rows are matched by file names and by the columns that members have, or else by order.
     """
@@ -74,7 +74,7 @@ def labelled(
 
 
 def _repeated(members: Columns, cells: Columns, rows: np.ndarray) -> Iterator[str]:
-    """The columns that say only what the members' say already, as those of a scatter.csv do."""
+    """Yield the columns that only repeat the members' own, as those of a scatter.csv do."""
     for name in cells.keys() & members.keys():
         ours, theirs = _comparable(members[name][rows >= 0], cells[name][rows[rows >= 0]])
         if ours == theirs:
@@ -103,7 +103,7 @@ def _plain(name: str) -> str:
 
 
 def _keys(members: MemberTable, cells: Columns, names: FileNames) -> list[_Key]:
-    """The file names, and then each shared column that says more exactly whom a row is for."""
+    """Return the file names, and each shared column that says more exactly whom a row is for."""
     shared = [*_shared(members, cells)]
     counters = [key.name for key in shared if not isinstance(key.ours[0], str)]
     candidates = {name: cells[name] for name in cells if name not in counters}
@@ -124,7 +124,7 @@ def _keys(members: MemberTable, cells: Columns, names: FileNames) -> list[_Key]:
 
 
 def _joined(keys: Sequence[_Key]) -> tuple[list[_Values], list[_Values]]:
-    """All keys' values for each member, and for each row that may be a member's."""
+    """Return all keys' values for each member, and for each row that may be a member's."""
     ours = [*zip(*(key.ours for key in keys), strict=True)]
     known = {*ours}
     return ours, [row for row in zip(*(key.theirs for key in keys), strict=True) if row in known]
@@ -174,7 +174,7 @@ def _check_no_other_files(cells: Columns, paths: Sequence[str]) -> None:
 
 
 def _shared(members: MemberTable, cells: Columns) -> Iterator[_Key]:
-    """The columns that say who, where or when, and that both tables have."""
+    """Yield the columns that say who, where or when, and that both tables have."""
     spelled = {_plain(name): name for name in reversed(cells)}
     for ours in members.named("identity", "time", "label", *PLACE):
         if theirs := ours if ours in cells else spelled.get(_plain(ours)):
@@ -201,7 +201,7 @@ def _as_name(text: str) -> str:
 
 
 def _by_keys(keys: Sequence[_Key], cells: Columns) -> np.ndarray:
-    """Each member's row, or -1."""
+    """Return each member's row, or -1."""
     rows_of = defaultdict(list)
     for row, value in enumerate(zip(*(key.theirs for key in keys), strict=True)):
         rows_of[value].append(row)

@@ -39,7 +39,7 @@ class Count(NamedTuple):
 
 
 def numbers_in(names: Sequence[str]) -> list[Count]:
-    """The numbers that vary among names which differ in nothing else, and a time that they share.
+    """Return the numbers that vary among otherwise equal names, and a time that they share.
 
     >>> [(count.role, count.values) for count in numbers_in(["t5_v2_run1", "t10_v2_run2"])]
     [('time', [5, 10]), ('run', [1, 2])]

@@ -24,7 +24,7 @@ _TIME = r"(1[89]|2[01])\d\d(-\d\d|[_.]\d\d[_.]|\d{4}[T_])[-_.:T\d]*|-?\d+([.,p]\
 
 
 def index_by(pattern: str, paths: Sequence[Path]) -> Index:
-    """The files with what the pattern says of each. Other placeholders become labels."""
+    """List the files with what the pattern says of each. Other placeholders become labels."""
     expression = _expression(pattern)
     matches: list[Any] = [expression.fullmatch(path.as_posix()) for path in paths]
     if None in matches:
@@ -47,7 +47,7 @@ def index_by(pattern: str, paths: Sequence[Path]) -> Index:
     return Index(entries, {"Level": "level"}, DAYS if days else "")
 
 
-def _expression(pattern: str) -> re.Pattern:
+def _expression(pattern: str) -> re.Pattern[str]:
     expression = ""
     for part in re.split(r"(\{[A-Za-z_]\w*\}|\*\*/|[*?]|\[[^]]+\])", pattern):
         if PLACEHOLDER.fullmatch(part):

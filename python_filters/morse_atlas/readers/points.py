@@ -36,7 +36,7 @@ _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 def read_points(path: Path | str, columns: Sequence[str] = ()) -> tuple[np.ndarray, Columns]:
-    """The coordinates as (point, dimension), and the file's other columns.
+    """Return the coordinates as (point, dimension), and the file's other columns.
 
     `columns` names the table columns, point arrays or matrix that hold the coordinates.
     """
@@ -126,7 +126,7 @@ def _from_hdf5(path: Path, settings: PointSettings, is_transposed: bool = False)
 
 
 def _from_anndata(path: Path, settings: PointSettings) -> PointTable:
-    """X or a matrix of obsm, which may go by its own name, with the columns of obs."""
+    """Read X or a matrix of obsm, which may go by its own name, with the columns of obs."""
     data = require("anndata", "Reading .h5ad").read_h5ad(path, backed="r")
     with closing(data.file):
         arrays = {f"obsm/{name}": np.asarray(matrix) for name, matrix in data.obsm.items()}
@@ -139,7 +139,7 @@ def _from_anndata(path: Path, settings: PointSettings) -> PointTable:
 
 
 def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTable:
-    """A matrix of points with the vectors that are as long, or else a table of vectors.
+    """Read a matrix of points with the vectors that are as long, or else a table of vectors.
 
     Only the arrays that are used are read.
     """

@@ -60,7 +60,7 @@ class File:
 
 
 def arranged(files: list[File], slices_are_time: bool, other_sources: int = 0) -> list[Stack]:
-    """The stacks of all files in the members' order, with their Source, Run, File and Time."""
+    """Return all files' stacks in the members' order, with their Source, Run, File and Time."""
     for file in files:
         said, index = dict(file.entry.columns), file.series.index
         if (time := said.pop("Time", None)) is not None and not file.is_series:
@@ -76,9 +76,8 @@ def arranged(files: list[File], slices_are_time: bool, other_sources: int = 0) -
     # Fields with no time and no parts are independent of each other wherever they lie.
     has_runs = len(runs) > 1 and roles & {"time", *PLACE}
     shown = {"Source": len(sources) + other_sources > 1, "File": len(files) > 1}
-    shown["Run"] = bool(has_runs) or (
-        "Run" in files[0].entry.columns and not files[0].series.is_listed
-    )
+    is_stated = "Run" in files[0].entry.columns and not files[0].series.is_listed
+    shown["Run"] = bool(has_runs) or is_stated
     splits_runs = len({(file.run, file.source) for file in files}) > len(runs)
     source: Role = "identity" if splits_runs else "run"
     for file, name in zip(files, _names([file.entry.path for file in files]), strict=True):
@@ -92,7 +91,7 @@ def _stacks(files: Iterable[File]) -> list[Stack]:
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
-    """Of files or folders: their own, or if two share one, their paths below the common folder."""
+    """Return the paths' own names or, if two share one, their parts below the common folder."""
     if len({path.name for path in paths}) == len({*paths}):
         return [path.name for path in paths]
     shared = os.path.commonpath(paths)
@@ -100,9 +99,9 @@ def _names(paths: Sequence[Path]) -> list[str]:
 
 
 def _families(files: list[File]) -> list[list[File]]:
-    """The files of an index, or of a folder whose names differ only in numbers."""
+    """Group the files of each index, and those of a folder whose names differ only in numbers."""
     homes = [f.series.folder if f.series.is_listed else f.telling.parent for f in files]
-    found: dict[tuple, list[File]] = {}
+    found: dict[Any, list[File]] = {}
     for file, folder in zip(files, _names(homes), strict=True):
         said = file.entry.columns
         labels = [str(said[name]) for name in said if name not in PATTERN_COLUMNS.values()]
@@ -116,7 +115,7 @@ def _families(files: list[File]) -> list[list[File]]:
 
 
 def _read_names(files: list[File], slices_are_time: bool) -> list[File]:
-    """The files of one family in order, with what the numbers in their names say."""
+    """Put the files of one family in order, with what the numbers in their names say."""
     if files[0].series.is_listed or len(files) == 1:
         for file in (file for file in files if "Time" not in file.entry.columns):
             file.keys["file"] = stem_of(file.entry.path)
@@ -142,9 +141,7 @@ def _read_names(files: list[File], slices_are_time: bool) -> list[File]:
         number = f"{rest[0].word}{rest[0].values[0]}"
         raise _needs_pattern(first, f"{number} in these names may count runs, or parts of one")
     if stand_alone and step and first.stacks[0].geometries[1:] and not slices_are_time:
-        raise _needs_pattern(
-            first, "These volumes, which are cut into slices, may be runs or steps"
-        )
+        raise _needs_pattern(first, "The sliced volumes in these files may be runs or steps")
     named += rest
     gives_times = not (stand_alone or is_stored or any(file.is_series for file in files))
     for count in parts:
@@ -180,7 +177,7 @@ def _are_flat(files: Sequence[File]) -> bool:
 
 
 def _numbers(files: Sequence[File], slices_are_time: bool) -> tuple[list[Count], Count | None]:
-    """The numbers in the files' names, and the one of them that counts steps, if any does."""
+    """Return the numbers in the files' names, and the one that counts steps, if any does."""
     counts = numbers_in([stem_of(file.telling) for file in files])
     are_pictures = files[0].entry.path.suffix.lower() in _PICTURES and _are_flat(files)
     if are_pictures and [count.role for count in counts] == [""] and not files[0].stacks[0].clock:
@@ -200,13 +197,13 @@ def _store_their_times(files: Sequence[File], step: Count | None) -> bool:
 
 
 def _part(counts: Sequence[Count], file: int) -> Any:
-    """A single number as itself, and several as text such as "re100 seed2"."""
+    """Return a single number as itself, and several as text such as "re100 seed2"."""
     words = " ".join(f"{count.word}{count.values[file]}" for count in counts)
     return counts[0].values[file] if len(counts) == 1 else words
 
 
 def _in_runs(files: list[File], divisions: Sequence[str]) -> list[File]:
-    """Names the run of each file. Parts that continue one another are put in order of time."""
+    """Name the run of each file. Parts that continue one another are put in order of time."""
     if not divisions or (len(files) == 1 and divisions != _DIVISIONS):
         return files
     division, parts = divisions[0], dict[Any, list[File]]()
@@ -234,6 +231,10 @@ def _continue(groups: Sequence[Sequence[File]], division: str) -> bool:
     is_named = division == "folder" and is_run_word(files[0].keys[division].rstrip("0123456789-_"))
     if len(grids) > 1 or is_named or any(file.is_counted for file in files):
         return False
+    firsts = [group[0].stacks[0] for group in groups]
+    levels = {str([s.columns[n][0] for n in s.roles if s.roles[n] == "level"]) for s in firsts}
+    if division == "file" and len(levels) == len(groups):  # Each holds a level of the one run.
+        return True
     follow = continuations([*map(_stacks, groups)])
     if division == "file" and any(follow) and not all(follow) and any(f.is_series for f in files):
         raise _needs_pattern(files[0], "Some of these files continue one another, and some overlap")

@@ -40,7 +40,7 @@ def stem_of(path: Path) -> str:
 
 
 def pattern_of(path: Path) -> str:
-    """A file's name with a star for each number."""
+    """Return a file's name with a star for each number."""
     return NUMBER.sub("*", stem := stem_of(path)) + path.name[len(stem) :]
 
 
@@ -112,7 +112,7 @@ def _listed(path: Path) -> Series:
 
 
 def _below(folder: Path, depth: int, looks_closer: bool) -> Iterator[Series]:
-    """A folder's indexes, or else its files, or else those of the folders in it.
+    """Yield a folder's indexes, or else its files, or else those of the folders in it.
 
     looks_closer: text and files without a known suffix count too. Beside others they are notes.
     """
@@ -140,7 +140,7 @@ def _below(folder: Path, depth: int, looks_closer: bool) -> Iterator[Series]:
 
 
 def _one_step_each(found: Sequence[Series]) -> list[Series]:
-    """Folders that are named for a time and hold one file each, such as 0.5/p.vtk, as series."""
+    """Make series of folders that are named for a time and hold one file, such as 0.5/p.vtk."""
     if len(found) < 2 or any(s.is_listed or s.index.roles or s.index.entries[1:] for s in found):
         return []
     groups: dict[tuple[Path, str], list[Entry]] = {}

@@ -23,12 +23,12 @@ Rows = list[list[str]]
 
 
 def read_table(path: Path, has_header: bool | None = None) -> Columns:
-    """Columns of numbers or of text. Without a header they are named column1, column2..."""
+    """Return columns of numbers or text. Without a header they are column1, column2 and so on."""
     return typed(read_cells(path, has_header))
 
 
 def read_cells(path: Path, has_header: bool | None = None) -> Columns:
-    """The same columns, all as text."""
+    """Return the same columns, all as text."""
     with errors_naming(path):
         if path.stat().st_size > MAX_BYTES:
             raise AtlasError("It is over the limit of 1 GiB for text. Save it as .npy.")
@@ -53,7 +53,7 @@ def read_cells(path: Path, has_header: bool | None = None) -> Columns:
 
 
 def _parsed(body: str, delimiter: str, names: list[str], is_strict: bool) -> np.ndarray:
-    """The cells as (row, column). is_strict: comments are skipped, and no row may end early."""
+    """Return the cells as (row, column). If strict, it skips comments and refuses short rows."""
     pandas = require("pandas", "Reading a table")
     body, width = re.sub("\n# .*", "", body) if is_strict else body, len(names)
     try:
@@ -68,7 +68,7 @@ def _parsed(body: str, delimiter: str, names: list[str], is_strict: bool) -> np.
     except pandas.errors.ParserError as error:
         _check_widths(body, delimiter, 0, width)
         raise AtlasError("A quote is never closed, or a row is too long. Mend it.") from error
-    cells = np.frompyfunc(str.strip, 1, 1)(cells)
+    cells = np.frompyfunc(lambda cell: cell.strip().replace("\N{NO-BREAK SPACE}", " "), 1, 1)(cells)
     cells = cells[(cells != "").any(axis=1)]
     least = max((k for k, name in enumerate(names, 1) if name and is_strict), default=0)
     if any(cells[:, width:].flat) or (is_strict and not all(cells[:, least - 1])):
@@ -86,7 +86,7 @@ def _check_widths(body: str, delimiter: str, least: int, most: int) -> None:
 
 
 def _sample(text: str, delimiter: str, lines: int | None = _SAMPLE_ROWS) -> dict[int, list[str]]:
-    """The first rows that are not blank, by the line on which they start."""
+    """Return the first rows that are not blank, by the line on which they start."""
     head = (line.strip(" \n") + "\n" for line in islice(text.split("\n", lines or -1), lines))
     reader, rows, start = csv.reader(head, delimiter=delimiter, skipinitialspace=True), {}, 0
     for row in reader:
@@ -97,7 +97,7 @@ def _sample(text: str, delimiter: str, lines: int | None = _SAMPLE_ROWS) -> dict
 
 
 def _delimiter(text: str) -> str:
-    """The one that gives the most rows of one width."""
+    """Return the delimiter that gives the most rows of one width."""
 
     def fit(delimiter: str) -> int:
         rows = [row for row in _sample(text, delimiter).values() if not row[0].startswith("# ")]
@@ -112,7 +112,7 @@ def _delimiter(text: str) -> str:
 
 
 def _header(rows: Rows, has_header: bool | None) -> tuple[list[str], int]:
-    """The columns' names, and which of the rows is the first below them."""
+    """Return the columns' names, and which of the rows is the first below them."""
     width = max(multimode(map(len, rows[len(rows) // 2 :])))
     top = next((k for k in range(len(rows) - 1) if not _is_title(rows[k:], width)), len(rows) - 1)
     names = rows[top]
@@ -127,7 +127,7 @@ def _header(rows: Rows, has_header: bool | None) -> tuple[list[str], int]:
 
 
 def _is_title(rows: Rows, width: int) -> bool:
-    """Whether the first row is a comment, a title, or a row of group names above the header."""
+    """Tell whether the first row is a comment, a title, or group names above the header."""
     row, after = rows[:2]
     filled = [sum(map(bool, row)) for row in rows]
     if are_numbers(row):

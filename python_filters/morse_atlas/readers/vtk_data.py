@@ -1,23 +1,28 @@
 """VTK data objects as arrays. Files and filters share this; it is imported only with VTK."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import vtkCompositeDataSet, vtkDataObject, vtkDataSet
-from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes as Marks
+from vtkmodules.vtkCommonDataModel import (
+    vtkCompositeDataSet,
+    vtkDataObject,
+    vtkDataSet,
+    vtkDataSetAttributes,
+)
 
 from morse_atlas.core.tables import Columns
 from morse_atlas.readers.vtk_records import OWN_PREFIX
 
 # Field data that marks a grid whose y counts downwards, and one of longitudes and latitudes.
 UPSIDE_DOWN, IN_DEGREES = f"{OWN_PREFIX}UpsideDown", f"{OWN_PREFIX}InDegrees"
+Marks = vtkDataSetAttributes
 _FROM_TIFF_READER = "Tiff Scalars"
 
 
 def leaves(data: vtkDataObject, keep_empty: bool = False) -> Iterator[tuple[str, Any]]:
-    """The data sets inside any nesting of blocks, with their names."""
+    """Yield the data sets inside any nesting of blocks, with their names."""
     if not data.IsA("vtkCompositeDataSet"):
         yield "", data
         return
@@ -32,7 +37,7 @@ def leaves(data: vtkDataObject, keep_empty: bool = False) -> Iterator[tuple[str,
 
 
 def columns_of(arrays: Any) -> Columns:
-    """Point, cell, row or field data. Numbers are shared with VTK, not copied."""
+    """Return point, cell, row or field data. Numbers are shared with VTK, not copied."""
     columns = {}
     for array in map(arrays.GetAbstractArray, range(arrays.GetNumberOfArrays())):
         name = array.GetName() or ""
@@ -51,7 +56,7 @@ def named(name: str, values: np.ndarray) -> Any:
 
 
 def rows_of(data: vtkDataObject) -> Columns:
-    """A table's columns, or a data set's point arrays."""
+    """Return a table's columns, or a data set's point arrays."""
     return columns_of(data.GetRowData() if data.IsA("vtkTable") else data.GetPointData())
 
 
@@ -77,14 +82,14 @@ def is_upside_down(data: vtkDataSet) -> bool:
 
 
 def marked(arrays: Marks, flag: int) -> np.ndarray | None:
-    """The points or cells that have a ghost flag; None if there are none."""
+    """Return the points or cells that have a ghost flag; None if there are none."""
     ghosts = arrays.GetArray("vtkGhostType")
     found = None if ghosts is None else vtk_to_numpy(ghosts) & flag != 0
     return found if found is not None and found.any() else None
 
 
-def values_of(data: vtkDataSet, name: str, on_cells: bool, carried: Callable) -> np.ndarray:
-    """An array as (sample, component), with NaN where it is blanked or a probe found nothing.
+def values_of(data: vtkDataSet, name: str, on_cells: bool, carried: Any) -> np.ndarray:
+    """Return an array as (sample, component), with NaN where it is blanked or was not probed.
 
     carried: brings marks over from the points to the cells, or back. A cell is hidden with any of
     its points, and a point with all of its cells.
@@ -106,14 +111,14 @@ def units_of(data: vtkDataSet, name: str, on_cells: bool) -> str:
 
 
 def stored_time(data: vtkDataObject) -> dict[str, float]:
-    """The column Time, from field data as ParaView, OpenFOAM and VisIt write it."""
+    """Return the column Time, from field data as ParaView, OpenFOAM and VisIt write it."""
     arrays = [data.GetFieldData().GetArray(name) for name in ("TimeValue", "TIME")]
     times = [a.GetComponent(0, 0) for a in arrays if a is not None and a.GetNumberOfValues() == 1]
     return {"Time": times[0]} if times else {}
 
 
 def block_columns(name: str, number: int, block: vtkDataSet, alone: bool) -> dict[str, Any]:
-    """What is known of one block: where it stands, and field data with a single value."""
+    """Return what is known of one block: where it stands, and field data with a single value."""
     own = columns_of(block.GetFieldData())
     known = {key: value[0] for key, value in own.items() if value.shape == (1,)}
     if "MemberId" in known:

@@ -17,8 +17,8 @@ from morse_atlas.readers.vtk_data import dimensions_of, points_of
 _SAME_WITHIN = 1e-3  # Of a step between samples.
 
 
-def on_grid(name: str, values: Any, zyx: Sequence, placed: dict, **stated: dict) -> xr.DataArray:
-    """values: (z, y, x, component). placed: see core/fields/placement.py. stated: of y and x."""
+def on_grid(name: str, values: Any, zyx: Any, placed: Any, **stated: Any) -> xr.DataArray:
+    """Label (z, y, x, component). `placed` is as in placement.py, and `stated` of y and x."""
     dims = "Slice", "y", "x", components_name(values)
     axes = zip("zyx", dims, zyx, strict=False)
     along = {axis: xr.Variable(dim, at, stated.get(axis)) for axis, dim, at in axes}
@@ -26,7 +26,7 @@ def on_grid(name: str, values: Any, zyx: Sequence, placed: dict, **stated: dict)
 
 
 def grid_array(pieces: Sequence[vtkDataSet], name: str, on_cells: bool) -> xr.DataArray:
-    """Of one grid, or of pieces that make up a `lattice`."""
+    """Return an array of one grid, or of pieces that make up a `lattice`."""
     grid, (along, starts) = pieces[0], lattice(pieces, on_cells) or ([], [])
     # A plane keeps the order of its two axes: XZ and YZ have z upwards. A volume is cut along z.
     zyx = sorted(range(3), key=lambda axis: len(along[axis]) == 1)[::-1]
@@ -60,7 +60,7 @@ def _shape(grid: vtkDataSet, on_cells: bool) -> list[int]:
 
 
 def _coordinates(grid: vtkDataSet, on_cells: bool, is_piece: bool) -> list[np.ndarray]:
-    """Along x, y and z. A curved grid's count its samples. A whole image's start at its origin."""
+    """Return those along x, y and z. A curved grid's are counts; a whole image's start at 0."""
     along = [np.arange(a, b + 1.0) for a, b in np.reshape(grid.GetExtent(), (3, 2))]
     if grid.IsA("vtkRectilinearGrid"):
         arrays = grid.GetXCoordinates(), grid.GetYCoordinates(), grid.GetZCoordinates()
@@ -71,8 +71,8 @@ def _coordinates(grid: vtkDataSet, on_cells: bool, is_piece: bool) -> list[np.nd
     return [(at[1:] + at[:-1]) / 2 if on_cells and len(at) > 1 else at for at in along]
 
 
-def lattice(pieces: Sequence[vtkDataSet], on_cells: bool = False) -> tuple[list, Any] | None:
-    """The coordinates of all pieces along x, y and z, and where each starts; None if they clash."""
+def lattice(pieces: Sequence[vtkDataSet], on_cells: bool = False) -> tuple[Any, Any] | None:
+    """Return all pieces' coordinates along x, y and z and where each starts, unless they clash."""
     own = [_coordinates(piece, on_cells, len(pieces) > 1) for piece in pieces]
     if len(pieces) == 1:
         return own[0], None
@@ -94,8 +94,8 @@ def lattice(pieces: Sequence[vtkDataSet], on_cells: bool = False) -> tuple[list,
     return (along, corners) if fit and len(np.unique(corners, axis=0)) == len(pieces) else None
 
 
-def _pasted(pieces: Sequence, parts: list, starts: Any, along: list, on_cells: bool) -> np.ndarray:
-    """One array from those of the pieces. A ghost is only a copy of another piece's sample."""
+def _pasted(pieces: Any, parts: Any, starts: Any, along: Any, on_cells: bool) -> np.ndarray:
+    """Join the pieces' arrays into one. A ghost is only a copy of another piece's sample."""
     whole = np.zeros((*map(len, along[::-1]), parts[0].shape[-1]), np.result_type(*parts))
     is_owned = np.zeros((*whole.shape[:3], 1), bool)
     for piece, part, start in zip(pieces, parts, starts, strict=True):

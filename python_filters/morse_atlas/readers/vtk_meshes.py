@@ -40,7 +40,7 @@ def filtered(algorithm: Any, *inputs: vtkDataSet) -> Any:
 
 
 def _cell_dimensions(mesh: vtkDataSet) -> dict[int, int]:
-    """Of each type of cell that an unstructured grid has."""
+    """Return the dimension of each type of cell that an unstructured grid has."""
     kinds, cell = vtk_to_numpy(mesh.GetDistinctCellTypesArray()).tolist(), vtkGenericCell()
     return {kind: cell.SetCellType(kind) or cell.GetCellDimension() for kind in kinds}
 
@@ -54,7 +54,7 @@ def dimension_of(data: vtkDataSet) -> int:
 
 
 def one_mesh(pieces: Sequence[vtkDataSet]) -> Any:
-    """An unstructured grid without boundary cells, ghost cells and the cells that are refined."""
+    """Join pieces into an unstructured grid without boundary, ghost and refined cells."""
     if (highest := dimension_of(pieces[0])) < 2:
         raise AtlasError("It has points or lines, but no faces. Use Delaunay 2D first.")
     copies = [piece.NewInstance() for piece in pieces]
@@ -102,7 +102,7 @@ class Mesh:
 
     @cached_property
     def _surface(self) -> tuple[Surface, np.ndarray]:
-        """Its triangles, and the point of each vertex. Points that coincide are one vertex."""
+        """Return its triangles, and the point of each vertex. Coincident points are merged."""
         (bare := self.data.NewInstance()).CopyStructure(self.data)
         split = filtered(vtkDataSetTriangleFilter(), bare).GetCells().GetConnectivityArray()
         parts = points_of(self.data).astype(float), vtk_to_numpy(split).astype(int)
@@ -116,7 +116,7 @@ class Mesh:
 
     @cached_property
     def _places(self) -> np.ndarray:
-        """A number for each point, which those on both sides of a cut share."""
+        """Return a number for each point, which those on both sides of a cut share."""
         order = np.lexsort(self.points.T)
         return np.append(0, np.diff(self.points[order], axis=0).any(1).cumsum())[order.argsort()]
 
@@ -148,7 +148,7 @@ class Mesh:
         )
 
     def _at_points(self, values: np.ndarray) -> np.ndarray:
-        """For each point, the mean of its cells' values, given as (cell, component)."""
+        """Return for each point the mean of its cells' values, given as (cell, component)."""
         places, spread = self._places, np.repeat(values, np.diff(self.starts), axis=0)
         at = places[self.corners]
         count, *sums = (np.bincount(at, weights, len(places)) for weights in (None, *spread.T))
@@ -160,7 +160,7 @@ class Mesh:
         return self._at_points(marks[:, np.newaxis]) == 1
 
     def _lattice(self, on_cells: bool) -> tuple[np.ndarray, Sequence[np.ndarray]] | None:
-        """If the samples fill a rectilinear grid: which one is at each node, and its axes."""
+        """Return the sample at each node and the axes, if the samples fill a rectilinear grid."""
         places = self._centres @ self.frame[::-1].T if on_cells else self.points
         used = np.arange(len(places)) if on_cells else self._used
         axes, at = zip(*map(_lines, places[used, : self.dimensions].T[::-1]), strict=True)
@@ -175,11 +175,11 @@ class Mesh:
 
     @cached_property
     def _grid(self) -> list[np.ndarray]:
-        """The centres of equal squares or cubes that fill the cells' bounds, with x last."""
+        """Return the centres of equal squares or cubes that fill the cells' bounds, with x last."""
         points = self.points[self._used, : self.dimensions]
         return even_axes(points.min(axis=0), np.ptp(points, axis=0), self.data.GetNumberOfCells())
 
-    def _sampled(self, values: np.ndarray, on_cells: bool, shape: tuple, key: tuple) -> np.ndarray:
+    def _sampled(self, values: np.ndarray, on_cells: bool, shape: Any, key: Any) -> np.ndarray:
         # Near the origin, since map coordinates would leave the probe's tolerance few digits.
         xyz, source, points = self._grid[::-1], self.data.NewInstance(), vtkPoints()
         places = np.zeros_like(self.points)  # The tolerance also grows with a far, unused point.
@@ -215,14 +215,14 @@ def _merged(places: bytes, corners: bytes) -> tuple[Surface, np.ndarray]:
 
 
 def _lines(coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct coordinates, but for round-off, and which of them each one is."""
+    """Return the distinct coordinates, but for round-off, and which of them each one is."""
     values, places = np.unique(coordinates, return_inverse=True)
     is_new = np.diff(values, prepend=-np.inf) > _SAME_WITHIN * (values[-1] - values[0])
     return values[is_new], (np.cumsum(is_new) - 1)[places]
 
 
 def _frame(points: np.ndarray, centres: np.ndarray | None) -> np.ndarray:
-    """As rows: the normal of a mesh's plane, and its y and x directions. A curved surface has none.
+    """Return as rows the normal of a mesh's plane and its y and x, or none if it is curved.
 
     centres: those of a solid mesh's cells, which lie in one plane if it is one cell thick.
     """

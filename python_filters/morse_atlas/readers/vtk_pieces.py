@@ -16,7 +16,7 @@ Member = tuple[str, Sequence[Any]]
 
 
 def members_of(data: vtkDataObject, are_pieces: bool, array: str) -> list[Member]:
-    """Each with its name, as one mesh or the pieces of one grid. Boundaries are left out.
+    """Return each member's name, and its mesh or its grid's pieces. Boundaries are left out.
 
     are_pieces: its blocks are the regions of one domain. array: if any, the one that is wanted.
     """

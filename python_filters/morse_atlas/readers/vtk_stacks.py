@@ -55,7 +55,7 @@ class Steps:
     def stacks(
         self, fetch: Fetch, times: Sequence[float | None], reader: str, settings: FieldSettings
     ) -> list[Stack]:
-        """reader: the name of the class that the data come from."""
+        """Return the stacks of all steps. `reader` names the class that the data come from."""
         stacks: list[Stack] = []
         for done, time in enumerate(times):
             if len(times) > 1:
@@ -71,8 +71,9 @@ class Steps:
         if not (found := list(self._stacks_in(data, reader, settings))):
             raise AtlasError("It holds no grid or mesh. Check its reader or file.")
         self._recent = step, found
-        for stack in found if time is not None else ():
-            stack.set_time(time)  # A filter may have shifted the time that the file stores.
+        for stack in found:
+            if time is not None:  # A filter may have shifted the time that the file stores.
+                stack.set_time(time)
         return [_Step(self, step, k, stack, self._room > 0) for k, stack in enumerate(found)]
 
     def again(self, step: tuple[Callable[[], vtkDataObject], str, FieldSettings]) -> list[Stack]:
@@ -103,8 +104,8 @@ class Steps:
             stack.roles |= {"Block": "identity"} if are_steps else {}
             yield stack
 
-    def _candidates(self, block: Any, cells_first: bool) -> tuple[dict[str, Candidate], dict]:
-        """A block's arrays, and whether each is cell data."""
+    def _candidates(self, block: Any, cells_first: bool) -> tuple[dict[str, Candidate], Any]:
+        """Return a block's arrays, and whether each is cell data."""
         candidates, on_cells = {}, {}
         for rank, kind in (1, int(not cells_first)), (3, int(cells_first)):
             arrays, count = block.GetAttributes(kind), block.GetNumberOfElements(kind)

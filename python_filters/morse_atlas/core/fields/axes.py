@@ -35,13 +35,13 @@ class Axis(NamedTuple):
 
     @property
     def places(self) -> np.ndarray | None:
-        """Its coordinate's values, if they are numbers."""
+        """Return its coordinate's values, if they are numbers."""
         is_numeric = self.coordinate is not None and self.coordinate.dtype.kind in "iuf"
         return self.coordinate.values.astype(float) if is_numeric else None
 
     @property
     def is_measured(self) -> bool:
-        """Whether its coordinate says where the samples are, and does not merely count them."""
+        """Tell whether its coordinate says where the samples are, and not only how many."""
         if self.places is None:
             return False
         has_units = self.in_degrees or attribute(self.coordinate, "units") not in ("", "1")
@@ -70,7 +70,8 @@ class Layout:
         vertices, self.surface = array.attrs.get("surface", (None, None))
         if self.surface:  # Its vertices are one row, which is no axis of the array.
             kinds: dict[Any, Kind] = {a.dim: "level" for a in axes if a.kind in ("x", "y")}
-            axes = [a._replace(kind=(kinds | {vertices: "x"}).get(a.dim, a.kind)) for a in axes]
+            kinds[vertices] = "x"
+            axes = [a._replace(kind=kinds.get(a.dim, a.kind)) for a in axes]
             axes.append(Axis(None, 1, "y", ""))
         elif letters:
             axes = _axes_from_letters(axes, letters.lower())
@@ -107,7 +108,7 @@ class Layout:
         return axis
 
     def _positions(self) -> Iterator[tuple[list[xr.Variable], bool]]:
-        """Longitudes and latitudes come before other x and y."""
+        """Yield the 2D x and y that there are, longitudes and latitudes first."""
         planes = [n for n, v in self.coordinates.items() if sum(size > 1 for size in v.shape) > 1]
         found = {self.meanings[name][:2]: self.coordinates[name] for name in reversed(planes)}
         for in_degrees in True, False:
@@ -116,7 +117,7 @@ class Layout:
                 yield [x, y], in_degrees
 
     def fields(self, indices: np.ndarray) -> np.ndarray:
-        """The fields at ascending indices, as (field, *space, component), with NaN for holes."""
+        """Return the fields at ascending indices, as (field, *space, component)."""
         whole, shape = self.array.variable, (-1, *self.shape[1:], self.components)
         parts = map(whole.isel, self._keys(indices)) if len(indices) < self.shape[0] else [whole]
         order = [k for k in self._order if k < whole.ndim]
@@ -134,7 +135,7 @@ class Layout:
 def _with_plane(
     axes: list[Axis], curved: Sequence[Any], is_flow: bool, volumes: bool
 ) -> list[Axis]:
-    """With one y axis and one x axis. curved: the dimensions of 2D positions, if there are such."""
+    """Return the axes with one y and one x. curved: the dimensions of any 2D positions."""
     found = {axis.kind: axis.dim for axis in axes if axis.size > 1}
     plane = [found[kind] for kind in ("y", "x") if kind in found]
     spare = [a for a in axes if a.kind in ("", "z", "level", "list") and a.size > 1]
@@ -168,7 +169,7 @@ def _in_units_of(x: Axis, axis: Axis) -> Axis:
 
 
 def _vertical(axes: list[Axis]) -> Axis | None:
-    """The one axis that is z, or else a level, or else the last that nothing describes."""
+    """Return the one axis that is z, or else a level, or else the last that is undescribed."""
     for kind in "z", "level", "":
         found = [axis for axis in axes if axis.kind == kind and axis.size > 1]
         if kind and found[1:]:
@@ -179,7 +180,7 @@ def _vertical(axes: list[Axis]) -> Axis | None:
 
 
 def _as_plane(pair: list[Axis]) -> list[Any]:
-    """The dimensions of y and x, if both axes are space or nothing describes them."""
+    """Return the dimensions of y and x, if both axes are space or nothing describes them."""
     if len(pair) == 2 and (lists := [axis.column for axis in pair if axis.kind == "list"]):
         raise AtlasError(
             f"Its axis {lists[0]!r} lists scattered points, not a grid. Add their longitudes and"

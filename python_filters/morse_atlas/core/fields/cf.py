@@ -73,7 +73,7 @@ def _meaning(name: str, *attributes: tuple[str, str]) -> Meaning:
 
 
 def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArray]:
-    """The field that the settings ask for, or the two components of a flow."""
+    """Return the field that the settings ask for, or the two components of a flow."""
     meshes = {} if settings.axes else meshes_in(variables)
     listed = {name: _meshes_under(v, meshes) if meshes else [] for name, v in variables.items()}
     fields = {n: v for n, v in variables.items() if listed[n] or names.is_field(v.shape, v.dtype)}
@@ -114,7 +114,7 @@ def _meshes_under(variable: xr.Variable, meshes: Mapping[Any, Any]) -> list[tupl
 
 
 def _may_be_coordinate(name: str, variable: xr.Variable) -> bool:
-    """Whether a variable may be a coordinate although no array lists it as one."""
+    """Tell whether a variable may be a coordinate although no array lists it as one."""
     hints = f"{name} {attribute(variable, 'units')} {attribute(variable, 'standard_name')}"
     is_hinted = bool(re.search("(?i)lon|lat|degree|since|projection", hints))
     if variable.ndim - (variable.dtype == "S1") > 1:
@@ -123,7 +123,7 @@ def _may_be_coordinate(name: str, variable: xr.Variable) -> bool:
 
 
 def _found(variables: Variables, name: str, words: Sequence[Any]) -> Iterator[str]:
-    """The variables that one means by some words: below it, in its group, or in those above."""
+    """Yield the variables that one means by some words: below it, beside it, or above it."""
     homes = [name.split("/")[:depth] for depth in range(name.count("/") + 1, -1, -1)]
     for word in words:
         paths = (posixpath.normpath(posixpath.join(*home, str(word))).lstrip("/") for home in homes)
@@ -131,7 +131,7 @@ def _found(variables: Variables, name: str, words: Sequence[Any]) -> Iterator[st
 
 
 def data_array(variables: Variables, name: str, needs_positions: bool = False) -> xr.DataArray:
-    """One variable, decoded, with the coordinates that it names or that stand beside it.
+    """Return one variable, decoded, with the coordinates that it names or that stand beside it.
 
     needs_positions: planes that are called like x and y count too.
     """

@@ -19,7 +19,7 @@ def _weighted_sums(words: np.ndarray) -> np.ndarray:
 
 
 def checksums_of(fields: np.ndarray) -> np.ndarray:
-    """One number for each field of (member, *space), from its values rounded to float32."""
+    """Return a number for each field of (member, *space), from its values as float32."""
     with np.errstate(over="ignore"):
         single = np.require(fields, np.float32, ["C_CONTIGUOUS", "ALIGNED", "WRITEABLE"])
     return _weighted_sums(single.reshape(len(fields), -1).view(np.uint32))

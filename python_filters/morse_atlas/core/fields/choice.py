@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
 
 
 def chosen(arrays: Mapping[str, Candidate], settings: FieldSettings) -> list[str]:
-    """The name of the field, or the names of a flow's components."""
+    """Return the name of the field, or the names of a flow's components."""
     if not arrays or (all(map(_is_helper, arrays)) and not settings.array):
         raise AtlasError("It holds no numeric array on a 2D or 3D grid.")
     if settings.array:
@@ -62,7 +62,7 @@ def _is_helper(name: str) -> bool:
 
 
 def _flows(names: list[str]) -> list[list[str]]:
-    """Pairs such as u and v, u10 and v10, or vel_x and vel_y, each with its third if it has one."""
+    """Return pairs such as u and v or vel_x and vel_y, each with its third if it has one."""
     flows = []
     for name, (first, *others) in product(names, map(list, _COMPONENTS)):
         group, slash, own = name.rpartition("/")

@@ -62,6 +62,7 @@ class Stack(ABC):
     clock: if its Time is the data's own and no mere count, the CF units and calendar, or "".
     name, units, length_units: those of its values and of its coordinates, if they are known.
     is_resampled: its grid only samples a surface.
+    downward: the levels that count downwards, as depth does.
     opening: how it was opened, if it can be opened again with other settings.
     """
 
@@ -72,6 +73,7 @@ class Stack(ABC):
     clock: tuple[str, str] | None = None
     name = units = length_units = ""
     is_resampled = False
+    downward: Sequence[str] = ()
     opening: Opening | None = None
 
     def __init__(self, shape: Sequence[int], columns: Mapping[str, Any] | None = None) -> None:
@@ -93,7 +95,7 @@ class Stack(ABC):
         self.describe(columns or {})
 
     def geometry(self, index: int) -> Geometry:
-        """Where one of the fields lies."""
+        """Return where one of the fields lies."""
         if not self.geometries:
             return Geometry.plain(*self.shape[1:])
         return self.geometries[index % len(self.geometries)]
@@ -107,14 +109,14 @@ class Stack(ABC):
         } | self.columns
 
     def set_time(self, time: float, units: str = "") -> None:
-        """One time for all its fields, in the place of any that they have."""
+        """Give all its fields one time, in the place of any that they have."""
         self.columns = {n: c for n, c in self.columns.items() if n not in ("Time", "Date")}
         self.describe({"Time": time})
         self.clock = units, ""
 
     @abstractmethod
     def read(self, indices: np.ndarray) -> np.ndarray:
-        """The fields at these ascending indices, as (field, *space)."""
+        """Return the fields at these ascending indices, as (field, *space)."""
 
 
 class StandIn(Stack):
@@ -124,7 +126,7 @@ class StandIn(Stack):
         self.shape, self.columns, self.roles = other.shape, dict(other.columns), dict(other.roles)
         self.geometries, self.clock, self.opening = other.geometries, other.clock, other.opening
         self.name, self.units, self.length_units = other.name, other.units, other.length_units
-        self.is_resampled = other.is_resampled
+        self.is_resampled, self.downward = other.is_resampled, other.downward
 
 
 def opened(
@@ -160,7 +162,7 @@ class ArrayStack(Stack):
 
 
 def arrays_in(fields: Any) -> Sequence[Any]:
-    """The arrays of a list, or else the one that is given, perhaps as nested lists of numbers."""
+    """Return the arrays of a list, or else the one given, perhaps as nested lists of numbers."""
     is_list = isinstance(fields, list | tuple)
     are_arrays = is_list and all(hasattr(part, "dims") or np.ndim(part) > 1 for part in fields)
     return fields if are_arrays else [fields]
@@ -172,7 +174,7 @@ def check_member_count(count: int) -> None:
 
 
 def _sizes_of(stacks: Sequence[Stack]) -> np.ndarray:
-    """The depth, height and width of each stack's fields."""
+    """Return the depth, height and width of each stack's fields."""
     if len({len(stack.shape) for stack in stacks}) > 1:
         raise AtlasError("Some members are volumes and others are flat. Give only one kind.")
     return np.array([(1, *stack.shape[1:])[-3:] for stack in stacks])
@@ -191,7 +193,7 @@ class Collection:
 
     @classmethod
     def of(cls, stacks: Sequence[Stack]) -> "Collection":
-        """Every field of these stacks, whole and in order."""
+        """Collect every field of these stacks, whole and in order."""
         counts = [stack.shape[0] for stack in stacks]
         if not sum(counts):
             raise AtlasError("There are no fields. Give at least one 2D field.")
@@ -206,7 +208,7 @@ class Collection:
 
     @classmethod
     def from_arrays(cls, fields: Any, volumes: bool = False) -> "Collection":
-        """From one array, or from a list of fields that may differ in size. Labels are ignored."""
+        """Collect one array, or a list of fields that may differ in size. Labels are ignored."""
         if isinstance(fields, Collection):
             return fields
         return cls.of(
@@ -215,7 +217,7 @@ class Collection:
 
     @classmethod
     def joined(cls, parts: Sequence["Collection"], column: str) -> "Collection":
-        """One after the other, numbered anew, with a column that makes each part a run."""
+        """Join collections and number them anew, with a column that makes each part a run."""
         counts = [len(part) for part in parts]
         windows = np.concatenate([part.windows for part in parts])
         stacks_before = np.cumsum([0] + [len(part.stacks) for part in parts[:-1]])
@@ -234,21 +236,21 @@ class Collection:
 
     @property
     def dimensions(self) -> int:
-        """2 for flat fields, and 3 for volumes."""
+        """This is 2 for flat fields, and 3 for volumes."""
         return len(self.stacks[0].shape) - 1
 
     @property
     def sizes(self) -> np.ndarray:
-        """Each member's shape."""
+        """Return each member's shape."""
         return self.windows["size"][:, -self.dimensions :].astype(np.int64)
 
     @property
     def is_whole(self) -> bool:
-        """Whether no member is a crop."""
+        """Tell whether no member is a crop."""
         return np.array_equal(self.windows["size"], _sizes_of(self.stacks)[self.windows["stack"]])
 
     def boxes(self, rows: slice | np.ndarray) -> list[tuple[slice, ...]]:
-        """Where some members lie in their whole fields."""
+        """Return where some members lie in their whole fields."""
         windows, count = self.windows[rows], self.dimensions
         starts, stops = windows["corner"].tolist(), (windows["corner"] + windows["size"]).tolist()
         return [tuple(map(slice, a, b))[-count:] for a, b in zip(starts, stops, strict=True)]
@@ -257,7 +259,7 @@ class Collection:
         return vars(self) | {"_recent": {}}
 
     def take(self, rows: np.ndarray) -> "Collection":
-        """Some members, under the ids that they have here, with only the stacks that they need."""
+        """Return some members under their present ids, with only the stacks that they need."""
         windows = self.windows[rows].copy()
         needed, windows["stack"] = np.unique(windows["stack"], return_inverse=True)
         stacks = [self.stacks[number] for number in needed]
@@ -266,7 +268,7 @@ class Collection:
         )
 
     def uncropped(self) -> tuple["Collection", np.ndarray]:
-        """The whole fields that the members are cut from, and each member's row among them."""
+        """Return the whole fields that the members are cut from, and each member's row there."""
         keys = self.windows["stack"].astype(np.int64) << 32 | self.windows["index"]
         _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
         whole = self.take(firsts)
@@ -275,7 +277,7 @@ class Collection:
         return whole, rows
 
     def geometry(self, row: int) -> Geometry:
-        """Where a member lies in the world."""
+        """Return where a member lies in the world."""
         stack, index, _, size = self.windows[row].tolist()
         whole = self.stacks[stack].geometry(index)
         is_whole = math.prod(size.tolist()) == math.prod(self.stacks[stack].shape[1:])
@@ -283,14 +285,14 @@ class Collection:
 
     @property
     def fingerprint(self) -> str:
-        """A hash of all the members' values, which are read for it. Later results carry it."""
+        """Return a hash of all the members' values, which are read for it."""
         from morse_atlas.core.fields.checksums import checksums_of
 
         batches = self.map(lambda _, fields: checksums_of(fields), "Reading fields")
         return fingerprint_of(np.concatenate([checksums for _, checksums in batches]))
 
     def wrapped(self, periodic: str) -> "Collection":
-        """Periodic along the axes that the setting names. "auto" changes nothing."""
+        """Make it periodic along the axes that the setting names. "auto" changes nothing."""
         if periodic == "auto":
             return self
         if "z" in periodic and self.dimensions == 2:
@@ -311,7 +313,7 @@ class Collection:
         return self.read(slice(row, row + 1))[0]
 
     def read(self, batch: slice) -> np.ndarray:
-        """The members of one of the `batches`, as (member, *space)."""
+        """Return the members of one of the `batches`, as (member, *space)."""
         windows, parts, done = self.windows[batch], [], 0
         size = tuple(windows["size"][0, -self.dimensions :].tolist())
         for group in np.split(windows, np.flatnonzero(np.diff(windows["stack"])) + 1):
@@ -341,13 +343,13 @@ class Collection:
         return fields
 
     def batches(self) -> Iterator[slice]:
-        """Runs of members on like grids, such that neither they nor their whole fields are many.
+        """Yield runs of members on like grids, few enough to be read with their whole fields.
 
         Grids are alike if they agree in size, in periodicity and, where it is uneven, in spacing.
         """
         sizes = _sizes_of(self.stacks).prod(axis=1)
         grids = [stack.geometry(0) for stack in self.stacks]
-        numbers: dict[tuple, int] = {}
+        numbers: dict[tuple[Any, ...], int] = {}
         kinds = np.array([numbers.setdefault(grid.kind, len(numbers)) for grid in grids])
         is_even = np.array([grid.is_even for grid in grids])
         # Batches start large, or threads queue for the interpreter. They shrink towards the end,

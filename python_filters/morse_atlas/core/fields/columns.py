@@ -14,7 +14,7 @@ from morse_atlas.core.fields.times import DAYS, START, date_texts, days_in
 
 
 def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
-    """A column for each axis across the fields. Those without a name are counted as Slice."""
+    """Add a column for each axis across the fields. Unnamed ones are counted as Slice."""
     leading, count = layout.leading, layout.shape[0]
     numbers = np.indices([axis.size for axis in leading]).reshape(len(leading), count)
     places = {axis.dim: along for axis, along in zip(leading, numbers, strict=True)}
@@ -25,6 +25,7 @@ def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
         stack.columns[name] = values.astype(str) if values.dtype.kind == "S" else values
         stack.roles[name] = role if role in ("identity", "time", "run", "channel") else "level"
 
+    stack.downward = [str(name) for name, meaning in layout.meanings.items() if meaning.is_down]
     time, stack.clock = _time_of(layout)
     timed = () if time is None else time.dims
     if time is not None:
@@ -52,7 +53,7 @@ def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
 
 
 def _time_of(layout: Layout) -> tuple[xr.Variable | None, tuple[str, str] | None]:
-    """The best of the coordinates that may be the fields' time, and its units and calendar."""
+    """Return the coordinate that best gives the fields' time, and its units and calendar."""
     axes = {axis.dim: axis for axis in layout.leading if axis.kind == "time"}
     found = {axis.dim: axis.coordinate for axis in axes.values() if axis.coordinate is not None}
     for name, v in layout.coordinates.items():
@@ -63,7 +64,7 @@ def _time_of(layout: Layout) -> tuple[xr.Variable | None, tuple[str, str] | None
     if not any(" since " in attribute(variable, "units") for variable in found.values()):
         found = {name: _as_dates(variable) for name, variable in found.items()}
 
-    def rank(name: Any) -> tuple:
+    def rank(name: Any) -> tuple[Any, ...]:
         is_dated = " since " in attribute(found[name], "units")
         standing = {"time": 2, "": 1}.get(attribute(found[name], "standard_name"), 0)
         return found[name].size > 1, is_dated, standing, name not in COUNTERS, name in axes
@@ -76,7 +77,7 @@ def _time_of(layout: Layout) -> tuple[xr.Variable | None, tuple[str, str] | None
 
 
 def _as_dates(variable: xr.Variable) -> xr.Variable:
-    """Text, and numbers such as 20200131, if all of them spell dates."""
+    """Turn text, or numbers such as 20200131, into times if all of them spell dates."""
     values, units = variable.values, attribute(variable, "units")
     is_spelled = values.dtype.kind in "SU" or not units or "%Y%m%d" in units
     texts = [text_of(value).removesuffix(".0") for value in values.flat] if is_spelled else []

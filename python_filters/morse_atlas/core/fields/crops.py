@@ -11,7 +11,7 @@ from morse_atlas.core.reporting import log
 
 
 def cropped(collection: Collection, settings: CropSettings) -> Collection:
-    """Adds the columns Field (the member cut), CropX, CropY, CropZ and, for tiles, Crop."""
+    """Cut crops, with the columns Field (the member cut), CropX, CropY, CropZ and Crop."""
     size, sides = settings.crop, collection.sizes[:, ::-1]  # Along x, y and z.
     if not size:
         if settings.crop_count:

@@ -19,7 +19,7 @@ _WRITTEN = {"f4": (-np.inf, 9.9692e36), "f8": (-np.inf, 9.9692e36), "i4": (-2147
 
 
 class _Blocks(xr.backends.BackendArray):
-    def __init__(self, shape: tuple[int, ...], dtype: Any, read: Callable) -> None:
+    def __init__(self, shape: tuple[int, ...], dtype: Any, read: Callable[[Any], Any]) -> None:
         self.shape, self.dtype, self._read = shape, np.dtype(dtype), read
 
     def __getitem__(self, key: Any) -> np.ndarray:
@@ -27,18 +27,18 @@ class _Blocks(xr.backends.BackendArray):
         return indexing.explicit_indexing_adapter(key, self.shape, basic, self._read)
 
 
-def lazy(shape: tuple[int, ...], dtype: Any, read: Callable[[tuple], np.ndarray]) -> Any:
-    """Data for an xarray Variable, of which `read` gives the block at a tuple of slices."""
+def lazy(shape: tuple[int, ...], dtype: Any, read: Callable[[Any], np.ndarray]) -> Any:
+    """Return data for an xarray Variable. `read` gives the block at a tuple of slices."""
     return indexing.LazilyIndexedArray(_Blocks(shape, dtype, read))
 
 
-def labelled(variable: xr.Variable, coordinates: dict, name: str) -> xr.DataArray:
-    """Without indexes and copies of the coordinates, which take longer than a small file does."""
+def labelled(variable: xr.Variable, coordinates: dict[Any, Any], name: str) -> xr.DataArray:
+    """Make a DataArray without indexes or copies, which take longer than a small file does."""
     return xr.DataArray(variable, coordinates, name=name, indexes={}, fastpath=True)
 
 
 def decoded(variable: xr.Variable, is_field: bool = False) -> xr.Variable:
-    """Physical values with NaN for fill values, still lazy. Dates become numbers with units.
+    """Return lazy physical values, with NaN for fills, and dates as numbers with units.
 
     is_field: its values will pass `with_holes`. That copies only the blocks which have some, so
     plain floats are left to it.
@@ -59,9 +59,9 @@ def decoded(variable: xr.Variable, is_field: bool = False) -> xr.Variable:
         return xr.conventions.decode_cf_variable("", variable, decode_times=False, **options)
 
 
-def with_holes(values: np.ndarray, stated: Mapping) -> np.ndarray:
-    """NaN wherever the attributes of a `decoded` variable say that values are none."""
-    tests: list = [*zip((np.less, np.greater), stated.get("valid_range", ()), strict=False)]
+def with_holes(values: np.ndarray, stated: Mapping[Any, Any]) -> np.ndarray:
+    """Put NaN wherever the attributes of a `decoded` variable say that values are none."""
+    tests: Any = [*zip((np.less, np.greater), stated.get("valid_range", ()), strict=False)]
     tests += [(np.equal, fill) for key in stated.keys() & _FILLS for fill in np.ravel(stated[key])]
     for test, limit in tests:
         limit = values.dtype.type(limit) if values.dtype.kind == "f" else limit
@@ -71,7 +71,7 @@ def with_holes(values: np.ndarray, stated: Mapping) -> np.ndarray:
 
 
 def _packing(variable: xr.Variable) -> dict[str, Any]:
-    """The attributes that say how numbers are stored, in the types that xarray expects."""
+    """Return the attributes that say how numbers are stored, in the types that xarray expects."""
     stated, found, is_real = _numbers(variable.attrs), {}, variable.dtype.kind == "f"
     for key in stated.keys() & _SCALING:  # With whole numbers it would unpack into integers.
         found[key] = stated[key][0] if stated[key].dtype.kind == "f" else np.float64(stated[key][0])
@@ -83,7 +83,7 @@ def _packing(variable: xr.Variable) -> dict[str, Any]:
 
 
 def _valid_range(variable: xr.Variable) -> dict[str, Any]:
-    """xarray does not apply it, so it stays an attribute, but in physical values."""
+    """Return the valid range in physical values, as an attribute, since xarray ignores it."""
     stated = _numbers(variable.encoding | variable.attrs)  # The array may be unpacked already.
     stored = np.dtype(variable.encoding.get("dtype", variable.dtype))
     unset = _WRITTEN.get("" if "_FillValue" in stated else stored.str[1:], (-np.inf, np.inf))
@@ -113,7 +113,7 @@ def _numbers(attributes: Mapping[Any, Any]) -> dict[str, np.ndarray]:
 
 
 def _as_numbers(variable: xr.Variable) -> xr.Variable:
-    """Dates and durations that xarray has decoded, in units again. Other objects are text."""
+    """Turn decoded dates and durations into numbers with units, and other objects into text."""
     values, units = variable.values, {"units": DAYS, "calendar": "proleptic_gregorian"}
     if values.dtype.kind == "M":
         values = days_of(values)
@@ -133,5 +133,5 @@ def text_of(value: Any) -> str:
 
 
 def attribute(variable: Any, key: str) -> str:
-    """As text; empty if it is missing, or the variable is None."""
+    """Return an attribute as text, which is empty if it or the variable is missing."""
     return text_of(variable.attrs[key]) if key in getattr(variable, "attrs", ()) else ""

@@ -41,13 +41,13 @@ class Geometry:
     @staticmethod
     @lru_cache(64)
     def plain(*shape: int) -> "Geometry":
-        """Samples one unit apart, from the origin on."""
+        """Return the grid whose samples are one unit apart, from the origin on."""
         *z, y, x = (np.arange(side, dtype=float) for side in shape)
         return Geometry(y, x).extruded(z[0]) if z else Geometry(y, x)
 
     @classmethod
     def through(cls, nodes: np.ndarray, is_spherical: bool = False) -> "Geometry":
-        """The grid with these nodes, (row, column, 3). It counts as curved only if it is."""
+        """Return the grid with these nodes, (row, column, 3). It counts as curved only if it is."""
         nodes = np.asarray(nodes, float)
         if not np.isfinite(nodes).all() or min(nodes.shape[:2]) < 2:
             return cls.plain(*nodes.shape[:2])
@@ -64,13 +64,13 @@ class Geometry:
         return cls(y, x, nodes=nodes, is_spherical=is_spherical)
 
     def extruded(self, z: np.ndarray, direction: Any = (0, 0, 1)) -> "Geometry":
-        """The volume whose layers are copies of this flat grid, moved by z times a direction."""
+        """Return the volume whose layers are this flat grid, moved by z times a direction."""
         basis = np.vstack([self.basis, direction])
         return replace(self, z=z, basis=basis, periodic=(False, *self.periodic))
 
     @property
     def axes(self) -> tuple[np.ndarray, ...]:
-        """The coordinates along y and x, or in a volume along z, y and x."""
+        """Return the coordinates along y and x, or in a volume along z, y and x."""
         return (self.y, self.x) if self.z is None else (self.z, self.y, self.x)
 
     @property
@@ -79,12 +79,12 @@ class Geometry:
 
     @property
     def sides(self) -> np.ndarray:
-        """The domain's length along each of the `axes`."""
+        """Return the domain's length along each of the `axes`."""
         return np.array([np.ptp(axis) * len(axis) / (len(axis) - 1) for axis in self.axes])
 
     @property
     def aspect(self) -> float:
-        """The domain's width over its height."""
+        """Return the domain's width over its height."""
         return float(self.sides[-1] / self.sides[-2])
 
     @cached_property
@@ -92,8 +92,8 @@ class Geometry:
         return all(map(is_even, self.axes))
 
     @property
-    def kind(self) -> tuple:
-        """Equal for grids whose samples connect alike and are spaced alike."""
+    def kind(self) -> tuple[Any, ...]:
+        """This is equal for grids whose samples connect alike and are spaced alike."""
         return (
             self.periodic,
             self.surface,
@@ -101,14 +101,14 @@ class Geometry:
         )
 
     def window(self, box: Sequence[slice]) -> "Geometry":
-        """The geometry of a crop. It is periodic only along an axis that it spans."""
+        """Return the geometry of a crop. It is periodic only along an axis that it spans."""
         spans = [part.stop - part.start == n for part, n in zip(box, self.shape, strict=True)]
         if all(spans):
             return self
         return replace(self.part(*box), periodic=tuple(map(min, self.periodic, spans)))
 
     def part(self, *orders: slice | np.ndarray) -> "Geometry":
-        """Some samples along each of the `axes`, in the order given."""
+        """Return some samples along each of the `axes`, in the order given."""
         *z, y, x = (axis[order] for axis, order in zip(self.axes, orders, strict=True))
         nodes = self.nodes
         for axis in range(-nodes.ndim, -1) if nodes is not None else ():
@@ -116,7 +116,7 @@ class Geometry:
         return replace(self, y=y, x=x, nodes=nodes, z=z[0] if z else None)
 
     def points(self, *at: np.ndarray) -> np.ndarray:
-        """World coordinates (..., 3) of positions in samples along the `axes`, fractions too."""
+        """Return the world's (..., 3) at positions along the `axes`, in samples or fractions."""
         curved = 0 if self.nodes is None else self.nodes.ndim - 1
         points = self.origin if self.nodes is None else _interpolated(self.nodes, at[-curved:])
         straight = [*zip(self.axes[::-1], at[::-1], self.basis, strict=True)][curved:]
@@ -127,7 +127,7 @@ class Geometry:
     def pixel_centres(
         self, shape: tuple[int, ...], by_sample: bool = False
     ) -> tuple[np.ndarray, ...]:
-        """Along each axis, in samples, where the pixels of an arc image are centred.
+        """Return where the pixels of an arc image are centred along each axis, in samples.
 
         The domain reaches half a step past the outer samples. Probability images cut it into
         equal distances, and binary images (`by_sample`) into equal numbers of samples.
@@ -144,12 +144,12 @@ class Geometry:
 
 
 def curved_layers(nodes: np.ndarray, is_spherical: bool = False) -> tuple[Geometry, ...]:
-    """The geometry of each layer of (layer, row, column, 3). Equal grids in a row share theirs."""
+    """Return the geometry of each layer of (layer, row, column, 3)."""
     return _curved_layers(nodes.tobytes(), nodes.shape, nodes.dtype, is_spherical)
 
 
 @lru_cache(4)
-def _curved_layers(data: bytes, shape: tuple, dtype: np.dtype, is_spherical: bool) -> tuple:
+def _curved_layers(data: bytes, shape: Any, dtype: Any, is_spherical: bool) -> tuple[Geometry, ...]:
     layers = np.frombuffer(data, dtype).reshape(shape).astype(float)
     if is_spherical:
         longitudes = layers[..., 0]
@@ -161,7 +161,7 @@ def _curved_layers(data: bytes, shape: tuple, dtype: np.dtype, is_spherical: boo
 def flat_layers(
     zyx: Sequence[Any], origin: Sequence[float] = (0, 0, 0), directions: Any = None
 ) -> tuple[Geometry, ...]:
-    """The geometry of each slice of a volume, from its coordinates along z, y and x.
+    """Return the geometry of each slice of a volume, from its coordinates along z, y and x.
 
     directions: those of z, y and x in the world, as rows.
     """
@@ -178,7 +178,7 @@ def _flat_layers(*parts: bytes) -> tuple[Geometry, ...]:
 
 
 def piled(layers: Sequence[Geometry]) -> Geometry:
-    """The volume of flat grids of one size. Its z ascends in their order."""
+    """Return the volume of flat grids of one size. Its z ascends in their order."""
     first, offsets = layers[0], np.array([layer.origin - layers[0].origin for layer in layers])
     if any(
         layer.nodes is not None or not np.allclose(layer.basis, first.basis) for layer in layers
@@ -197,7 +197,7 @@ def is_even(axis: np.ndarray) -> bool:
 
 
 def _distances(nodes: np.ndarray) -> np.ndarray:
-    """How far each column is from the first, by the median step between neighbouring columns."""
+    """Return how far each column is from the first, by the median step between columns."""
     some = nodes[:: max(len(nodes) // 32, 1)]
     steps = np.median(np.linalg.norm(np.diff(some, axis=1), axis=-1), axis=0)
     return np.append(0, np.cumsum(steps)) if steps.all() else np.arange(len(steps) + 1.0)
@@ -208,12 +208,12 @@ def _extended(axis: np.ndarray) -> np.ndarray:
 
 
 def _along(axis: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """Linear between the samples, and for one step past the outer ones."""
+    """Interpolate linearly between the samples, and for one step past the outer ones."""
     return np.asarray(np.interp(positions, np.arange(-1, len(axis) + 1), _extended(axis)))
 
 
 def _interpolated(nodes: np.ndarray, at: Sequence[np.ndarray]) -> np.ndarray:
-    """Multilinear between the nodes, and continued past the outer ones."""
+    """Interpolate multilinearly between the nodes, and past the outer ones."""
     lows = [
         np.clip(np.floor(a), 0, n - 2).astype(int) for a, n in zip(at, nodes.shape, strict=False)
     ]

@@ -14,7 +14,7 @@ from morse_atlas.core.fields.times import synchronise
 
 
 def collection_in_memory(fields: Any, settings: FieldSettings | None = None) -> Collection:
-    """From an array, a DataArray or a Dataset, or from a list of them."""
+    """Collect an array, a DataArray or a Dataset, or a list of them."""
     if isinstance(fields, Collection):
         return fields
     settings = settings or FieldSettings()
@@ -26,7 +26,7 @@ def collection_in_memory(fields: Any, settings: FieldSettings | None = None) -> 
 
 
 def needs_labels(settings: FieldSettings) -> bool:
-    """Whether a bare array is more than a stack of scalar fields. Else xarray is not imported."""
+    """Tell whether a bare array is more than a stack of scalar fields, and so needs xarray."""
     return (
         bool(settings.axes)
         or settings.quantity != "scalar"

@@ -38,14 +38,10 @@ class LabelledStack(Stack):
     def __init__(self, arrays: Sequence[xr.DataArray], settings: FieldSettings) -> None:
         is_flow = settings.quantity != "scalar" and len(arrays) == 1
         # A third component in other units, such as a change of pressure, is not part of the flow.
-        arrays = [
-            a
-            for k, a in enumerate(arrays)
-            if k < 2 or a.attrs.get("units") == arrays[0].attrs.get("units")
-        ]
-        first, *_ = self.parts = [
-            Layout(a, settings.axes, is_flow, settings.volumes) for a in arrays
-        ]
+        units = [array.attrs.get("units") for array in arrays]
+        arrays = arrays if units[2:] == units[:1] else arrays[:2]
+        self.parts = [Layout(array, settings.axes, is_flow, settings.volumes) for array in arrays]
+        first = self.parts[0]
         surface = self._surface = first.surface
         self.is_resampled = first.array.attrs.get("is_resampled", bool(surface)) and not first.z
         shape = (*first.shape[:-2], *map(len, surface.axes)) if surface else first.shape
@@ -58,11 +54,8 @@ class LabelledStack(Stack):
         if settings.quantity != "scalar":
             self.name = f"{self.quantity} of {', '.join(str(array.name) for array in arrays)}"
         stored, *others = (geometries_of(part, settings) for part in self.parts)
-        pair = (
-            Staggering(first, self.parts[1], [stored[0], others[0][0]])
-            if others and not surface
-            else None
-        )
+        is_pair = others and not surface
+        pair = Staggering(first, self.parts[1], [stored[0], others[0][0]]) if is_pair else None
         self._staggering = pair if pair and pair.shifts.any() else None
         if others[1:] and (self._staggering or arrays[2].sizes != arrays[0].sizes):
             raise AtlasError(
@@ -76,13 +69,10 @@ class LabelledStack(Stack):
         self._layers = self.geometries
         self._rising: slice | np.ndarray = slice(None)
         if first.z:
-            z = first.z.places if first.z.places is not None else first.z.size
-            volume, self._rising = volume_geometry(
-                self._layers, z, settings.spacing_z, first.z.is_down
-            )
-            self.geometries = [
-                replace(volume, periodic=("z" in settings.periodic, *geometry.periodic))
-            ]
+            z, step = first.z.size if first.z.places is None else first.z.places, settings.spacing_z
+            volume, self._rising = volume_geometry(self._layers, z, step, first.z.is_down)
+            wraps = "z" in settings.periodic, *geometry.periodic
+            self.geometries = [replace(volume, periodic=wraps)]
         self.shape = first.shape[0], *self.geometries[0].shape
         if surface and settings.on_vertices and self.is_resampled:
             self.shape, self.is_resampled = first.shape, False
@@ -90,8 +80,8 @@ class LabelledStack(Stack):
         if self.quantity in _OF_SLOPES:
             if surface:
                 self._factors = np.full(3, speed_factor_on(surface, self.units))
-            is_known = (geometry.is_spherical or metres_in(self.length_units)) and self.units
-            is_known = is_known and re.search(r"/ ?s\b|s\S{0,2}-1", self.units)
+            is_per_second = re.search(r"/ ?s\b|s\S{0,2}-1", self.units)
+            is_known = is_per_second and (geometry.is_spherical or metres_in(self.length_units))
             self.units = _OF_SLOPES[self.quantity] if is_known else ""
         if self.quantity in _OF_SLOPES and not surface:
             self._turned = stored[0] if needs_turning(first, stored[0], flow_axes) else None
@@ -154,9 +144,8 @@ class LabelledStack(Stack):
             if self._is_solid:
                 flow = as_members(self.orientation.values(stored))
                 return in_volume(flow, self.geometries[0], self.quantity)
-            return as_members(
-                self._vorticity(stored, np.arange(len(stored)) % depth[0] if depth else indices)
-            )
+            layers = np.arange(len(stored)) % depth[0] if depth else indices
+            return as_members(self._vorticity(stored, layers))
         return self._scalars(as_members(self.orientation.values(stored)))
 
     def _scalars(self, values: np.ndarray) -> np.ndarray:
@@ -172,9 +161,8 @@ class LabelledStack(Stack):
         values, grids = self.orientation.values(stored), self._layers
         if grids[0].nodes is None or len(grids) == 1:
             return on_grid(values, grids[0], self.quantity)
-        return np.concatenate(
-            [on_grid(values[[k]], grids[at], self.quantity) for k, at in enumerate(layers)]
-        )
+        each = [on_grid(values[[k]], grids[at], self.quantity) for k, at in enumerate(layers)]
+        return np.concatenate(each)
 
 
 def _length_units(layout: Layout, settings: FieldSettings) -> str:
@@ -190,6 +178,6 @@ def _on_vertices(surface: Surface) -> Geometry:
 
 
 def stacks_of(array: xr.DataArray, settings: FieldSettings) -> list[LabelledStack]:
-    """For a file that holds one array. It is an error if the settings name another."""
+    """Return the stack of a file's only array. It is an error if the settings name another."""
     chosen({str(array.name): Candidate()}, settings)
     return [LabelledStack([array], settings)]

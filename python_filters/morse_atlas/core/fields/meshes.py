@@ -56,7 +56,7 @@ def _named(variables: Mapping[str, Any], user: str, variable: Any, key: str) -> 
 
 
 def _points(x: Any, y: Any, like: tuple[Any, Any]) -> np.ndarray:
-    """like: the longitudes and latitudes whose units hold. Without any, their range tells."""
+    """Return unit vectors. The angles have the units of `like`, or else their range tells."""
     units = attribute(like[0], "units").lower()
     in_radians = "rad" in units if units else np.abs(like[1].values).max() < 1.571
     angles = (decoded(part).values.astype(float) for part in (x, y))
@@ -164,7 +164,7 @@ def _surface(
     units: str = "",
     is_meshed: bool = False,
 ) -> Surface:
-    """faces: those between the points. corners: those of each point's cell. units: of a plane."""
+    """Join the points by `faces`, or by their cells' `corners`. Only a plane has `units`."""
     if len(points) > MAX_VERTICES or not np.isfinite(points).all():
         raise AtlasError(f"A mesh needs a place for each value, and has at most {MAX_VERTICES:,}.")
     reach = np.zeros(0)

@@ -47,23 +47,23 @@ def kind_named(name: str) -> Kind:
 
 
 def is_time_name(name: str) -> bool:
-    """Whether a single number of this name is a time, and not a count of steps such as nt."""
+    """Tell whether a single number of this name is a time, and no count such as nt."""
     return name.lower() in ("time", "valid_time") or name == "t"
 
 
 def unnamed(count: int) -> tuple[str, ...]:
-    """The dimensions of an array whose file names none, as xarray calls them."""
+    """Return the dimensions of an array whose file names none, as xarray calls them."""
     return tuple(f"dim_{k}" for k in range(count))
 
 
 def components_name(array: Any) -> str:
-    """The name of a last axis of components. A few small unsigned integers are a colour."""
+    """Return the name of a last axis of components. A few small unsigned integers are a colour."""
     is_picture = array.dtype.kind == "u" and array.dtype.itemsize <= 2
     return "rgb" if is_picture and array.shape[-1] <= MAX_COMPONENTS else "component"
 
 
 def ends_in_components(shape: tuple[int, ...]) -> bool:
-    """Whether the last axis of an array without labels is short enough to be components."""
+    """Tell whether the last axis of an array without labels is short enough to be components."""
     is_short = len(shape) > 2 and shape[-1] <= MAX_COMPONENTS
     return is_short and (len(shape) > 3 or shape[-1] == 1 or min(shape[:2]) > MAX_COMPONENTS)
 

@@ -27,13 +27,13 @@ class Orientation(NamedTuple):
     turned_over: bool = False
 
     def values(self, fields: np.ndarray) -> np.ndarray:
-        """Fields shaped (field, row, column, ...), turned upright."""
+        """Turn fields shaped (field, row, column, ...) upright."""
         fields = fields.swapaxes(1, 2) if self.transposed else fields
         fields = fields[:, self.rows][:, :, self.columns]
         return fields[:, ::-1] if self.turned_over else fields
 
     def geometry(self, stored: Geometry) -> Geometry:
-        """Where those values lie. Its x and y ascend."""
+        """Return where those values lie. Its x and y ascend."""
         part = (_transposed(stored) if self.transposed else stored).part(self.rows, self.columns)
         part = part.part(_REVERSED, _ALL) if self.turned_over else part
         signs = np.where([part.x[0] > part.x[-1], part.y[0] > part.y[-1]], -1.0, 1.0)
@@ -43,7 +43,7 @@ class Orientation(NamedTuple):
 
 @lru_cache(16)  # The files of a series share their geometry.
 def upright(stored: Geometry, periodic: str, turned_over: bool) -> tuple[Orientation, Geometry]:
-    """How to orient a grid, and its geometry then.
+    """Return how to orient a grid, and its geometry then.
 
     periodic: the setting. A grid that closes on itself is periodic under "auto", and loses the
     columns that it repeats at its seam.
@@ -70,7 +70,7 @@ def _transposed(grid: Geometry) -> Geometry:
 
 
 def _directions(grid: Geometry) -> list[tuple[int, bool]]:
-    """For y and for x: the axis of the world that it runs along, and whether forwards."""
+    """Return for y and x the world's axis that it runs along, and whether it runs forwards."""
     if grid.nodes is None:
         up, right = grid.basis[::-1]
     else:
@@ -89,7 +89,7 @@ def _directions(grid: Geometry) -> list[tuple[int, bool]]:
 
 
 def plane_axes(right: np.ndarray, up: np.ndarray) -> list[int]:
-    """The two axes of the world that are closest to a plane."""
+    """Return the two axes of the world that are closest to a plane."""
     normal = 2 - np.abs(np.cross(right, up))[::-1].argmax()
     return [axis for axis in range(3) if axis != normal]
 
@@ -100,7 +100,7 @@ def _ascending(axis: np.ndarray) -> Order:
 
 
 def _circle(grid: Geometry) -> int:
-    """After how many columns a grid is back where it began; 0 if it never is."""
+    """Return after how many columns a grid is back where it began; 0 if it never is."""
     width = len(grid.x)
     if width < 4:
         return 0

@@ -18,7 +18,7 @@ from morse_atlas.core.reporting import log
 
 
 def geometries_of(layout: Layout, settings: FieldSettings) -> Sequence[Geometry]:
-    """One for all fields or one each, in the order stored."""
+    """Return one geometry for all fields or one for each, in the order stored."""
     y, x, (dx, dy) = layout.y, layout.x, settings.spacing
     stated = layout.array.attrs if (y.dim, x.dim) == ("y", "x") else {}
     if surface := layout.surface:

@@ -14,7 +14,7 @@ _ROUND_OFF = 256  # Units in the last place.
 
 @subroutine
 def _widen(lows: np.ndarray, highs: np.ndarray, row: np.ndarray, other: np.ndarray) -> None:
-    """To the values that a sample of the row and that of the other both reach."""
+    """Widen the limits to the values that a sample of the row and that of the other reach."""
     for x in range(other.size):
         a, b = row[x], other[x]
         hole = (a - a) + (b - b)  # NaN, which loses every comparison, unless both are finite.
@@ -46,7 +46,7 @@ def _extremes(fields: np.ndarray, in_pairs: bool) -> np.ndarray:
 
 
 def extremes_of(fields: np.ndarray, in_pairs: bool = False) -> np.ndarray:
-    """Each field's lowest and highest finite value; NaN if it has none.
+    """Return each field's lowest and highest finite value; NaN if it has none.
 
     in_pairs: only what two adjacent samples reach, so that no single stray one counts.
     """
@@ -54,7 +54,7 @@ def extremes_of(fields: np.ndarray, in_pairs: bool = False) -> np.ndarray:
 
 
 def samples_of(fields: np.ndarray, least: int) -> np.ndarray:
-    """About so many evenly spread values of each field."""
+    """Return about so many evenly spread values of each field."""
     stride = max(fields[0].size // least, 1)
     while math.gcd(stride, fields.shape[-1]) > 1:  # Or whole columns would be missed.
         stride += 1
@@ -63,7 +63,7 @@ def samples_of(fields: np.ndarray, least: int) -> np.ndarray:
 
 @kernel
 def _quantiles(samples: np.ndarray) -> np.ndarray:
-    """Per row, the finite values that have a share of _TAIL below them and above them."""
+    """Return each row's finite values that have a share of _TAIL below them and above them."""
     found, kept = np.empty((2, len(samples))), np.empty(samples.shape[1] + 1)
     for member in range(len(samples)):
         count = 0
@@ -85,7 +85,7 @@ def _quantiles(samples: np.ndarray) -> np.ndarray:
 
 
 def robust_ranges(fields: np.ndarray, extremes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each field's 0.5% quantile, and the way from there to the 99.5% one. That is never 0.
+    """Return each field's 0.5% quantile, and the way to its 99.5% one, which is never 0.
 
     extremes: as `extremes_of` gives them.
     """
@@ -101,5 +101,5 @@ def robust_ranges(fields: np.ndarray, extremes: np.ndarray) -> tuple[np.ndarray,
 
 
 def full_ranges(fields: np.ndarray) -> np.ndarray:
-    """From each field's lowest finite value to its highest; NaN if it has none."""
+    """Return the span of each field's finite values, or NaN if it has none."""
     return np.asarray(np.ptp(extremes_of(fields), axis=1))

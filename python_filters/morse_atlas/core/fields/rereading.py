@@ -28,12 +28,14 @@ def on_meshes(fields: Collection) -> Collection:
 
     if (used := fields.provenance.reading).get("subtract_from"):
         raise AtlasError("A map's means lie on its grid, not on the mesh. Set subtract instead.")
-    return anomalies_of(native, used["subtract"], used["mask_value"])
+    return anomalies_of(
+        native, used["subtract"], used["mask_value"], period=fields.subtracted.period
+    )
 
 
 def other_array(fields: Collection, name: str) -> Collection:
     """Return the same members with the values of another array, from which nothing is taken."""
-    plain = {"array": name, "array_y": "", "array_z": "", "quantity": "scalar"}
+    plain: Any = {"array": name, "array_y": "", "array_z": "", "quantity": "scalar"}
     stacks = _reopened(fields, lambda settings: replace(settings, **plain))
     for own, other in zip(fields.stacks, stacks, strict=True):
         if own.shape != other.shape:
@@ -48,9 +50,7 @@ def _reopened(fields: Collection, changed: Callable[[FieldSettings], FieldSettin
     @cache
     def by_place(open: Any, settings: FieldSettings) -> dict[Any, Stack]:
         with muted():
-            return {
-                stack.opening and stack.opening.place: stack for stack in opened(open, settings)
-            }
+            return {own.opening and own.opening.place: own for own in opened(open, settings)}
 
     stacks = []
     for stack in fields.stacks:

@@ -21,7 +21,7 @@ def span_of(stacks: Sequence[Stack]) -> tuple[float, float]:
 
 
 def continuations(parts: Sequence[Sequence[Stack]]) -> list[bool]:
-    """In order of time, whether each part continues the one before it.
+    """Tell for each part, in order of time, whether it continues the one before it.
 
     It does if it has the same clock, starts after the other's middle, and ends later.
     """

@@ -42,7 +42,7 @@ class Surface:
 
     @cached_property
     def centre(self) -> np.ndarray:
-        """The centre of the sphere that fits the points best."""
+        """Return the centre of the sphere that fits the points best."""
         if self.in_degrees:
             return np.zeros(3)
         near = self.points - (mean := self.points.mean(axis=0))
@@ -51,7 +51,7 @@ class Surface:
 
     @cached_property
     def is_globe(self) -> bool:
-        """Whether it has longitudes and latitudes, or is a sphere that surrounds its centre."""
+        """Tell whether it has longitudes and latitudes, or is a sphere around its centre."""
         offsets = self.points - self.centre
         if self.in_degrees or not np.all((offsets.min(axis=0) < 0) & (offsets.max(axis=0) > 0)):
             return self.in_degrees
@@ -61,19 +61,19 @@ class Surface:
 
     @cached_property
     def directions(self) -> np.ndarray:
-        """The unit vector from the centre to each point."""
+        """Return the unit vector from the centre to each point."""
         offsets = self.points - self.centre
         return np.asarray(offsets / np.linalg.norm(offsets, axis=1, keepdims=True))
 
     @cached_property
     def lon_lat(self) -> np.ndarray:
-        """Each point's longitude and latitude in degrees, with the poles on the z axis."""
+        """Return each point's longitude and latitude in degrees, with the poles on the z axis."""
         x, y, z = self.directions.T
         return np.degrees(np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
 
     @cached_property
     def axes(self) -> list[np.ndarray]:
-        """The y and x of the grid that samples it. On a globe they are latitudes and longitudes."""
+        """Return the y and x of the grid that samples it. On a globe they are in degrees."""
         low, sides = self.points[:, :2].min(axis=0), np.ptp(self.points[:, :2], axis=0)
         if self.is_globe:
             edges = np.diff(self.directions[self.triangles], axis=1)
@@ -101,7 +101,7 @@ class Surface:
 
     @cached_property
     def _interpolation(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each sample, the vertices of its triangle and their weights, the highest first."""
+        """Return the vertices of each sample's triangle and their weights, the highest first."""
         from scipy.spatial import KDTree
 
         y, x = (part.ravel() for part in np.meshgrid(*self.axes, indexing="ij"))

@@ -24,12 +24,12 @@ _ZONE = re.compile(r"(:[\d.]+) *([-+])(\d\d?):?(\d\d)? *$")  # cftime ignores on
 
 
 def days_of(dates: Any) -> np.ndarray:
-    """Anything that NumPy takes for dates, in `DAYS`."""
+    """Convert anything that NumPy takes for dates into `DAYS`."""
     return (np.asarray(dates, "datetime64[us]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
 
 
 def days_in(texts: Sequence[str], whole: bool = False) -> list[float]:
-    """The first date in each text, in `DAYS`; none unless all have one.
+    """Return the first date in each text, in `DAYS`; none unless all have one.
 
     whole: each text must start with it, and it must name a day.
     """
@@ -94,7 +94,7 @@ def date_texts(times: np.ndarray, units: str, calendar: str) -> np.ndarray:
 
 
 def _in_calendar(dates: np.ndarray, calendar: str) -> np.ndarray:
-    """The same dates. Those that it lacks, such as 30 February, fall between their neighbours."""
+    """Return the same dates. Those that it lacks, such as 30 February, fall between two."""
     import cftime
 
     if dates[0].calendar == cftime.datetime(1, 1, 1, calendar=calendar).calendar:
@@ -116,7 +116,7 @@ def _to_the_second(date: Any) -> Any:
 
 
 def _for_cftime(units: str, calendar: str) -> tuple[str, str, float]:
-    """Units and a calendar that cftime takes, and how many of those units make one of these."""
+    """Return units and a calendar that cftime takes, and the factor to those units."""
     units = _ZONE.sub(lambda zone: f"{zone[1]} {zone[2]}{zone[3]:0>2}:{zone[4] or '00'}", units)
     unit, _, start = units.partition(" since ")
     unit = unit.strip().lower().rstrip("s")
@@ -129,7 +129,7 @@ def _for_cftime(units: str, calendar: str) -> tuple[str, str, float]:
 
 
 def slices_as_time(collection: Collection, settings: FieldSettings) -> Collection:
-    """With the Time column that the settings ask for, if any."""
+    """Add the Time column that the settings ask for, if any."""
     columns = collection.columns
     if not settings.slices_are_time or "Time" in columns:
         return collection

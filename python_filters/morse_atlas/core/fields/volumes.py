@@ -19,7 +19,7 @@ from morse_atlas.core.time.series import numbers_of, rows_by
 def volume_geometry(
     layers: Sequence[Geometry], heights: np.ndarray | int, spacing: float, is_down: bool = False
 ) -> tuple[Geometry, slice | np.ndarray]:
-    """Where a volume lies, and the order of its layers in which z ascends.
+    """Return where a volume lies, and the order of its layers in which z ascends.
 
     heights: those of layers that have no places of their own; or their number, if none are stated.
     spacing: the user's word on the distance between layers, or 0.
@@ -50,17 +50,14 @@ class Pile(Stack):
         heights = layers.columns[level] if is_measured else len(layers)
         super().__init__((1, max(len(layers), 3), *layers.sizes[0]))
         self.shape = 1, len(layers), *self.shape[2:]
-        geometry, order = volume_geometry(
-            [*map(layers.geometry, range(len(layers)))], heights, spacing
-        )
-        self._layers, self.geometries = layers.take(np.arange(len(layers))[order]), [geometry]
-        self.path, self.clock = layers.stacks[0].path, layers.stacks[0].clock
+        first, places = layers.stacks[0], [*map(layers.geometry, range(len(layers)))]
+        geometry, self.order = volume_geometry(places, heights, spacing, level in first.downward)
+        self._layers, self.geometries = layers.take(np.arange(len(layers))[self.order]), [geometry]
+        self.path, self.clock = first.path, first.clock
         self.linked = [stack.path for stack in layers.stacks if stack.path]
-        self.order, first = order, layers.stacks[0]
         self.name, self.units, self.length_units = first.name, first.units, first.length_units
-        self.opening = first.opening and Opening(
-            partial(_piled, layers, level), FieldSettings(spacing_z=spacing), ("", 1)
-        )
+        settings = FieldSettings(spacing_z=spacing)
+        self.opening = first.opening and Opening(partial(_piled, layers, level), settings, ("", 1))
         self.threadsafe = all(stack.threadsafe for stack in layers.stacks)
 
     def read(self, indices: np.ndarray) -> np.ndarray:
@@ -73,14 +70,19 @@ def _piled(layers: Collection, level: str, settings: FieldSettings) -> list[Stac
 
 
 def piles_of(columns: MemberTable) -> tuple[str, list[np.ndarray]]:
-    """The level that varies, if any, and the rows that differ in nothing else, by that level."""
+    """Return the level that varies, if any, and the rows that differ only in it, in order."""
     levels = [
         name for name in columns.without(START).named("level") if len(np.unique(columns[name])) > 1
     ]
     if not levels:
         return "", []
     level = "Slice" if "Slice" in levels else levels[-1]
-    others = [columns[name] for name in columns.without(level).named(*PLACE, "time")]
+    # A slice's number may only repeat the depth that its file states, which then counts.
+    count = len(np.unique(columns[level]))
+    pairs = {name: len({*zip(columns[name], columns[level], strict=True)}) for name in levels}
+    same = [name for name in levels if pairs[name] == count == len(np.unique(columns[name]))]
+    level = min(same, key="Slice".__eq__)
+    others = [columns[name] for name in columns.without(*same).named(*PLACE, "time")]
     piles = sorted(rows_by(numbers_of(others, len(columns[level]))), key=np.min)
     return level, [rows[np.argsort(columns[level][rows], kind="stable")] for rows in piles]
 

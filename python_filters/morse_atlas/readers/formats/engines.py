@@ -23,7 +23,7 @@ _DEFAULT_FILLS = {"i2": -32767, "u2": 65535, "u4": 2**32 - 1, "i8": 2 - 2**63}
 
 @contextmanager
 def netcdf_variables(path: Path) -> Iterator[tuple[dict[str, xr.Variable], Any]]:
-    """Those of all groups, and what opens the file again for them and is then to be closed."""
+    """Yield all groups' variables, and what opens the file for them and must be closed."""
     netcdf = require("netCDF4", "Reading netCDF")
     manager = xr.backends.CachingFileManager(netcdf.Dataset, str(path), mode="r")
     with _netcdf_library(), closing(manager):
@@ -40,7 +40,7 @@ def netcdf_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
 
 
 def _in_groups(manager: Any, group: Any, prefix: str) -> Iterator[tuple[str, xr.Variable]]:
-    """From the engine's store, since making a Dataset of it takes twice as long again."""
+    """Yield the variables of the engine's store, which is thrice as fast as a Dataset."""
     for name, variable in xr.backends.NetCDF4DataStore(manager, prefix).get_variables().items():
         if any("phony_dim" in dim for dim in variable.dims):  # Made up for a plain HDF5 file.
             variable.dims = unnamed(variable.ndim) if variable.ndim > 1 else name
@@ -54,7 +54,7 @@ def _in_groups(manager: Any, group: Any, prefix: str) -> Iterator[tuple[str, xr.
 
 
 def _least_size(file: Any, variables: dict[str, xr.Variable]) -> int:
-    """The bytes that a classic file's header and values take, without their padding."""
+    """Return the bytes that a classic file's header and values take, without their padding."""
 
     def listed(attributes: Any) -> int:
         sizes = (len(v) if isinstance(v, str | bytes) else v.nbytes for v in attributes.values())

@@ -91,7 +91,9 @@ def _grid(message: Any) -> dict[str, xr.Variable]:
         if np.all(lat == lat[:, :1]) and np.all(lon == lon[:1]):
             along = [("latitude", lat[:, 0]), ("longitude", lon[0])]
     units = {"latitude": "degrees_north", "longitude": "degrees_east"}
-    return {n: xr.Variable(*at, {"units": units[n]}) for n, at in zip(units, along, strict=True)}
+    return {
+        n: xr.Variable(d, at, {"units": units[n]}) for n, (d, at) in zip(units, along, strict=True)
+    }
 
 
 def _read(stream: Any, table: list[list[Any]], shape: tuple[int, ...], key: Any) -> np.ndarray:

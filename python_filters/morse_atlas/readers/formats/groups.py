@@ -1,5 +1,7 @@
 """The variables of a file as stacks. Numbered groups are its steps, or its runs."""
 
+import xarray as xr
+
 from morse_atlas.core.fields.cf import Variables, fields_in
 from morse_atlas.core.fields.labelled_stack import LabelledStack
 from morse_atlas.core.fields.names import is_field
@@ -19,15 +21,14 @@ def stacks_in(
     if len(counts) != 1 or (counts[0].word and counts[0].role not in ("time", "run")):
         return [LabelledStack(fields_in(variables, settings), settings)]
     (count,), depth, stacks = counts, names[0].count("/") + 1, []
-    parts: dict[str, dict] = {name: {} for name in ("", *names)}
+    parts: dict[str, dict[str, xr.Variable]] = {name: {} for name in ("", *names)}
     for name, variable in variables.items():
         home = "/".join(name.split("/")[:depth])
         if home in parts or name not in fields:
             parts[home if home in parts else ""][name] = variable
     for value, name in sorted(zip(count.values, names, strict=True)):
-        stacks.append(
-            stack := LabelledStack(fields_in(parts[""] | parts[name], settings), settings)
-        )
+        stack = LabelledStack(fields_in(parts[""] | parts[name], settings), settings)
+        stacks.append(stack)
         times = len({*stack.columns.get("Time", ())})
         if count.role == "run" or (not count.role and stack.shape[0] > 1 and times != 1):
             stack.describe({"Group": value})

@@ -48,7 +48,7 @@ def hdf5_stacks(path: Path, settings: FieldSettings) -> Sequence[Stack]:
 
 
 def _variables(path: Path, file: Any) -> tuple[dict[str, xr.Variable], list[Path]]:
-    """And the other files that links lead to."""
+    """Return a file's variables, and the other files that its links lead to."""
     variables, homes, scales = {}, set(), {}
     for name, node, times in _data_sets(file, "", [file.id], {}):
         home = path if node.id.fileno == file.id.fileno else Path(node.file.filename).absolute()
@@ -75,10 +75,8 @@ def _variables(path: Path, file: Any) -> tuple[dict[str, xr.Variable], list[Path
     return variables, [*homes - {path}]
 
 
-def _data_sets(
-    group: Any, prefix: str, above: list, times: dict
-) -> Iterator[tuple[str, Any, dict]]:
-    """With the time that their groups note. h5py's own walk does not follow links."""
+def _data_sets(group: Any, prefix: str, above: list[Any], times: Any) -> Iterator[Any]:
+    """Yield the data sets with the times that their groups note, also behind links."""
     times = times | {key: group.attrs[key] for key in filter(is_time_name, group.attrs)}
     for name in group:
         node = group.get(name)
@@ -88,6 +86,6 @@ def _data_sets(
             yield prefix + name, node, times
 
 
-def _read(path: Path, name: str, key: tuple) -> np.ndarray:
+def _read(path: Path, name: str, key: Any) -> np.ndarray:
     with open_hdf5(path) as file:
         return np.asarray(file[name][key])

@@ -24,10 +24,9 @@ _UNPACKING = threading.Lock()
 
 
 def _header(file: IO[bytes]) -> tuple[Any, np.dtype, Any]:
-    """The shape, the type and the order."""
+    """Return the shape, the type and the order."""
     is_first = np.lib.format.read_magic(file) == (1, 0)
-    read = np.lib.format.read_array_header_1_0 if is_first else np.lib.format.read_array_header_2_0
-    shape, is_fortran, dtype = read(file)
+    shape, is_fortran, dtype = getattr(np.lib.format, f"read_array_header_{2 - is_first}_0")(file)
     return shape, dtype, "F" if is_fortran else "C"
 
 

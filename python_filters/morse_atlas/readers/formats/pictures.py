@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import imagecodecs
 import numpy as np
@@ -22,7 +23,7 @@ _EXIF_ORIENTATIONS = dict(
 def picture_coordinates(
     sizes: Sequence[int], orientation: int, spacing: Sequence[float] = (1, 1)
 ) -> dict[str, xr.Variable]:
-    """Those of a picture's rows and then of its columns, as they are stored."""
+    """Return the coordinates of a picture's rows and then its columns, as they are stored."""
     ways = zip(
         _EXIF_ORIENTATIONS.get(orientation, _EXIF_ORIENTATIONS[1]).split(),
         sizes,
@@ -46,7 +47,7 @@ def picture_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     return stacks_of(labelled(field, coordinates, "picture"), settings)
 
 
-def _read(path: Path, codec: str, mode: str, key: tuple) -> np.ndarray:
+def _read(path: Path, codec: str, mode: str, key: Any) -> np.ndarray:
     if codec:
         pixels = getattr(imagecodecs, f"{codec}_decode")(path.read_bytes())
     else:

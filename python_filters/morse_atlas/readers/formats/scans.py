@@ -49,9 +49,10 @@ def _image(path: Path, _version: int) -> Any:
 
 def _read_nifti(path: Path, version: int, order: list[int], ways: list[int], key: Any) -> Any:
     proxy = _image(path, version).dataobj
-    proxy = proxy.reshape((*proxy.shape, 1, 1, 1, 1)[:5])
-    spans = [range(proxy.shape[k])[:: ways[k]][key[1 + order.index(k)]] for k in range(3)]
-    block = proxy[(*(slice(min(s), max(s) + 1) for s in spans), key[0], slice(None))]
+    shape = (*proxy.shape, 1, 1, 1, 1)[:5]
+    spans = [range(shape[k])[:: ways[k]][key[1 + order.index(k)]] for k in range(3)]
+    block = proxy[(*(slice(min(s), max(s) + 1) for s in spans), key[0])[: proxy.ndim]]
+    block = block.reshape(*map(len, spans), -1, shape[4])
     block = structured_to_unstructured(block[..., 0]) if block.dtype.names else block
     return block[:: ways[0], :: ways[1], :: ways[2]].transpose(3, *order, 4)[..., key[4]]
 
@@ -89,7 +90,7 @@ def _turned(stored: RawArray, order: list[int], key: Any) -> np.ndarray:
 
 
 def _placed(name: str, ends: Any, values: Any, affine: np.ndarray, units: str) -> xr.DataArray:
-    """values: (ends[0], z, y, x, ends[1]). affine: from the indices of x, y and z to the world."""
+    """Place (ends[0], z, y, x, ends[1]) by an affine map of the indices along x, y and z."""
     dims, edges = (ends[0], "Slice", "y", "x", ends[1]), affine[:3, 2::-1].T
     steps, stated = np.linalg.norm(edges, axis=1), {"units": units}
     along = zip("zyx", dims[1:], steps, values.shape[1:], strict=False)

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -27,8 +28,8 @@ def text_stacks(path: Path, settings: FieldSettings) -> list[LabelledStack]:
     return stacks_of(labelled(field, coordinates, "matrix"), settings)
 
 
-def _matrix(path: Path) -> tuple[np.ndarray, dict]:
-    """The numbers, and the coordinates in its first row and column if their corner is blank."""
+def _matrix(path: Path) -> tuple[np.ndarray, dict[str, xr.Variable]]:
+    """Return the numbers, and the coordinates beside and below a blank corner."""
     numbers = numeric_columns(cells := read_cells(path, has_header=False))
     for texts in (cells[name] for name in cells if name not in numbers):
         stray = next((text for text in texts if not are_numbers([text])), texts[0])
@@ -49,5 +50,5 @@ def _matrix(path: Path) -> tuple[np.ndarray, dict]:
     return values[int(top == [*map(str, range(len(top)))] and np.any(values % 1 > 0)) :], {}
 
 
-def _read(path: Path, key: tuple) -> np.ndarray:
+def _read(path: Path, key: Any) -> np.ndarray:
     return _matrix(path)[0][key]

@@ -101,7 +101,7 @@ def _array(path: Path, file: Any, settings: FieldSettings, is_part: bool = False
 
 
 def _axes(file: Any, series: Any) -> tuple[list[str], dict[str, xr.Variable]]:
-    """The names of a series' dimensions, and their coordinates."""
+    """Return the names of a series' dimensions, and their coordinates."""
     page, letters, shape = series.keyframe, series.axes, series.shape
     names = _NAMES | {"V": "component"}
     if set(letters) <= set("QYX") and ends_in_components(shape):
@@ -174,7 +174,7 @@ def _on_earth(tags: dict[str, Any], sizes: dict[str, int]) -> dict[str, xr.Varia
     return found
 
 
-def _read_pages(path: Path, numbers: np.ndarray, shape: tuple[int, ...], key: tuple) -> np.ndarray:
+def _read_pages(path: Path, numbers: np.ndarray, shape: tuple[int, ...], key: Any) -> np.ndarray:
     wanted = numbers[key[: numbers.ndim]]
     with tifffile.TiffFile(path, is_ome=False) as file:
         block = np.stack([file.pages[k].asarray(maxworkers=1) for k in wanted.ravel().tolist()])
@@ -182,9 +182,9 @@ def _read_pages(path: Path, numbers: np.ndarray, shape: tuple[int, ...], key: tu
 
 
 def _brightness_of(
-    stored: Any, palette: Any, white: int | None, has_black: bool, key: tuple
+    stored: Any, palette: Any, white: int | None, has_black: bool, key: Any
 ) -> np.ndarray:
-    """A palette's brightness, or the light that ink leaves."""
+    """Return a palette's brightness, or the light that ink leaves."""
     values = stored[key].values
     if palette is not None:
         return palette[np.nan_to_num(values).astype(np.uint8)] + 0 * values

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.file_errors import check_count
-from morse_atlas.readers.formats.vtk_preparations import DISTINCT, PREPARATIONS
+from morse_atlas.readers.formats.vtk_preparations import ALL_ARRAYS, DISTINCT, PREPARATIONS
 
 # Each format's module and reader in VTK, and the calls that set its defaults.
 _READERS = {
@@ -113,7 +113,7 @@ class VtkFile:
 
 
 def read_vtk(path: Path) -> Any:
-    file = VtkFile([path], path.suffix.lower(), FieldSettings())
+    file = VtkFile([path], path.suffix.lower(), FieldSettings(array=ALL_ARRAYS))
     return file(file.times[0])
 
 
@@ -147,7 +147,7 @@ def kind_by_content(name: str) -> str:
 
 
 def parts_of(path: Path) -> list[Path]:
-    """The other files that a composite or parallel file keeps its data in."""
+    """Return the other files that a composite or parallel file keeps its data in."""
     if not path.suffix.lower().startswith(OF_PARTS) or path.suffix.lower() in (".xdmf", ".xmf"):
         return []
     names = (node.get("file") or node.get("Source") for node in ElementTree.parse(path).iter())

@@ -22,6 +22,7 @@ from morse_atlas.readers.file_errors import check_count
 Times = Sequence[Any]
 Inform = Callable[[], Times]
 
+ALL_ARRAYS = "*"
 DISTINCT = "Give each a time of its own."
 _TOPOLOGIES = re.compile(
     r"(?i)poly\w+|mixed|triangle|quadrilateral|tetrahedron|pyramid|wedge|hexahedron|[23]d\w+mesh"
@@ -134,7 +135,7 @@ def _openfoam(reader: Any, path: Path, settings: FieldSettings, inform: Inform) 
     kinds = {n: Candidate(1, b"Vector" in own.values()) for n, own in (whole | parts).items()}
     if any(path.parent.glob("processors*")) and not any(map(any, whole.values())):
         raise AtlasError("Its results are collated. Run reconstructPar first.")
-    names = chosen(kinds, settings)
+    names = [*kinds] if settings.array == ALL_ARRAYS else chosen(kinds, settings)
     ours, theirs = (found[names[0]].keys() for found in (whole, parts))
     reader.SetCaseType(int(theirs <= ours))  # 1 is the reconstructed case.
     stated = ours if theirs <= ours else theirs
