@@ -23,6 +23,10 @@ from morse_atlas.api.analyses import (
 )
 from morse_atlas.api.prediction import predict as predict
 from morse_atlas.api.tracking import track_features as track_features
+from morse_atlas.api.findings import (
+    track_statistics as track_statistics,
+    match_features as match_features,
+)
 from morse_atlas.core.clouds.denoising import denoise as denoise
 from morse_atlas.core.clouds.verdict import (
     betti_numbers as betti_numbers,

@@ -2,7 +2,9 @@
 
 from morse_atlas.core.registry import ANALYSES
 from morse_atlas.filters.analysis.base import filter_of
+from morse_atlas.filters.analysis.feature_matcher import FeatureMatcher
 from morse_atlas.filters.analysis.group_comparison import GroupComparison
+from morse_atlas.filters.analysis.track_statistics import TrackStatistics
 from morse_atlas.filters.arc_rasterizer import ArcRasterizer
 from morse_atlas.filters.base import Filter
 from morse_atlas.filters.clouds.barcode import PersistenceBarcode
@@ -31,6 +33,7 @@ from morse_atlas.filters.member_viewer import MemberViewer
 from morse_atlas.filters.save_figure import SaveFigure
 from morse_atlas.filters.save_report import SaveReport
 from morse_atlas.filters.saved_map import SavedMap
+from morse_atlas.filters.storm_ensemble import StormEnsemble
 from morse_atlas.filters.time_marker import TimeMarker
 
 _WRITTEN: tuple[type[Filter], ...] = (
@@ -40,6 +43,7 @@ _WRITTEN: tuple[type[Filter], ...] = (
     SyntheticFields,
     CylinderFlow,
     GrayScottPatterns,
+    StormEnsemble,
     ArcRasterizer,
     LatentEncoder,
     LatentProjector,
@@ -49,6 +53,8 @@ _WRITTEN: tuple[type[Filter], ...] = (
     TimeMarker,
     FeatureTracker,
     FeatureHistory,
+    TrackStatistics,
+    FeatureMatcher,
     SaveFigure,
     SaveReport,
     SavedMap,

@@ -29,6 +29,7 @@ def _open_tab(proxy: Any, _: str, button: str) -> None:
     from morse_atlas.plugin.recomputing import recompute
     from morse_atlas.views.clouds import explore_barcode
     from morse_atlas.views.explorer import explore_map, explore_picture
+    from morse_atlas.views.findings import explore_matches, explore_statistics
     from morse_atlas.views.tracks import explore_tracks
 
     explorers = {
@@ -36,6 +37,8 @@ def _open_tab(proxy: Any, _: str, button: str) -> None:
         "barcode": explore_barcode,
         "picture": explore_picture,
         "tracks": explore_tracks,
+        "statistics": explore_statistics,
+        "matches": explore_matches,
     }
     action = recompute if button == "Recompute" else explorers[declared.explorer]
     try:

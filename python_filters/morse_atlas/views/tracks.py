@@ -1,4 +1,4 @@
-"""The explorer of tracks: paths on the data, beside their chart against time."""
+"""The explorer of tracks: their tails and regions on the data, beside their chart against time."""
 
 from typing import Any
 
@@ -19,9 +19,9 @@ _HINT = "Play the animation. To see a feature's history, press D and drag over i
 
 
 def explore_tracks(tracker: Any, name: str = "Features", is_wide: bool = False) -> None:
-    """Of a Feature Tracker or Saved Tracks, unless that has failed.
+    """Open a tab for a Feature Tracker or Saved Tracks, unless that has failed.
 
-    is_wide: put the chart below the data, as is done anyway for a long domain.
+    With `is_wide` the chart lies below the data, as it does anyway for a long domain.
     """
     paths, cells = scene.port(tracker, "Paths"), scene.port(tracker, "Surfaces")
     if not scene.fetch(scene.port(tracker, "Features")).GetNumberOfColumns():
@@ -32,13 +32,12 @@ def explore_tracks(tracker: Any, name: str = "Features", is_wide: bool = False) 
     history = simple.FeatureHistory(
         registrationName="History", Input=paths, SheetSize=[WIDTH, HEIGHT]
     )
-    scene.show_unlit(scene.port(tracker, "Cell Borders"), view, Pickable=0, Opacity=0.45)
-    for output in (
-        scene.port(history, "Picked Path"),
-        paths,
-        scene.port(tracker, "Current Features"),
-    ):
-        scene.show_unlit(output, view)
+    scene.show_unlit(scene.port(history, "Picked Path"), view, Pickable=0)
+    outlines = scene.show_unlit(scene.port(tracker, "Region Outlines"), view, Pickable=0)
+    if cells.GetDataInformation().GetNumberOfDataSets() > 1:  # In a volume they are surfaces.
+        outlines.Opacity = 0.35
+    for output in "Tails", "Current Features":
+        scene.show_unlit(scene.port(tracker, output), view)
     chart = picture_view("Chart", scene.port(history, "Picture"), WIDTH, HEIGHT, look="Slice")
     if is_wide:
         scene.arrange(name, [[view, chart]], [2 * WIDTH], HEIGHT, [_SHARES])
@@ -50,7 +49,7 @@ def explore_tracks(tracker: Any, name: str = "Features", is_wide: bool = False) 
 
 
 def explore_placeholder(is_wide: bool) -> None:
-    """The explorer that `track` fills in as view.pvsm, around two steps of one peak."""
+    """Open the explorer that `track` fills in as view.pvsm, around two steps of one peak."""
     peak = np.pad(np.ones((2, 1, 1)), [(0, 0), (2, 2), (2, 2)])
     found = track(collection_of(peak, {"slices_are_time": True}), TrackSettings(threshold=0.5))
     saved = simple.SavedTracks(registrationName="Tracks", Stored=to_stored(found))
