@@ -160,6 +160,10 @@ NO_DIFFERENCE: dict[str, Ensemble] = {
         [30] * 8, 0.8, 1, lambda r, t: (r + t) % 7 < 2
     ),
     "The same in one series": ensemble([200], 0.9, 0, lambda _, time: time % 23 < 7),
+    "Day against night in 10 days": ensemble([240], 0.99, 0, lambda _, time: time % 24 < 12),
+    "An irregular label in one series": ensemble(
+        [200], 0.9, 0, lambda _, t: (t // 5) ** 2 % 43 < 15
+    ),
     "A rare label in 8 runs": ensemble([30] * 8, 0.8, 1, lambda r, t: (7 * r + t) ** 2 % 29 < 3),
 }
 

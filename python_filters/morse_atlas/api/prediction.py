@@ -29,7 +29,7 @@ def predict(atlas: Atlas, labels: Any, blocks: Any = None, **options: Any) -> Pr
         Without it, the atlas's runs are.
     """
     latents = latents_in(atlas)
-    columns, by = with_column(latents.columns, "labels", labels)
+    columns, by = with_column(latents.columns, "label", labels)
     columns, runs = (columns, "") if blocks is None else with_column(columns, "blocks", blocks)
     choice = LabelChoice(by, runs)
     if columns is latents.columns:

@@ -99,6 +99,16 @@ def test_a_slow_index_is_found_in_one_series():
     assert compared(images, lambda *_: index).significant[0, 4, 6]
 
 
+@pytest.mark.parametrize("period", [2, 7, 24, 12.4])
+def test_a_periodic_label_is_compared_cycle_by_cycle(period):
+    random, is_day = np.random.default_rng(0), np.arange(240) % period < period / 2
+    found = [compared(evolving_images(random, 1, 240), lambda *_: is_day) for _ in range(10)]
+    assert sum(one.significant.any() for one in found) <= 2
+    (images := evolving_images(random, 1, 240))[0, is_day, 4, 6] += 4
+    found = compared(images, lambda *_: is_day)
+    assert found.significant[0, 4, 6] and found.provenance.of("comparison")["blocks"] == "cycles"
+
+
 def test_what_undermines_a_p_value_stands_in_its_sentence():
     clusters = (np.arange(40) // 5 < 4) * 1
     columns = MemberTable({"MemberId": np.arange(40), "Run": np.arange(40) // 5})

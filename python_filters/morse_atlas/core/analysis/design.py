@@ -6,7 +6,6 @@ Units follow from the roles of the member columns. Nothing is estimated from the
 import itertools
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -14,8 +13,11 @@ from scipy.sparse import csr_matrix
 from morse_atlas.core.analysis.matching import matching_of
 from morse_atlas.core.analysis.settings import USUAL_LEVEL
 from morse_atlas.core.members import MemberTable
-from morse_atlas.core.time.series import numbers_of, places_of, ranks_within, rows_by, times_of
+from morse_atlas.core.time.periods import period_of
+from morse_atlas.core.time.series import numbers_of, ranks_within, rows_by, series_of, times_of
 
+_MIN_CYCLE_STEPS = 3.5  # Fewer would leave nothing beside a trend.
+_SURE = 1e-4  # The level at which a label has a period.
 _MANY_UNITS = 20  # More have more relabellings than any test tries.
 
 
@@ -86,11 +88,9 @@ class Shifts(Design):
     def relabellings(self) -> int:
         return 2 * max(map(len, self.labels))
 
-    @cached_property
+    @property
     def least_p_value(self) -> float:
-        """Shifts that give the label again, as a periodic one's may, tie with the true one."""
-        shifted = self.relabelled(199, 0)
-        return float(np.mean(np.abs(shifted @ shifted[0]) > 0.9999)) or 1.0
+        return 1 / self.relabellings
 
     def shuffled(self) -> "Shifts":
         """Return it without the label's memory, to measure each pixel's spread by.
@@ -180,30 +180,52 @@ def _between_runs(
     )
 
 
+def cycles_in(columns: MemberTable, values: np.ndarray, runs: np.ndarray) -> np.ndarray | None:
+    """If the label is periodic, as day and night are, number each member's cycle of its run."""
+    if not (series := series_of(columns)) or (times := times_of(columns)) is None:
+        return None
+    steps = max(series, key=len)
+    if np.isnan(period := period_of(values[steps, np.newaxis], times[steps], _SURE)):
+        return None
+    period *= math.ceil(_MIN_CYCLE_STEPS * np.diff(times[steps]).min() / period)
+    return numbers_of([runs, (times - times[steps[0]]) // period], len(runs))
+
+
 def _within_runs(
     columns: MemberTable, values: np.ndarray, runs: np.ndarray, rows: np.ndarray
 ) -> Design:
-    """Each unit is a run's difference between the sides. Too few runs are shifted in time."""
-    count, times = len(values), times_of(columns)
-    values, series = values / np.ptp(values), []
-    if times is not None:
-        rows = rows[np.argsort(times[rows], kind="stable")]
-        places = numbers_of([runs, places_of(columns, times)], count)
-        series = [rows[steps] for steps in rows_by(places[rows])]
-    if len(np.unique(values[rows])) == 2:
-        sides = 2 * runs[rows] + (values[rows] == values[rows].max())
-        sizes = np.bincount(sides)
-        rows = rows[_thinned(sides, np.minimum(sizes[sides], sizes[sides ^ 1]))]
+    """Each unit is a run's difference between the sides. With too few, it is a cycle or a step."""
+    series = [rows[steps] for steps in series_of(columns.take(rows))]
+    series = [steps[own] for steps in series for own in rows_by(runs[steps])]
+    values = values / np.ptp(values)
     # A label that never returns marks a part of each run: late against early, or some levels.
     # One that comes and goes loses its trend, so that a drift cannot pass for its effect.
-    returns = any({1, -1} <= {*np.sign(np.diff(values[steps]))} for steps in series)
-    contrasts = values.copy()
-    for steps in rows_by(places[rows] if returns else runs[rows]):
-        own = values[rows[steps]]
-        contrasts[rows[steps]] = detrend(own) if returns else own - own.mean()
-    design = Design(_summed(runs[rows], rows, contrasts[rows], count), "run")
-    if not returns or design.least_p_value <= USUAL_LEVEL:
+    if not any({1, -1} <= {*np.sign(np.diff(values[steps]))} for steps in series):
+        return Design(
+            _contrasts(values, runs, [rows[r] for r in rows_by(runs[rows])], False), "run"
+        )
+    if (
+        design := Design(_contrasts(values, runs, series, True), "run")
+    ).least_p_value <= USUAL_LEVEL:
         return design
+    if (cycles := cycles_in(columns, values, runs)) is not None:  # Its shifts would be itself.
+        series = [steps[own] for steps in series for own in rows_by(cycles[steps])]
+        return Design(_contrasts(values, cycles, series, True), "cycle")
     rows = np.concatenate(series)
-    weights = _summed(np.arange(len(rows)), rows, np.ones(len(rows)), count)
+    weights = _summed(np.arange(len(rows)), rows, np.ones(len(rows)), len(values))
     return Shifts(weights, "step", labels=[detrend(values[steps]) for steps in series])
+
+
+def _contrasts(
+    values: np.ndarray, units: np.ndarray, parts: list[np.ndarray], has_trend: bool
+) -> csr_matrix:
+    """Weigh each unit's members by their values, less the mean or the trend of their part."""
+    rows, part = np.concatenate(parts), np.repeat(np.arange(len(parts)), [*map(len, parts)])
+    if len(np.unique(values[rows])) == 2:
+        sides = 2 * units[rows] + (values[rows] == values[rows].max())
+        sizes = np.bincount(sides, minlength=2 * units.max() + 2)
+        is_kept = _thinned(sides, np.minimum(sizes[sides], sizes[sides ^ 1]))
+        rows, part = rows[is_kept], part[is_kept]
+    own = (values[rows[same]] for same in rows_by(part))
+    weights = np.concatenate([detrend(v) if has_trend else v - v.mean() for v in own])
+    return _summed(units[rows], rows, weights, len(values))

@@ -87,9 +87,8 @@ def permutation_test(
 
 
 def _remedy(columns: MemberTable) -> str:
-    parts = [*columns.named("level"), "a column of its cycles"]
+    levels = columns.named("level")[:1]
     return (
-        "A test takes four runs on each side, six runs that are on both, or a label that comes and"
-        " goes irregularly over twenty steps. If a run has independent parts, set runs to"
-        f" {parts[0]}."
-    )
+        "A test takes four runs on each side, six runs or cycles that are on both, or a label that"
+        " comes and goes over ten steps."
+    ) + "".join(f" If the values of {n} are independent runs, set runs to {n}." for n in levels)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morse_atlas.core.analysis.design import design_of
+from morse_atlas.core.analysis.design import cycles_in, design_of
 from morse_atlas.core.analysis.sides import has_value, is_usable
 from morse_atlas.core.analysis.significance import TOO_FEW, auto_level, units_of
 from morse_atlas.core.errors import AtlasError, listing
@@ -110,7 +110,9 @@ class Prediction(Result):
                 errors - np.median(errors),
                 np.array_split(true.argsort(), _MAX_PICTURED),
             )
-        best = [rows[errors[rows].argmin()] for rows in kinds if (errors[rows] <= 0).any()]
+        each = max(_MAX_PICTURED // len(kinds), 1)
+        best = np.concatenate([rows[errors[rows].argsort()[:each]] for rows in kinds])
+        best = best[errors[best] <= 0]
         worst = np.argsort(-errors, kind="stable")[:_MAX_PICTURED]
         return known["MemberId"][best[:_MAX_PICTURED]], known["MemberId"][worst[errors[worst] > 0]]
 
@@ -129,20 +131,23 @@ def predict_labels(
     rows = _labelled_rows(latents.columns, choice)
     known = latents.columns.take(rows)
     (runs, caveat), times, values = units_of(known, choice.runs), times_of(known), known[choice.by]
-    folds = folds_of(runs, times, settings.seed)
-    classes = _classes(values, runs if runs.any() else folds, choice.by, settings.label_kind)
-    model = Model(len(classes))
+    stretches = runs if runs.any() else folds_of(runs, times, settings.seed)
+    model = Model(len(classes := _classes(values, stretches, choice.by, settings.label_kind)))
     labels = np.searchsorted(classes, values) if model.classes else values.astype(float)
     centre, spread = (0, 1) if model.classes else (labels.mean(), labels.std())
     labels = labels if model.classes else (labels - centre) / spread
-    held_out = _held_out(known, runs, folds, labels, choice)
+    design, noun = design_of(known, labels.astype(float), runs), "runs"
+    if design.noun == "cycle" and (cycles := cycles_in(known, labels * 1.0, runs)) is not None:
+        runs, noun = cycles, "cycles"
+    folds = folds_of(runs, times, settings.seed)
+    held_out = _held_out(known, runs, noun, folds, labels, choice)
     features = features_of(checked_latents(latents.vectors), rows)
     outputs = model.outputs(features[rows], column := labels[:, np.newaxis], features)
     outputs[rows] = model.held_out(features[rows], column, folds)
     score, guesses = model.scores(outputs[rows], column)[0], model.guesses(outputs[:, 0])
 
     p_value: float | None
-    least = least_p_value(design := design_of(known, labels.astype(float), runs), model)
+    least = least_p_value(design, model)
     level = auto_level(max(least, 1 / (settings.permutations + 1)))
     if known.roles[choice.by] == "measure":
         p_value, caveat = None, f"{choice.by} was found from these images"
@@ -151,7 +156,9 @@ def predict_labels(
     else:
         tries = settings.permutations, settings.seed
         p_value = p_value_of(model, features[rows], labels, runs, folds, *tries)
-        if least > level:
+        if least == 1:
+            caveat = "as the label merely names what is held out"
+        elif least > level:
             caveat = f"but with so few of each class, no p-value can be under {least:.2g}"
 
     measures = {"Predicted": classes[guesses] if model.classes else centre + spread * guesses}
@@ -210,15 +217,20 @@ def _classes(values: np.ndarray, units: np.ndarray, by: str, kind: str) -> np.nd
 
 
 def _held_out(
-    known: MemberTable, runs: np.ndarray, folds: np.ndarray, labels: np.ndarray, choice: LabelChoice
+    known: MemberTable,
+    runs: np.ndarray,
+    noun: str,
+    folds: np.ndarray,
+    labels: np.ndarray,
+    choice: LabelChoice,
 ) -> str:
     """Name the units that are held out. It is an error if they are too few."""
     count = len(np.unique(runs))
-    noun = "members" if count == len(runs) else "runs"
+    noun = "members" if count == len(runs) else noun
     if count == 1 and folds.any():
         count, noun = len(np.unique(folds)), "stretches of time"
     varies_within = numbers_of([runs, labels], len(runs)).max() > runs.max()
-    if count < (2 if varies_within and noun == "runs" else _MIN_UNITS):
+    if count < (2 if varies_within and runs.any() else _MIN_UNITS):
         parts = [*known.named("level"), "MemberId"][0]
         remedy = f", or if the values of {parts} are independent, set runs to {parts}"
         raise AtlasError(
