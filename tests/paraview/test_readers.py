@@ -156,10 +156,10 @@ def test_fill_values_are_holes_through_paraviews_netcdf_reader(pv, tmp_path, kin
 def test_paraviews_netcdf_reader_loses_no_dates_or_units(pv, tmp_path, spherical):
     path = write(
         tmp_path / "a.nc",
-        time=("time", 6.0 * np.arange(5), {"units": "hours since 2020-03-01"}),
+        valid=("valid", 6.0 * np.arange(5), {"units": "hours since 2020-03-01"}),
         lat=("lat", np.arange(24.0), NORTH),
         lon=("lon", np.arange(32.0), EAST),
-        height=("time lat lon", FIELDS, {"units": "m"}),
+        height=("valid lat lon", FIELDS, {"units": "m"}),
     )
     reader = pv.NetCDFReader(FileName=[str(path)], SphericalCoordinates=spherical)
     found = attached(output(pv.FieldCollection(Input=reader)), Collection)

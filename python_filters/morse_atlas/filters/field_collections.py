@@ -110,9 +110,8 @@ class FieldCollection(CollectionFilter):
         gathered = collection_from(connections, self.settings_of(FieldSettings))
         # Its own settings are recorded as a step apart from those of a reader upstream.
         collection = self.cut_and_labelled(gathered)
-        used = {
-            name: value for g in READING for name, value in self.settings_of(g).as_dict().items()
-        }
+        before, after = (found.provenance.of("fields") for found in (gathered, collection))
+        used = {name: value for name, value in after.items() if before.get(name) != value}
         if collection.subtracted:
             used["subtracted"] = collection.subtracted.fingerprint
         return replace(collection, provenance=gathered.provenance.after("field_collection", used))

@@ -12,6 +12,7 @@ import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
+from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection, Stack
 from morse_atlas.core.fields.names import is_field
 from morse_atlas.core.fields.settings import FieldSettings
@@ -39,6 +40,7 @@ class _Stated(NamedTuple):
     valid: tuple[float, float]
     marks: list[str]
     units: str = ""
+    clock: tuple[str, str] | None = None
 
     def holes(self, values: np.ndarray) -> np.ndarray:
         found = [np.isclose(values, fill, 1e-7, self.within) for fill in self.fills]
@@ -76,13 +78,15 @@ def globe_behind(
 
 
 def set_clock(stacks: Sequence[Stack], connection: vtkAlgorithmOutput) -> None:
-    """Give steps the units of their times, and their dates, where the NetCDF reader has them."""
+    """Give steps the units of their times, and their dates, where a netCDF file states them."""
     first, reader = [*connections_upstream(connection)][-1], source_of(connection)
     is_own_time = time_steps(first) == time_steps(connection)  # No filter has shifted it.
-    if reader.IsA("vtkNetCDFReader") and reader.GetTimeUnits() and is_own_time:
-        for stack in stacks:
-            stack.clock = stack.clock and (reader.GetTimeUnits(), reader.GetCalendar() or "")
-        synchronise(stacks)
+    if reader.IsA("vtkNetCDFReader") and is_own_time and find_spec("netCDF4"):
+        stated = _in_netcdf(path := Path(reader.GetFileName()), path.stat().st_mtime_ns)
+        if len(clocks := {field.clock for field in stated.values() if field.clock}) == 1:
+            for stack in stacks:
+                stack.clock = stack.clock and next(iter(clocks))
+            synchronise(stacks)
 
 
 def completing(connection: vtkAlgorithmOutput) -> Callable[[float | None], vtkDataObject]:
@@ -96,6 +100,8 @@ def completing(connection: vtkAlgorithmOutput) -> Callable[[float | None], vtkDa
         data = fetcher(connection, time)()
         if not (data.IsA("vtkDataSet") and (is_tiff or is_netcdf)):
             return data
+        if is_netcdf and data.GetNumberOfPoints() == 1:
+            raise AtlasError("The NetCDF reader shows no field. Choose other Dimensions in it.")
         if is_netcdf and not find_spec("netCDF4"):
             return _completed(data, _known_to(reader), formulas, set())
         path = Path(reader.GetFileName() or reader.GetFileNames().GetValue(0))
@@ -164,7 +170,10 @@ def _stated_of(stored: Any, variables: dict[str, Any]) -> _Stated:
     fills = np.append(*(field.encoding.get(key, []) for key in ("_FillValue", "missing_value")))
     within = abs(scale) / 2 * (stored.dtype.kind != "f")
     valid, units = field.attrs["valid_range"], str(field.attrs.get("units", ""))
-    return _Stated((fills * scale + offset).tolist(), within, valid, marks, units)
+    first = variables[stored.dims[0]].attrs if stored.dims[0] in variables else {}
+    clock = str(first.get("units", "")), str(first.get("calendar", ""))
+    holes = (fills * scale + offset).tolist(), within, valid
+    return _Stated(*holes, marks, units, clock if " since " in clock[0] else None)
 
 
 @lru_cache(1)
