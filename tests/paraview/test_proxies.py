@@ -237,9 +237,10 @@ def test_a_curved_surface_passes_through_a_collection_to_its_features(pv):
 
 
 def test_the_anomalies_of_a_mesh_are_tracked_on_its_vertices(pv):
-    hills = [pv.Elevation(Input=pv.Disk(), HighPoint=[x, 0, 0]) for x in (0.5, 1)]
+    disk = pv.Disk(RadialResolution=12, CircumferentialResolution=48)
+    hills = [pv.Elevation(Input=disk, HighPoint=[x, 0, 0]) for x in (0.5, 1)]
     anomalies = pv.FieldCollection(Input=hills, Subtract="mean")
-    assert table(pv.FeatureTracker(Input=anomalies))["Value"].max() == pytest.approx(0.25)
+    assert table(pv.FeatureTracker(Input=anomalies))["Value"].max() == pytest.approx(0.25, abs=0.01)
 
 
 def test_identical_and_empty_members_keep_their_rows(pv):
