@@ -1,8 +1,8 @@
 """How well vectors tell patterns apart, on members that are not aligned.
 
 The score is how well the five nearest other members give a member's label: the share right, or R².
-Nothing is fitted to the labels. KTH_TIPS names the folder of that set's grey pictures, and
-PATTERN_CONTROL a model from `pattern_control`. DINOv2 needs the package transformers.
+Nothing is fitted to the labels. KTH_TIPS names the folder of that set's grey pictures. DINOv2
+needs the package transformers.
 """
 
 import hashlib
@@ -43,8 +43,9 @@ def score(vectors: np.ndarray, members: Labelled) -> float:
     return float(np.mean(stats.mode(classes[nearest], axis=1).mode == classes))
 
 
-def latents(fields: np.ndarray, model: str = "pattern") -> np.ndarray:
-    return ma.embed(fields, model=model, method="pca", reconstruction_error=False).latents
+def latents(fields: np.ndarray, model: str = "pattern", **options: Any) -> np.ndarray:
+    drawn_for = "places" if model == "default" else "patterns"
+    return ma.encode(ma.arc_images(fields, drawn_for=drawn_for, **options), model=model)
 
 
 def spectra(fields: np.ndarray) -> np.ndarray:
@@ -102,6 +103,19 @@ def judged_sets() -> dict[str, Labelled]:
     return sets
 
 
+def print_scores(methods: dict[str, Vectors]) -> None:
+    """The mean leaves out the last two sets, which are akin to the training mix."""
+    sets, akin = judged_sets(), {name: pattern_sets.generated(name) for name in pattern_sets.DRAWN}
+
+    def row(name: str, vectors: Vectors) -> list[str]:
+        scores = [score(vectors(each.fields), each) for each in (sets | akin).values()]
+        scores.insert(len(sets), float(np.mean(scores[: len(sets)])))
+        return [name, *(f"{value:.3f}" for value in scores)]
+
+    with muted():
+        print_table(["", *sets, "Mean", *akin], map(row, methods, methods.values()))
+
+
 def main(model: str = "pattern") -> None:
     methods: dict[str, Vectors] = {
         "Fields": standardized,
@@ -113,12 +127,5 @@ def main(model: str = "pattern") -> None:
     if find_spec("transformers"):
         methods["DINOv2-small"] = remembered(dinov2)
     methods["Latents of `pattern`"] = partial(latents, model=model)
-    sets, akin = judged_sets(), {name: pattern_sets.generated(name) for name in pattern_sets.DRAWN}
-
-    def row(name: str, vectors: Vectors) -> list[str]:
-        scores = [score(vectors(each.fields), each) for each in (sets | akin).values()]
-        scores.insert(len(sets), float(np.mean(scores[: len(sets)])))
-        return [name, *(f"{value:.3f}" for value in scores)]
-
-    with muted():
-        print_table(["", *sets, "Mean", *akin], map(row, methods, methods.values()))
+    methods["The same, of binary images"] = partial(latents, model=model, relative_threshold=0.05)
+    print_scores(methods)

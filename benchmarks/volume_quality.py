@@ -64,7 +64,8 @@ def permuted_score(distances: Distances, volumes: np.ndarray) -> float:
 
 
 def latents(volumes: Fields, model: str = "default") -> np.ndarray:
-    return ma.encode(ma.arc_images(volumes, volumes=True), model=model)
+    drawn_for = "patterns" if model == "pattern" else "places"
+    return ma.encode(ma.arc_images(volumes, volumes=True, drawn_for=drawn_for), model=model)
 
 
 def blurred(volumes: Fields) -> np.ndarray:
@@ -93,6 +94,7 @@ def bump_is_marked(height: float, seed: int) -> tuple[bool, bool]:
 def main(model: str = "default") -> None:
     methods = {
         "Latents of `volumes`": euclidean(partial(latents, model=model)),
+        "Latents of `pattern_volumes`": euclidean(partial(latents, model="pattern")),
         "Probability volumes, blurred": euclidean(blurred),
         "Voxels, standardized": euclidean(standardized),
         "Latents of the slices": euclidean(slices),

@@ -1,6 +1,5 @@
 """Arc Rasterizer."""
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -113,7 +112,6 @@ class ArcRasterizer(Filter):
             arcs, curve = self._drawn_separatrices(), {}
         else:
             fields = collection_from([connection], self.settings_of(FieldSettings))
-            fields = replace(fields, provenance=self.record.provenance)
             drawing = with_shared_range(fields, self._drawing)
             arcs, curve = rasterize(fields, drawing), persistence_curve(fields, drawing)
             self._collection_upstream(len(arcs))

@@ -1,4 +1,4 @@
-"""Inputs that need no file, such as synth:100. The number counts fields, or an ensemble's runs."""
+"""Inputs that need no file, such as synth:100. The number counts fields, or runs."""
 
 import re
 
@@ -9,7 +9,7 @@ from morse_atlas.core.generators.settings import (
     SyntheticSettings,
 )
 
-_NAME = re.compile(r"(synth|flow|tissue|ensemble|plumes|patterns):(\d+)")
+_NAME = re.compile(r"(synth|flow|tissue|ensemble|plumes|patterns|storms):(\d+)")
 
 
 def generated(name: str) -> Stack | None:
@@ -35,6 +35,10 @@ def generated(name: str) -> Stack | None:
         from morse_atlas.core.generators.gray_scott import GrayScottStack
 
         return GrayScottStack(GrayScottSettings(count=int(match[2])))
+    if match[1] == "storms":
+        from morse_atlas.core.findings.storms import StormStack
+
+        return StormStack(int(match[2]))
     from morse_atlas.core.generators.cylinder import cylinder_flow
 
     return cylinder_flow(CylinderSettings(count=int(match[2]))).stacks[0]

@@ -12,6 +12,7 @@ from morse_atlas.core.models.settings import PATTERN
 
 # By the dimension: the channels of the stem and of each stage, all of which halve the image.
 WIDTHS = {2: (16, 32, 64, 128), 3: (12, 32, 48, 64)}
+STEM_KERNELS = {2: 5, 3: 3}
 HIDDEN_WIDTH = 256
 
 
@@ -23,12 +24,10 @@ class PatternNetwork(nn.Module):
     def __init__(self, shapes: Sequence[Shape], channels: int, latent_size: int, seed: int) -> None:
         super().__init__()
         self.shapes, self.channels, self.latent_size = list(shapes), channels, latent_size
-        widths = WIDTHS[len(shapes[0])]
+        widths, kernel = WIDTHS[len(shapes[0])], STEM_KERNELS[len(shapes[0])]
         with torch.random.fork_rng(devices=[]):  # The caller's random stream stays as it was.
             torch.default_generator.manual_seed(seed)
-            self.stem = nn.Sequential(
-                activated(channels, widths[0], kernel=5 - 2 * (len(shapes[0]) - 2), stride=2)
-            )
+            self.stem = nn.Sequential(activated(channels, widths[0], kernel, stride=2))
             self.stages = nn.ModuleList(
                 nn.Sequential(activated(inputs, width, stride=2), Residual(width, width, 1, (3, 1)))
                 for inputs, width in pairwise(widths)

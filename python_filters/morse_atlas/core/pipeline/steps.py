@@ -11,7 +11,7 @@ from morse_atlas.core.arcs.batches import with_shared_range
 from morse_atlas.core.arcs.domains import cut_to, domain_of
 from morse_atlas.core.arcs.images import ArcImages, assembled, drawn_batches, rasterize, resolved
 from morse_atlas.core.arcs.settings import ArcSettings
-from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.fields.anomalies import masked_once
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.placement import place
@@ -85,6 +85,8 @@ def run_pipeline(
     else:
         with running_ahead(drawn_batches(collection, drawing), _BATCHES_AHEAD) as batches:
             encoder = checked_encoder()
+            if projection.method == "tsne" and not into and len(collection) > _BATCHES_AHEAD:
+                require("openTSNE", "t-SNE")  # It loads for a second, during which cores draw.
             drawn, encoded = encode_as_drawn(batches, len(collection), encoder, with_errors)
     latents = _as_latents(encoded, assembled(drawn, collection, drawing), encoder)
     return place_in_map(latents, into) if into else make_map(latents, projection)
