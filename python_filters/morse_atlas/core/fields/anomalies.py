@@ -88,8 +88,12 @@ def masked_once(
     """
     if collection.subtracted is None:
         return collection, mask_value
-    used = collection.provenance.of("fields")
-    if mask_value not in (AUTO, used["mask_value"]) and not math.isnan(mask_value):
+    used = collection.provenance.reading
+    if mask_value not in (AUTO, used.get("mask_value")) and not math.isnan(mask_value):
+        if not any(isinstance(stack, _Anomalies) for stack in collection.stacks):
+            raise AtlasError(
+                "These anomalies cannot take a mask value. Subtract after making volumes."
+            )
         stacks = [s.source if isinstance(s, _Anomalies) else s for s in collection.stacks]
         means = collection.subtracted if used.get("subtract_from") else used["subtract"]
         stored, period = replace(collection, stacks=stacks), collection.subtracted.period
