@@ -188,6 +188,8 @@ def test_h5ad_gives_x_or_an_embedding_with_the_cells_columns():
     anndata.AnnData(counts, cells, obsm={"X_pca": counts[:, :3]}).write_h5ad("a.h5ad")
     with pytest.raises(ma.AtlasError, match="Set columns to one of 'obsm/X_pca', 'X'"):
         read_points("a.h5ad")
+    cells["X"] = np.arange(24) / 7
+    anndata.AnnData(counts, cells, obsm={"X_pca": counts[:, :3]}).write_h5ad("a.h5ad")
     for name, width in ("X_pca", 3), ("obsm/X_pca", 3), ("X", 8):
         assert np.array_equal(read_points("a.h5ad", [name])[0], counts[:, :width])
 

@@ -233,4 +233,11 @@ def test_the_steps_of_vtkhdf_are_all_read_or_refused():
     try:
         assert np.allclose(fields_of("a.hdf", volumes=True), [FIELDS, -FIELDS])
     except ma.AtlasError as error:
-        assert "2 steps would give 1 members" in str(error)
+        assert "2 steps would give 1 member." in str(error)
+
+
+def test_solutions_of_cgns_that_no_time_points_to_are_refused():
+    pytest.importorskip("h5py", reason="the test writes with it")
+    WRITERS["a.cgns"]("a.cgns", has_pointers=False)
+    with pytest.raises(ma.AtlasError, match="3 solutions would give 1 member"):
+        ma.read_fields("a.cgns")

@@ -48,13 +48,9 @@ def arc_images_in(data: Any) -> "ArcImages":
 
     images, columns = arc_stack_of(data)
     dimensions = recorded_in(data)[0].of("arcs").get("dimensions", 2)
-    is_binary = images.ndim == 1 + dimensions and (
-        images.dtype.kind != "f" or not np.any(images % 1)
-    )
-    if (
-        not (is_binary or images.shape[1:-dimensions] == (2,))
-        or not 0 <= images.min() <= images.max() <= 1
-    ):
+    is_single, is_pair = images.ndim == 1 + dimensions, images.shape[1:-dimensions] == (2,)
+    is_binary = is_single and (images.dtype.kind != "f" or not np.any(images % 1))
+    if not ((is_binary or is_pair) and 0 <= images.min() <= images.max() <= 1):
         raise AtlasError(
             "The array 'Arcs' must hold 0 and 1, or two probabilities for each pixel. Connect Arc"
             " Rasterizer's Images."

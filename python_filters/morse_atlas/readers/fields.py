@@ -98,9 +98,8 @@ def _summary_of_reading(collection: Collection, settings: FieldSettings) -> str:
     members = _counted(len(collection), "volume" if collection.dimensions == 3 else "field")
     read = f"Read {members} from {_counted(len(files), 'file')}"
     read = f"{read}: {', '.join(told)}." if told else f"{read}."
-    levels = columns.without(START).named("level") * (
-        not (settings.volumes or settings.slices_are_time)
-    )
+    is_settled = settings.volumes or settings.slices_are_time
+    levels = [] if is_settled else columns.without(START).named("level")
     is_sliced = any(len(np.unique(columns[name])) > 2 for name in levels)
     return read + " If these are the slices of volumes, --volumes takes each whole." * is_sliced
 
@@ -126,9 +125,8 @@ def prepared(
         collection = collection.with_columns(MemberTable({}, roles))
     used = fields.as_dict() | crops.as_dict() | labels.as_dict() | stated_by(collection)
     collection = replace(collection, provenance=collection.provenance.after("fields", used))
-    collection = (
-        _labelled(collection, Path(labels.labels).expanduser()) if labels.labels else collection
-    )
+    if labels.labels:
+        collection = _labelled(collection, Path(labels.labels).expanduser())
     return _less_means(collection, options, means)
 
 
@@ -236,9 +234,8 @@ def _as_saved(options: Mapping[str, Any], saved: MemberTable, means: Means | Non
     corners = saved.keys() & {"CropX", "CropY", "CropZ"} if groups[1].crop else ()
     if not all(np.array_equal(saved[name], fields.columns[name]) for name in corners):
         raise AtlasError(CHANGED)
-    return _less_means(
-        replace(fields, columns=saved.without(*saved.named("measure"))), options, means
-    )
+    fields = replace(fields, columns=saved.without(*saved.named("measure")))
+    return _less_means(fields, options, means)
 
 
 @takes(*SETTINGS)

@@ -44,7 +44,9 @@ def errors_naming(path: Path) -> Iterator[None]:
 def check_count(stated: int, members: int, things: str, cause: str) -> None:
     """Refuse a file unless each of the messages, steps or solutions that it holds is one member."""
     if stated != members:
-        raise AtlasError(f"Its {stated:,} {things} would give {members:,} members. {cause}")
+        raise AtlasError(
+            f"Its {stated:,} {things} would give {members:,} member{'s' * (members != 1)}. {cause}"
+        )
 
 
 def describe_content(path: Path) -> str:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from morse_atlas.core.tables import Columns, is_text
-from morse_atlas.readers.cells import is_number
 
 Spelling = tuple[str, ...]
 
@@ -36,9 +35,6 @@ class FileNames:
         self.paths = paths
         self._spellings = {path: _spellings(path) for path in {*paths}}
         self._owners = Counter(s for found in self._spellings.values() for s in found)
-        self.has_numbers = any(
-            is_number(s[-1]) for found in self._spellings.values() for s in found[-1:]
-        )
 
     def matched(self, cells: Sequence[str]) -> tuple[list[Spelling], list[Spelling]]:
         """Return a spelling for each path and cell, which is empty where nothing matches."""
@@ -59,9 +55,8 @@ class FileNames:
 
 def _spellings(path: str) -> list[Spelling]:
     """Return the ends of a path, the longest first, each exact and then looser."""
-    parts = [
-        p for p in unicodedata.normalize("NFC", path).replace("\\", "/").split("/") if p.strip(".")
-    ]
+    path = unicodedata.normalize("NFC", path).replace("\\", "/")
+    parts = [part for part in path.split("/") if part.strip(".")]
     if not parts:
         return []
     *folders, name = (part.casefold() for part in parts)

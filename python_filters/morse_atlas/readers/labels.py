@@ -91,9 +91,7 @@ def _with_labels(members: MemberTable, labels: Columns) -> MemberTable:
 
 
 def _spread(column: np.ndarray, known: np.ndarray) -> np.ndarray:
-    whole = (
-        np.full(len(known), "", column.dtype) if is_text(column) else np.full(len(known), np.nan)
-    )
+    whole = np.zeros(len(known), column.dtype) if is_text(column) else np.full(len(known), np.nan)
     whole[known] = column
     return whole
 
@@ -187,9 +185,7 @@ def _comparable(ours: np.ndarray, texts: np.ndarray) -> tuple[list[Hashable], li
     numbers = np.array([text if is_number(text) else "" for text in texts], object)
     theirs = numeric_columns({"key": numbers}).get("key", np.full(len(texts), np.nan))
     # A time of 0.1 may have been stored in single precision, or summed from steps.
-    is_enough = (
-        ours.dtype.kind == "f" and np.unique(ours.astype(np.float32)).size == np.unique(ours).size
-    )
+    is_enough = ours.dtype.kind == "f" and len({*ours.astype(np.float32)}) == len({*ours})
     kind = np.float32 if is_enough else np.float64
     return ours.astype(kind).tolist(), theirs.astype(kind).tolist()
 

@@ -120,9 +120,8 @@ def _from_hdf5(path: Path, settings: PointSettings, is_transposed: bool = False)
         file.visit(names.append)
         arrays = {name: file[name] for name in names if isinstance(file[name], h5py.Dataset)}
         # MATLAB stores a matrix with its axes reversed.
-        return _from_arrays(
-            {n: a[()].T if is_transposed else a for n, a in arrays.items()}, settings
-        )
+        arrays = {n: a[()].T if is_transposed else a for n, a in arrays.items()}
+        return _from_arrays(arrays, settings)
 
 
 def _from_anndata(path: Path, settings: PointSettings) -> PointTable:
@@ -173,9 +172,8 @@ def _from_arrays(arrays: Mapping[str, Any], settings: PointSettings) -> PointTab
     chosen = {name: _dense(arrays[name]).reshape(count, -1) for name in names}
     points = np.array(coordinates(chosen, names))
     log.info(f"The points are read from {listing(names)}: {count:,} rows of {points.shape[1]}.")
-    return PointTable.of(
-        beside({COORDINATES: points}, vectors), replace(settings, columns=(COORDINATES,))
-    )
+    table = beside({COORDINATES: points}, vectors)
+    return PointTable.of(table, replace(settings, columns=(COORDINATES,)))
 
 
 def _dense(array: Any) -> np.ndarray:
@@ -185,7 +183,6 @@ def _dense(array: Any) -> np.ndarray:
 def _vector(array: Any) -> np.ndarray:
     values = np.array(array).ravel()
     if values.dtype.kind in "OS":  # HDF5 gives text as bytes.
-        return np.array(
-            [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
-        )
+        texts = (v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values)
+        return np.array([*texts])
     return values.astype(np.uint8) if values.dtype == bool else values

@@ -141,7 +141,7 @@ def _read_names(files: list[File], slices_are_time: bool) -> list[File]:
         number = f"{rest[0].word}{rest[0].values[0]}"
         raise _needs_pattern(first, f"{number} in these names may count runs, or parts of one")
     if stand_alone and step and first.stacks[0].geometries[1:] and not slices_are_time:
-        raise _needs_pattern(first, "The sliced volumes in these files may be runs or steps")
+        raise _needs_pattern(first, "With volumes off, these volumes may be runs or steps")
     named += rest
     gives_times = not (stand_alone or is_stored or any(file.is_series for file in files))
     for count in parts:

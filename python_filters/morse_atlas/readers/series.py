@@ -118,9 +118,7 @@ def _below(folder: Path, depth: int, looks_closer: bool) -> Iterator[Series]:
     """
     contents = [folder] if folder.suffix.lower() == ".cdb" else _contents(folder)
     kinds = {path: kind_of(path) if looks_closer else suffix_of(path) for path in contents}
-    files = [
-        path for path in contents if kinds[path] and "text" not in FORMATS.get(kinds[path], "")
-    ]
+    files = [own for own in contents if kinds[own] and "text" not in FORMATS.get(kinds[own], "")]
     files = files or [path for path in contents if kinds[path] and looks_closer]
     files = [path for path in files if kinds[path].startswith(OF_PARTS)] or files
     found = {kinds[path].replace("jpeg", "jpg").replace("tiff", "tif") for path in files}
@@ -160,6 +158,5 @@ def _named_apart(found: list[Series]) -> list[Series]:
     homes = [series.folder.parent if series.is_folder else series.folder for series in found]
     shared = os.path.commonpath(homes or [Path()])
     names = [str(home.relative_to(shared) / s.name) for s, home in zip(found, homes, strict=True)]
-    return [
-        replace(s, name=n) if uses[s.name] > 1 else s for s, n in zip(found, names, strict=True)
-    ]
+    named = zip(found, names, strict=True)
+    return [replace(own, name=name) if uses[own.name] > 1 else own for own, name in named]

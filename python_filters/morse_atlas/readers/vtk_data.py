@@ -76,12 +76,11 @@ def is_grid(data: vtkDataObject) -> bool:
 
 def is_upside_down(data: vtkDataSet) -> bool:
     """ParaView's TIFF reader puts a picture's top row at the lowest y."""
-    return bool(
-        data.GetPointData().HasArray(_FROM_TIFF_READER) or data.GetFieldData().HasArray(UPSIDE_DOWN)
-    )
+    is_marked = data.GetFieldData().HasArray(UPSIDE_DOWN)
+    return bool(is_marked or data.GetPointData().HasArray(_FROM_TIFF_READER))
 
 
-def marked(arrays: Marks, flag: int) -> np.ndarray | None:
+def marked(arrays: vtkDataSetAttributes, flag: int) -> np.ndarray | None:
     """Return the points or cells that have a ghost flag; None if there are none."""
     ghosts = arrays.GetArray("vtkGhostType")
     found = None if ghosts is None else vtk_to_numpy(ghosts) & flag != 0

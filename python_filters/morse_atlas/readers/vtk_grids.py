@@ -36,9 +36,7 @@ def grid_array(pieces: Sequence[vtkDataSet], name: str, on_cells: bool) -> xr.Da
         whole = _pasted(pieces, shaped, starts, along, on_cells) if pieces[1:] else shaped[0]
         return whole.transpose(*(2 - axis for axis in zyx), 3)
 
-    values = pasted(
-        [vtk_data.values_of(piece, name, on_cells, _transferred_marks) for piece in pieces]
-    )
+    values = pasted([vtk_data.values_of(own, name, on_cells, _transferred_marks) for own in pieces])
     if on_cells:
         log.info("The field is cell data; each cell is taken as one sample.")
     if grid.IsA("vtkStructuredGrid"):

@@ -142,10 +142,9 @@ class Mesh:
             log.info(f"The mesh is sampled on {size} points; outside it is a hole.")
             sampled = partial(self._sampled, values, on_cells, shape)
             field = lazy(shape, np.result_type(values.dtype, "f4"), sampled)
-        placed = {"grid_origin": np.zeros(3), "grid_directions": self.frame}
-        return on_grid(
-            name, field, zyx, placed | {"is_resampled": self._is_surface and not lattice}
-        )
+        placed: dict[str, Any] = {"grid_origin": np.zeros(3), "grid_directions": self.frame}
+        placed["is_resampled"] = self._is_surface and not lattice
+        return on_grid(name, field, zyx, placed)
 
     def _at_points(self, values: np.ndarray) -> np.ndarray:
         """Return for each point the mean of its cells' values, given as (cell, component)."""

@@ -94,10 +94,8 @@ class Steps:
             array = Mesh(pieces[0], settings).array if is_mesh else partial(grid_array, pieces)
             # OpenFOAM's reader makes up point data from the cells' values.
             candidates, on_cells = self._candidates(pieces[0], cells_first="OpenFOAM" in reader)
-            arrays = [
-                _array(array, pieces[0], on_cells, name)
-                for name in chosen(candidates | _components(candidates, settings), settings)
-            ]
+            names = chosen(candidates | _components(candidates, settings), settings)
+            arrays = [_array(array, pieces[0], on_cells, name) for name in names]
             stack = LabelledStack(arrays, settings)
             stack.describe(columns)
             stack.clock = stack.clock or (("", "") if "Time" in columns else None)
@@ -121,15 +119,11 @@ class Steps:
 
 def _components(arrays: dict[str, Candidate], settings: FieldSettings) -> dict[str, Candidate]:
     """Readers join arrays such as vel_x and vel_y into a vector, whose parts may be asked for."""
-    named = filter(
-        None, map(_COMPONENT.fullmatch, (settings.array, settings.array_y, settings.array_z))
-    )
-    return {m[0]: Candidate() for m in named if arrays.get(m[1], Candidate()).is_vector}
+    named = map(_COMPONENT.fullmatch, (settings.array, settings.array_y, settings.array_z))
+    return {m[0]: Candidate() for m in named if m and arrays.get(m[1], Candidate()).is_vector}
 
 
-def _array(
-    read: Callable[[str, bool], Any], block: Any, on_cells: dict[str, bool], name: str
-) -> Any:
+def _array(read: Any, block: Any, on_cells: dict[str, bool], name: str) -> Any:
     part = None if name in on_cells else _COMPONENT.fullmatch(name)
     whole = part[1] if part else name
     (array := read(whole, on_cells[whole])).attrs["units"] = units_of(block, whole, on_cells[whole])

@@ -22,12 +22,8 @@ from morse_atlas.core.fields.settings import FieldSettings
 Variables = Mapping[Any, xr.Variable]
 
 _AXIS_ATTRIBUTES = (
-    "standard_name",
-    "units",
-    "axis",
-    "positive",
-    "_CoordinateAxisType",
-    "cartesian_axis",
+    *("standard_name", "units", "axis", "positive"),
+    *("_CoordinateAxisType", "cartesian_axis"),
 )
 _REFERENCES = (
     *("bounds", "climatology", "coordinates", "cell_measures", "ancillary_variables"),
@@ -88,10 +84,8 @@ def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArra
         wide = [kind_named(str(d)) for d, size in variable.sizes.items() if size > MAX_COMPONENTS]
         is_usual = {"x", "y"} <= {*kinds} or len(wide) - wide.count("time") > 1
         is_usual = not has_grid if listed[name] else is_usual
-        describes = (
-            name in aside or "cf_role" in variable.attrs or _may_be_coordinate(name, variable)
-        )
-        rank = 0 if describes else 1 + is_usual
+        is_aside = name in aside or "cf_role" in variable.attrs
+        rank = 0 if is_aside or _may_be_coordinate(name, variable) else 1 + is_usual
         candidates[name] = Candidate(rank, is_short or "component" in kinds)
     needs_positions = settings.quantity not in ("scalar", "magnitude")
     arrays = [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]
@@ -108,9 +102,8 @@ def _meshes_under(variable: xr.Variable, meshes: Mapping[Any, Any]) -> list[tupl
         return []
     keys = variable.shape if variable.dims == unnamed(variable.ndim) else variable.dims
     last = [k for k in kinds if kinds[k] not in ("time", "run", "component")][-2:]
-    return [(k, meshes[keys[k]]) for k in last if keys[k] in meshes and keys.count(keys[k]) == 1][
-        :1
-    ]
+    listing = [k for k in last if keys[k] in meshes and keys.count(keys[k]) == 1]
+    return [(k, meshes[keys[k]]) for k in listing[:1]]
 
 
 def _may_be_coordinate(name: str, variable: xr.Variable) -> bool:
@@ -149,16 +142,13 @@ def data_array(variables: Variables, name: str, needs_positions: bool = False) -
             found[key] = xr.Variable((), time)
     for own, path in beside.items():
         other, is_wanted = variables[path], needs_positions and kind_named(own) in ("x", "y")
+        is_along = other.ndim and other.dims[0] in dims
         if other.size == 1 and dims.isdisjoint(other.dims):
             found |= {own: decoded(other.squeeze())} if path in listed or is_time_name(own) else {}
         elif is_plain and other.ndim > 1:
             if is_wanted and other.shape == field.shape[-2:]:
                 found[own] = decoded(xr.Variable(field.dims[-2:], other.values, other.attrs))
-        elif (
-            is_wanted
-            or path in listed
-            or (other.dims[0] in dims and _may_be_coordinate(own, other))
-        ):
+        elif is_wanted or path in listed or (is_along and _may_be_coordinate(own, other)):
             found[own] = decoded(other)
     fitting = {n: v for n, v in found.items() if v.sizes.items() <= field.sizes.items()}
     kept = {n: v for n, v in fitting.items() if v.dims == (n,) or n not in dims}
@@ -168,19 +158,14 @@ def data_array(variables: Variables, name: str, needs_positions: bool = False) -
 def _by_resolution(field: xr.Variable) -> dict[str, xr.Variable]:
     """Name and place the last axes by the size of a voxel, as CREMI, ilastik and Fiji note it."""
     steps = np.ravel(next((field.attrs[key] for key in _RESOLUTIONS if key in field.attrs), ()))
-    if (
-        steps.dtype.kind not in "iuf"
-        or not 1 < len(steps) <= min(field.ndim, 3)
-        or names.ends_in_components(field.shape)
-    ):
+    fits = steps.dtype.kind in "iuf" and 1 < len(steps) <= min(field.ndim, 3)
+    if not fits or names.ends_in_components(field.shape):
         return {}
     dims = ("Slice" if field.ndim == 3 else "z", "y", "x")[-len(steps) :]
     field.dims = field.dims[: -len(steps)] + dims
     starts = np.resize(field.attrs.get("offset", 0), len(steps))
     along = zip("zyx"[-len(steps) :], dims, starts, steps, strict=True)
-    return {
-        n: xr.Variable(dim, at + step * np.arange(field.sizes[dim])) for n, dim, at, step in along
-    }
+    return {n: xr.Variable(d, at + step * np.arange(field.sizes[d])) for n, d, at, step in along}
 
 
 def _dimensions_by_size(field: xr.Variable, beside: Variables) -> tuple[Hashable, ...]:

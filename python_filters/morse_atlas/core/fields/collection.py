@@ -156,9 +156,8 @@ class ArrayStack(Stack):
 
     def read(self, indices: np.ndarray) -> np.ndarray:
         unbroken = indices[-1] - indices[0] + 1 == len(indices)
-        return holes_as_nan(
-            self.fields[slice(indices[0], indices[-1] + 1) if unbroken else indices]
-        )
+        rows = slice(indices[0], indices[-1] + 1) if unbroken else indices
+        return holes_as_nan(self.fields[rows])
 
 
 def arrays_in(fields: Any) -> Sequence[Any]:
@@ -211,9 +210,8 @@ class Collection:
         """Collect one array, or a list of fields that may differ in size. Labels are ignored."""
         if isinstance(fields, Collection):
             return fields
-        return cls.of(
-            [ArrayStack(np.asanyarray(part), None, volumes) for part in arrays_in(fields)]
-        )
+        parts = map(np.asanyarray, arrays_in(fields))
+        return cls.of([ArrayStack(part, None, volumes) for part in parts])
 
     @classmethod
     def joined(cls, parts: Sequence["Collection"], column: str) -> "Collection":
@@ -263,9 +261,7 @@ class Collection:
         windows = self.windows[rows].copy()
         needed, windows["stack"] = np.unique(windows["stack"], return_inverse=True)
         stacks = [self.stacks[number] for number in needed]
-        return Collection(
-            stacks, windows, self.columns.take(rows), self.provenance, self.subtracted
-        )
+        return replace(self, stacks=stacks, windows=windows, columns=self.columns.take(rows))
 
     def uncropped(self) -> tuple["Collection", np.ndarray]:
         """Return the whole fields that the members are cut from, and each member's row there."""
@@ -300,10 +296,8 @@ class Collection:
         stacks = [copy(stack) for stack in self.stacks]
         wraps = tuple(axis in periodic for axis in "zyx"[-self.dimensions :])
         for stack in stacks:
-            stack.geometries = [
-                replace(geometry, periodic=wraps)
-                for geometry in stack.geometries or [stack.geometry(0)]
-            ]
+            grids = stack.geometries or [stack.geometry(0)]
+            stack.geometries = [replace(geometry, periodic=wraps) for geometry in grids]
         return replace(self, stacks=stacks)
 
     def with_columns(self, columns: Columns) -> "Collection":
@@ -317,11 +311,8 @@ class Collection:
         windows, parts, done = self.windows[batch], [], 0
         size = tuple(windows["size"][0, -self.dimensions :].tolist())
         for group in np.split(windows, np.flatnonzero(np.diff(windows["stack"])) + 1):
-            own, indices, places = (
-                slice(done, done := done + len(group)),
-                group["index"],
-                np.zeros(1, int),
-            )
+            own = slice(done, done := done + len(group))
+            indices, places = group["index"], np.zeros(1, int)
             if len(group) > 1:
                 indices, places = np.unique(indices, return_inverse=True)
             fields = self._whole_fields(int(group["stack"][0]), indices)

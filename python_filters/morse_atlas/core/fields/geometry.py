@@ -94,11 +94,8 @@ class Geometry:
     @property
     def kind(self) -> tuple[Any, ...]:
         """This is equal for grids whose samples connect alike and are spaced alike."""
-        return (
-            self.periodic,
-            self.surface,
-            *(axis.tobytes() for axis in self.axes if not self.is_even),
-        )
+        uneven = () if self.is_even else self.axes
+        return self.periodic, self.surface, *(axis.tobytes() for axis in uneven)
 
     def window(self, box: Sequence[slice]) -> "Geometry":
         """Return the geometry of a crop. It is periodic only along an axis that it spans."""
@@ -180,9 +177,7 @@ def _flat_layers(*parts: bytes) -> tuple[Geometry, ...]:
 def piled(layers: Sequence[Geometry]) -> Geometry:
     """Return the volume of flat grids of one size. Its z ascends in their order."""
     first, offsets = layers[0], np.array([layer.origin - layers[0].origin for layer in layers])
-    if any(
-        layer.nodes is not None or not np.allclose(layer.basis, first.basis) for layer in layers
-    ):
+    if any(own.nodes is not None or not np.allclose(own.basis, first.basis) for own in layers):
         nodes = np.stack([g.points(*np.indices(g.shape, sparse=True)) for g in layers])
         z = _distances(nodes.reshape(len(layers), -1, 3).swapaxes(0, 1))
         return replace(first.extruded(z), nodes=nodes)
@@ -214,15 +209,11 @@ def _along(axis: np.ndarray, positions: np.ndarray) -> np.ndarray:
 
 def _interpolated(nodes: np.ndarray, at: Sequence[np.ndarray]) -> np.ndarray:
     """Interpolate multilinearly between the nodes, and past the outer ones."""
-    lows = [
-        np.clip(np.floor(a), 0, n - 2).astype(int) for a, n in zip(at, nodes.shape, strict=False)
-    ]
+    lows = [np.floor(a).clip(0, n - 2).astype(int) for a, n in zip(at, nodes.shape, strict=False)]
     total = np.zeros(3)
     for corner in itertools.product((0, 1), repeat=len(at)):
         ends = tuple(low + step for low, step in zip(lows, corner, strict=True))
-        shares = (
-            a - low if step else 1 - (a - low)
-            for a, low, step in zip(at, lows, corner, strict=True)
-        )
+        along = zip(at, lows, corner, strict=True)
+        shares = (a - low if step else 1 - (a - low) for a, low, step in along)
         total = total + np.asarray(math.prod(shares))[..., np.newaxis] * nodes[ends]
     return total

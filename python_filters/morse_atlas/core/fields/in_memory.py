@@ -27,11 +27,8 @@ def collection_in_memory(fields: Any, settings: FieldSettings | None = None) -> 
 
 def needs_labels(settings: FieldSettings) -> bool:
     """Tell whether a bare array is more than a stack of scalar fields, and so needs xarray."""
-    return (
-        bool(settings.axes)
-        or settings.quantity != "scalar"
-        or any((*settings.spacing, settings.spacing_z))
-    )
+    is_placed = any((settings.axes, *settings.spacing, settings.spacing_z))
+    return is_placed or settings.quantity != "scalar"
 
 
 def _stack(data: Any, settings: FieldSettings) -> Stack:

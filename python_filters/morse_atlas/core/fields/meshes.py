@@ -76,16 +76,14 @@ def _ugrid(variables: Mapping[str, Any], name: str, field: Any) -> dict[Any, Cal
     if not (meshes := _named(variables, name, field, "mesh")):
         return {}
     mesh, location = meshes[0], attribute(field, "location")
-    nodes, own, faces, links = (
-        _named(variables, name, mesh, key)
-        for kind in ("{}_coordinates", "{}_node_connectivity")
-        for key in map(kind.format, ("node" if "coord" in kind else "face", location))
-    )
+    nodes, own = (_named(variables, name, mesh, f"{of}_coordinates") for of in ("node", location))
+    linked = "face" if location == "node" else location
+    links = _named(variables, name, mesh, f"{linked}_node_connectivity")
     dims = [attribute(mesh, f"{location}_dimension"), *(d for v in own + links for d in v.dims)]
     dim = next((dim for dim in dims if dim in field.dims), field.dims[-1])
 
     def surface() -> Surface:
-        if len(nodes) < 2 or not (faces if location == "node" else links or own[1:]):
+        if len(nodes) < 2 or not (links or (location != "node" and own[1:])):
             raise AtlasError(f"It lacks the nodes or the faces of the mesh that {name!r} lies on.")
         is_turned = _is_angle("", nodes[0], "lat") or "_y_" in attribute(nodes[0], "standard_name")
         x, y = nodes[1::-1] if is_turned else nodes[:2]
@@ -98,7 +96,7 @@ def _ugrid(variables: Mapping[str, Any], name: str, field: Any) -> dict[Any, Cal
         points, corners = placed(x, y), None
         if location == "node":
             along = attribute(mesh, "face_dimension")
-            return _surface(points, _indices(faces[0], along, len(points)), units=units)
+            return _surface(points, _indices(links[0], along, len(points)), units=units)
         if links:
             corners = points[(indices := _indices(links[0], dim, len(points)))]
             corners[indices < 0] = np.nan
@@ -158,11 +156,7 @@ def healpix_centres(side: int, in_rings: bool) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _surface(
-    points: np.ndarray,
-    faces: Any = None,
-    corners: Any = None,
-    units: str = "",
-    is_meshed: bool = False,
+    points: Any, faces: Any = None, corners: Any = None, units: str = "", is_meshed: bool = False
 ) -> Surface:
     """Join the points by `faces`, or by their cells' `corners`. Only a plane has `units`."""
     if len(points) > MAX_VERTICES or not np.isfinite(points).all():
@@ -199,9 +193,8 @@ def _triangulated(points: np.ndarray, radii: np.ndarray, is_flat: bool, is_meshe
     else:
         # The centre is on the hull only of a part of the globe, whose back it closes.
         is_solid = np.linalg.matrix_rank(points) == 3
-        hull = (
-            ConvexHull(np.vstack([points, np.zeros(3)])).simplices if is_solid else np.zeros((0, 3))
-        )
+        whole = np.vstack([points, np.zeros(3)])
+        hull = ConvexHull(whole).simplices if is_solid else np.zeros((0, 3))
         triangles = hull[(hull < len(points)).all(axis=1)]
         if not is_solid or (len(triangles) < len(hull) and not (len(radii) or is_meshed)):
             raise AtlasError(

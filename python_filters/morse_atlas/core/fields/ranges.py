@@ -90,9 +90,8 @@ def robust_ranges(fields: np.ndarray, extremes: np.ndarray) -> tuple[np.ndarray,
     extremes: as `extremes_of` gives them.
     """
     low, high = _quantiles(samples_of(fields, _SAMPLES))
-    if not np.all(
-        np.ptp(extremes, axis=1) / _MAX_RANGE_RATIO <= high - low
-    ):  # Else they do not count.
+    # The extremes count only where they lie far out.
+    if not np.all(np.ptp(extremes, axis=1) / _MAX_RANGE_RATIO <= high - low):
         extremes = extremes_of(fields, True)
     least, most = extremes.T
     low = np.nan_to_num(np.where(np.isnan(low), least, low))

@@ -82,9 +82,8 @@ class Surface:
             gaps = np.diff(lon, prepend=lon[-1] - 360)
             west, width = lon[gaps.argmax()], 360 - gaps.max()
             west, width = (west, width) if gaps.max() > margin else (-180, 360)
-            south, north = (
-                90 * np.sign(at) if abs(at) > 90 - margin else at for at in lat[[0, -1]]
-            )
+            ends = lat[[0, -1]]
+            south, north = np.where(np.abs(ends) > 90 - margin, 90 * np.sign(ends), ends)
             low, sides = np.array([west, south]), np.array([width, north - south])
         return even_axes(low, sides, len(self.points))
 
@@ -114,10 +113,8 @@ class Surface:
             )
         else:  # Seen from just below, a plane is projected as a sphere is from its centre.
             eye = self.points[0] - [0, 0, np.ptp(x)]
-            points, samples = (
-                self.points - eye,
-                np.stack([x, y, 0 * x + self.points[0, 2]], 1) - eye,
-            )
+            points = self.points - eye
+            samples = np.stack([x, y, 0 * x + self.points[0, 2]], 1) - eye
         tree = KDTree(samples)
         vertices, weights = np.zeros((len(x), 3), int), np.full((len(x), 3), np.nan)
         for part in np.array_split(self.triangles, len(self.triangles) // _TRIANGLES_AT_ONCE + 1):

@@ -71,9 +71,7 @@ def _piled(layers: Collection, level: str, settings: FieldSettings) -> list[Stac
 
 def piles_of(columns: MemberTable) -> tuple[str, list[np.ndarray]]:
     """Return the level that varies, if any, and the rows that differ only in it, in order."""
-    levels = [
-        name for name in columns.without(START).named("level") if len(np.unique(columns[name])) > 1
-    ]
+    levels = [n for n in columns.named("level") if n != START and len(np.unique(columns[n])) > 1]
     if not levels:
         return "", []
     level = "Slice" if "Slice" in levels else levels[-1]

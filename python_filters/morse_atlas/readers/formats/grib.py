@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from morse_atlas.core.errors import require
+from morse_atlas.core.errors import AtlasError, require
 from morse_atlas.core.fields.cf import fields_in
 from morse_atlas.core.fields.choice import Candidate, chosen
 from morse_atlas.core.fields.decoding import lazy
@@ -81,6 +81,8 @@ def _case(message: Any) -> tuple[int, str, str, str]:
 
 def _grid(message: Any) -> dict[str, xr.Variable]:
     """Return the latitudes and longitudes in the order stored. A reduced grid is a mesh."""
+    if message["gridType"] == "sh":
+        raise AtlasError("It holds spherical harmonics. Put them on a grid, as cdo sp2gp does.")
     lat, lon = message["latitudes"], message["longitudes"]
     sides = ("Ni", "Nj") if message.get("jPointsAreConsecutive") else ("Nj", "Ni")
     shape = [message.get(key, 0) for key in sides]
@@ -90,10 +92,9 @@ def _grid(message: Any) -> dict[str, xr.Variable]:
         along = [(("y", "x"), lat), (("y", "x"), lon)]
         if np.all(lat == lat[:, :1]) and np.all(lon == lon[:1]):
             along = [("latitude", lat[:, 0]), ("longitude", lon[0])]
-    units = {"latitude": "degrees_north", "longitude": "degrees_east"}
-    return {
-        n: xr.Variable(d, at, {"units": units[n]}) for n, (d, at) in zip(units, along, strict=True)
-    }
+    lats, lons = (xr.Variable(dims, at) for dims, at in along)
+    lats.attrs, lons.attrs = {"units": "degrees_north"}, {"units": "degrees_east"}
+    return {"latitude": lats, "longitude": lons}
 
 
 def _read(stream: Any, table: list[list[Any]], shape: tuple[int, ...], key: Any) -> np.ndarray:

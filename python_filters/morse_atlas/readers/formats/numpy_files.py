@@ -41,11 +41,8 @@ def npy_stacks(path: Path, settings: FieldSettings) -> list[Stack]:
     volumes = settings.volumes and len(shape) > 2
     count = math.prod(shape[: -2 - volumes])
     fields: Any = RawArray(path, offset, (count, *shape[-2 - volumes :]), dtype, order)
-    return [
-        ArrayStack(
-            fields, {"Slice": np.arange(count)} if count > 1 and not volumes else {}, volumes
-        )
-    ]
+    columns = {"Slice": np.arange(count)} if count > 1 and not volumes else {}
+    return [ArrayStack(fields, columns, volumes)]
 
 
 def _stack(arrays: dict[str, Any], settings: FieldSettings) -> Stack:

@@ -24,12 +24,8 @@ def picture_coordinates(
     sizes: Sequence[int], orientation: int, spacing: Sequence[float] = (1, 1)
 ) -> dict[str, xr.Variable]:
     """Return the coordinates of a picture's rows and then its columns, as they are stored."""
-    ways = zip(
-        _EXIF_ORIENTATIONS.get(orientation, _EXIF_ORIENTATIONS[1]).split(),
-        sizes,
-        spacing,
-        strict=True,
-    )
+    turn = _EXIF_ORIENTATIONS.get(orientation, _EXIF_ORIENTATIONS[1])
+    ways = zip(turn.split(), sizes, spacing, strict=True)
     return {w[1]: xr.Variable(w[1], d * np.arange(n)[:: int(w[0] + "1")]) for w, n, d in ways}
 
 

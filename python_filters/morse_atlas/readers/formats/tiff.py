@@ -116,10 +116,9 @@ def _axes(file: Any, series: Any) -> tuple[list[str], dict[str, xr.Variable]]:
         coordinates[names[letter]].attrs["units"] = units.get(letter, "")
     coordinates = (page.is_geotiff and _on_earth(file.geotiff_metadata, sizes)) or coordinates
     for letter in steps.keys() & sizes.keys() & {"T", "Z"}:
-        values = steps[letter] * np.arange(sizes[letter])
-        coordinates["Time" if letter == "T" else "z"] = xr.Variable(
-            names[letter], values, {"units": units[letter]}
-        )
+        at = xr.Variable(names[letter], steps[letter] * np.arange(sizes[letter]))
+        at.attrs["units"] = units[letter]
+        coordinates["Time" if letter == "T" else "z"] = at
     if file.is_shaped and letters[-1] != "S" and series.dtype != np.uint8:
         names["S"] = ""  # tifffile takes a stack of three or four for colours.
     elif page.photometric in _COLOURED or any(page.extrasamples):
@@ -132,12 +131,8 @@ def _steps(file: tifffile.TiffFile, page: Any) -> tuple[dict[str, float], dict[s
     """Return the spacing and the units along X, Y, Z and T, as a microscope's software noted."""
     steps: dict[str, Any] = {}
     if file.is_ome:
-        noted = dict(
-            re.findall(
-                r' (\w+)="(.*?)"',
-                "".join(re.findall(r"<(?:\w+:)?Pixels[^>]*", file.ome_metadata)[::-1]),
-            )
-        )
+        pixels = re.findall(r"<(?:\w+:)?Pixels[^>]*", file.ome_metadata)[0]
+        noted = dict(re.findall(r'\s(\w+)="(.*?)"', pixels))
         keys = {k: f"PhysicalSize{k}" for k in "XYZ"} | {"T": "TimeIncrement"}
         steps = {k: noted.get(key, 0) for k, key in keys.items()}
         units = {k: unescape(noted.get(f"{keys[k]}Unit", "s" if k == "T" else "µm")) for k in keys}
@@ -146,9 +141,8 @@ def _steps(file: tifffile.TiffFile, page: Any) -> tuple[dict[str, float], dict[s
         # ImageJ leaves out the spacing of a calibrated stack if it is 1.
         steps |= {"T": noted.get("finterval", 0), "Z": noted.get("spacing", "unit" in noted)}
         units = {k: str(noted.get(f"{k.lower()}unit", noted.get("unit", ""))) for k in "XYZ"}
-        units = {k: unit.replace("\\u00B5", "µ") for k, unit in units.items()} | {
-            "T": noted.get("tunit", "s")
-        }
+        units = {k: unit.replace("\\u00B5", "µ") for k, unit in units.items()}
+        units["T"] = noted.get("tunit", "s")
     steps = {k: float(step) for k, step in steps.items() if float(step) > 0}
     return steps, {k: units[k] for k in steps}
 
@@ -167,9 +161,8 @@ def _on_earth(tags: dict[str, Any], sizes: dict[str, int]) -> dict[str, xr.Varia
     is_turned, found = matrix[0, 1] or matrix[1, 0], {}
     for dim, to, (a, b, c) in zip("xy", ("east", "north"), matrix, strict=True):
         at = b * j + a * i + c if is_turned else a * i + c if dim == "x" else b * j + c
-        at.attrs = (
-            {"units": f"degrees_{to}"} if tags.get("GTModelTypeGeoKey") == _GEOGRAPHIC else {}
-        )
+        if tags.get("GTModelTypeGeoKey") == _GEOGRAPHIC:
+            at.attrs["units"] = f"degrees_{to}"
         found[f"{to}ing" if is_turned else dim] = at
     return found
 

@@ -19,6 +19,7 @@ from morse_atlas.core.fields.names import unnamed
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.readers.formats.groups import stacks_in
 
+_MOVES = "coordinateTransformations"
 _OME_AXES = {"t": "time", "c": "channel"}
 
 
@@ -63,24 +64,19 @@ def _nodes(root: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         yield "/".join(Path(folder).relative_to(root).parts), node
 
 
-def _placed_pyramids(
-    nodes: dict[str, Any], variables: dict[str, Any], part: str
-) -> tuple[str, ...]:
+def _placed_pyramids(nodes: Any, variables: dict[str, Any], part: str) -> tuple[str, ...]:
     """Give each level its axes, and return the coarser levels and labels below a part."""
     left_out = []
     for group, node in nodes.items():
         stated, home = node["attributes"].get("ome", node["attributes"]), f"{group}/".lstrip("/")
         pyramids = stated.get("multiscales")
         for pyramid in pyramids if isinstance(pyramids, list) else ():
+            axes = pyramid.get("axes", "tczyx")
             others = "labels", *(level["path"] for level in pyramid["datasets"][1:])
             left_out += [f"{home}{name}/" for name in others if home.startswith(part)]
             for level in (own for own in pyramid["datasets"] if home + own["path"] in variables):
-                moves = [
-                    m for at in (level, pyramid) for m in at.get("coordinateTransformations", ())
-                ]
-                variables |= _placed(
-                    home + level["path"], variables, pyramid.get("axes", "tczyx"), moves
-                )
+                moves = [*level.get(_MOVES, ()), *pyramid.get(_MOVES, ())]
+                variables |= _placed(home + level["path"], variables, axes, moves)
     return tuple(left_out)
 
 
