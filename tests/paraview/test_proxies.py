@@ -238,7 +238,8 @@ def test_a_curved_surface_passes_through_a_collection_to_its_features(pv):
 
 def test_the_anomalies_of_a_mesh_are_tracked_on_its_vertices(pv):
     disk = pv.Disk(RadialResolution=12, CircumferentialResolution=48)
-    hills = [pv.Elevation(Input=disk, HighPoint=[x, 0, 0]) for x in (0.5, 1)]
+    hill = "exp(-50 * ((coordsX - 0.75)^2 + coordsY^2))"
+    hills = [pv.Calculator(Input=disk, Function=f"{height} * {hill}") for height in (1, 1.5)]
     anomalies = pv.FieldCollection(Input=hills, Subtract="mean")
     assert table(pv.FeatureTracker(Input=anomalies))["Value"].max() == pytest.approx(0.25, abs=0.01)
 

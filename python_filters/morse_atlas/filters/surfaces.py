@@ -10,7 +10,7 @@ from morse_atlas.filters.base import Output
 if TYPE_CHECKING:
     from morse_atlas.figures.looks import FieldKey
 
-KEY = "MorseAtlasFieldKey"  # The field data that says how to colour the array Field.
+KEY = "MorseAtlasFieldKey"  # The field data that says how to colour an output.
 
 SURFACES = Output(
     "Surfaces",
@@ -23,7 +23,7 @@ _LEVELS = 0.15, 0.5  # Of the way from a volume's median to its highest and lowe
 
 
 def keyed(blocks: vtkMultiBlockDataSet, key: "FieldKey | None") -> vtkMultiBlockDataSet:
-    """Tell the views of these blocks which range and which title their array Field has."""
+    """Tell the views of these blocks which range and which title their usual colours have."""
     import numpy as np
 
     from morse_atlas.filters.convert import to_array

@@ -14,8 +14,9 @@ _NEVER = -1  # As the mode of rescaling colours.
 def follow_field_keys(view: Any) -> None:
     """What the user has edited stays until the key changes, in a saved state too."""
     for display in displays_in(view):
-        is_field = output_shown_by(display) and values_of(display, "ColorArrayName")[-1] == "Field"
-        if is_field and values_of(display, "Visibility")[0]:
+        array = (output := output_shown_by(display)) and output.coloured_by
+        is_mapped = array and all(values_of(display, n)[0] for n in ("MapScalars", "Visibility"))
+        if is_mapped and values_of(display, "ColorArrayName")[-1] == array:
             view.Update()
             if key := _key_of(display):
                 _apply(key, display, view)

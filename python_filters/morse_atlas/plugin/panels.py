@@ -85,7 +85,10 @@ def _add_property(proxy: Element, shown: Parameter, has_input: bool) -> None:
         element.set("default_values_delimiter", ";")
     _add_domain(element, shown, has_input)
     hints = _add(element, "Hints")
-    if shown.length is None and shown.picks != "file":
+    if shown.length is None and shown.kind is not str:  # A list of numbers shows no label itself.
+        group = _add(proxy, "PropertyGroup", label=shown.name.replace("_", " ").title())
+        _add(group, "Property", name=name)
+    elif shown.length is None and shown.picks != "file":
         _add(hints, "ShowLabel")
     if shown.picks == "new file":
         _add(hints, "AcceptAnyFile")
