@@ -31,7 +31,7 @@ _PIXELS_ON_SHEET = 2**20  # Of all the members' fields together.
 
 @dataclass(frozen=True)
 class _Arrangement:
-    """across: members side by side. stacked: whether each one's panels lie below each other."""
+    """So many members lie `across`. If `stacked`, each one's panels lie below each other."""
 
     across: int
     stacked: bool

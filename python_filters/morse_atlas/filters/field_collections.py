@@ -51,7 +51,7 @@ class CollectionFilter(Filter):
         raise NotImplementedError
 
     def request_all_blocks(self) -> None:
-        """For a filter downstream whose result would be wrong without every member."""
+        """Put out every member, for a filter downstream whose result would else be wrong."""
         if not self._all_requested:
             self._all_requested = True
             self.Modified()
@@ -136,7 +136,7 @@ class FieldCollectionReader(CollectionFilter):
 
 
 class FieldFileReader(FieldCollectionReader):
-    """Field Collection Reader, as File > Open offers it for NumPy, HDF5, netCDF and the like."""
+    """Opens NumPy, HDF5, netCDF, GRIB and AmiraMesh files from File > Open, as a collection."""
 
     # A class of its own, since ParaView leaves whatever File > Open offers out of its menus.
     label = "Field File Reader"
@@ -144,7 +144,7 @@ class FieldFileReader(FieldCollectionReader):
 
 
 class SyntheticFields(CollectionFilter):
-    """The SYNTH collection: Gaussian blobs, sines and rotated sines, each with noisy variants."""
+    """Generates SYNTH: Gaussian blobs, sines and rotated sines, each with noisy variants."""
 
     label = "Synthetic Fields"
     settings = SyntheticSettings, BlockSettings
@@ -157,7 +157,7 @@ class SyntheticFields(CollectionFilter):
 
 
 class CylinderFlow(CollectionFilter):
-    """Vortices shed by a cylinder, simulated on 400 x 50 samples in a few seconds and cached."""
+    """Simulates the vortices behind a cylinder on 400 x 50 samples, and caches them."""
 
     label = "Cylinder Flow"
     settings = CylinderSettings, BlockSettings

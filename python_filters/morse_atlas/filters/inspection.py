@@ -32,7 +32,7 @@ class Inspection:
         self.columns, self.positions = self.members.columns, self.members.map.positions
         self._thumbnails = self._drawn_thumbnails(settings.thumbnails)
         self._points = to_points(self.positions, self.columns)
-        self._asked: tuple = ()
+        self._asked: tuple[object, ...] = ()
 
     def outputs(self, pick: Pick, settings: InspectorSettings, hint: str) -> list[vtkDataObject]:
         """Only the sheet is drawn again when the gallery's view changes its size."""

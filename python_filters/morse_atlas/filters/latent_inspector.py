@@ -98,7 +98,7 @@ class LatentInspector(Filter):
           </Hints>
         </PropertyGroup>"""
 
-    _made_from: tuple = ()
+    _made_from: tuple[object, ...] = ()
     _inspection: "Inspection"
     _selection: "HeldSelection | None" = None
 

@@ -18,7 +18,7 @@ _MAP_PIXELS = 520  # About how many a map's longer side takes on the screen.
 def to_thumbnails(
     placement: Placement, portraits: Sequence[Portrait], positions: np.ndarray, ids: np.ndarray
 ) -> vtkPolyData:
-    """A quad for each pixel, since a state cannot hold a texture, and a line to each member."""
+    """Draw a quad for each pixel, as a state cannot hold a texture, and a line to each member."""
     side = int(np.clip((_MAX_QUADS / max(len(portraits), 1)) ** 0.5, 8, 56))
     own, behind = _in_space(positions[placement.rows]), -reach_of(positions) / 100
     centres = np.column_stack([placement.centres, own[:, 2]])
@@ -50,7 +50,7 @@ def to_thumbnails(
 
 
 def _grid(shape: tuple[int, ...], size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The corners of (rows, columns) pixels around the origin, and each pixel's four of them."""
+    """Return the corners of (rows, columns) pixels around the origin, and each pixel's four."""
     y, x = np.meshgrid(*(np.linspace(-0.5, 0.5, count + 1) for count in shape), indexing="ij")
     first = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
     corners = np.column_stack([size[0] * x.ravel(), size[1] * y.ravel(), np.zeros(x.size)])
@@ -58,14 +58,14 @@ def _grid(shape: tuple[int, ...], size: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def ring_radius(positions: np.ndarray, gap: float) -> float:
-    """Of a ring that is about `gap` pixels clear of a point when the whole map is in view."""
+    """Return the radius that is about `gap` pixels clear of a point in a view of the whole map."""
     return reach_of(positions) * (point_size(len(positions)) / 2 + gap) / _MAP_PIXELS
 
 
 def to_rings(
     centres: np.ndarray, radii: np.ndarray, lifts: np.ndarray, ids: np.ndarray
 ) -> vtkPolyData:
-    """A closed line around each centre, `lifts` above it, with the cell array MemberId."""
+    """Draw a closed line around each centre, `lifts` above it, with the cell array MemberId."""
     corners = int(np.clip(_MAX_QUADS // max(len(centres), 1), 6, 32))
     angles = np.linspace(0, 2 * np.pi, corners + 1)
     circle = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(len(angles))])

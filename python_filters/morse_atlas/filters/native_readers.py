@@ -33,7 +33,7 @@ _MIN_FILL = 1e19
 
 
 class _Stated(NamedTuple):
-    """What a file states of one array. A value `within` reach of a fill value is a hole."""
+    """Holds what a file states of an array. A value `within` reach of a fill value is a hole."""
 
     fills: list[float]
     within: float

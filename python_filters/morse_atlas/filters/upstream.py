@@ -10,7 +10,7 @@ from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline 
 
 
 def time_steps(connection: vtkAlgorithmOutput) -> tuple[float | None, ...]:
-    """The times that a connection offers; (None,) if its data does not change."""
+    """Return the times that a connection offers, or (None,) if its data does not change."""
     info = connection.GetProducer().GetOutputInformation(connection.GetIndex())
     times = info.Get(Pipeline.TIME_STEPS()) or ()
     return tuple(times) if len(times) > 1 else (None,)
@@ -23,7 +23,7 @@ def current(connection: vtkAlgorithmOutput) -> vtkDataObject:
 def fetcher(
     connection: vtkAlgorithmOutput, time: float | None, copy: bool = True
 ) -> Callable[[], vtkDataObject]:
-    """What brings a connection's whole data at one time, now or later.
+    """Return a function that brings a connection's whole data at one time, now or later.
 
     Without a copy, a time step lasts only until the next one is fetched.
     """
@@ -46,7 +46,7 @@ def _fetch(producer: vtkAlgorithm, port: int, time: float | None, copy: bool) ->
 
 
 def connections_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorithmOutput]:
-    """This connection, and those that feed it through first inputs."""
+    """Yield this connection, and those that feed it through first inputs."""
     while True:
         yield connection
         algorithm = connection.GetProducer()
@@ -56,12 +56,12 @@ def connections_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorith
 
 
 def geometry_upstream(connection: vtkAlgorithmOutput) -> Iterator[vtkAlgorithmOutput]:
-    """The connections upstream as far as the first table, which stands for all its members."""
+    """Yield the connections upstream as far as the first table, which stands for all members."""
     links = connections_upstream(connection)
     return takewhile(lambda link: not current(link).IsA("vtkTable"), links)
 
 
 def source_of(connection: vtkAlgorithmOutput) -> vtkAlgorithm:
-    """The reader or source at the head of the pipeline."""
+    """Return the reader or source at the head of the pipeline."""
     source = [*connections_upstream(connection)][-1].GetProducer()
     return source.GetReader() if source.IsA("vtkMetaReader") else source

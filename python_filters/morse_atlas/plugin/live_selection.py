@@ -26,7 +26,7 @@ def follow_selections() -> None:
 
 
 def _followers() -> Iterator[tuple[Any, Any]]:
-    """Each of our filters that takes a selection, and its input."""
+    """Yield each of our filters that takes a selection, with its input."""
     for proxy in proxies_in("sources"):
         source = filter_behind(proxy) and proxy.GetProperty("Selection") and input_of(proxy)[0]
         if source:
@@ -67,7 +67,7 @@ def _goes_by_selection(follower: Any) -> bool:
 
 
 def _select(follower: Any) -> bool:
-    """Returns whether that changed it. No members do not, so that a stray click loses nothing."""
+    """Tell whether the pick changed. An empty one is ignored, so a stray click loses nothing."""
     by = cast(type[Filter], filter_behind(follower)).selected_by
     ids = _selected_ids(input_of(follower)[0], by)
     if not ids or not _goes_by_selection(follower):

@@ -111,7 +111,7 @@ def _add_button(proxy: Element, name: str, text: str, command: str | None = None
 
 
 def proxy_xml(declared: type[Filter]) -> str:
-    """What goes inside a filter's proxy element."""
+    """Return what goes inside a filter's proxy element."""
     proxy = Element("Proxy")
     text = " ".join((inspect.getdoc(declared) or "").split())
     summary = text.split(". ")[0]

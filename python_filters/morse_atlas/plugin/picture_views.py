@@ -15,7 +15,7 @@ _MIN_SHEET = 16
 
 
 def fit_picture(view: Any) -> None:
-    """Only when the view's size has changed, so that one can zoom in."""
+    """Fit the picture only when the view's size has changed, so that one can zoom in."""
     from morse_atlas.figures.looks import picture_framing
 
     displays, size = displays_in(view), values_of(view, "ViewSize")

@@ -24,7 +24,7 @@ def filter_behind(proxy: Any) -> type[Filter] | None:
 
 
 def input_of(proxy: Any) -> tuple[Any, int]:
-    """The proxy that feeds this one, or None, and its port."""
+    """Return the proxy that feeds this one, or None, and its port."""
     connection = proxy and proxy.GetProperty("Input")
     if not (connection and connection.GetNumberOfProxies()):
         return None, 0
@@ -47,7 +47,7 @@ def values_of(proxy: Any, name: str) -> list[Any]:
 
 
 def set_values(proxy: Any, properties: dict[str, Any]) -> None:
-    """Properties of fixed length, by their XML names."""
+    """Set properties of fixed length, by their XML names."""
     for name, values in properties.items():
         for index, value in enumerate(values if isinstance(values, list) else [values]):
             proxy.GetProperty(name).SetElement(index, value)

@@ -36,7 +36,7 @@ def _offer(mode: Any, _: str) -> None:
 
 
 def _usual_threshold(proxy: Any) -> float:
-    """0 if the filter is on a server, or if its input is wrong, which Apply will report."""
+    """Return 0 if the filter is on a server, or if its input is wrong, which Apply reports."""
     with suppress(AtlasError), muted():
         if algorithm := proxy.GetClientSideObject():
             return float(algorithm.usual_threshold())

@@ -11,7 +11,7 @@ TTK_ADVICE = (
 
 
 def host_program() -> str:
-    """The name of the ParaView program that this process is, such as paraview or pvpython."""
+    """Return the name of this process's ParaView program, such as paraview or pvpython."""
     from paraview.modules.vtkRemotingCore import vtkProcessModule
 
     return Path(vtkProcessModule.GetProcessModule().GetProgramPath()).name.lower()

@@ -26,7 +26,7 @@ def _open(source: str) -> None:
 
 
 def _front_layout() -> Any:
-    """The first tab that shows anything."""
+    """Return the first tab that shows anything."""
     layouts = sorted(simple.GetLayouts().values(), key=lambda layout: layout.GetGlobalID())
     return next(layout for layout in layouts if simple.GetViewsInLayout(layout))
 

@@ -15,7 +15,7 @@ _WRITING_METHODS = ("WriteImage", "WriteAnimation", "Write")
 
 @contextmanager
 def reported(event: str = "ErrorEvent") -> Iterator[list[str]]:
-    """The messages of this kind that VTK's output window gets meanwhile."""
+    """Collect the messages of this kind that VTK's output window gets meanwhile."""
     messages: list[str] = []
 
     @calldata_type(VTK_STRING)

@@ -26,7 +26,7 @@ _BARCODE_WIDTH, _ROW_HEIGHT = PICTURE_WIDTH // 2, PICTURE_HEIGHT // 2
 
 @dataclass(frozen=True)
 class Comparison:
-    """Some points, and what Density Threshold and Topological Denoise make of them."""
+    """Holds some points, and what Density Threshold and Topological Denoise make of them."""
 
     title: str
     data: Any
@@ -35,7 +35,7 @@ class Comparison:
 
 
 def users_patches(size: int, kind: str) -> Any:
-    """The user's file of patches, or patches from the user's images; None without files."""
+    """Return a source of the user's patches, ready or cut from images, or None without files."""
     files = scene.user_files()
     if len(files) == 1 and Path(files[0]).suffix.lower() in point_files.SUFFIXES:
         return simple.PointCloudReader(FileName=files[0])
@@ -44,7 +44,7 @@ def users_patches(size: int, kind: str) -> Any:
 
 
 def compare(name: str, comparisons: Sequence[Comparison], note: str = "", **barcode: Any) -> None:
-    """Input, thresholded and de-noised points, each with a Persistence Barcode."""
+    """Show the input, thresholded and de-noised points, each with a Persistence Barcode."""
     # With a given number of vertices, each barcode shows its own points unless the raw show more.
     barcode.setdefault("Vertices", 100 if barcode.get("MaxDimension") == 2 else 200)
     pairs = [_pairs(comparison, barcode) for comparison in comparisons]
@@ -63,7 +63,7 @@ def compare(name: str, comparisons: Sequence[Comparison], note: str = "", **barc
 
 
 def explore_barcode(bars: Any) -> None:
-    """A Persistence Barcode's picture, beside its points with their loops and angles."""
+    """Open a tab with a barcode beside its points, their loops and their angles."""
     data, judged = scene.port(bars, "Points"), _as_points(bars.Input)
     data.UpdatePipeline()
     is_treated = judged and judged.PointData[SOURCE_ROW]
@@ -78,7 +78,7 @@ def explore_barcode(bars: Any) -> None:
 
 
 def show_loops(name: str, view: Any, loops: Any, data: Any = None) -> None:
-    """The loops' lines, and the data that the view shows coloured by the angle around them."""
+    """Draw the loops, and colour the data in the view by the angle around them."""
     scene.show_plain(loops, view, _LINE, LineWidth=3.0)
     if data is not None:
         scale = colouring(MemberTable({"Angle": np.zeros(1)}, {"Angle": "measure"}), "Angle")
@@ -90,7 +90,7 @@ def show_loops(name: str, view: Any, loops: Any, data: Any = None) -> None:
 
 
 def _as_points(source: Any) -> Any:
-    """The output that draws these points or this table's rows; None if there is none."""
+    """Return the output that draws these points or this table's rows, if there is one."""
     if source.SMProxy.GetOutputPortIndex("Points") < source.SMProxy.GetNumberOfOutputPorts():
         source = scene.port(source, "Points")
     source.UpdatePipeline()
@@ -98,7 +98,7 @@ def _as_points(source: Any) -> Any:
 
 
 def points_view(name: str, title: str, data: Any, kept: Any = None) -> Any:
-    """The data, or with `kept`, those points over a pale copy of the data."""
+    """Return a view of the data, or of the `kept` points over a pale copy of it."""
     view = scene.flat_view(name)
     scene.title(view, f"{name} title", title, size=16)
     positions = points_of(scene.fetch(data))

@@ -15,7 +15,7 @@ _MAP_WIDTH, _PICTURE_WIDTH, _HEIGHT = 700, 1100, 825
 
 
 def runs() -> tuple[Any, str]:
-    """A reader of the user's ensemble or of a generated one, and the column that names a run."""
+    """Return a reader of the user's or a generated ensemble, and the column of its runs."""
     files = scene.user_files() or ["ensemble:12"]
     columns = read_fields(*files).columns
     named = [name for name in columns.named("run", "label") if varies(columns[name])]
@@ -25,7 +25,7 @@ def runs() -> tuple[Any, str]:
 
 
 def answers(scatter: Any, run: str, groups: Any, comparison: Any) -> None:
-    """Three tabs: where the groups of runs differ, when they part, and their members."""
+    """Open three tabs: where the groups of runs differ, when they part, and their members."""
     title = f"Each time step of each {run}, by PCA"
     view = map_view(Panel("Runs", scatter, title, [run]), _MAP_WIDTH / _HEIGHT)
     if not scene.user_files():

@@ -27,7 +27,7 @@ _CURRENT_TIME_COLOUR = [0.85, 0.0, 0.1]
 
 @dataclass(frozen=True)
 class Panel:
-    """A view of a Latent Projector or Saved Map, coloured by the first of `colours` that it has."""
+    """Describes a view of a map, which is coloured by the first of `colours` that it has."""
 
     name: str
     projector: Any
@@ -36,7 +36,7 @@ class Panel:
 
 
 def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: Any) -> Any:
-    """The first panel has the thumbnails and feeds the gallery. Returns the Latent Inspector."""
+    """Open the explorer, and return its Latent Inspector, which follows the first panel."""
     views = [map_view(panel, 0.9 * WIDTH / HEIGHT * len(panels)) for panel in panels]
     inspector, gallery = inspect(panels[0], views[0], **inspection)
     viewer = simple.MemberViewer(
@@ -56,7 +56,7 @@ def explore(name: str, panels: Sequence[Panel], note: str = "", **inspection: An
 
 
 def explore_map(projector: Any) -> None:
-    """The explorer of any Latent Projector or Saved Map, unless that has failed."""
+    """Open the explorer of any Latent Projector or Saved Map, unless that has failed."""
     points = scene.fetch(scene.port(projector, "Points"))
     if not (made := recorded_in(points)[0]).of("map"):
         return
@@ -68,7 +68,7 @@ def explore_map(projector: Any) -> None:
 
 
 def explore_picture(source: Any, name: str = "") -> None:
-    """A tab with the Picture of a filter that has one, unless that has failed."""
+    """Open a tab with the Picture of a filter that has one, unless that has failed."""
     name = name or servermanager.ProxyManager().GetProxyName("sources", source)
     if view := fitted_view(name, source):
         scene.arrange(name, [[view]], [2 * WIDTH], HEIGHT)
@@ -92,12 +92,12 @@ def colouring_in(points: Any, column: str) -> Colouring:
 
 
 def has_side_legend(scale: Colouring, aspect: float) -> bool:
-    """Names there would cover the map."""
+    """Only a legend of numbers goes at the side, where names would cover the map."""
     return aspect > WIDE and not is_text(scale.values) and not scale.ticks
 
 
 def map_view(panel: Panel, aspect: float) -> Any:
-    """aspect: the least width over height at which the whole map is in view."""
+    """Return a view that shows the whole map if its width over height is at least `aspect`."""
     view, points = scene.flat_view(panel.name), scene.port(panel.projector, "Points")
     scene.title(view, f"{panel.name} title", panel.title)
     scene.show_plain(scene.port(panel.projector, "Tracks"), view, [0.8, 0.8, 0.8])
@@ -116,7 +116,7 @@ def map_view(panel: Panel, aspect: float) -> Any:
 
 
 def inspect(panel: Panel, view: Any, **inspection: Any) -> tuple[Any, Any]:
-    """A Latent Inspector, whose thumbnails and marks go into the map's view, and its gallery's."""
+    """Add a Latent Inspector's marks to the map's view. Return it and its gallery's view."""
     points = scene.port(panel.projector, "Points")
     inspection = {"SheetSize": _SHEET} | inspection
     inspector = simple.LatentInspector(registrationName="Inspector", Input=points, **inspection)

@@ -16,7 +16,7 @@ from morse_atlas.views.explorer import colouring_in, has_side_legend, members_in
 
 
 def follow(view_proxy: Any, display_proxy: Any, name: str) -> None:
-    """The first time, a saved camera and saved colours stay as they are."""
+    """Follow a new map. The first time, a saved camera and saved colours stay as they are."""
     view, display = map(servermanager._getPyProxy, (view_proxy, display_proxy))
     points = scene.fetch(display.Input)
     if not len(positions := points_of(points)):
@@ -61,7 +61,7 @@ def keep_whole(view_proxy: Any, display_proxy: Any) -> None:
 
 
 def _recolour(view: Any, display: Any, points: Any, name: str, aspect: float) -> bool:
-    """Colours that the user has edited stay. Returns whether the legend is at the side."""
+    """Update colours that the user has not edited. Tell whether the legend is at the side."""
     if not (column := display.ColorArrayName[1]) or not (table := display.LookupTable):
         return False
     columns = members_in(points)

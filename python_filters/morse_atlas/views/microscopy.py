@@ -18,7 +18,7 @@ _STAND_IN = (
 
 
 def random_crops(size: int, total: int) -> Any:
-    """About `total` crops, evenly from all slices of the user's volumes or of generated ones."""
+    """Return a reader of about `total` crops, evenly from the user's or generated slices."""
     files = user_files() or ["tissue:16"]
     per_slice = math.ceil(total / len(read_fields(*files)))
     return simple.FieldCollectionReader(FileNames=files, Crop=size, CropCount=per_slice)

@@ -15,12 +15,12 @@ INK = [0.14, 0.14, 0.14]
 
 
 def user_files() -> list[str]:
-    """What morse-atlas open was given with --data."""
+    """Return the files that morse-atlas open was given with --data."""
     return json.loads(os.environ.get(DATA_VARIABLE) or "[]")
 
 
 def in_gui() -> bool:
-    """Whether this is ParaView's window, and not pvpython or pvbatch."""
+    """Tell whether this is ParaView's window, and not pvpython or pvbatch."""
     return host_program().startswith("paraview")
 
 
@@ -33,13 +33,13 @@ def fetch(output: Any) -> Any:
 
 
 def assign(proxy: Any, properties: Properties) -> None:
-    """By XML name, which for a few properties differs from the name in pvpython."""
+    """Set properties by their XML names, a few of which differ from those in pvpython."""
     for name, value in properties.items():
         proxy.GetProperty(name).SetData(value)
 
 
 def register_as(proxy: Any, group: str, name: str) -> None:
-    """A fixed name, by which a template finds the proxy."""
+    """Give a proxy a fixed name, by which a template finds it."""
     manager = servermanager.ProxyManager()
     earlier = manager.GetProxyName(group, proxy)
     if earlier != name:
@@ -48,7 +48,7 @@ def register_as(proxy: Any, group: str, name: str) -> None:
 
 
 def flat_view(name: str) -> Any:
-    """White, seen from above, and without light, so that colours are those of the legend."""
+    """Return a white view from above."""
     simple._DisableFirstRenderCameraReset()
     view = simple.CreateView("RenderView", registrationName=f"{name} view")
     view.InteractionMode, view.CameraParallelProjection = "2D", 1
@@ -67,7 +67,7 @@ def show_unlit(output: Any, view: Any, **properties: Any) -> Any:
 
 
 def show_plain(output: Any, view: Any, colour: Sequence[float], **properties: Any) -> Any:
-    """In one colour, and not to be selected."""
+    """Show an output in one colour, and so that it cannot be selected."""
     display = show_unlit(output, view, Pickable=0, **properties)
     display.ColorArrayName, display.AmbientColor = ["POINTS", ""], colour
     return display
@@ -87,7 +87,7 @@ def title(
 
 
 def colour_by(display: Any, view: Any, scale: Colouring, name: str, at_side: bool = False) -> None:
-    """With a legend along the bottom, or at the right side."""
+    """Colour a display by a column, with a legend along the bottom or at the right side."""
     display.ColorArrayName = ["POINTS", scale.column]
     display.LookupTable = table = simple.GetColorTransferFunction(scale.column)
     assign(table, lookup_table(scale))
@@ -118,9 +118,9 @@ def arrange(
     height: int,
     shares: Sequence[Sequence[float]] = (),
 ) -> Any:
-    """Columns of views in one tab, in place of the empty one that ParaView starts with.
+    """Put columns of views into one tab, in place of the empty one that ParaView starts with.
 
-    shares: of the height, for the views of the first columns. They are otherwise equal.
+    The `shares` divide the height among the views of the first columns. Others are equal.
     """
     for empty in simple.GetLayouts().values():
         views = simple.GetViewsInLayout(empty)
