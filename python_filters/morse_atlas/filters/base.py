@@ -194,7 +194,7 @@ class Filter(VTKPythonAlgorithmBase):
         _refuse_ranks()
         if self._unannounced:
             raise self._unannounced
-        self.record, self.chosen = record_of(self.input()), {}
+        earlier, self.record, self.chosen = self.record, record_of(self.input()), {}
         messages = Messages(self._show)
         with messages_to(messages), progress_to(self._advance), library_warnings_as_ours():
             used = {k: v for g in self.settings for k, v in self.settings_of(g).as_dict().items()}
@@ -204,6 +204,9 @@ class Filter(VTKPythonAlgorithmBase):
         step = self.step or "_".join(re.findall("[A-Z][^A-Z]*", type(self).__name__)).lower()
         used |= self.chosen | {"messages": messages.seen}
         self.record.provenance = self.record.provenance.after(step, used)
+        if earlier and earlier.attachment is self.record.attachment:
+            # At another time, ParaView keeps its copies of the outputs that it did not ask for.
+            self.record.key = earlier.key
         for result in results:
             self.record.stamp(result)
         return results

@@ -28,11 +28,11 @@ class Record:
     roles: dict[str, Role] = field(default_factory=dict)
     attachment: object = None
     figure: Callable[..., Any] | None = None  # Draws the result, for Save Figure.
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def stamp(self, data: vtkDataObject) -> None:
-        key = uuid.uuid4().hex
-        _alive[key] = self
-        _write(data, "Key", key)
+        _alive[self.key] = self
+        _write(data, "Key", self.key)
         _write(data, "Record", to_json(to_record(self.provenance, self.roles)))
 
 
