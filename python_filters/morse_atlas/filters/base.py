@@ -52,6 +52,16 @@ class Output:
     picture_size: tuple[int, int] | None = None  # Width and height, if it is a fixed picture.
 
 
+class _Clearing:
+    """Empties a dictionary. Unlike a closure, it may be called while it is being collected."""
+
+    def __init__(self, attributes: Any) -> None:
+        self.attributes = attributes
+
+    def __call__(self, *_: Any) -> None:
+        getattr(self, "attributes", {}).clear()
+
+
 class Filter(VTKPythonAlgorithmBase):
     """Declare `label`, `inputs`, `outputs` and `settings`, and write `execute`.
 
@@ -86,8 +96,7 @@ class Filter(VTKPythonAlgorithmBase):
         self._unannounced: Exception | None = None
         self._failed_attempt: object = None
         # VTK frees a deleted filter's attributes late, and crashes if they then hold VTK objects.
-        attributes: Any = vars(self)
-        self.AddObserver("DeleteEvent", lambda *_: attributes.clear())
+        self.AddObserver("DeleteEvent", _Clearing(vars(self)))
 
     @classmethod
     def properties(cls) -> list[Parameter]:
