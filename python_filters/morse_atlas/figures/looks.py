@@ -103,16 +103,16 @@ def times_of(columns: Columns) -> np.ndarray:
 
 
 def bounds_framing(points: np.ndarray, aspect: float = 1.0) -> Properties:
-    """Return a camera that faces flat points beside a legend, or looks at others from a corner."""
+    """Return a camera that faces flat points, or sees others from a corner, beside a legend."""
     centre, spans = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
     if is_solid := spans.min() > 1e-6 * spans.max():
         towards, up, scale = np.array([0.55, -0.75, 0.37]), np.eye(3)[2], np.linalg.norm(spans) / 2
-        scale /= min(aspect, 1)
+        scale /= min(aspect * (1 - _LEGEND_WIDTH), 1)
     else:
         right, above = np.sort(np.argsort(-spans, kind="stable")[:2])
         towards, up = np.cross(np.eye(3)[right], np.eye(3)[above]), np.eye(3)[above]
         scale = max(0.6 * spans[above], 0.52 * spans[right] / aspect / (1 - _LEGEND_WIDTH))
-        centre = centre + np.eye(3)[right] * scale * aspect * _LEGEND_WIDTH
+    centre = centre + np.cross(up, towards) * scale * aspect * _LEGEND_WIDTH
     return {
         "CameraFocalPoint": centre.tolist(),
         "CenterOfRotation": centre.tolist(),

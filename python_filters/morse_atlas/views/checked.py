@@ -18,12 +18,11 @@ def reported(event: str = "ErrorEvent") -> Iterator[list[str]]:
     """Collect the messages of this kind that VTK's output window gets meanwhile."""
     messages: list[str] = []
 
-    @calldata_type(VTK_STRING)
     def keep(window: Any, name: str, text: str) -> None:
         messages.append(text.strip())
 
     window = vtkOutputWindow.GetInstance()
-    observer = window.AddObserver(event, keep)
+    observer = window.AddObserver(event, calldata_type(VTK_STRING)(keep))
     try:
         yield messages
     finally:

@@ -68,8 +68,8 @@ def keep_in_view(view_proxy: Any, display_proxy: Any, is_member: bool) -> None:
 def _camera_of(view: Any) -> str:
     """Return the camera as text, rounded so that a saved state still has the same."""
     towards = np.subtract(view.CameraPosition, view.CameraFocalPoint)
-    numbers = [*view.CameraFocalPoint, view.CameraParallelScale]
-    return f"{np.float32(numbers).tolist()} {np.round(towards / np.linalg.norm(towards), 3) + 0}"
+    place = np.array([*view.CameraFocalPoint, view.CameraParallelScale], np.float32)
+    return f"{place.tolist()} {np.round(towards / np.linalg.norm(towards), 3) + 0}"
 
 
 def show_volume(view_proxy: Any, display_proxy: Any) -> None:
@@ -81,7 +81,8 @@ def show_volume(view_proxy: Any, display_proxy: Any) -> None:
     for other in view.Representations:
         if other.GetProperty("RenderLinesAsTubes") and other != display:
             scene.assign(other, _LIT | {"RenderLinesAsTubes": 1, "LineWidth": 2 * other.LineWidth})
-            other.Visibility = other.Opacity == 1  # The borders of cells would hide all else.
+            if other.Input.SMProxy.GetOutputPortName(other.Input.Port) == "Cell Borders":
+                other.Visibility = 0  # They would hide all else.
 
 
 def _thin_crowded_arcs(view: Any, field: Any) -> None:
