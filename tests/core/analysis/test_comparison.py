@@ -109,6 +109,12 @@ def test_a_periodic_label_is_compared_cycle_by_cycle(period):
     assert found.significant[0, 4, 6] and found.provenance.of("comparison")["blocks"] == "cycles"
 
 
+def test_one_stray_label_does_not_turn_a_test_of_runs_into_one_of_steps():
+    images = evolving_images(np.random.default_rng(0), 10, 30)
+    found = compared(images, lambda run, step: (run < 5) ^ ((run == 0) & (step == 9)))
+    assert found.provenance.of("comparison")["units"] == 9
+
+
 def test_what_undermines_a_p_value_stands_in_its_sentence():
     clusters = (np.arange(40) // 5 < 4) * 1
     columns = MemberTable({"MemberId": np.arange(40), "Run": np.arange(40) // 5})

@@ -67,7 +67,7 @@ class Comparison(Result):
 
     @property
     def field_difference(self) -> np.ndarray | None:
-        return None if self.field_means is None else self.field_means[0] - self.field_means[1]
+        return self.fields.get("FieldDifference")
 
     @property
     def p_value(self) -> float | None:
@@ -161,7 +161,7 @@ def compare_images(
     is_binary: bool = False,
     are_layers: bool = False,
 ) -> Comparison:
-    """images: (member, channel, *space), of members that are all on a side.
+    """Compare the (member, channel, *space) images of members that are all on a side.
 
     runs: the column that names the independent runs, if the user has named one.
     are_layers: the first axis of space counts slices, which are not blurred into each other.
@@ -196,9 +196,8 @@ def compare_by(latents: Latents, choice: SideSettings, settings: PermutationSett
     sides = sides_by(latents.columns, choice)
     found = compare_members(latents.arcs, latents.columns, sides, settings, choice.runs)
     used = {**found.provenance.of("comparison"), **choice.as_dict()}
-    return replace(
-        found, provenance=latents.provenance.after("comparison", used), made_from=latents
-    )
+    provenance = latents.provenance.after("comparison", used)
+    return replace(found, provenance=provenance, made_from=latents)
 
 
 def compared_rows(columns: MemberTable, sides: Sides, runs: str = "") -> np.ndarray:
@@ -216,7 +215,7 @@ def compare_members(
     settings: PermutationSettings,
     runs: str = "",
 ) -> Comparison:
-    """columns: the members that `sides` speaks of, all of which have an image in `arcs`."""
+    """Compare the members in `columns`, all of which have an image in `arcs`."""
     rows = compared_rows(columns, sides, runs)
     columns, sides = columns.take(rows), sides.take(rows)
     level, piles = ("", None) if settings.average_levels else _heights(arcs, columns, sides, runs)

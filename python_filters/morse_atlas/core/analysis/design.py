@@ -117,23 +117,17 @@ def detrend(values: np.ndarray) -> np.ndarray:
 
 
 def design_of(columns: MemberTable, values: np.ndarray, runs: np.ndarray) -> Design:
-    """Return the best test that some members allow, between their runs or within them.
+    """Return the test, between runs or within them, that is possible with the most members.
 
     values: each member's side, as 1 or -1, or its number. runs: a number for each one's run.
     """
-    is_mixed = _varies_within(runs, values)
-    whole = np.flatnonzero(~is_mixed)
-    designs = (
-        [_within_runs(columns, values, runs, np.flatnonzero(is_mixed))] if is_mixed.any() else []
-    )
+    _, firsts, runs = np.unique(runs, return_index=True, return_inverse=True)
+    is_mixed = np.bincount(runs, values != values[firsts][runs])[runs] > 0
+    whole, mixed = np.flatnonzero(~is_mixed), np.flatnonzero(is_mixed)
+    designs = [_within_runs(columns, values, runs, mixed)] if len(mixed) else []
     if len(np.unique(values[whole])) > 1:
         designs.append(_between_runs(columns, values, runs, whole))
-    return min(designs, key=lambda design: (design.least_p_value, -len(design)))
-
-
-def _varies_within(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
-    return np.bincount(groups, values != values[firsts][groups])[groups] > 0
+    return min(designs, key=lambda one: (one.least_p_value > USUAL_LEVEL, -one.weights.nnz))
 
 
 def _summed(units: np.ndarray, rows: np.ndarray, weights: np.ndarray, count: int) -> csr_matrix:
@@ -161,23 +155,19 @@ def _between_runs(
     is_shared = np.ones(cells.max() + 1, bool)
     for side in is_upper, ~is_upper:  # A cell counts if at least half of each side's runs have it.
         present = np.unique(np.c_[cells[side], runs[side]], axis=0)[:, 0]
-        is_shared &= 2 * np.bincount(present, minlength=len(is_shared)) >= len(
-            np.unique(runs[side])
-        )
+        needed = len(np.unique(runs[side])) / 2
+        is_shared &= np.bincount(present, minlength=len(is_shared)) >= needed
     if not is_shared.any():
         cells, is_shared = np.zeros_like(cells), np.ones(1, bool)
     is_kept = is_shared[cells]
-    lengths = [
-        np.unique(runs[is_kept & side], return_counts=True)[1] for side in (is_upper, ~is_upper)
-    ]
+    lengths = [np.unique(runs[is_kept & s], return_counts=True)[1] for s in (is_upper, ~is_upper)]
     is_kept[is_kept] = _thinned(runs[is_kept], math.ceil(min(map(np.median, lengths))))
     firsts = np.unique(runs[is_kept], return_index=True)[1]
     all_cells, rows = np.full(len(values), -1), rows[is_kept]
     all_cells[rows] = cells[is_kept]
     weights = _summed(runs[is_kept], rows, np.ones(len(rows)), len(values))
-    return Design(
-        weights, "run" if np.bincount(runs).max() > 1 else "member", values[rows][firsts], all_cells
-    )
+    noun = "run" if np.bincount(runs).max() > 1 else "member"
+    return Design(weights, noun, values[rows][firsts], all_cells)
 
 
 def cycles_in(columns: MemberTable, values: np.ndarray, runs: np.ndarray) -> np.ndarray | None:
@@ -201,16 +191,14 @@ def _within_runs(
     # A label that never returns marks a part of each run: late against early, or some levels.
     # One that comes and goes loses its trend, so that a drift cannot pass for its effect.
     if not any({1, -1} <= {*np.sign(np.diff(values[steps]))} for steps in series):
-        return Design(
-            _contrasts(values, runs, [rows[r] for r in rows_by(runs[rows])], False), "run"
-        )
-    if (
-        design := Design(_contrasts(values, runs, series, True), "run")
-    ).least_p_value <= USUAL_LEVEL:
+        parts = [rows[own] for own in rows_by(runs[rows])]
+        return Design(_contrasts(values, runs, parts, has_trend=False), "run")
+    design = Design(_contrasts(values, runs, series, has_trend=True), "run")
+    if design.least_p_value <= USUAL_LEVEL:
         return design
     if (cycles := cycles_in(columns, values, runs)) is not None:  # Its shifts would be itself.
         series = [steps[own] for steps in series for own in rows_by(cycles[steps])]
-        return Design(_contrasts(values, cycles, series, True), "cycle")
+        return Design(_contrasts(values, cycles, series, has_trend=True), "cycle")
     rows = np.concatenate(series)
     weights = _summed(np.arange(len(rows)), rows, np.ones(len(rows)), len(values))
     return Shifts(weights, "step", labels=[detrend(values[steps]) for steps in series])

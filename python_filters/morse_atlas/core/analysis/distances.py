@@ -6,7 +6,7 @@ from morse_atlas.core.vectors.neighbours import squared_distances
 
 
 def distances_between(points: np.ndarray) -> np.ndarray:
-    """The square matrix of Euclidean distances."""
+    """Return the square matrix of Euclidean distances."""
     centred = points - points.mean(axis=0, dtype=np.float64)
     distances = np.sqrt(np.concatenate([part for _, part in squared_distances(centred, centred)]))
     np.fill_diagonal(distances, 0)
@@ -14,7 +14,7 @@ def distances_between(points: np.ndarray) -> np.ndarray:
 
 
 def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Rousseeuw's silhouette of each point, from -1 to 1, for two or more clusters."""
+    """Return Rousseeuw's silhouette of each point, from -1 to 1, for two or more clusters."""
     own = labels[:, np.newaxis] == np.unique(labels)
     sizes = own.sum(axis=0)
     means = distances @ own / np.maximum(sizes - own, 1)

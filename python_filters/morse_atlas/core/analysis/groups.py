@@ -60,20 +60,15 @@ class Groups(Result):
         return self.vectors[:, :2]
 
     @property
-    def distance_columns(self) -> Columns:
-        """The distance matrix as a table, whose first column and header name the groups."""
-        names = self.columns[self.by]
-        return beside({self.by: names}, dict(zip(names.astype(str), self.distances, strict=True)))
-
-    @property
     def tables(self) -> dict[str, Columns]:
         x, y = self.positions.T
         table = self.columns.without("Typical").with_measures({"X": x, "Y": y})
         first = {name: table[name] for name in (self.by, "X", "Y", "Cluster")}
+        distances = dict(zip(table[self.by].astype(str), self.distances, strict=True))
         return {
             "groups": beside(first, table.without(*first, "MemberId")),
             "vectors": self.columns.with_measures({"Latent": self.vectors}),
-            "distances": self.distance_columns,
+            "distances": beside({self.by: table[self.by]}, distances),
             "separation": self.separation,
         }
 
@@ -104,12 +99,12 @@ class Groups(Result):
 
 
 def group_column(provenance: Provenance) -> str:
-    """If the rows of a result are groups, the column that they were made by."""
+    """If the rows of a result are groups, return the column that they were made by."""
     return provenance.of("groups").get("group_by", "")
 
 
 def with_group_column(columns: MemberTable, by: str) -> MemberTable:
-    """If `by` names several columns, with a column of that name that joins their values."""
+    """If `by` names several columns, add a column of that name that joins their values."""
     if by in columns or "," not in by:
         return columns
     parts = [column_named(columns, name.strip()) for name in by.split(",")]
@@ -118,7 +113,7 @@ def with_group_column(columns: MemberTable, by: str) -> MemberTable:
 
 
 def check_groups(columns: MemberTable, by: str) -> np.ndarray:
-    """The rows that belong to a group. It is an error if the column makes too few or too many."""
+    """Return the rows that are in a group. It is an error if there are too few or too many."""
     if by in _OWN_COLUMNS:
         raise AtlasError(f"Groups get a column {by} of their own. Group by another, or rename it.")
     if not by:
@@ -154,10 +149,8 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
     )
     # The vectors are no longer the model's, which must not be asked to decode them.
     steps = dict(latents.provenance.steps)
-    used = settings.as_dict() | {
-        "matched_by": [*matching.axes],
-        "latents": steps.pop("latents", {}),
-    }
+    used = {**settings.as_dict(), "matched_by": [*matching.axes]}
+    used["latents"] = steps.pop("latents", {})
     provenance = replace(latents.provenance, steps=steps).after("groups", used)
     separation = _separation(cells, matching, found["Cluster"], members)
     groups = Groups(
@@ -168,7 +161,7 @@ def group_members(latents: Latents, settings: GroupSettings) -> Groups:
 
 
 def with_group_clusters(scatter: "Map", groups: Groups) -> "Map":
-    """The map, with each member in its group's Cluster; -1 if it is in no group."""
+    """Give each member of the map its group's Cluster, or -1 if it is in no group."""
     rows = rows_with(
         groups.columns[groups.by], with_group_column(scatter.columns, groups.by)[groups.by]
     )
@@ -181,7 +174,7 @@ def with_group_clusters(scatter: "Map", groups: Groups) -> "Map":
 def members_in(
     groups: MemberTable, by: str, members: MemberTable
 ) -> tuple[MemberTable, np.ndarray]:
-    """The members of some groups, with their groups' measures, and each one's row in `groups`."""
+    """Return some groups' members, with their groups' measures, and their rows in `groups`."""
     rows = rows_with(column_named(groups, by), column_named(with_group_column(members, by), by))
     members, rows = members.take(rows >= 0), rows[rows >= 0]
     added = [name for name in groups if name not in members or groups.roles[name] == "measure"]
@@ -198,7 +191,7 @@ class _Cells:
     matching: Matching
 
     def _squares(self, members: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each cell that several groups have: those groups, and their squared distances."""
+        """Yield for each cell that several groups have those groups and their squared distances."""
         for cell in rows_by(self.matching.cells[members]):
             ordered = members[cell[np.argsort(self.numbers[members[cell]], kind="stable")]]
             present, starts, sizes = np.unique(self.numbers[ordered], True, return_counts=True)
@@ -207,7 +200,7 @@ class _Cells:
                 yield present, distances_between(sums / sizes[:, np.newaxis]) ** 2
 
     def distances(self, members: np.ndarray, complete: bool = False) -> np.ndarray:
-        """Between all groups, over these members. NaN for groups with no cell in common.
+        """Return those of all groups over these members, with NaN where they share no cell.
 
         complete: give those the shortest way through other groups instead.
         """
@@ -234,7 +227,7 @@ class _Cells:
 
 
 def _classical_scaling(distances: np.ndarray) -> np.ndarray:
-    """Torgerson's coordinates, on at least two axes."""
+    """Return Torgerson's coordinates, on at least two axes."""
     values, coordinates = principal_coordinates(distances)
     points = coordinates[:, : max(np.count_nonzero(values > 1e-10 * values[0]), 2)]
     return points * np.where(points[0] > 0, -1, 1)  # An eigenvector's sign is arbitrary.

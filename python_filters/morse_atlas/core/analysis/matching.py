@@ -43,7 +43,7 @@ def matching_of(columns: MemberTable, groups: np.ndarray) -> Matching:
 
 
 def _is_connected(cells: np.ndarray, groups: np.ndarray, count: int) -> bool:
-    """Whether cells that groups have in common lead from the first group to all the others."""
+    """Tell whether shared cells lead from the first group to all the others."""
     is_reached, before = np.arange(count) == 0, 0
     while before < (before := is_reached.sum()):
         is_reached[groups[np.isin(cells, cells[is_reached[groups]])]] = True
@@ -51,7 +51,7 @@ def _is_connected(cells: np.ndarray, groups: np.ndarray, count: int) -> bool:
 
 
 def _common_times(times: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Each time moved to a longer series' nearest, if that is nearer than half its own step."""
+    """Move each time to a longer series' nearest, if that is nearer than half its own step."""
     moved, common = times.copy(), np.empty(0)
     for rows in sorted(rows_by(groups), key=len, reverse=True):
         rows = rows[np.isfinite(times[rows])]

@@ -22,7 +22,7 @@ _MIN_MEMBERS = 16
 def mean_fields(
     arcs: ArcImages, member_ids: np.ndarray, sides: Sides, level: str = ""
 ) -> tuple[Geometry, np.ndarray] | None:
-    """Where the first member lies, and the (side, *space) means on its grid. Holes are left out.
+    """Return the first member's grid, and the (side, *space) means on it. Holes are left out.
 
     The result is None if the fields are not at hand.
     level: if given, the members are volumes, and their ids are (volume, slice).

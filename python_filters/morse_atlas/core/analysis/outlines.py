@@ -8,7 +8,7 @@ from morse_atlas.core.fields.geometry import Geometry
 
 
 def pixel_corners(geometry: Geometry, shape: tuple[int, ...], by_sample: bool) -> np.ndarray:
-    """World coordinates: one more than the pixels along each axis, and then 3."""
+    """Return world coordinates: one more than the pixels along each axis, and then 3."""
     borders = (
         np.concatenate([[-0.5], (centres[1:] + centres[:-1]) / 2, [size - 0.5]])
         for centres, size in zip(
@@ -19,7 +19,7 @@ def pixel_corners(geometry: Geometry, shape: tuple[int, ...], by_sample: bool) -
 
 
 def outline(regions: np.ndarray, corners: np.ndarray, closed: bool = True) -> np.ndarray:
-    """The edges, or in a volume the faces, between the pixels of a mask or of labels that differ.
+    """Return the edges, or in a volume the faces, between pixels whose mask or label differs.
 
     They are (piece, corner, coordinate), with a face's corners in order around it.
     closed: go along the domain's boundary too.

@@ -49,10 +49,12 @@ def permutation_test(
     sides: Sides,
     settings: PermutationSettings,
     runs: str = "",
+    noun: str = "",
 ) -> Significance:
     """Test (member, channel, *space) images, or (member, measure) numbers in any units.
 
     All members must be on a side. runs: the column of the independent runs, if the user names one.
+    noun: what messages call one unit, if the rows stand for more than members.
     """
     if sides.from_images:
         return Significance(None, None, CIRCULAR)
@@ -63,7 +65,7 @@ def permutation_test(
     units, proviso = units_of(columns, runs)
     design = design_of(columns, sides.values, units)
     names = [n for n in ([runs] if runs else columns.named("run")) if len({*columns[n]}) > 1]
-    noun = design.noun + "s" * (len(design) != 1)
+    noun = (noun or design.noun) + "s" * (len(design) != 1)
     noun += f" ({', '.join(names)})" * (design.noun == "run" and bool(names))
     used = {"blocks": noun, "units": len(design)}
     least = max(design.least_p_value, 1 / (settings.permutations + 1))

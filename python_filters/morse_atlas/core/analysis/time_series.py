@@ -125,7 +125,7 @@ def _events_before_key_frames(columns: MemberTable, events: Columns) -> np.ndarr
 
 
 def period_columns(latents: Latents) -> Columns:
-    """Each member's Period, PeriodTime and Phase. There are none if no series is periodic."""
+    """Return each member's Period, PeriodTime and Phase, or none if no series is periodic."""
     columns = _cycles(latents, series) if (series := series_of(latents.columns)) else {}
     return columns if columns and np.isfinite(columns["Period"]).any() else {}
 
@@ -162,7 +162,7 @@ def _course(vectors: np.ndarray, times: np.ndarray, most: int) -> Columns:
 
 
 def _key_frames(vectors: np.ndarray, times: np.ndarray, most: int, tolerance: float) -> np.ndarray:
-    """Douglas and Peucker's choice: the next is the step that those so far interpolate worst."""
+    """As for Douglas and Peucker, the next is the step that those so far interpolate worst."""
     is_key, errors = np.zeros(len(times), np.uint8), np.zeros(len(times))
     is_key[[0, -1]] = 1
     stretches = [(0, len(times) - 1)]
@@ -180,7 +180,7 @@ def _key_frames(vectors: np.ndarray, times: np.ndarray, most: int, tolerance: fl
 
 
 def _summary(steps: np.ndarray, times: np.ndarray, provenance: Provenance) -> str:
-    """From each series' period in steps and in time."""
+    """Put each series' period, in steps and in time, into one sentence."""
     if not (found := np.isfinite(steps)).any():
         where = f" in any of the {len(steps):,} series" * (len(steps) > 1)
         return f"There is no period{where}."

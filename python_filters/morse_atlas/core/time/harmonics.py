@@ -11,7 +11,7 @@ OVERSAMPLING = 4  # Of the periodogram, in time and in frequency.
 
 
 def harmonics(turns: np.ndarray, count: int) -> np.ndarray:
-    """(step, 2 * count): the cosines and sines of a cycle's first harmonics."""
+    """Return as (step, 2 * count) the cosines and sines of a cycle's first harmonics."""
     return np.exp(2j * np.pi * np.outer(turns, np.arange(1, count + 1))).view(np.float64)
 
 
@@ -25,11 +25,11 @@ class HarmonicFit:
         self._line = np.c_[np.ones(len(times)), self.times / self.span - 0.5]
 
     def harmonic_count(self, period: float) -> int:
-        """As many harmonics as the sampling resolves."""
+        """Return how many harmonics the sampling resolves."""
         return int(min(max(period / self.step / 3, 1), MAX_HARMONICS))
 
     def fitted(self, period: float, count: int) -> tuple[np.ndarray, float]:
-        """The coefficients of a constant, a trend and harmonics, and the variance explained."""
+        """Fit a constant, a trend and harmonics. Return these and the variance explained."""
         terms = np.hstack([self._line, harmonics(self.times / period, count)])
         weighted = terms.T * self.weights
         moments = weighted @ self.vectors
@@ -38,11 +38,11 @@ class HarmonicFit:
         return coefficients, float(np.vdot(coefficients, moments))
 
     def detrended(self, period: float = np.inf, count: int = 0) -> np.ndarray:
-        """The vectors less the line that is fitted beside so many harmonics."""
+        """Return the vectors less the line that is fitted beside so many harmonics."""
         return self.vectors - self._line @ self.fitted(period, count)[0][:2]
 
     def periodogram(self) -> tuple[np.ndarray, np.ndarray]:
-        """Rising frequencies, up to one cycle in two usual steps, and the power of all axes."""
+        """Return rising frequencies, up to one cycle in two usual steps, and their power."""
         step = max(self.step, self.span / (OVERSAMPLING * len(self.times)))
         cells = np.rint(self.times / step * OVERSAMPLING).astype(int)
         length = fft.next_fast_len(OVERSAMPLING * cells[-1], real=True)
@@ -58,7 +58,7 @@ class HarmonicFit:
         return numbers * OVERSAMPLING / (length * step), power
 
     def refined(self, period: float) -> float:
-        """The period near this one whose harmonics fit best, by successive parabolas."""
+        """Find the period near this one whose harmonics fit best, by successive parabolas."""
         count, best, width = self.harmonic_count(period), 1 / period, 1 / (OVERSAMPLING * self.span)
         for _ in range(3):
             low, middle, high = (self.fitted(1 / (best + k * width), count)[1] for k in (-1, 0, 1))

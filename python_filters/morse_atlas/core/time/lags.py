@@ -6,7 +6,7 @@ _MAX_LAGS = 1000
 
 
 def usual_step(times: np.ndarray) -> float:
-    """The spacing of ascending times, some of which may be missing."""
+    """Return the spacing of ascending times, some of which may be missing."""
     gaps = np.diff(times)
     usual = np.quantile(gaps, 0.5, method="lower")
     if (
@@ -18,7 +18,7 @@ def usual_step(times: np.ndarray) -> float:
 
 
 def pairs_at(times: np.ndarray, lag: float) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of the earlier and the later steps, to within half the later one's spacing."""
+    """Return the rows of earlier and the later steps, to within half the later one's spacing."""
     gaps = np.diff(times, prepend=-np.inf, append=np.inf)
     later = np.searchsorted((times[1:] + times[:-1]) / 2, times + lag)
     is_near = np.abs(times[later] - times - lag) <= 0.501 * np.minimum(gaps[:-1], gaps[1:])[later]
@@ -27,7 +27,7 @@ def pairs_at(times: np.ndarray, lag: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def mean_square_at(vectors: np.ndarray, times: np.ndarray, lag: float) -> float:
-    """The mean squared distance between the steps that are `lag` apart; NaN if there are none."""
+    """Return the mean squared distance of the steps that are `lag` apart, or NaN for none."""
     earlier, later = pairs_at(times, lag)
     return (
         float(np.square(vectors[later] - vectors[earlier]).sum() / len(later))
@@ -37,7 +37,7 @@ def mean_square_at(vectors: np.ndarray, times: np.ndarray, lag: float) -> float:
 
 
 def lag_curve(vectors: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Lags in usual steps, up to two thirds of the series, and the root mean square distances."""
+    """Return lags of up to two thirds of the series, and their root mean square distances."""
     step = usual_step(times)
     longest = min(2 * (times[-1] - times[0]) / step // 3 + 1, 2 * len(times))
     lags = step * np.unique(np.rint(np.linspace(1, longest, _MAX_LAGS)))

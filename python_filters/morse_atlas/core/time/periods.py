@@ -24,7 +24,7 @@ _MAX_CORRELATION = 0.9999
 
 
 def period_of(vectors: np.ndarray, times: np.ndarray, level: float = LEVEL) -> float:
-    """From (step, latent) vectors at distinct, ascending times; NaN if there is no period."""
+    """Return the period, or NaN, of (step, latent) vectors at distinct, ascending times."""
     # The phase may be lost over a gap that is longer than all the steps together.
     breaks = np.flatnonzero(np.diff(times) > len(times) * usual_step(times)) + 1
     rows = max(np.split(np.arange(len(times)), breaks), key=len)
@@ -49,7 +49,7 @@ def period_of(vectors: np.ndarray, times: np.ndarray, level: float = LEVEL) -> f
 
 
 def _p_value(fit: HarmonicFit, period: float) -> float:
-    """Of the correlation between steps a period apart, by Fisher's z, allowing for all lags."""
+    """Test the correlation between steps a period apart, by Fisher's z, allowing for all lags."""
     # A trend takes a cycle more to tell: a single jump, less a line, looks like two cycles.
     has_trend = fit.span >= (_MIN_CYCLES + 1) * period
     scores, times = fit.detrended(period, 1) if has_trend else fit.vectors, fit.times
@@ -79,7 +79,7 @@ def _p_value(fit: HarmonicFit, period: float) -> float:
 
 
 def _memory(scores: np.ndarray) -> tuple[float, float]:
-    """Bartlett's factor for the variance of a correlation, and the effective number of axes.
+    """Return Bartlett's factor for a correlation's variance, and the effective number of axes.
 
     Each axis counts up to its first negative covariance: a repeat is no part of the null.
     """
@@ -90,7 +90,7 @@ def _memory(scores: np.ndarray) -> tuple[float, float]:
 
 
 def period(latents: Any, times: Any = None) -> float:
-    """After how long a series of (step, latent) vectors repeats itself; NaN if it does not.
+    """Return after how long (step, latent) vectors repeat themselves, or NaN if they do not.
 
     The result is in the units of `times`, which may be uneven or have gaps, or else in steps.
     The series must cover at least one and a half periods. Masked steps are left out.

@@ -11,7 +11,7 @@ _PHASES = 240
 
 
 def phases_of(series: Iterable[tuple[np.ndarray, np.ndarray, float]]) -> Iterator[np.ndarray]:
-    """For each series of (vectors, times, period), its steps' phases from 0 to 1.
+    """Yield for each series of (vectors, times, period) its steps' phases from 0 to 1.
 
     A phase is the nearest point of the series' mean cycle. That cycle starts where it is most like
     the start of an earlier series' cycle, so that alike states have alike phases in all of them.

@@ -9,7 +9,7 @@ from morse_atlas.core.tables import Columns
 
 
 def numbers_of(columns: Iterable[np.ndarray], count: int) -> np.ndarray:
-    """A number from 0 for each distinct row of these columns, in sorted order."""
+    """Number the distinct rows of these columns from 0, in sorted order."""
     numbers = np.zeros(count, np.int64)
     for column in columns:
         values, own = np.unique(column, return_inverse=True)
@@ -18,13 +18,13 @@ def numbers_of(columns: Iterable[np.ndarray], count: int) -> np.ndarray:
 
 
 def rows_by(numbers: np.ndarray) -> list[np.ndarray]:
-    """The rows that have each distinct number, in their order."""
+    """Return the rows that have each distinct number, in their order."""
     order = np.argsort(numbers, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
 
 
 def ranks_within(numbers: np.ndarray) -> np.ndarray:
-    """For each row, how many earlier rows have its number."""
+    """Count for each row how many earlier rows have its number."""
     order = np.argsort(numbers, kind="stable")
     ranks = np.empty(len(numbers), np.int64)
     ranks[order] = np.arange(len(numbers)) - np.searchsorted(numbers[order], numbers[order])
@@ -37,7 +37,7 @@ def times_of(columns: Columns) -> np.ndarray | None:
 
 
 def runs_of(columns: MemberTable) -> np.ndarray:
-    """A number for each member's run. Members that belong to no series are each a run."""
+    """Number each member's run. Members that belong to no series are each a run."""
     count = len(columns["MemberId"])
     if not columns.named("time", *PLACE):
         return np.arange(count)
@@ -45,13 +45,13 @@ def runs_of(columns: MemberTable) -> np.ndarray:
 
 
 def places_of(columns: Columns, times: np.ndarray) -> np.ndarray:
-    """A number for each member's series. Members at one place and time are told apart by order."""
+    """Number each member's series. Members at one place and time are told apart by order."""
     places = numbers_of((columns[name] for name in MemberTable(columns).named(*PLACE)), len(times))
     return numbers_of([places, ranks_within(numbers_of([places, times], len(times)))], len(times))
 
 
 def series_of(columns: Columns) -> list[np.ndarray]:
-    """The rows of each series of at least two steps, in order of time."""
+    """Return the rows of each series of at least two steps, in order of time."""
     if (times := times_of(columns)) is None:
         return []
     known = np.flatnonzero(np.isfinite(times))

@@ -13,7 +13,7 @@ _ROUND_OFF = 1e-12  # Of the largest variance.
 
 
 def principal_components(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The leading axes as columns, and the sum of squares along each axis that has any.
+    """Return the leading axes as columns, and the sum of squares along each axis that has any.
 
     The axes have scikit-learn's signs. Products are taken in the points' own precision.
     """
@@ -45,7 +45,7 @@ def above_noise(variances: np.ndarray, long_side: int, most_equal: int) -> int:
 
 
 def pca(latents: np.ndarray, fitted_to: np.ndarray, dimensions: int) -> np.ndarray:
-    """The scores of `latents` on the first principal axes of `fitted_to`."""
+    """Return the scores of `latents` on the first principal axes of `fitted_to`."""
     positions = np.zeros((len(latents), dimensions))
     if np.ptp(fitted_to, axis=0).any():
         axes, _ = principal_components(fitted_to, min(dimensions, len(fitted_to) - 1))
@@ -55,7 +55,7 @@ def pca(latents: np.ndarray, fitted_to: np.ndarray, dimensions: int) -> np.ndarr
 
 
 def main_scores(latents: np.ndarray) -> np.ndarray:
-    """Latents on their leading principal axes, in float64 and in units of their spread."""
+    """Return latents on their leading principal axes, in float64 and in units of their spread."""
     scaled = standardized(latents.astype(np.result_type(latents.dtype, np.float32), copy=False))
     scores = pca(scaled, scaled[sample_rows(len(scaled), _AXES_SAMPLE)], AXES)
     return scores[:, : max(np.count_nonzero(scores.any(axis=0)), 1)]

@@ -8,7 +8,7 @@ _CHUNK_DISTANCES = 2**22
 
 
 def standardized(latents: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
-    """Centred and scaled as a whole, so that float32 serves whatever the units and offset."""
+    """Centre and scale them as a whole, so that float32 serves whatever the units and offset."""
     like = latents if like is None else like
     centre = like.mean(axis=0, dtype=np.float64)
     reach = max(np.max(like.max(axis=0) - centre), np.max(centre - like.min(axis=0))) or 1.0
@@ -19,7 +19,7 @@ def standardized(latents: np.ndarray, like: np.ndarray | None = None) -> np.ndar
 def squared_distances(
     queries: np.ndarray, points: np.ndarray
 ) -> Iterator[tuple[slice, np.ndarray]]:
-    """From a few queries at a time to all points, so that memory stays flat."""
+    """Yield them for a few queries at a time, so that memory stays flat."""
     lengths = np.einsum("ij,ij->i", points, points)
     step = max(_CHUNK_DISTANCES // len(points), 1)
     for start in range(0, len(queries), step):
@@ -31,7 +31,7 @@ def squared_distances(
 
 
 def nearest(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Distances to each query's nearest points, and their rows, nearest first."""
+    """Return the distances to each query's nearest points, and their rows, nearest first."""
     from sklearn.neighbors import NearestNeighbors
 
     return NearestNeighbors(n_neighbors=min(count, len(points))).fit(points).kneighbors(queries)
