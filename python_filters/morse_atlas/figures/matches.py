@@ -48,8 +48,8 @@ def matches_figure(found: Matches, *, size: FigureSettings = USUAL_SIZE) -> Figu
     ground = Ground(found.geometry, found.paths, Units.of(found.provenance), is_close=True)
     listed = main_matches(found, MOST_LISTED if width >= 6 else MOST_LISTED // 2)
     colours, table_height = match_colours(found, listed), _ROW_HEIGHT * len(listed) + 1.1
-    is_beside = ground.aspect < 1.4 and width >= 6
-    inches = min(_MAX_MAP_HEIGHT * ground.aspect, 0.55 * width if is_beside else width - 0.8)
+    is_beside = ground.aspect < 1.4 and width >= 9
+    inches = min(_MAX_MAP_HEIGHT * ground.aspect, 0.5 * width if is_beside else width - 0.8)
     height = inches / ground.aspect + 1
     if is_beside:
         height, room = max(height, table_height + _COUNT_HEIGHT), width - inches - 2.4

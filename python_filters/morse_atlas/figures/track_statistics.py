@@ -37,7 +37,8 @@ _COMPOSITES = {"composite": "", "composite_north": ", north", "composite_south":
 _SIDES = dict(zip("AB", CATEGORIES, strict=False))
 DENSE = [(1, 1, 1), (0.72, 0.87, 0.9), (0.25, 0.62, 0.76), (0.15, 0.27, 0.6), (0.13, 0.05, 0.25)]
 _WHOLE, _CUT = "0.55", "0.85"
-_MAX_MAP_HEIGHT, _SMALL_WIDTH, _SMALL_HEIGHT, _MARGIN = 4, 2.3, 2.1, 1.2  # In inches.
+# In inches.
+_MAPS_HEIGHT, _MAX_MAP_HEIGHT, _MIN_MAP_WIDTH, _SMALL_WIDTH, _SMALL_HEIGHT = 9, 3.2, 2.2, 2.3, 2.1
 
 
 @styled
@@ -49,27 +50,22 @@ def statistics_figure(
     ground = Ground(found.geometry, {"X": np.empty(0)}, units)
     readable = Readable.of(units, found.lifetimes["To"][-1] if found.lifetimes else 0)
     wanted = _chosen(found, [panels] if isinstance(panels, str) else panels)
-    maps = _map_rows([name for name in _MAPS if name in wanted], ground.aspect, size, width)
     composites = [name for name in _COMPOSITES if name in found.images and "composite" in wanted]
     composites = composites[1:] or composites
     cycles = ["Persistence", "Radius"] * ("life_cycle" in wanted)
     small = [name for name in _HISTOGRAMS if name in wanted] + cycles + composites
-    across = max(round(width / _SMALL_WIDTH), 2)
-    small_rows = np.array_split(small, -(-len(small) // across)) if small else []
-
-    def map_width(row: list[str]) -> float:
-        return min(max(width / len(row) - _MARGIN, 0.5), _MAX_MAP_HEIGHT * ground.aspect)
-
-    rows = [
-        (map_width(row) / ground.aspect + 0.095 * font_size(size), dict.fromkeys(row, 1.0))
-        for row in maps
-    ]
-    height = min(_SMALL_HEIGHT, 0.95 * width / across)
-    rows += [(height, dict.fromkeys(row.tolist(), 1.0)) for row in small_rows]
+    is_low = size.height != AUTO and size.height < width
+    across = max(round(width / _SMALL_WIDTH * (1.25 if is_low else 1)), 2)
+    small_rows = _in_rows(small, -(-len(small) // across))
+    height = min(_SMALL_HEIGHT, 1.1 * width / across)
+    room = _MAPS_HEIGHT if size.height == AUTO else size.height - height * len(small_rows) - 1
+    maps = _map_rows([name for name in _MAPS if name in wanted], ground.aspect, width, room, size)
+    rows = [(tall, dict.fromkeys(row, 1.0)) for row, _, tall in maps]
+    rows += [(height, dict.fromkeys(row, 1.0)) for row in small_rows]
     figure, axes = panels_of(size, width, rows, found.summary, found.doubt)
-    for row in maps:
+    for row, inches, _ in maps:
         for name in row:
-            _draw_map(axes[name], found, name, ground, readable, map_width(row), width / len(row))
+            _draw_map(axes[name], found, name, ground, readable, inches, width / len(row))
     for name in small:
         if name in _HISTOGRAMS:
             _draw_histogram(axes[name], found, name, readable)
@@ -89,21 +85,26 @@ def _chosen(found: TrackStatistics, panels: Sequence[str]) -> list[str]:
     return [*panels] or there
 
 
+def _in_rows(names: list[str], count: int) -> list[list[str]]:
+    """Divide names evenly, with the shorter rows first."""
+    return [names[k * len(names) // count : (k + 1) * len(names) // count] for k in range(count)]
+
+
 def _map_rows(
-    names: list[str], aspect: float, size: FigureSettings, width: float
-) -> list[list[str]]:
-    is_low = size.height != AUTO and size.height < width
-    if not names or aspect > 4 or (width < 5 and aspect > 0.8):
-        return [[name] for name in names]
-    if (aspect < 0.8 and width > 1.9 * len(names)) or (is_low and len(names) < 4):
-        return [names]
-    across = 3 if is_low and len(names) > 4 else 2
-    first = len(names) % across
-    return [
-        row
-        for k in range(first - across, len(names), across)
-        if (row := names[max(k, 0) : k + across])
-    ]
+    names: list[str], aspect: float, width: float, room: float, size: FigureSettings
+) -> list[tuple[list[str], float, float]]:
+    """Return the rows that make the maps largest in some height: names, width of each, height."""
+    labels = 0.1 * font_size(size)
+
+    def map_width(across: int, down: int) -> float:
+        tallest = min(room / down - labels, _MAX_MAP_HEIGHT)
+        return max(min(width / across - 1.2 * labels, tallest * aspect), 0.1)
+
+    counts = range(1, min(len(names), max(int(width / _MIN_MAP_WIDTH), 1)) + 1)
+    down = -(-len(names) // max(counts, key=lambda n: map_width(n, -(-len(names) // n)), default=1))
+    rows = _in_rows(names, down)
+    widths = [max(map_width(len(row), down), 0.6) for row in rows]
+    return [(row, w, w / aspect + labels) for row, w in zip(rows, widths, strict=True)]
 
 
 def _draw_map(

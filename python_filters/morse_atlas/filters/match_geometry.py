@@ -12,8 +12,8 @@ from morse_atlas.core.findings.matches import Matches
 from morse_atlas.core.tables import Columns, take_rows
 from morse_atlas.figures.matches import main_matches, match_colours
 from morse_atlas.filters.convert import add_columns, to_cells, to_lines, to_polylines
+from morse_atlas.filters.members import on_member
 from morse_atlas.filters.surfaces import to_surfaces
-from morse_atlas.filters.track_geometry import on_samples
 
 
 def to_match_geometry(found: Matches) -> list[vtkDataObject]:
@@ -25,17 +25,19 @@ def to_match_geometry(found: Matches) -> list[vtkDataObject]:
     )
     # Each step is a line of its own, since the share changes along a path.
     steps = [
-        rows[k : k + 2]
-        for rows in lines_of(means, "Match", world)
-        for k in range(len(rows) - 1 or 1)
+        rows[k : k + 2] for rows in lines_of(means, "Match", world) for k in range(len(rows) - 1)
     ]
+    ends = np.flatnonzero(np.diff(means["Match"], append=-1))
+    steps += [*ends[:, np.newaxis]]  # A dot shows the direction, and a match that stands still.
     spread = take_rows(means, spaced_rows(means, world))
     planes = [*combinations(range(3), 2)] if found.geometry.z is not None else [(1, 2)]
     rings = to_polylines(np.concatenate([ellipses(spread, world, minor=plane) for plane in planes]))
     spread = take_rows(spread, np.tile(np.arange(len(spread["X"])), len(planes)))
     _colour(rings, spread["Match"], colours, spread["Share"])
     field = (
-        None if found.backdrop is None else on_samples(found.geometry, {"Field": found.backdrop})
+        None
+        if found.backdrop is None
+        else on_member(found.geometry, {"Field": found.backdrop}, True)
     )
     return [singles, _to_paths(means, steps, colours, means["Share"]), rings, to_surfaces(field)]
 

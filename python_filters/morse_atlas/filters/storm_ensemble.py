@@ -27,8 +27,6 @@ class StormEnsemble(CollectionFilter):
     side_by_side = True
 
     def collect(self) -> "Collection":
-        from morse_atlas.core.fields.collection import Collection
-        from morse_atlas.core.findings.storms import StormStack
-        from morse_atlas.readers.fields import prepared
+        from morse_atlas.readers.fields import read_fields
 
-        return prepared(Collection.of([StormStack(self.settings_of(StormSettings).runs)]), {})
+        return read_fields(f"storms:{self.settings_of(StormSettings).runs}")

@@ -5,74 +5,57 @@ from typing import Any
 import numpy as np
 from paraview import simple
 
-from morse_atlas.core.units import Units
-from morse_atlas.figures.looks import bounds_framing, is_long, literal
+from morse_atlas.figures.looks import bounds_framing
 from morse_atlas.figures.track_statistics import DENSE
-from morse_atlas.readers.vtk_records import recorded_in
 from morse_atlas.views import scene
-from morse_atlas.views.explorer import HEIGHT, WIDTH, fitted_view
+from morse_atlas.views.explorer import HEIGHT, WIDTH, picture_view
 
-_SHARES = 1, 2.6  # Of the height, for a long domain and for the figure below it.
+_FIGURE_WIDTH = 1100
 _CONTOURS = 0.2, 0.5, 0.8  # Of a volume's highest density.
-_CLEAR_WIDTH = 0.7  # The share of a view that its legend leaves free.
 
 
 def explore_statistics(statistics: Any, name: str = "Statistics") -> None:
     """Open a tab with the density of tracks on the data, unless the filter has failed."""
-    if not (figure := fitted_view(f"{name} figure", statistics)):
+    densities = scene.port(statistics, "Densities")
+    if not (block := scene.fetch(densities).GetBlock(0)):
         return
-    shown = densities = scene.port(statistics, "Densities")
-    view, blocks = scene.flat_view(name), scene.fetch(densities)
-    peak = blocks.GetBlock(0).GetPointData().GetArray("Density").GetFiniteRange()[1]
-    if is_volume := blocks.GetBlock(0).GetCell(0).GetCellDimension() > 2:
-        scene.show_plain(densities, view, scene.INK, Representation="Outline")
+    view, peak = scene.flat_view(name), block.GetPointData().GetArray("Density").GetFiniteRange()[1]
+    if block.GetCell(0).GetCellDimension() > 2:
+        ground = scene.show_plain(densities, view, scene.INK, Representation="Outline")
         levels = [share * peak for share in _CONTOURS]
-        shown = simple.Contour(Input=densities, ContourBy="Density", Isosurfaces=levels)
-    display = simple.Show(shown, view, Opacity=0.4) if is_volume else scene.show_unlit(shown, view)
+        contours = simple.Contour(Input=densities, ContourBy="Density", Isosurfaces=levels)
+        display = simple.Show(contours, view, Opacity=0.4)
+    else:
+        ground = display = scene.show_unlit(densities, view)
     display.ColorArrayName = ["POINTS", "Density"]
     display.LookupTable = table = simple.GetColorTransferFunction("Density")
     stops = np.c_[np.linspace(0, peak, len(DENSE)), 0.95 * np.array(DENSE)]
     table.RGBPoints, table.ColorSpace, table.NanColor = stops.ravel().tolist(), "RGB", [0.7] * 3
-    size, provenance = "²³"[is_volume], recorded_in(blocks)[0]
-    is_timed = blocks.GetBlock(0).GetPointData().HasArray("Births")
-    unit = Units.of(provenance).spelled(f"1/(length{size} time)" if is_timed else f"1/length{size}")
     scene.add_legend(display, view, {"Title": "Density"}, name, at_side=True)
-    noun = "tracks" if is_timed else "features"
-    scene.title(view, f"{name} title", literal(f"Density of {noun}{f', in {unit}' * bool(unit)}"))
-    scene.assign(view, bounds_framing(_corners(densities), _CLEAR_WIDTH * _aspect(densities)))
-    _arrange(name, statistics, view, figure, densities)
+    scene.title(view, f"{name} title", "Where the features pass")
+    _arrange(name, statistics, view, ground)
 
 
 def explore_matches(matcher: Any, name: str = "Matches") -> None:
     """Open a tab with all runs' paths, the mean paths and their ellipses, unless it has failed."""
-    if not (figure := fitted_view(f"{name} figure", matcher)):
+    if not scene.fetch(scene.port(matcher, "Matches")).GetNumberOfRows():
         return
-    paths, ground = scene.port(matcher, "Run Paths"), scene.port(matcher, "Backdrop")
-    view = scene.flat_view(name)
-    if ground.GetDataInformation().GetNumberOfPoints():
-        scene.show_unlit(ground, view, Pickable=0, Opacity=0.15, AmbientColor=scene.INK)
-    else:
-        ground = paths
-    for output in "Run Paths", "Mean Paths", "Ellipses":
-        scene.show_unlit(scene.port(matcher, output), view)
+    view, backdrop = scene.flat_view(name), scene.port(matcher, "Backdrop")
+    outputs = "Run Paths", "Mean Paths", "Ellipses"
+    ground, *_ = (scene.show_unlit(scene.port(matcher, output), view) for output in outputs)
+    if scene.fetch(backdrop).GetBlock(0):
+        ground = scene.show_unlit(backdrop, view, Pickable=0, Opacity=0.15, AmbientColor=scene.INK)
     scene.title(view, f"{name} title", "Each run's paths, with mean paths and their spread")
-    scene.assign(view, bounds_framing(_corners(ground), _aspect(ground)))
-    _arrange(name, matcher, view, figure, ground)
+    _arrange(name, matcher, view, ground)
 
 
-def _corners(output: Any) -> np.ndarray:
-    return np.reshape(output.GetDataInformation().GetBounds(), (3, 2)).T
-
-
-def _aspect(output: Any) -> float:
-    """Return the width over the height of the view that shows an output."""
-    return (2 * sum(_SHARES) if is_long(_corners(output)) else 1) * WIDTH / HEIGHT
-
-
-def _arrange(name: str, source: Any, view: Any, figure: Any, ground: Any) -> None:
-    if is_long(_corners(ground)):
-        scene.arrange(name, [[view, figure]], [2 * WIDTH], HEIGHT, [_SHARES])
-    else:
-        scene.arrange(name, [[view], [figure]], [WIDTH, 4 / 3 * HEIGHT], HEIGHT)
+def _arrange(name: str, source: Any, view: Any, ground: Any) -> None:
+    """Put the source's figure beside the view, whose camera follows the display `ground`."""
+    scene.register_as(ground, "representations", f"{name} field")
+    corners = np.reshape(ground.Input.GetDataInformation().GetBounds(), (3, 2)).T
+    source.SheetSize = size = _FIGURE_WIDTH, HEIGHT
+    figure = picture_view(f"{name} figure", scene.port(source, "Picture"), *size, look="Slice")
+    scene.assign(view, bounds_framing(corners, WIDTH / HEIGHT))
+    scene.arrange(name, [[view], [figure]], [WIDTH, _FIGURE_WIDTH], HEIGHT)
     simple.SetActiveView(view)
     simple.SetActiveSource(source)

@@ -33,9 +33,7 @@ def explore_tracks(tracker: Any, name: str = "Features", is_wide: bool = False) 
         registrationName="History", Input=paths, SheetSize=[WIDTH, HEIGHT]
     )
     scene.show_unlit(scene.port(history, "Picked Path"), view, Pickable=0)
-    outlines = scene.show_unlit(scene.port(tracker, "Region Outlines"), view, Pickable=0)
-    if cells.GetDataInformation().GetNumberOfDataSets() > 1:  # In a volume they are surfaces.
-        outlines.Opacity = 0.35
+    scene.show_unlit(scene.port(tracker, "Region Outlines"), view, Pickable=0)
     for output in "Tails", "Current Features":
         scene.show_unlit(scene.port(tracker, output), view)
     chart = picture_view("Chart", scene.port(history, "Picture"), WIDTH, HEIGHT, look="Slice")

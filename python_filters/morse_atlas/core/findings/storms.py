@@ -6,11 +6,14 @@ import numpy as np
 
 from morse_atlas.core.fields.collection import Stack, check_member_count
 from morse_atlas.core.fields.geometry import Geometry
+from morse_atlas.core.fields.surfaces import on_unit_sphere
 
 STEPS, STEP = 48, 0.25  # Twelve days, four times a day.
 SHIFT = 5  # In degrees: how much nearer to the poles the storms of the warm runs lie.
 
 _LATITUDES, _LONGITUDES = np.linspace(-90, 90, 73), np.arange(-180, 180, 2.5)
+_PLACES = on_unit_sphere(_LONGITUDES, _LATITUDES[:, np.newaxis])
+_HIGHS = (-25, 18), (-135, 22), (85, 45), (-100, -22), (5, -20), (115, -22)  # They stand still.
 # Where storms form, as longitude and latitude, and the days from one to the next.
 _NURSERIES = (-72, 36, 2), (142, 33, 2), (-60, -42, 2.6), (55, -46, 2.6), (172, -47, 3.2)
 
@@ -58,13 +61,16 @@ def _storms(run: int) -> np.ndarray:
 
 
 def _pressure(run: int, step: int) -> np.ndarray:
-    pressure = np.full((len(_LATITUDES), len(_LONGITUDES)), 1015.0)
-    north, east = np.radians(_LATITUDES)[:, np.newaxis], np.radians(_LONGITUDES)
+    pressure = 1008 + 14 * sum(_bump(*place, 13) for place in _HIGHS)
     for birth, lifetime, longitude, latitude, speed, depth in _storms(run):
         if 0 < (age := (step * STEP - birth) / lifetime) < 1:
-            x = np.radians(longitude + speed * lifetime * age)
-            y = np.radians(latitude + np.copysign(16, latitude) * age**1.5)
-            cosines = np.sin(north) * np.sin(y) + np.cos(north) * np.cos(y) * np.cos(east - x)
-            width = np.radians(3.5 + 2.5 * age)
-            pressure -= depth * np.sin(np.pi * age) * np.exp((cosines - 1) / width**2)
-    return pressure.astype(np.float32)
+            east = longitude + speed * lifetime * age
+            north = latitude + np.copysign(16, latitude) * age**1.5
+            pressure -= depth * np.sin(np.pi * age) * _bump(east, north, 3.5 + 2.5 * age)
+    return np.asarray(pressure, np.float32)
+
+
+def _bump(longitude: float, latitude: float, width: float) -> np.ndarray:
+    """Return a Gaussian on the globe. All three arguments are in degrees."""
+    cosines = _PLACES @ on_unit_sphere(np.array(longitude), np.array(latitude))
+    return np.asarray(np.exp((cosines - 1) / np.radians(width) ** 2))
