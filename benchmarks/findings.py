@@ -118,6 +118,13 @@ def real(data: Path) -> None:
         rows.append(
             [name, found.count, f"{east.flat[peak]:g}, {north.flat[peak]:g}", *means, *signs]
         )
+    fields = ma.read_fields(data / "storms/era5.nc", array="msl")
+    weeks = fields.with_columns({"Run": 4 * np.arange(len(fields)) // len(fields)})
+    runs = ma.match_features(ma.track_features(weeks, kind="minima"), elapsed_time=True).matches[
+        "Runs"
+    ]
+    print("Taken as unrelated runs, the month's four quarters share some lows by chance.")
+    print_table(["Matches in 1", "2", "3", "4"], [np.bincount(runs, minlength=5)[1:].tolist()])
     print("Mean densities are tracks per million km² and day.")
     print_table(["", "Tracks", "Peak", *_BASINS, "vo, north", "vo, south"], rows)
 

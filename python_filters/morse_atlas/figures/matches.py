@@ -22,7 +22,7 @@ from morse_atlas.figures.marks import add_arrowhead, add_numbers, panels_of
 from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
 from morse_atlas.figures.style import add_legend, styled, wrapped
 
-_OTHERS, _PALE = (0.45, 0.45, 0.45), [(0.8, 0.8, 0.8), (1, 1, 1)]
+_OTHERS, _PALE = (0.45, 0.45, 0.45), [(0.86, 0.86, 0.86), (1, 1, 1)]
 _MAX_MAP_HEIGHT, _ROW_HEIGHT, _COUNT_HEIGHT = 5.5, 0.165, 1.8  # In inches.
 MOST_LISTED = 16
 
@@ -65,7 +65,9 @@ def matches_figure(found: Matches, *, size: FigureSettings = USUAL_SIZE) -> Figu
         _split(panels, (table_height, _COUNT_HEIGHT))
     _draw_paths(panels["map"], found, ground, listed, colours)
     ground.finish(panels["map"], inches)
-    backdrop = ", on their mean last field" * (found.backdrop is not None)
+    backdrop = f", on their mean {'last ' * ('Time' in found.points)}field" * (
+        found.backdrop is not None
+    )
     title = f"All runs' {'paths' if 'Time' in found.points else 'features'}{backdrop}{ground.view}"
     panels["map"].set_title(wrapped(title, inches if is_beside else width - 0.9))
     _draw_runs(panels["runs"], found, listed, colours, room)

@@ -58,7 +58,8 @@ def statistics_figure(
     across = max(round(width / _SMALL_WIDTH * (1.25 if is_low else 1)), 2)
     small_rows = _in_rows(small, -(-len(small) // across))
     height = min(_SMALL_HEIGHT, 1.1 * width / across)
-    room = _MAPS_HEIGHT if size.height == AUTO else size.height - height * len(small_rows) - 1
+    room = _MAPS_HEIGHT if width < 2 * _MIN_MAP_WIDTH else min(_MAPS_HEIGHT, 0.9 * width)
+    room = room if size.height == AUTO else size.height - height * len(small_rows) - 1
     maps = _map_rows([name for name in _MAPS if name in wanted], ground.aspect, width, room, size)
     rows = [(tall, dict.fromkeys(row, 1.0)) for row, _, tall in maps]
     rows += [(height, dict.fromkeys(row, 1.0)) for row in small_rows]
@@ -68,7 +69,7 @@ def statistics_figure(
             _draw_map(axes[name], found, name, ground, readable, inches, width / len(row))
     for name in small:
         if name in _HISTOGRAMS:
-            _draw_histogram(axes[name], found, name, readable)
+            _draw_histogram(axes[name], found, name, readable, width / across)
         elif name in cycles:
             _draw_cycle(axes[name], found, name, width / across)
         else:
@@ -134,7 +135,9 @@ def _draw_map(
     axes.set_title(wrapped(f"{noun} {unit}{view}", room - 0.3))
 
 
-def _draw_histogram(axes: Axes, found: TrackStatistics, name: str, readable: Readable) -> None:
+def _draw_histogram(
+    axes: Axes, found: TrackStatistics, name: str, readable: Readable, inches: float
+) -> None:
     table = found.tables[name]
     dimension, factor = {
         "lifetimes": ("time", 1 / readable.time),
@@ -147,7 +150,9 @@ def _draw_histogram(axes: Axes, found: TrackStatistics, name: str, readable: Rea
     for side, colour in _SIDES.items() if found.sides else ():
         axes.stairs(table[f"Tracks{side}"], edges, color=colour, linewidth=1.3)
     label = with_unit(_HISTOGRAMS[name], readable.units.spelled(dimension))
-    axes.set(xlabel=wrapped(label, 1.7), ylabel="Tracks" if found.lifetimes else "Features")
+    axes.set(
+        xlabel=wrapped(label, inches - 0.3), ylabel="Tracks" if found.lifetimes else "Features"
+    )
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))

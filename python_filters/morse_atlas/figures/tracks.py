@@ -156,33 +156,41 @@ def _draw_strongest(
 
 def _draw_faintly(axes: Axes, places: np.ndarray, lines: list[np.ndarray]) -> None:
     """Draw so many lines so faintly that together they show their density."""
-    style = {"color": "0.3", "alpha": np.clip(7 / max(len(lines), 1) ** 0.5, 0.02, 0.5)}
+    style = {"color": "0.62", "alpha": np.clip(60 / max(len(lines), 1) ** 0.75, 0.02, 1)}
     style["rasterized"] = len(places) > 5000
     axes.add_collection(LineCollection([places[rows] for rows in lines], lw=0.5, **style))
     axes.plot(*places[[rows[0] for rows in lines if len(rows) == 1]].T, ".", ms=2, mew=0, **style)
 
 
+def _density_of_the_rest(shown: _Shown) -> tuple[np.ndarray, str] | None:
+    """Return it with its unit, or None where lines serve better or no one density is defined."""
+    tracks, geometry = shown.tracks, shown.tracks.geometry
+    if not geometry or geometry.z is not None or np.prod(geometry.shape) > _MAX_DENSITY_SAMPLES:
+        return None
+    try:
+        with muted():
+            maps = DensityMaps(replace(tracks, points=shown.rest), geometry, AUTO)
+        counts = next(maps.counts(0 * tracks.columns["MemberId"], 1, False))["density"]
+    except AtlasError:
+        return None
+    spans = observed_times(tracks.columns)
+    density = counts / (spans.sum() or len(spans))
+    readable = Readable.of(Units.of(tracks.provenance), spans.sum() / 3)
+    factor, unit = readable.density(np.nanmax(density), 2, "time" if spans.any() else "member")
+    return factor * density, unit
+
+
 def _draw_paths(axes: Axes, shown: _Shown, feature: int, ground: Ground, inches: float) -> str:
     """Draw the map, and return its title."""
-    tracks, rest, geometry, under = shown.tracks, shown.rest, ground.geometry, ""
-    is_whole = geometry is not None and not tracks.columns.named("crop")
-    is_small = geometry and geometry.z is None and np.prod(geometry.shape) <= _MAX_DENSITY_SAMPLES
-    if len(rest["X"]) and geometry and is_whole and is_small:
-        with muted():
-            maps = DensityMaps(replace(tracks, points=rest), geometry, AUTO)
-        counts = next(maps.counts(0 * tracks.columns["MemberId"], 1, False))["density"]
-        spans = observed_times(tracks.columns)
-        density = counts / (spans.sum() or len(spans))
-        readable = Readable.of(Units.of(tracks.provenance), spans.sum() / 3)
-        factor, unit = readable.density(np.nanmax(density), 2, "time" if spans.any() else "member")
-        scale = scale_of(_GREYS[::-1], 0, factor * np.nanmax(density))
-        ground.draw(axes, factor * density, scale)
+    tracks, rest, under = shown.tracks, shown.rest, ""
+    if len(rest["X"]) and (found := _density_of_the_rest(shown)):
+        ground.draw(axes, found[0], scale := scale_of(_GREYS[::-1], 0, np.nanmax(found[0])))
         add_scale(axes, scale, inches, inches / ground.aspect)
-        under = f", over {shown.others}, counted {unit}"
+        under = f", over {shown.others}, counted {found[1]}"
     elif len(rest["X"]):
         _draw_faintly(axes, ground.flat(positions_of(rest)), ground.lines(rest, "Feature"))
         under = f", over {shown.others}"
-    elif is_whole and tracks.made_from is not None:
+    elif tracks.made_from is not None:
         field, own = tracks.field(shown.members["MemberId"][-1])
         Ground(own, shown.points, Units()).draw(axes, field, scale_of(_GREYS, *limits(field)))
         under = ", on the last field" if series_of(shown.members) else ""

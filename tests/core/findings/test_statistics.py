@@ -107,3 +107,10 @@ def test_too_few_runs_get_no_test():
     tracks = ma.track_features(ensemble(drifting(np.random.default_rng(0), 4)))
     found = ma.track_statistics(labelled(tracks, side=[0, 0, 1, 1]), by="side")
     assert found.p_value is None and "too few" in found.summary and "difference" in found.images
+
+
+def test_a_feature_counts_where_only_some_steps_have_data():
+    fields = np.array([[blobs([(12, 12), (12, 50)], (24, 64))] * 9])
+    fields[0, [0, 3, 4, 5, 6, 7, 8], :, 30:] = np.nan
+    fields[0, 8, :, 30:35] = 0
+    assert statistics(ensemble(fields))[1].density[12, 50] > 0

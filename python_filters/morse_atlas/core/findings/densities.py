@@ -66,7 +66,7 @@ class Smoother:
         if _add_kernels(scaled, tracks, self._strides, self._samples, density):
             raise AtlasError(
                 f"Some features have no sample within the bandwidth of {self.bandwidth:.3g}."
-                " Choose a larger one."
+                " Choose a larger one, or tracks that all lie on the first member's domain."
             )
         return density
 

@@ -1,7 +1,7 @@
 """The densities of tracks, births and deaths, per true area and time, on the data's samples."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -89,12 +89,18 @@ class DensityMaps:
 
 
 def _holes(tracks: Tracks, geometry: Geometry) -> np.ndarray:
-    """Tell which samples hold no data in the first, the middle and the last member."""
-    ids = tracks.columns["MemberId"]
+    """Tell which samples never hold data. All members are read only if three of them differ."""
+    ids, always = tracks.columns["MemberId"], np.ones(geometry.shape, bool)
     if tracks.made_from is None:
-        return np.zeros(geometry.shape, bool)
-    fields = [tracks.field(member)[0] for member in np.unique(ids[[0, len(ids) // 2, -1]])]
-    return np.asarray(np.isnan([f for f in fields if f.shape == geometry.shape]).all(axis=0))
+        return ~always
+
+    def masks(members: np.ndarray) -> Iterator[np.ndarray]:
+        fields = (tracks.field(member)[0] for member in members)
+        return (np.isnan(field) for field in fields if field.shape == geometry.shape)
+
+    some = [*masks(np.unique(ids[[0, len(ids) // 2, -1]]))]
+    are_alike = all(np.array_equal(mask, some[0]) for mask in some)
+    return reduce(np.logical_and, some if are_alike else masks(ids), always)
 
 
 def _check_one_domain(tracks: Tracks) -> None:

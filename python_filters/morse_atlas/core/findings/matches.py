@@ -19,8 +19,6 @@ from morse_atlas.core.results import Result
 from morse_atlas.core.tables import Columns, beside, rows_with, take_rows
 from morse_atlas.core.time.series import numbers_of, rows_by, runs_of, times_of
 
-_MAX_BACKDROP_RUNS = 16
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Matches(Result):
@@ -62,8 +60,9 @@ class Matches(Result):
         runs, count = self.matches["Runs"], len(self.runs)
         every, alone = np.count_nonzero(runs == count), np.count_nonzero(runs == 1)
         return (
-            f"Of {len(runs):,} distinct feature{'s' * (len(runs) > 1)}, all {count:,} runs share"
-            f" {every:,}; some share {len(runs) - every - alone:,}, and single runs have {alone:,}."
+            f"Of {len(runs):,} distinct feature{'s' * (len(runs) > 1)}, {every:,}"
+            f" {'is' if every == 1 else 'are'} in all {count:,} runs,"
+            f" {len(runs) - every - alone:,} in some, and {alone:,} in only one."
         )
 
 
@@ -236,7 +235,9 @@ def _backdrop(
 ) -> np.ndarray | None:
     if tracks.made_from is None:
         return None
-    lasts = [rows[cells[rows].argmax()] for rows in rows_by(runs)[:_MAX_BACKDROP_RUNS]]
-    fields = [tracks.field(member)[0] for member in tracks.columns["MemberId"][lasts]]
-    alike = [field for field in fields if field.shape == geometry.shape]
-    return np.mean(alike, axis=0, dtype=np.float32) if alike else None
+    total, count = np.zeros(geometry.shape), 0
+    for rows in rows_by(runs):
+        field = tracks.field(tracks.columns["MemberId"][rows[cells[rows].argmax()]])[0]
+        if field.shape == geometry.shape:
+            total, count = total + field, count + 1
+    return np.float32(1 / count) * total.astype(np.float32) if count else None

@@ -60,7 +60,7 @@ class RunGroups:
         """Test measures of (unit, quantity, *space) at once. Return also each one's p-values."""
         parts = [_scaled(values[: len(self)]) for values in measures.values()]
         values = np.hstack(parts)[..., np.newaxis]
-        found = permutation_test(values, self.columns, self.sides, settings)
+        found = permutation_test(values, self.columns, self.sides, settings, noun="run")
         if found.level is None or found.p_values is None:
             return found, {}
         short, long = sorted(durations[: len(self)][self.sides.signs == s].mean() for s in (1, -1))
