@@ -165,23 +165,24 @@ def cgns(path, has_pointers=True):
     """A solution for each time, which only the pointers assign to it."""
     import h5py
 
+    def describe(group, name, label, kind):
+        group.attrs["name"], group.attrs["label"] = np.array(name, "S33"), np.array(label, "S33")
+        group.attrs["type"], group.attrs["flags"] = np.array(kind, "S3"), np.ones(1, "i4")
+
     def node(parent, name, label, values=None):
         own = parent.create_group(name, track_order=True)
         kind = (
             "MT" if values is None else {"i1": "C1", "i4": "I4", "f4": "R4"}[values.dtype.str[1:]]
         )
         own.update({} if values is None else {" data": values})
-        stated = {"name": name, "label": label, "type": kind}
-        own.attrs.update({key: np.array(text, "S33") for key, text in stated.items()})
-        own.attrs["flags"] = np.ones(1, "i4")
+        describe(own, name, label, kind)
         return own
 
     def text(*words):
         return np.array(words, "S32").view("i1").reshape(-1, 32)
 
     with h5py.File(path, "w", track_order=True) as file:
-        root = {"name": "HDF5 MotherNode", "label": "Root Node of HDF5 File", "type": "MT"}
-        file.attrs.update({key: np.array(value, "S33") for key, value in root.items()})
+        describe(file, "HDF5 MotherNode", "Root Node of HDF5 File", "MT")
         file[" format"], file[" hdf5version"] = text("IEEE_LITTLE_32")[0, :15], text("1.12")[0]
         node(file, "CGNSLibraryVersion", "CGNSLibraryVersion_t", np.float32([4]))
         base = node(file, "b", "CGNSBase_t", np.int32([2, 2]))
@@ -192,11 +193,17 @@ def cgns(path, has_pointers=True):
         places = node(zone, "GridCoordinates", "GridCoordinates_t")
         for axis, along in zip("YX", np.indices((6, 8), "f4"), strict=True):
             node(places, f"Coordinate{axis}", "DataArray_t", along)
-        for name, field in zip("uvw", FIELDS, strict=True):
+        names = "First", "Second", "Third"
+        for name, field in zip(names, FIELDS, strict=True):
             node(node(zone, name, "FlowSolution_t"), "f", "DataArray_t", field.astype("f4"))
         if has_pointers:
             lists = node(zone, "ZoneIterativeData", "ZoneIterativeData_t")
-            node(lists, "FlowSolutionPointers", "DataArray_t", text(*"uvw"))
+            node(
+                lists,
+                "FlowSolutionPointers",
+                "DataArray_t",
+                text(*(f"{name:32}" for name in names)),
+            )
 
 
 WRITERS = {

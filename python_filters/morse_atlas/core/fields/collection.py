@@ -135,7 +135,7 @@ def opened(
     """Return the stacks that a function opens, each of which then knows how it was opened."""
     stacks, seen = [*open(settings)], Counter[str]()
     for stack in stacks:
-        seen[time := str(stack.columns.get("Time", "")[:1])] += 1
+        seen[time := "".join(map(str, stack.columns.get("Time", "")[:1]))] += 1
         stack.opening = Opening(open, settings, (time, seen[time]))
     return stacks
 

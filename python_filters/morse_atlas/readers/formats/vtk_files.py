@@ -126,6 +126,8 @@ def _opened(path: Path, kind: str, settings: FieldSettings) -> tuple[Any, Sequen
 
     def inform() -> Sequence[Any]:
         with _failing():
+            if name == "CGNS" and not reader.CanReadFile(str(path)):  # It would end the process.
+                raise AtlasError("It is no whole CGNS file. Copy it again.")
             for call in "UpdateInformation", *calls, "UpdateInformation":
                 getattr(reader, call)()
         return reader.GetOutputInformation(0).Get(pipeline.TIME_STEPS()) or [None]

@@ -65,8 +65,6 @@ def _exodus(_reader: Any, path: Path, _: FieldSettings, inform: Inform) -> Times
 
 
 def _cgns(reader: Any, path: Path, settings: FieldSettings, inform: Inform) -> Times:
-    if not reader.CanReadFile(str(path)):
-        raise AtlasError("It is no whole CGNS file. Copy it again.")
     times, h5py = inform(), require("h5py", "Reading CGNS")
 
     def below(nodes: Any, label: bytes) -> list[Any]:
