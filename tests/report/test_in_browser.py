@@ -185,8 +185,9 @@ def test_on_a_phone_the_page_scrolls_and_a_tap_shows_its_member(opened, path, at
     assert page.value("document.documentElement.scrollWidth") <= PHONE[0]
     page.scroll_to("#map")
     before, ((x, y),) = page.value("scrollY"), page.pixels_of([(3.5, 1)])
-    page.stroke(*[(x, y - 20 * k) for k in range(5)], *[(x, y - 80)] * 3)
-    page.until(f"scrollY > {before + 40}")
+    page.value("onscrollend = () => (window.restsAt = scrollY)")  # A swipe flings the page on.
+    page.stroke(*[(x, y - 20 * k) for k in range(5)])
+    page.until(f"window.restsAt > {before + 40}")
     assert not page.value("picked.length")
 
     page.scroll_to("#legend")

@@ -3,12 +3,12 @@
 The latents themselves would be many times as large as these lists.
 """
 
-import base64
 from typing import Any
 
 import numpy as np
 
 from morse_atlas.core.vectors.neighbours import squared_distances, standardized
+from morse_atlas.report.table import packed
 
 MAX_MEMBERS = 20_000  # The time to list their neighbours grows with the square of their number.
 
@@ -31,6 +31,6 @@ def neighbours_of(latents: np.ndarray) -> dict[str, Any] | None:
     return {
         "count": _SIMILAR,
         "length": length,
-        "rows": base64.b64encode(keys.astype("<u2").tobytes()).decode(),
-        "squares": base64.b64encode((keys >> 16).astype("<u4").tobytes()).decode(),
+        "rows": packed(keys, "u2"),
+        "squares": packed(keys >> 16, "u4"),
     }

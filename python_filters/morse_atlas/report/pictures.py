@@ -85,7 +85,7 @@ class _Tiling:
             sheet["viewsOf"] = [distinct.index(portrait.views) for portrait in portraits]
         if fields := [self._shrunk(p.field) for p in portraits if p.field is not None]:
             ends = [limits(field) for field in fields]
-            sheet |= {"field": self._fields(fields, ends), "ends": [*map(_end_texts, ends)]}
+            sheet |= {"field": self._fields(fields, ends), "ends": [*map(end_texts, ends)]}
         return sheet
 
     def _arcs(self, portraits: list[Portrait]) -> str:
@@ -130,11 +130,12 @@ def _resized(values: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return np.asarray(picture.resize(size, Image.Resampling.BOX, reducing_gap=1))
 
 
-def _end_texts(ends: tuple[float, float]) -> list[str]:
+def end_texts(ends: tuple[float, float]) -> list[str]:
     """Write both ends with enough digits to give three of their difference."""
     low, high = map(float, ends)
     ratio = max(abs(low), abs(high)) / (high - low) if high > low else 1
-    return [f"{end:.{3 + max(int(math.log10(ratio)), 0)}g}" for end in (low, high)]
+    digits = 3 + max(int(math.log10(ratio)), 0)
+    return [f"{float(f'{end:.{digits}g}'):.{max(digits, 7)}g}" for end in (low, high)]
 
 
 def pictures_of(members: Members, needed: np.ndarray, most_bytes: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The member table as the page takes it: each column with its colours, and the time steps."""
 
+import base64
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -25,6 +26,11 @@ def css_colour(colour: Iterable[float]) -> str:
 def as_script(data: Any) -> str:
     """Return JSON that cannot end the element that holds it."""
     return to_json(data).replace("<", "\\u003c")
+
+
+def packed(numbers: np.ndarray, kind: str) -> str:
+    """Return numbers as bytes of this type in Base64, which is shorter and quicker than JSON."""
+    return base64.b64encode(numbers.astype(f"<{kind}").tobytes()).decode()
 
 
 def columns_of(table: MemberTable, units: Mapping[str, str]) -> list[dict[str, Any]]:

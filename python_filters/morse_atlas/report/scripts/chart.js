@@ -2,7 +2,10 @@
 
 const REACH = 14; // From the pointer to what it means, in pixels.
 const ZOOM_STEP = 1.6;
+const SIDES = ["inner_width", "inner_height"];
 const IS_TOUCHED = matchMedia("(pointer: coarse)").matches;
+
+const partOf = (plot, name) => plot.document.get_model_by_name(name);
 
 async function embedded(item, room) {
   const [view] = (await Bokeh.embed.embed_item(item, room)).roots;
@@ -30,17 +33,20 @@ class Chart {
       button("Fit", "Show all", () => this.fit(this.box)),
     );
     this.use(IS_TOUCHED ? undefined : modes[0]);
-    for (const side of ["inner_width", "inner_height"]) {
-      this.plot.properties[side].change.connect(() => this.resized());
-    }
+    for (const side of SIDES) this.plot.properties[side].change.connect(() => this.resized());
   }
 
   part(name) {
-    return this.plot.document.get_model_by_name(name);
+    return partOf(this.plot, name);
   }
 
   on(event, action) {
     this.plot.on_event(event, action);
+  }
+
+  onMove(action) {
+    for (const range of [this.plot.x_range, this.plot.y_range]) range.change.connect(() => action());
+    for (const side of SIDES) this.plot.properties[side].change.connect(() => action());
   }
 
   // A finger scrolls the page, unless the reader has asked for a tool.
@@ -83,6 +89,17 @@ class Chart {
     this.box = box;
     this.measure();
     this.look(box.map(([low, high]) => (low + high) / 2), this.fittingScale);
+  }
+
+  pixelOf([x, y]) {
+    const { left, top } = this.view.frame.bbox;
+    return [left + (x - this.plot.x_range.start) / this.scale, top + (this.plot.y_range.end - y) / this.scale];
+  }
+
+  // Move to a place if it is out of sight.
+  reveal(place) {
+    const isOut = (at, axis) => Math.abs(at - this.centre[axis]) > (this.scale * this.size[axis]) / 2;
+    if (place.some(isOut)) this.look(place, this.scale);
   }
 
   zoom(factor) {

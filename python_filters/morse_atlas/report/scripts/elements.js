@@ -23,6 +23,13 @@ function loaded(url) {
   return images.get(url);
 }
 
+function decoded(text, Numbers) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let k = 0; k < bytes.length; k++) bytes[k] = letters.charCodeAt(k);
+  return new Numbers(bytes.buffer);
+}
+
 function onEscape(action) {
   document.addEventListener("keydown", (event) => event.key === "Escape" && action());
 }

@@ -104,7 +104,7 @@ function pick(heading, rows, marked = rows) {
 function pickSimilar(name, sources) {
   const [rows, isExact] = similarTo(sources);
   if (rows.length) pick(`${isExact ? "Most" : "Roughly the most"} like ${name}`, rows);
-  else byId("picked").textContent = `No other member is near ${name}`;
+  else byId("picked").textContent = `This file knows no neighbours of ${name}`;
 }
 
 function startOver() {

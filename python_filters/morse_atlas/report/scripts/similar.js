@@ -2,10 +2,6 @@
 
 let neighbours;
 
-function decoded(text, Numbers) {
-  return new Numbers(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
-}
-
 // Return the rows, nearest first, and whether the lists were long enough to be sure of them.
 function similarTo(sources) {
   const { count, length } = data.neighbours;
