@@ -1,15 +1,18 @@
 """Ensembles with features planted in known runs."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import xarray as xr
+
+from morse_atlas.core.features.tracks import Tracks
 
 WIDTH = 2.5  # A blob's deviation, in samples.
 RADIUS = WIDTH * np.sqrt(2 * np.log(2))  # Where it has half its height.
 
 
-def blobs(centres, shape, heights=1.0):
+def blobs(centres: Any, shape: tuple[int, ...], heights: Any = 1.0) -> np.ndarray:
     """One field from centres (blob, axis), with the axes in the order of `shape`."""
     field = np.zeros(shape)
     for centre, height in zip(centres, np.broadcast_to(heights, len(centres)), strict=True):
@@ -20,7 +23,7 @@ def blobs(centres, shape, heights=1.0):
     return field
 
 
-def planted(seed, jitter=0.5, runs=40):
+def planted(seed: int, jitter: float = 0.5, runs: int = 40) -> tuple[np.ndarray, ...]:
     """Twelve features, each in some runs. Returns the fields, the places, and the counts."""
     random = np.random.default_rng(seed)
     places = 14 + 22 * np.argwhere(np.ones((3, 4)))
@@ -30,9 +33,15 @@ def planted(seed, jitter=0.5, runs=40):
     return np.array(fields), places, counts
 
 
-def drifting(random, runs, steps=12, count=5, speed=1.5, shape=(32, 48)):
+def drifting(
+    random: np.random.Generator,
+    runs: int,
+    count: int = 5,
+    speed: Any = 1.5,
+    shape: tuple[int, int] = (32, 48),
+) -> np.ndarray:
     """Runs of blobs that drift along x, each born at a random place and time."""
-    fields = np.zeros((runs, steps, *shape))
+    fields = np.zeros((runs, steps := 12, *shape))
     for run, pace in zip(fields, np.broadcast_to(speed, runs), strict=True):
         births, lives = random.uniform((-4, 5), (steps - 3, 10), (count, 2)).T
         starts = random.uniform(5, np.subtract(shape, (5, 15)), (count, 2))
@@ -42,14 +51,14 @@ def drifting(random, runs, steps=12, count=5, speed=1.5, shape=(32, 48)):
     return fields
 
 
-def ensemble(fields):
+def ensemble(fields: np.ndarray) -> xr.DataArray:
     """An array of (run, time, *space) as xarray."""
     axes = ("run", "time", *"zyx"[5 - fields.ndim :])
     coordinates = {a: np.arange(n, dtype=float) for a, n in zip(axes, fields.shape, strict=True)}
     return xr.DataArray(fields, coordinates | {"run": np.arange(len(fields))}, axes, "height")
 
 
-def labelled(tracks, **labels):
+def labelled(tracks: Tracks, **labels: Any) -> Tracks:
     """The tracks, with labels that have a value for each run."""
     columns = {name: np.array(values)[tracks.columns["run"]] for name, values in labels.items()}
     return replace(tracks, columns=tracks.columns | columns)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
-from morse_atlas.core.findings.settings import StatisticsSettings
+from morse_atlas.core.analysis.settings import SideSettings
+from morse_atlas.core.findings.settings import RunTestSettings, StatisticsSettings
 from morse_atlas.outputs.declaration import Analysis, Picture, Table
 
 
@@ -34,7 +34,7 @@ TRACK_STATISTICS = Analysis(
     It gives densities on the data, histograms, the mean life cycle, and a composite of any array.
     Given a column, it tests whether two groups of runs differ in these.""",
     source="tracks",
-    settings=(StatisticsSettings, SideSettings, PermutationSettings),
+    settings=(StatisticsSettings, SideSettings, RunTestSettings),
     compute="core.findings.statistics:statistics_of",
     figure="figures.track_statistics:statistics_figure",
     outputs=(

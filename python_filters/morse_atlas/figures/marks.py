@@ -35,7 +35,8 @@ def panels_of(
     rows = [(room, {"warning": 1.0})] * bool(room) + [*rows]
     heights = [height for height, _ in rows]
     figure = new_figure(size, width, sum(heights), title)
-    parts, panels = figure.subfigures(len(rows), height_ratios=heights, squeeze=False)[:, 0], {}
+    parts = figure.subfigures(len(rows), height_ratios=heights, squeeze=False)[:, 0]
+    panels: dict[str, Axes] = {}
     for part, (_, widths) in zip(parts, rows, strict=True):
         if "warning" in widths:
             part.text(0.5, 0.5, warning, color=_WARNING, ha="center", va="center")

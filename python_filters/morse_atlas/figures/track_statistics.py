@@ -211,7 +211,7 @@ def _add_keys(
         keys["middle half of the lives"] = Patch(color=_CUT)
     for (side, colour), name in zip(_SIDES.items(), shortened(found.sides, 30), strict=False):
         keys[f"{side}: {name}"] = Line2D([], [], color=colour)
-    if "difference" in wanted and np.any(found.images.get("significant")):
+    if "difference" in wanted and np.any(found.images.get("significant", False)):
         keys["significant"] = Patch(fill=False, linewidth=0.8)
     if keys:
         add_legend(figure, size, [*keys.values()], [*keys])

@@ -84,7 +84,8 @@ class _Chart:
         from morse_atlas.figures.style import pixels_of
         from morse_atlas.figures.tracks import TIME_PANELS
 
-        figure = draw(size=FigureSettings(*(max(s / sheet.dpi, 1) for s in sheet.sheet_size)))
+        width, height = (max(side / sheet.dpi, 1) for side in sheet.sheet_size)
+        figure = draw(size=FigureSettings(width, height))
         figure.set_dpi(sheet.dpi)
         self._pixels = pixels_of(figure, *sheet.sheet_size)
         self._panels = [axes for axes in figure.axes if axes.get_label() in TIME_PANELS]

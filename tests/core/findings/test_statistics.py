@@ -6,6 +6,7 @@ import xarray as xr
 
 import morse_atlas as ma
 from morse_atlas.core.features.world import sample_sizes
+from morse_atlas.core.fields.surfaces import on_unit_sphere
 from tests.planted import RADIUS, blobs, drifting, ensemble, labelled
 
 
@@ -114,3 +115,21 @@ def test_a_feature_counts_where_only_some_steps_have_data():
     fields[0, [0, 3, 4, 5, 6, 7, 8], :, 30:] = np.nan
     fields[0, 8, :, 30:35] = 0
     assert statistics(ensemble(fields))[1].density[12, 50] > 0
+
+
+def test_on_a_global_mesh_the_density_follows_the_track_and_the_composite_faces_east():
+    ranks, longitudes = np.arange(6000), 150 + 10.0 * np.arange(7)
+    lon, lat = ranks * 137.50776 % 360 - 180, np.degrees(np.arcsin((ranks + 0.5) / 3000 - 1))
+    cosines = on_unit_sphere(longitudes, np.array(30)) @ on_unit_sphere(lon, lat).T
+    east = (lon - longitudes[:, np.newaxis] + 180) % 360 - 180
+    arrays = {"high": np.exp((cosines - 1) / 0.02), "east": east}
+    data = xr.Dataset(
+        {name: (("time", "ncol"), values) for name, values in arrays.items()},
+        {"time": np.arange(7.0), "lon": ("ncol", lon), "lat": ("ncol", lat)},
+    )
+    tracks = ma.track_features(data, array="high", kind="maxima")
+    found = ma.track_statistics(tracks, composite="east", bandwidth=1000)
+    is_under = (abs(lat - 30) < 1) & (abs(lon) > 152)
+    assert found.density[0, is_under] == pytest.approx(3 / (np.pi * 1000**2) / 6, rel=0.1)
+    degrees = tracks.features["MeanRadius"][0] / 111.2 / np.cos(np.radians(30))
+    assert found.composite[15, 5:26] == pytest.approx(degrees * np.linspace(-2, 2, 21), abs=2)

@@ -100,7 +100,7 @@ def _distance(paths: Paths, a: int, b: int) -> float:
         count += np.float32(radii > 0)
     if not count:
         return NO_COMMON_STEP
-    return np.inf if runs[a] == runs[b] else total / count
+    return np.inf if runs[a] == runs[b] else float(total / count)
 
 
 @subroutine

@@ -1,6 +1,6 @@
 """Two groups of runs, and the test of whether their tracks differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
 from morse_atlas.core.analysis.sides import Sides, sides_by
 from morse_atlas.core.analysis.significance import Significance, permutation_test, units_of
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.findings.settings import RunTestSettings
 from morse_atlas.core.members import MemberTable
 from morse_atlas.core.tables import Columns
 from morse_atlas.core.time.series import numbers_of, series_of
@@ -55,21 +56,20 @@ class RunGroups:
         return np.asarray(np.append(self.sides.signs, 0)[self.of_member])
 
     def test(
-        self, measures: Columns, durations: np.ndarray, settings: PermutationSettings
+        self, measures: Columns, durations: np.ndarray, settings: RunTestSettings
     ) -> tuple[Significance, Columns]:
         """Test measures of (unit, quantity, *space) at once. Return also each one's p-values."""
         parts = [_scaled(values[: len(self)]) for values in measures.values()]
         values = np.hstack(parts)[..., np.newaxis]
-        found = permutation_test(values, self.columns, self.sides, settings, noun="run")
+        test = PermutationSettings(**settings.as_dict())
+        found = permutation_test(values, self.columns, self.sides, test, noun="run")
         if found.level is None or found.p_values is None:
             return found, {}
         short, long = sorted(durations[: len(self)][self.sides.signs == s].mean() for s in (1, -1))
         uneven = "but the sides' runs differ in length, which alone can cause a difference"
         caveats = [found.caveat, self.proviso, uneven * bool(long > _ALIKE_WITHIN * short)]
-        found = Significance(
-            found.p_values, found.level, ", ".join(filter(None, caveats)), found.used
-        )
         p_values = np.split(found.p_values.ravel(), np.cumsum([part.shape[1] for part in parts]))
+        found = replace(found, caveat=", ".join(filter(None, caveats)))
         return found, dict(zip(measures, p_values, strict=False))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter
+from morse_atlas.core.parameters import AUTO, Auto, Settings, parameter, seed_parameter
 
 COMPOSITE_REACH = 3  # In radii, to each side.
 
@@ -29,6 +29,21 @@ class StatisticsSettings(Settings):
     composite_steps: Literal["strongest", "all"] = parameter(
         "strongest", "Whether a composite takes each track at its most persistent step, or at all."
     )
+
+
+@dataclass(frozen=True)
+class RunTestSettings(Settings):
+    level: float | Auto = parameter(
+        AUTO,
+        "The chance that any statistic is said to differ when the sides have one distribution. Auto"
+        " is as in a comparison.",
+        above=0,
+        maximum=0.5,
+    )
+    permutations: int = parameter(
+        999, "The most relabellings of the runs to try.", minimum=19, maximum=20_000, advanced=True
+    )
+    seed: int = seed_parameter("the relabellings")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from morse_atlas.core.analysis.settings import PermutationSettings, SideSettings
+from morse_atlas.core.analysis.settings import SideSettings
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.features.tracks import Tracks, counted
 from morse_atlas.core.fields.geometry import Geometry
@@ -15,7 +15,7 @@ from morse_atlas.core.findings import lives
 from morse_atlas.core.findings.maps import DensityMaps, observed_times
 from morse_atlas.core.findings.places import geometry_of
 from morse_atlas.core.findings.run_groups import RunGroups
-from morse_atlas.core.findings.settings import StatisticsSettings
+from morse_atlas.core.findings.settings import RunTestSettings, StatisticsSettings
 from morse_atlas.core.reporting import log
 from morse_atlas.core.results import Result
 from morse_atlas.core.tables import Columns, rows_with, take_rows
@@ -125,7 +125,7 @@ class TrackStatistics(Result):
 
 
 def statistics_of(
-    tracks: Tracks, settings: StatisticsSettings, choice: SideSettings, test: PermutationSettings
+    tracks: Tracks, settings: StatisticsSettings, choice: SideSettings, test: RunTestSettings
 ) -> TrackStatistics:
     geometry, kind = geometry_of(tracks), _kind(tracks, settings.kind)
     own = tracks.select(tracks.features["Kind"] == kind)

@@ -1,18 +1,20 @@
 """Feature Matcher."""
 
+from typing import ClassVar
+
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.analyses.matches import MATCHES
 from morse_atlas.figures.settings import SheetSettings
 from morse_atlas.filters.analysis.base import ports_of
-from morse_atlas.filters.base import Output
+from morse_atlas.filters.base import Explorer, Output
 from morse_atlas.filters.findings import FindingsFilter
 
 
 class FeatureMatcher(FindingsFilter):
     analysis = MATCHES
     settings = *MATCHES.settings, SheetSettings
-    explorer = "matches"
+    explorer: ClassVar[Explorer] = "matches"
     outputs = (
         Output("Run Paths", "vtkPolyData", "Each run's paths, by Match.", coloured_by="Colours"),
         Output(

@@ -1,19 +1,21 @@
 """Track Statistics."""
 
+from typing import ClassVar
+
 from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkMultiBlockDataSet
 
 from morse_atlas.analyses.track_statistics import TRACK_STATISTICS
 from morse_atlas.core.findings.settings import COMPOSITE_REACH
 from morse_atlas.figures.settings import SheetSettings
 from morse_atlas.filters.analysis.base import ports_of
-from morse_atlas.filters.base import Output
+from morse_atlas.filters.base import Explorer, Output
 from morse_atlas.filters.findings import FindingsFilter
 
 
 class TrackStatistics(FindingsFilter):
     analysis = TRACK_STATISTICS
     settings = *TRACK_STATISTICS.settings, SheetSettings
-    explorer = "statistics"
+    explorer: ClassVar[Explorer] = "statistics"
     outputs = (
         Output(
             "Densities",
