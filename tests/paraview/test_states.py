@@ -66,6 +66,7 @@ def test_each_state_is_complete_and_names_no_folder(script):
         ("synth", {"Count": 100}, 100),
         ("cremi64", {"CropCount": 4}, 64),
         ("cremi512", {"FileNames": "tissue:2", "CropCount": 8}, 16),
+        ("patterns", {"Count": 12, "Size": 48}, 12),
         ("flow", {}, 2400),
         ("ensemble", {"FileNames": "ensemble:8"}, 96),
         ("plumes", {"FileNames": "plumes:12"}, 12),
@@ -83,6 +84,14 @@ def test_the_state_of_a_cloud_loads(look, tmp_path, name):
     fewer = {"Level": 0.2, "Vertices": 50, "PatchesPerImage": 5000}
     moved = look(lighter(name, tmp_path, **fewer), source="TopologicalDenoise1")
     assert len(table(moved)["SourceRow"]) >= 100
+
+
+@pytest.mark.parametrize(
+    ("name", "fewer"), [("storms", {"FileNames": "storms:3"}), ("vortices", {"Count": 20})]
+)
+def test_the_state_of_tracks_loads(look, tmp_path, name, fewer):
+    tracker = look(lighter(name, tmp_path, **fewer), source="FeatureTracker1")
+    assert np.count_nonzero(table(tracker, 1)["Steps"] >= 10) >= 10
 
 
 def test_the_plumes_state_takes_a_users_volumes(look, tmp_path):
@@ -165,3 +174,10 @@ def test_open_reads_a_moved_folder_and_says_that_its_input_changed(display, comm
 @pytest.mark.parametrize("state", sorted(STATES.rglob("*.pvsm")), ids=lambda path: path.stem)
 def test_a_state_is_small_and_leaves_the_palette_alone(state):
     assert state.stat().st_size < 300_000 and b'ColorPalette"' not in state.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["map", "tracks", "long_tracks"])
+def test_a_template_colours_the_lines_that_its_placeholder_lacks(name):
+    state = ElementTree.parse(STATES / f"templates/{name}.pvsm")
+    for display in state.iterfind("*/Proxy/Property[@name='MapScalars']/.."):
+        assert display.find("Property[@name='ColorArrayName']")[4].get("value") == "Colours"

@@ -61,7 +61,7 @@ def _colour(display: Any) -> None:
         table.GetProperty("RGBPoints").SetNumberOfElements(len(stops["RGBPoints"]))
         set_values(table, stops)
     display.awaited = output
-    _colour_if_there(display)
+    _colour_unless_failed(display)
 
 
 def colour_late_arrays(view: Any) -> None:
@@ -69,18 +69,20 @@ def colour_late_arrays(view: Any) -> None:
     for display in displays_in(view):
         if getattr(display, "awaited", None):
             view.Update()
-            if _colour_if_there(display) and values_of(display, "MapScalars")[0]:
+            if _colour_unless_failed(display) and values_of(display, "MapScalars")[0]:
                 display.SetScalarBarVisibility(view, bool(values_of(display, "Visibility")[0]))
 
 
-def _colour_if_there(display: Any) -> bool:
+def _colour_unless_failed(display: Any) -> bool:
     array, (source, port) = display.awaited.coloured_by, input_of(display)
     where = vtkDataObject.CELL if display.awaited.type == "vtkPolyData" else vtkDataObject.POINT
-    if not (found := source.GetDataInformation(port).GetArrayInformation(array, where)):
+    held = source.GetDataInformation(port)
+    if held.GetArrayInformation("MorseAtlasFailed", vtkDataObject.FIELD):
         return False
     display.awaited = None
     set_values(display, {"ColorArrayName": ["", "", "", str(where), array]})
-    low, high = found.GetComponentFiniteRange(0)
+    found = held.GetArrayInformation(array, where)
+    low, high = found.GetComponentFiniteRange(0) if found else (0.0, 0.0)
     if array.endswith("Difference"):  # The middle colour then means no difference.
         low, high = -max(-low, high), max(-low, high)
     if array != _AS_THEY_ARE and low < high:

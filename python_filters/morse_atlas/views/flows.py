@@ -24,7 +24,7 @@ def wake(steps: int, quantity: str = "vorticity") -> Any:
 
 def pressure() -> Any:
     """Return a reader of the user's array msl, or their only array, or else of drawn storms."""
-    files, array = user_files() or ["storms:8"], "msl" * bool(user_files())
+    files, array = user_files() or ["storms:12"], "msl" * bool(user_files())
     try:
         read_fields(*files, array=array)
     except AtlasError:
