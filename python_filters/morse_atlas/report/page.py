@@ -100,7 +100,7 @@ def report_of(
         steps += [step for step in own if step not in steps and step[0] != "fields"]
         unrepeatable += [heading] * (not commands.add_result(result.step, result.provenance))
         told = {"heading": heading, "finding": public.summary, "guide": analysis.guide}
-        notes = _notes(public.messages, public.summary, redactor)
+        notes = _notes(public.messages, public.summary + getattr(public, "doubt", ""), redactor)
         sections.append(told | pictures_of(public) | {"notes": notes})
     parts = {
         "version": __version__,
