@@ -53,10 +53,13 @@ def statistics_figure(
     composites = [name for name in _COMPOSITES if name in found.images and "composite" in wanted]
     composites = composites[1:] or composites
     cycles = ["Persistence", "Radius"] * ("life_cycle" in wanted)
-    small = [name for name in _HISTOGRAMS if name in wanted] + cycles + composites
+    kinds = [[name for name in _HISTOGRAMS if name in wanted], cycles, composites]
+    small = [name for names in kinds for name in names]
     is_low = size.height != AUTO and size.height < width
     across = max(round(width / _SMALL_WIDTH * (1.25 if is_low else 1)), 2)
     small_rows = _in_rows(small, -(-len(small) // across))
+    if len(small_rows) == len(kinds) and all(0 < len(names) <= across for names in kinds):
+        small_rows = kinds
     height = min(_SMALL_HEIGHT, 1.1 * width / across)
     room = _MAPS_HEIGHT if width < 2 * _MIN_MAP_WIDTH else min(_MAPS_HEIGHT, 0.9 * width)
     room = room if size.height == AUTO else size.height - height * len(small_rows) - 1

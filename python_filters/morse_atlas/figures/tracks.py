@@ -34,7 +34,7 @@ _EVENT_MARKERS = dict(zip(EVENTS, "o^>xvs", strict=True))
 _GREYS = [(0.6, 0.6, 0.6), (1, 1, 1)]
 _MAX_MAP_HEIGHT, _CHART_HEIGHT, _HISTORY_HEIGHT = 4.5, 3, 1.9  # In inches.
 _TRACKS_AN_INCH = 2.7  # Of the figure's width.
-_MAX_DENSITY_SAMPLES = 2**21
+_MAX_NUMBERED, _MAX_DENSITY_SAMPLES = 30, 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,7 @@ def tracks_figure(
     if column not in numeric:
         raise AtlasError(f"There is no history of {column!r}. Choose from {listing(numeric, 40)}.")
     width = size.width_or(9)
-    shown = _Shown.of(tracks, feature, series, round(_TRACKS_AN_INCH * width))
+    shown = _Shown.of(tracks, feature, series, min(round(_TRACKS_AN_INCH * width), _MAX_NUMBERED))
     ground = Ground(
         tracks.geometry, tracks.points, Units.of(tracks.provenance), bool(len(shown.rest["X"]))
     )
