@@ -1,6 +1,7 @@
 """The clusters of known partitions, beside HDBSCAN's, and how often a continuum is cut."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +17,8 @@ from morse_atlas.core.reporting import muted
 TRIALS = {8: 100, 16: 100, 30: 100, 200: 40, 2000: 10}  # By the number of members.
 
 
-def partitions() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+def partitions() -> Iterator[tuple[Any, ...]]:
+    """Yield names, points and labels."""
     random = np.random.default_rng(0)
     yield "Three blobs, 6 deviations apart", *cases.blobs(random, 1000, 3, 6)
     yield "The same with 100,000 members", *cases.blobs(random, 100_000, 3, 6)

@@ -44,9 +44,7 @@ def by_random_label(
 def false_alarms(case: tuple[int, int, int, float]) -> list[str]:
     random = np.random.default_rng(0)
     tried = [by_random_label(random, *case) for _ in range(TRIALS)]
-    rates = np.mean(
-        [(one.significant, one.p_value and one.p_value < 0.05) for one in tried], axis=0
-    )
+    rates = np.mean([(one.significant, (one.p_value or 1) < 0.05) for one in tried], axis=0)
     return [f"{rate:.1%}" for rate in rates]
 
 

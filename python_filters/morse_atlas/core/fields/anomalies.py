@@ -151,9 +151,10 @@ def _fitted(clocks: Clocks, means: Means, places: np.ndarray) -> np.ndarray:
             dger(1.0, values, own, a=moments[part].T, overwrite_a=True)
             numbers.append(masks.setdefault(np.packbits(is_known).tobytes(), len(masks)))
     bits, known = np.array([np.frombuffer(mask, np.uint8) for mask in masks]), np.array(numbers)
-    for part, rows in enumerate(rows_by(parts)):
-        grams = [factors[rows[same]].T @ factors[rows[same]] for same in rows_by(known[rows])]
-        _solve(moments[part], np.array(grams), bits[np.unique(known[rows])])
+    for part, members in enumerate(rows_by(parts)):
+        alike = [factors[members[same]] for same in rows_by(known[members])]
+        grams = np.array([own.T @ own for own in alike])
+        _solve(moments[part], grams, bits[np.unique(known[members])])
     return moments.reshape(shape).astype(dtype)
 
 
