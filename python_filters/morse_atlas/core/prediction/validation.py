@@ -54,7 +54,7 @@ def p_value_of(
     permutations: int,
     seed: int,
 ) -> float:
-    """Return the share of relabellings that score as well (Ojala and Garriga 2010).
+    """Return the share of relabellings that score as well.
 
     It is 1 for a score that is no better than chance. Of many members, a sample is tested.
     """
