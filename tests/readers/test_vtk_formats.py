@@ -41,7 +41,7 @@ def test_each_format_gives_its_fields_and_times_also_after_pickling(name):
     WRITERS[name](Path(name))
     fields = pickle.loads(pickle.dumps(ma.read_fields(name)))
     assert np.allclose([fields.field(row) for row in (2, 0, 1)], FIELDS[[2, 0, 1]], atol=1e-5)
-    times = None if "hdf" in name else TIMES
+    times = None if name.endswith(("hdf", "mrc")) else TIMES
     assert columns_of(".").get("Time") == times
     assert places_of(name) == ({} if times else {"Slice": "level"})
 

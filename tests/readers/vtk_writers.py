@@ -1,6 +1,7 @@
 """Small files of the formats that VTK reads. Each holds `FIELDS`, at `TIMES` if it can."""
 
 import numpy as np
+import pytest
 from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
 
@@ -206,7 +207,14 @@ def cgns(path, has_pointers=True):
             )
 
 
+def mrc(path):
+    pytest.importorskip("mrcfile", reason="needs the extra mrc").new(
+        path, FIELDS.astype("f4")
+    ).close()
+
+
 WRITERS = {
+    "a.mrc": mrc,
     "a.xdmf": xdmf,
     "a.e": exodus,
     "a.cgns": cgns,
