@@ -1,11 +1,9 @@
 """Tracks as lines, and one step's features, regions and cells, where the data lies."""
 
-from collections.abc import Mapping
 
 import numpy as np
 from vtkmodules.vtkCommonDataModel import (
     vtkDataObject,
-    vtkDataSet,
     vtkMultiBlockDataSet,
     vtkPolyData,
 )
@@ -19,8 +17,6 @@ from morse_atlas.core.tables import Columns, take_rows
 from morse_atlas.figures.portraits import ON_FIELD
 from morse_atlas.filters.convert import (
     add_columns,
-    to_cells,
-    to_geometry,
     to_lines,
     to_outline,
     to_points,
@@ -31,20 +27,6 @@ from morse_atlas.filters.surfaces import to_surfaces
 
 def _colours(kinds: np.ndarray) -> Columns:
     return {"Colours": ON_FIELD[(kinds == "maximum").astype(int)]}
-
-
-def on_samples(geometry: Geometry, arrays: Mapping[str, np.ndarray]) -> vtkDataSet:
-    """Lay arrays with a value for each sample on a grid or a mesh."""
-    if geometry.surface is None:
-        return on_member(geometry, arrays, by_sample=True)
-    flat = {name: values.ravel() for name, values in arrays.items()}
-    mesh, triangles = (
-        to_geometry(sample_places(geometry)[0], flat),
-        drawn_triangles(geometry.surface),
-    )
-    mesh.SetPolys(to_cells(triangles.ravel(), np.full(len(triangles), 3)))
-    mesh.GetPointData().SetActiveScalars(next(iter(arrays)))
-    return mesh
 
 
 def to_paths(points: Columns) -> vtkPolyData:
@@ -66,7 +48,7 @@ def to_step(view: SeriesView, step: int) -> dict[str, vtkDataObject]:
         lines = {name: vtkPolyData() for name in ("Cell Borders", "Region Outlines")}
         return ports | lines | {"Surfaces": vtkMultiBlockDataSet()}
     (field, geometry), labels = shown, view.tracks.labels(member)
-    blocks.SetBlock(0, on_samples(geometry, {"Field": field, **labels}))
+    blocks.SetBlock(0, on_member(geometry, {"Field": field, **labels}, by_sample=True))
     region = labels.pop("Region")
     cells = {name.removesuffix("Cell").lower(): image for name, image in labels.items()}
     regions = {

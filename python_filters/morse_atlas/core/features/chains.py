@@ -58,11 +58,11 @@ def chains_of(steps: Steps, times: np.ndarray, drift: tuple[float, ...]) -> Chai
         starts = np.searchsorted(step[rows], np.arange(first, end + 1))
         domain = domain_of(steps.members.geometry(first))
         own = _chained(
-            steps.features[rows], steps.centres[rows], domain, starts, times[first:end], drift
+            steps.features.take(rows), steps.centres[rows], domain, starts, times[first:end], drift
         )
         for name in "successor", "predecessor", "track", "others":
             own[name] = np.append(rows, NONE)[own[name]]
-        links[rows] = own
+        links.put(rows, own)
     return Chains(step, links, spans)
 
 

@@ -14,7 +14,7 @@ from morse_atlas.core.features.neighbours import Neighbours
 from morse_atlas.core.features.noise import grid_roughness, mesh_roughness, noise_at
 from morse_atlas.core.features.regions import flood, measure, size_of
 from morse_atlas.core.kernels import kernel, subroutine
-from morse_atlas.core.morse.cells import cell_labels, simplified
+from morse_atlas.core.morse.cells import basin_labels, simplified
 from morse_atlas.core.morse.extremum_graphs import ExtremumGraph, flat_graphs, volume_graph
 from morse_atlas.core.morse.gradient import framed, gradient_of, saddles_of
 from morse_atlas.core.morse.meshes import Rings, mesh_graph
@@ -127,14 +127,14 @@ def _add_cell_sizes(
     depth, height, width = field.shape
     for row in range(depth * height):
         outer, inner = divmod(row * width, samples.sizes.size)
-        own, sizes = basins[_vertex_of(row * width, field) :], samples.sizes[inner:]
-        run = 0.0
-        for x in range(width):
-            run += sizes[x]
-            if x == width - 1 or own[x + 1] != own[x]:
-                if own[x] != NONE and cells[own[x]] != NONE:
-                    features[cells[own[x]]].cell_size += run * samples.stretches[outer]
-                run = 0.0
+        first, x = np.uint64(_vertex_of(row * width, field)), 0
+        while x < width:
+            start, basin = x, basins[first + np.uint64(x)]
+            while x < width and basins[first + np.uint64(x)] == basin:
+                x += 1
+            if basin != NONE and cells[basin] != NONE:
+                run = samples.sizes_before[inner + x] - samples.sizes_before[inner + start]
+                features[cells[basin]].cell_size += run * samples.stretches[outer]
 
 
 @subroutine
@@ -156,7 +156,7 @@ def _features(
         needed, cells = np.empty((2, extrema.size)), np.empty(extrema.size, np.int32)
         is_kept, is_strong = np.zeros(extrema.size, np.bool_), np.zeros(extrema.size, np.bool_)
         for basin in range(extrema.size):
-            cells[basin], depth = basin, persistence[basin]
+            depth = persistence[basin]
             if depth >= lower:
                 peak, room = _sample_of(extrema[basin], field), regions[filled:]
                 noise = noise_at(peak, depth / weak, roughness, samples.around, is_seen, room)
@@ -164,7 +164,7 @@ def _features(
                 needed[1, basin] = max(upper, strong * noise)
                 is_kept[basin] = depth >= needed[0, basin]
                 is_strong[basin] = depth >= needed[1, basin]
-        basins, grounds = cell_labels(graph, cells), np.empty(0)
+        basins, grounds = basin_labels(graph), np.empty(0)
         drains, saddles = simplified(graph, is_kept)
         strong_drains, strong_saddles = simplified(graph, is_strong)
         for basin in range(extrema.size):

@@ -28,6 +28,7 @@ class Samples(NamedTuple):
     sizes: np.ndarray
     lifts: np.ndarray
     stretches: np.ndarray
+    sizes_before: np.ndarray  # The running sum of the sizes, from 0.
     periods: np.ndarray
     duals: np.ndarray
     widths: np.ndarray  # On a mesh, how much of a region's rim each vertex stands for.
@@ -55,7 +56,7 @@ class Domain:
         rows = fields[..., [0, -1], :]
         ends = np.broadcast_to(rows.mean(-1, np.float64, keepdims=True), rows.shape)
         parts = ends[..., : self.poles[0], :], fields, ends[..., 2 - self.poles[1] :, :]
-        return np.concatenate(parts, axis=-2, dtype=fields.dtype)
+        return np.ascontiguousarray(np.concatenate(parts, axis=-2, dtype=fields.dtype))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -94,7 +95,8 @@ def domain_of(geometry: Geometry) -> Domain:
         shape = *depth, height + sum(poles), width
         around, touching, on_boundary = _connections(shape, geometry.periodic, poles)
         tables = _grid_tables(geometry, world, poles)
-        samples = Samples(around, on_boundary, *tables, *box, np.empty(0), np.empty((0, 3)))
+        before = np.append(0, tables[1].cumsum())
+        samples = Samples(around, on_boundary, *tables, before, *box, np.empty(0), np.empty((0, 3)))
         periodic = np.array([False, *geometry.periodic][-3:])
         return Domain(geometry, world, poles, samples, (touching, periodic))
     places = _in_four(world.to_space(sample_places(geometry)[0]))
@@ -102,7 +104,7 @@ def domain_of(geometry: Geometry) -> Domain:
     sizes, widths, normals, laplacian = _measure_rings(places, rings)
     around = Neighbours(np.arange(len(places), dtype=np.uint32), rings.starts, rings.steps)
     is_curved = not world.is_spherical and np.ptp(surface.points, axis=0).all()
-    tables = places, sizes, np.zeros((1, 4)), np.ones(1)
+    tables = places, sizes, np.zeros((1, 4)), np.ones(1), np.append(0, sizes.cumsum())
     samples = Samples(
         around, rings.is_outer, *tables, *box, widths, normals[: None if is_curved else 0]
     )

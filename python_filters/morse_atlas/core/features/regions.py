@@ -52,7 +52,7 @@ def measure(
     values: np.ndarray, sign: int, level: float, samples: Samples, region: np.ndarray, feature: Any
 ) -> None:
     """Fill in a feature's size and integral, and its centroid by the height beyond the level."""
-    _, _, places, sizes, lifts, stretches, periods, duals, _, normals = samples
+    _, _, places, sizes, lifts, stretches, _, periods, duals, _, normals = samples
     top, peak = divmod(region[0], np.uint32(sizes.size))
     a = b = c = d = total = size = integral = 0.0
     for sample in region:

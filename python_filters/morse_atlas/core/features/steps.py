@@ -1,7 +1,8 @@
 """The features of all members, found in batches and measured."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from morse_atlas.core.features.domains import Domain, domain_of
 from morse_atlas.core.features.settings import TrackSettings
 from morse_atlas.core.features.thresholds import prepared, survey, thresholds_for, with_noise
 from morse_atlas.core.fields.checksums import checksums_of
-from morse_atlas.core.fields.collection import Collection
+from morse_atlas.core.fields.collection import Collection, Stack, StandIn
 from morse_atlas.core.fields.fill_values import with_holes
 from morse_atlas.core.fields.rereading import other_array
 from morse_atlas.core.parameters import AUTO, Auto
@@ -23,6 +24,8 @@ from morse_atlas.core.time.series import series_of
 
 MAX_FEATURES = 20_000_000  # Of all steps together.
 KINDS = {"minima": [MINIMUM], "maxima": [MAXIMUM], "both": [MAXIMUM, MINIMUM]}
+
+_MAX_HELD_SAMPLES = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +61,33 @@ class _Part(NamedTuple):
     regions: list[np.ndarray]
 
 
+class _Held(StandIn):
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack)
+        self._fields = stack.read(np.arange(stack.shape[0]))
+
+    def read(self, indices: np.ndarray) -> np.ndarray:
+        return np.asarray(self._fields[indices])
+
+
+def _held(members: Collection) -> Collection:
+    """Read small files at once. Each reading may have to unpack all the steps of its file."""
+    if sum(math.prod(stack.shape) for stack in members.stacks) > _MAX_HELD_SAMPLES:
+        return members
+    return replace(members, stacks=[s if s.threadsafe else _Held(s) for s in members.stacks])
+
+
 def steps_of(collection: Collection, settings: TrackSettings, mask_value: float | Auto) -> Steps:
     in_time = series_of(collection.columns)
     alone = np.setdiff1d(np.arange(len(collection)), np.concatenate([[], *in_time]))
     members = collection.take(order := np.concatenate([*in_time, alone]))
     others = {name: other_array(members, name) for name in settings.measure}
+    held = _held(members)
     lengths = np.append([*map(len, in_time)], np.ones(len(alone))).astype(int)
     series, ranges = np.repeat(np.arange(len(lengths)), lengths), np.full(len(lengths), np.nan)
     keeps_outliers = False
     if in_time:
-        sampled = survey(members, lengths[: len(in_time)], mask_value, settings)
+        sampled = survey(held, lengths[: len(in_time)], mask_value, settings)
         ranges[: len(in_time)], keeps_outliers = sampled
     mask_value = np.nan if keeps_outliers else mask_value
     kinds = np.array(KINDS[settings.kind])
@@ -93,7 +113,7 @@ def steps_of(collection: Collection, settings: TrackSettings, mask_value: float 
             yield _Part(rows, domain, by_step, joined, regions)
 
     by_step, features, places, measures, total = [], [], [], [], 0
-    for _, parts in members.map(lambda *batch: [*parts_of(*batch)], "Finding features"):
+    for _, parts in held.map(lambda *batch: [*parts_of(*batch)], "Finding features"):
         for part in parts:
             by_step.append(part.by_step)
             features.append(part.features)

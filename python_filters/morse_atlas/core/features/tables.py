@@ -15,7 +15,7 @@ def tables_of(steps: Steps, chains: Chains, times: np.ndarray | None) -> tuple[C
     """Return the points, the features and the events of the tracks that are kept."""
     members, kept = steps.members.columns, np.flatnonzero(chains.links["is_kept"])
     rows = kept[np.argsort(chains.links["track"][kept], kind="stable")]
-    found, links, step = steps.features[rows], chains.links[rows], chains.step[rows]
+    found, links, step = (part.take(rows) for part in (steps.features, chains.links, chains.step))
     centres, is_volume = steps.centres[rows], steps.members.dimensions == 3
     axes, size = (
         "XYZ" if is_volume or centres[:, 2].any() else "XY",

@@ -95,7 +95,7 @@ class Tracks(Result):
             units[f"{name}_integral"] = replace(own, field=unit).spelled(f"field {size}")
         return {name: unit for name, unit in units.items() if unit}
 
-    @property
+    @cached_property
     def settings(self) -> TrackSettings:
         """The settings with which the features were found."""
         return settings_from(TrackSettings, {**self.provenance.of(self.step)})
@@ -227,7 +227,7 @@ def track(
         provenance=provenance,
         made_from=collection,
     )
-    _report(tracks, steps.series, chains.spans)
+    _report(tracks, settings, steps.series, chains.spans)
     if selection != _EVERY_TRACK:
         tracks = selected(tracks, selection)
     log.info(tracks.summary)
@@ -278,12 +278,12 @@ def _counts(points: Columns, members: Columns) -> Columns:
     return {name: np.bincount(own, minlength=count) for name, own in kinds.items()}
 
 
-def _report(tracks: Tracks, series: np.ndarray, spans: np.ndarray) -> None:
+def _report(tracks: Tracks, settings: TrackSettings, series: np.ndarray, spans: np.ndarray) -> None:
     low, high = (np.median(tracks.columns[name]) for name in ("LowerThreshold", "Threshold"))
     typical = ", as the median over the members" * bool(np.ptp(tracks.columns["Threshold"]))
     followed = f", and is followed down to {low:.3g}" * bool(low < high)
     noise = " Both are higher where there is noise." if low < high else " It is higher in noise."
-    noise *= bool(with_noise((low, high), tracks.settings).upper_in_noise)
+    noise *= bool(with_noise((low, high), settings).upper_in_noise)
     log.info(f"A feature must reach a persistence of {high:.3g}{followed}{typical}.{noise}")
     if series[-1] + 1 == len(series):
         log.info("No place has members at two times, so features are found but not followed.")

@@ -38,15 +38,15 @@ def simplified(graph: ExtremumGraph, is_kept: np.ndarray) -> tuple[np.ndarray, n
 
 
 @subroutine
-def cell_labels(graph: ExtremumGraph, cells: np.ndarray) -> np.ndarray:
-    """Return each vertex's cell, given each basin's. A hole has NONE."""
-    flow, steps = graph.family.flow, graph.steps
+def basin_labels(graph: ExtremumGraph) -> np.ndarray:
+    """Return the number of the extremum that each vertex flows to. A hole has NONE."""
+    flow, steps, extrema = graph.family.flow, graph.steps, graph.family.extrema
     labels = np.empty(flow.size, np.int32)
-    # Until a vertex's cell is known, it holds -2 less a vertex further along its flow.
+    # Until a vertex's basin is known, it holds -2 less a vertex further along its flow.
     for vertex in range(flow.size):
         labels[vertex] = NONE if flow[vertex] == NOWHERE else -2 - (vertex + steps[flow[vertex]])
-    for basin in range(cells.size):
-        labels[graph.family.extrema[basin]] = cells[basin]
+    for basin in range(extrema.size):
+        labels[extrema[basin]] = basin
     # The first sweep shortens the lines that lead backwards, and the second ends them all.
     for vertex in range(flow.size):
         ahead = -2 - labels[vertex]

@@ -25,7 +25,7 @@ from morse_atlas.core.morse.links import (
 def _jump(vertex: int, steps: np.ndarray, periodic: tuple[bool, bool]) -> int:
     """The direction that takes a ghost towards its vertex; NOWHERE for any other."""
     stride = steps[NORTH]
-    x = vertex % stride
+    x = np.uint32(vertex) % np.uint32(stride)
     if periodic[1] and (x == 0 or x == stride - 1):
         return WRAP_WEST if x else WRAP_EAST
     if periodic[0] and not stride <= vertex < steps[WRAP_NORTH] + stride:
@@ -75,8 +75,9 @@ def join_seams(gradient: Gradient, periodic: tuple[bool, bool]) -> None:
     for stage in range(3):
         inset = stage % 2
         for y in range(inset, rows - inset):
-            is_full = y == inset or y == rows - 1 - inset
-            for x in range(inset, stride - inset, 1 if is_full else stride - 1 - 2 * inset):
+            is_full = periodic[0] and (y == inset or y == rows - 1 - inset)
+            end = stride - inset if is_full or periodic[1] else 0
+            for x in range(inset, end, 1 if is_full else stride - 1 - 2 * inset):
                 vertex = y * stride + x
                 home = _vertex_inside(vertex, steps, periodic)
                 if stage == 0:
