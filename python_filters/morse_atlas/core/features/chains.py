@@ -1,22 +1,22 @@
-"""From the features of the steps to tracks, and to how each one begins and ends."""
+"""From the features of the steps to tracks, one unbroken span of time after the other."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from morse_atlas.core.features.domains import Domain, domain_of
-from morse_atlas.core.features.linking import MAX_MISSING, Sequence, common_drift, hosts_of, link
-from morse_atlas.core.features.nearby import RADIUS, Box, clearances
+from morse_atlas.core.features.domains import domain_of
+from morse_atlas.core.features.events import add_events
+from morse_atlas.core.features.linking import MAX_MISSING, Links, common_drift, link
+from morse_atlas.core.features.nearby import RADIUS
+from morse_atlas.core.features.sequences import sequence_of, velocities_of
+from morse_atlas.core.features.settings import TrackSettings
 from morse_atlas.core.features.steps import Steps
-from morse_atlas.core.features.world import EARTH_RADIUS
-from morse_atlas.core.fields.surfaces import on_unit_sphere
+from morse_atlas.core.features.world import World
 from morse_atlas.core.morse.persistence import NONE
 from morse_atlas.core.time.series import rows_by
 
-APPEARS, SPLITS, ENTERS, VANISHES, MERGES, LEAVES = range(6)
-EVENTS = "appears", "splits from", "enters", "vanishes", "merges into", "leaves"
-
+_MIN_SAMPLES = 3  # A stray sample or two, such as a photon or a hot pixel, make no track.
 _USUAL_OVER = 5  # The usual time step before or after one is the median of so many.
 
 CHAIN = np.dtype(
@@ -49,7 +49,7 @@ class Chains:
     spans: np.ndarray
 
 
-def chains_of(steps: Steps, times: np.ndarray, drift: tuple[float, ...]) -> Chains:
+def chains_of(steps: Steps, times: np.ndarray, settings: TrackSettings) -> Chains:
     step = np.repeat(np.arange(len(steps.counts)), steps.counts)
     spans, links = spans_of(steps.series, times), np.zeros(len(step), CHAIN)
     firsts = np.flatnonzero(np.diff(spans, prepend=NONE, append=NONE))
@@ -57,9 +57,20 @@ def chains_of(steps: Steps, times: np.ndarray, drift: tuple[float, ...]) -> Chai
         first, end = firsts[spans[step[rows[0]]] :][:2]
         starts = np.searchsorted(step[rows], np.arange(first, end + 1))
         domain = domain_of(steps.members.geometry(first))
-        own = _chained(
-            steps.features.take(rows), steps.centres[rows], domain, starts, times[first:end], drift
-        )
+        features, centres = steps.features.take(rows), steps.centres[rows]
+        places = domain.world.to_space(centres)
+        sequence = sequence_of(features, places, domain, starts, times[first:end])
+        if settings.drift:
+            found = link(sequence, velocities_of(settings.drift, centres, domain), False)
+        else:
+            found = link(sequence, np.tile(common_drift(sequence), (len(rows), 1)), True)
+        least = _MIN_SAMPLES if end - first > 1 and settings.is_automatic else 1
+        own = _chained(found, features["is_strong"] * features["count"], least)
+        own["radius"] = sequence.discs[:, RADIUS]
+        if domain.geometry.z is not None and not domain.world.is_spherical:
+            own["radius"] = np.cbrt(0.75 / np.pi * features["size"])
+        _add_lengths(own, centres, places, domain.world)
+        add_events(own, sequence, found.velocities, features["is_cut"], domain)
         for name in "successor", "predecessor", "track", "others":
             own[name] = np.append(rows, NONE)[own[name]]
         links.put(rows, own)
@@ -85,97 +96,28 @@ def spans_of(series: np.ndarray, times: np.ndarray) -> np.ndarray:
     return np.cumsum(is_first | (durations > (MAX_MISSING + 1.5) * usual)) - 1
 
 
-def _stretching(domain: Domain) -> np.ndarray:
-    """Return the matrix that makes thin layers as thick as their samples are wide.
-
-    Else a flat eddy would have the reach of a small ball, and a pressure would count as a length.
-    """
-    geometry, is_spherical = domain.geometry, domain.world.is_spherical
-    if geometry.z is None or (
-        geometry.nodes is not None and geometry.nodes.ndim == 4 and not is_spherical
-    ):
-        return np.eye(4)
-    size = np.median(domain.samples.sizes) * np.median(domain.samples.stretches)
-    factor = np.sqrt(size / np.median(np.abs(np.diff(geometry.z))) ** 3)
-    if is_spherical:
-        return np.diag([1, 1, 1, factor])
-    up = np.append(geometry.basis[2], 0)
-    return np.asarray(np.eye(4) + max(factor - 1, 0) * np.outer(up, up))
-
-
-def _chained(
-    features: np.ndarray,
-    centres: np.ndarray,
-    domain: Domain,
-    starts: np.ndarray,
-    times: np.ndarray,
-    drift: tuple[float, ...],
-) -> np.ndarray:
-    """Return a CHAIN for each feature of one kind in one span. Its rows are rows of these."""
-    world, stretching, chain = domain.world, _stretching(domain), np.zeros(len(features), CHAIN)
-    places, discs = world.to_space(centres), np.empty((len(features), RADIUS + 1))
-    discs[:, :RADIUS] = np.c_[places, features["place"][:, 3]] @ stretching
-    discs[:, RADIUS] = chain["radius"] = np.sqrt(features["size"] / np.pi)
-    if domain.geometry.z is not None:
-        radii, longer = np.cbrt(0.75 * features["size"] / np.pi), np.cbrt(np.linalg.det(stretching))
-        discs[:, RADIUS], chain["radius"] = (
-            radii * longer,
-            radii * (longer if world.is_spherical else 1),
-        )
-    box = Box.around(discs[:, :RADIUS], domain.samples.periods @ stretching)
-    weights, globe = np.sqrt(features["persistence"]), EARTH_RADIUS * world.is_spherical
-    sequence = Sequence(discs, weights, starts, times, box, globe)
-    if drift:
-        guesses = _velocities(drift, centres, world.is_spherical) @ stretching
-    else:
-        guesses = np.tile(common_drift(sequence), (len(features), 1))
-    links = link(sequence, guesses)
-
-    rows = np.flatnonzero(links.successors != NONE)
-    after = links.successors[rows]
+def _chained(links: Links, strong_samples: np.ndarray, least: int) -> np.ndarray:
+    """Follow the links to whole tracks, and keep those that have so many strong samples in all."""
+    chain, rows = np.zeros(len(strong_samples), CHAIN), np.flatnonzero(links.successors != NONE)
     chain["successor"], chain["miss"], chain["predecessor"] = links.successors, links.misses, NONE
-    chain["predecessor"][after] = rows
+    chain["predecessor"][links.successors[rows]] = rows
     track = np.where(chain["predecessor"] == NONE, np.arange(len(chain)), chain["predecessor"])
     while not np.array_equal(further := track[track], track):
         track = further
-    chain["track"], chain["is_kept"] = track, np.bincount(track, features["is_strong"])[track] > 0
-    chain["length"][rows] = world.distances(places[rows], places[after])
-    ways = np.zeros((len(chain), 3))
-    ways[rows] = world.offsets(places[rows], places[after])
-    if world.is_spherical:
-        chain["has_crossed"][after] = np.abs(centres[after, 0] - centres[rows, 0]) > 180
-        chain["displacement"] = world.distances(places[track], places)
-    else:
-        chain["has_crossed"][after] = (ways[rows] != places[after] - places[rows]).any(axis=1)
-        totals = [np.bincount(track, way)[track] for way in ways.T]
-        chain["displacement"] = np.linalg.norm(totals, axis=0)
-
-    # A track's first velocity is that of its first link.
-    velocities, is_new = links.velocities, chain["predecessor"][rows] == NONE
-    velocities[rows[is_new]] = velocities[after[is_new]]
-    step = np.repeat(np.arange(len(times)), np.diff(starts))
-    for end, ahead, onward, back in (
-        (0, -1, "predecessor", "successor"),
-        (1, 1, "successor", "predecessor"),
-    ):
-        is_end = chain["is_kept"] & (chain[onward] == NONE) & (step != (len(times) - 1) * end)
-        hosts = hosts_of(sequence, links, is_end, chain["is_kept"] & (chain[back] != NONE), ahead)
-        is_out = features["is_cut"].copy()
-        if len(own := np.flatnonzero(is_end & ~is_out & (chain[back] != NONE))):
-            durations = np.abs(times[step[own] + ahead] - times[step[own]])
-            reach = discs[own, RADIUS] + durations * np.linalg.norm(velocities[own], axis=1)
-            is_out[own] = clearances(discs[own], domain.boundary @ stretching, box) <= reach
-        kinds = np.where(hosts != NONE, SPLITS, np.where(is_out, ENTERS, APPEARS))
-        chain["events"][:, end] = np.where(is_end, kinds + VANISHES * end, NONE)
-        chain["others"][:, end] = hosts
+    chain["track"], chain["is_kept"] = track, np.bincount(track, strong_samples)[track] >= least
     return chain
 
 
-def _velocities(drift: tuple[float, ...], centres: np.ndarray, is_spherical: bool) -> np.ndarray:
-    """Return the drift in space, at each of these coordinates."""
-    x, y, z = (*drift, 0.0)[:3]
-    if not is_spherical:
-        return np.tile([x, y, z, 0.0], (len(centres), 1))
-    east = on_unit_sphere(centres[:, 0] + 90, np.zeros(1))
-    north = on_unit_sphere(centres[:, 0], centres[:, 1] + 90)
-    return np.asarray(np.c_[x * east + y * north, np.full(len(centres), z)])
+def _add_lengths(chain: np.ndarray, centres: np.ndarray, places: np.ndarray, world: World) -> None:
+    rows, track = np.flatnonzero(chain["successor"] != NONE), chain["track"]
+    after = chain["successor"][rows]
+    starts, ends = places[rows], places[after]
+    chain["length"][rows] = world.distances(starts, ends)
+    if world.is_spherical:
+        chain["has_crossed"][after] = np.abs(centres[after, 0] - centres[rows, 0]) > 180
+        chain["displacement"] = world.distances(places[track], places)
+    else:  # A path may go around a periodic box several times.
+        ways = world.offsets(starts, ends)
+        chain["has_crossed"][after] = (ways != ends - starts).any(axis=1)
+        totals = [np.bincount(track[rows], way, len(track)) for way in ways.T]
+        chain["displacement"] = np.linalg.norm(totals, axis=0)[track]

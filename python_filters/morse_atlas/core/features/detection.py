@@ -11,7 +11,7 @@ import numpy as np
 from morse_atlas.core.features.domains import Domain, Samples
 from morse_atlas.core.features.holes import bridged
 from morse_atlas.core.features.neighbours import Neighbours
-from morse_atlas.core.features.noise import grid_roughness, mesh_roughness, noise_at
+from morse_atlas.core.features.noise import grid_roughness, mesh_roughness, signal_to_noise
 from morse_atlas.core.features.regions import flood, measure, size_of
 from morse_atlas.core.kernels import kernel, subroutine
 from morse_atlas.core.morse.cells import basin_labels, simplified
@@ -138,6 +138,28 @@ def _add_cell_sizes(
 
 
 @subroutine
+def _grade(
+    field: _Field,
+    sign: int,
+    depth: float,
+    thresholds: Thresholds,
+    around: Neighbours,
+    is_seen: np.ndarray,
+    room: np.ndarray,
+) -> tuple[bool, bool]:
+    """Say whether the extremum at room[0] is a feature, and whether it is a strong one."""
+    lower, upper, weak, strong = thresholds
+    if depth < lower:
+        return False, False
+    ratio = np.inf
+    if weak > 0 and depth < np.inf:
+        ratio = signal_to_noise(
+            field.values, field.roughness, sign * depth, weak, around, is_seen, room
+        )
+    return ratio >= weak, depth >= upper and ratio >= strong
+
+
+@subroutine
 def _features(
     field: _Field,
     graphs: tuple[ExtremumGraph, ExtremumGraph],
@@ -145,46 +167,45 @@ def _features(
     kinds: np.ndarray,
     thresholds: Thresholds,
 ) -> Found:
-    (values, is_outer, roughness, _, _), (lower, upper, weak, strong) = field, thresholds
+    values, is_outer, around = field.values, field.is_outer, samples.around
     features = np.empty(graphs[0].family.extrema.size + graphs[1].family.extrema.size, FEATURE)
     regions = np.empty((kinds.size + 1) * values.size + 1, np.uint32)
-    is_seen, count, filled = np.zeros(values.size, np.bool_), 0, 0
+    is_seen, count, filled = np.zeros(values.size, np.bool_), np.int64(0), np.int64(0)
     basins = cells = np.empty(0, np.int32)
     for kind in kinds:
-        graph, sign = graphs[kind], 1 - 2 * kind
+        graph, sign, room = graphs[kind], 1 - 2 * kind, regions[filled:]
         extrema, persistence = graph.family.extrema, graph.family.persistence
-        needed, cells = np.empty((2, extrema.size)), np.empty(extrema.size, np.int32)
         is_kept, is_strong = np.zeros(extrema.size, np.bool_), np.zeros(extrema.size, np.bool_)
         for basin in range(extrema.size):
-            depth = persistence[basin]
-            if depth >= lower:
-                peak, room = _sample_of(extrema[basin], field), regions[filled:]
-                noise = noise_at(peak, depth / weak, roughness, samples.around, is_seen, room)
-                needed[0, basin] = max(lower, weak * noise)
-                needed[1, basin] = max(upper, strong * noise)
-                is_kept[basin] = depth >= needed[0, basin]
-                is_strong[basin] = depth >= needed[1, basin]
-        basins, grounds = basin_labels(graph), np.empty(0)
+            if persistence[basin] >= thresholds.lower:
+                room[0] = _sample_of(extrema[basin], field)
+                grade = _grade(field, sign, persistence[basin], thresholds, around, is_seen, room)
+                is_kept[basin], is_strong[basin] = grade
+        basins, cells, grounds = (
+            basin_labels(graph),
+            np.full(extrema.size, NONE, np.int32),
+            np.empty(0),
+        )
         drains, saddles = simplified(graph, is_kept)
         strong_drains, strong_saddles = simplified(graph, is_strong)
         for basin in range(extrema.size):
-            cells[basin] = NONE
             if not is_kept[basin]:
                 continue
-            regions[filled] = peak = _sample_of(extrema[basin], field)
-            top = sign * np.float64(values[peak])
-            base = saddles[basin]
-            if is_strong[basin] and strong_saddles[basin] == np.inf:  # It stands on the ground.
+            room = regions[filled:]
+            room[0] = peak = _sample_of(extrema[basin], field)
+            top, base = sign * np.float64(values[peak]), saddles[basin]
+            # The last extremum never dies. Without a strong rival, it must stand out of the ground.
+            if is_strong[basin] and strong_saddles[basin] == np.inf:
                 if not grounds.size:
                     grounds = _grounds(field, sign, samples, basins, strong_drains)
-                is_strong[basin] = grounds[basin] - top >= needed[1, basin]
-                if grounds[basin] - top < needed[0, basin]:
+                grade = _grade(field, sign, grounds[basin] - top, thresholds, around, is_seen, room)
+                if not grade[0]:
                     continue
-                base = min(base, grounds[basin])
+                base, is_strong[basin] = min(base, grounds[basin]), grade[1]
             level, feature = (top + base) / 2, features[count]
-            size, outer = flood(values, is_outer, sign, level, samples, is_seen, regions[filled:])
+            size, outer = flood(values, is_outer, sign, level, samples, is_seen, room)
             if outer < _MAX_OUTER_RIM:
-                measure(values, sign, level, samples, regions[filled : filled + size], feature)
+                measure(values, sign, level, samples, room[:size], feature)
                 feature.kind, feature.is_strong, feature.is_cut = kind, is_strong[basin], outer > 0
                 feature.peak, feature.count, feature.cell_size = peak, size, 0
                 feature.value, feature.persistence = values[peak], persistence[basin]

@@ -9,26 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from morse_atlas.core.features.assignment import assigned
-from morse_atlas.core.features.nearby import RADIUS, Box, band_of, nearest, offset, pairs_in_reach
+from morse_atlas.core.features.nearby import RADIUS, band_of, nearest, offset, pairs_in_reach
+from morse_atlas.core.features.sequences import Sequence
 from morse_atlas.core.kernels import kernel, subroutine
 from morse_atlas.core.morse.persistence import NONE
 
 MAX_MISSING = 3  # A track stays open for so many steps without its feature.
 
 _NEIGHBOURS = 5
+_WEIGHT_OF_REST = 0.5
 _TRIAL_STEPS, _TRIAL_FEATURES, _TRIAL_PARTNERS = 3, 3, 6
 _GOOD_ENOUGH, _CONVINCING = 0.8, 0.6  # Shares of the greatest gain.
-
-
-class Sequence(NamedTuple):
-    """The features of one kind in an unbroken run of steps."""
-
-    discs: np.ndarray
-    weights: np.ndarray
-    starts: np.ndarray  # The rows of step k run from starts[k] to starts[k + 1].
-    times: np.ndarray
-    box: Box
-    globe: float  # The radius of the sphere that they lie on, or 0.
 
 
 class Links(NamedTuple):
@@ -39,9 +30,10 @@ class Links(NamedTuple):
 
 
 @subroutine
-def _predict(
+def predict(
     disc: np.ndarray, velocity: np.ndarray, duration: float, globe: float, predicted: np.ndarray
 ) -> None:
+    """Fill in where a disc is after some time. On a globe it stays on the surface."""
     outward = square = 0.0
     for axis in range(3 * (globe > 0)):
         outward += velocity[axis] * disc[axis] / globe**2
@@ -72,28 +64,37 @@ def _medoid(velocities: np.ndarray, rows: np.ndarray) -> int:
 
 
 @kernel
-def link(sequence: Sequence, guesses: np.ndarray) -> Links:
-    """Link all steps. A new track moves as its neighbours do, or else as its row of `guesses`."""
+def link(sequence: Sequence, guesses: np.ndarray, may_rest: bool) -> Links:
+    """Link all steps. A new track moves as its neighbours do, or else as its row of `guesses`.
+
+    may_rest: it is also sought, at less weight, where it was.
+    """
     discs, weights, starts, times, box, globe = sequence
     successors, misses = np.full(len(discs), NONE), np.full(len(discs), np.inf)
     velocities, has_moved, gain = guesses.copy(), np.zeros(len(discs), np.bool_), 0.0
+    # A region shrinks while its peak is split, so a track also remembers its usual radius.
+    radii = discs[:, RADIUS].copy()
     for step in range(1, times.size):
         earliest, first = max(step - 1 - MAX_MISSING, 0), starts[step]
-        ends, since = np.empty((2, first - starts[earliest]), np.int64)
+        ends, since, owners = np.empty((3, 2 * (first - starts[earliest])), np.int64)
         predicted, count = np.empty((ends.size, RADIUS + 1)), 0
         for before in range(earliest, step):
             for row in range(starts[before], starts[before + 1]):
-                if successors[row] == NONE:
-                    duration = times[step] - times[before]
-                    _predict(discs[row], velocities[row], duration, globe, predicted[count])
-                    ends[count], since[count], count = row, before, count + 1
+                tries = 2 if may_rest and not has_moved[row] else 1
+                for is_still in range(tries if successors[row] == NONE else 0):
+                    duration = 0.0 if is_still else times[step] - times[before]
+                    predict(discs[row], velocities[row], duration, globe, predicted[count])
+                    predicted[count, RADIUS] = max(radii[row], discs[row, RADIUS])
+                    ends[count], since[count], owners[count] = row, before, count - is_still
+                    count += 1
         current = discs[first : starts[step + 1]]
         pairs = pairs_in_reach(predicted[:count], current, box)
         rows, columns = np.empty(len(pairs), np.int64), np.empty(len(pairs), np.int64)
         costs = np.empty(len(pairs))
         for k in range(len(pairs)):
-            rows[k], columns[k] = pairs[k, 0], pairs[k, 1]
+            rows[k], columns[k] = owners[int(pairs[k, 0])], pairs[k, 1]
             weight = min(weights[ends[rows[k]]], weights[first + columns[k]])
+            weight *= 1.0 if rows[k] == pairs[k, 0] else _WEIGHT_OF_REST
             costs[k] = (pairs[k, 2] - 1) * weight / (step - since[rows[k]])
         moving, movers = np.empty(len(current), np.int64), np.empty_like(current)
         linked = 0
@@ -107,6 +108,7 @@ def link(sequence: Sequence, guesses: np.ndarray) -> Links:
                 kept = velocities[row, axis] if has_moved[row] else way / duration
                 velocities[after, axis] = (kept + way / duration) / 2
                 movers[linked, axis] = discs[after, axis]
+            radii[after] = (radii[row] + radii[after]) / 2
             moving[linked], linked = after, linked + 1
         if not 0 < linked < len(current):
             continue
@@ -136,7 +138,7 @@ def common_drift(sequence: Sequence) -> np.ndarray:
     most = weights[starts[1] : starts[-1]].sum()
 
     def gain(velocity: np.ndarray) -> float:
-        return float(link(trial, np.tile(velocity, (starts[-1], 1))).gain)
+        return float(link(trial, np.tile(velocity, (starts[-1], 1)), False).gain)
 
     if gain(rest) >= _GOOD_ENOUGH * most:
         return rest
@@ -155,27 +157,3 @@ def common_drift(sequence: Sequence) -> np.ndarray:
         if gains.max() < _CONVINCING * most
         else tried[np.argmax(gains >= _GOOD_ENOUGH * gains.max())]
     )
-
-
-@kernel
-def hosts_of(
-    sequence: Sequence, links: Links, asked: np.ndarray, able: np.ndarray, ahead: int
-) -> np.ndarray:
-    """Return for each asked feature the nearest able one in reach, so many steps ahead."""
-    discs, _, starts, times, box, globe = sequence
-    hosts, least = np.full(len(discs), NONE), np.ones(len(discs))
-    for step in range(max(-ahead, 0), times.size - max(ahead, 0)):
-        rows, count = np.empty(starts[step + 1] - starts[step], np.int64), 0
-        predicted, duration = np.empty((rows.size, RADIUS + 1)), times[step + ahead] - times[step]
-        for row in range(starts[step], starts[step + 1]):
-            if asked[row]:
-                _predict(discs[row], links.velocities[row], duration, globe, predicted[count])
-                rows[count], count = row, count + 1
-        if not count:
-            continue
-        first = starts[step + ahead]
-        for pair in pairs_in_reach(predicted[:count], discs[first : starts[step + ahead + 1]], box):
-            row, host = rows[int(pair[0])], first + int(pair[1])
-            if able[host] and pair[2] < least[row]:
-                hosts[row], least[row] = host, pair[2]
-    return hosts

@@ -81,21 +81,25 @@ def mesh_roughness(field: np.ndarray, rings: Rings, laplacian: np.ndarray) -> np
 
 
 @subroutine
-def noise_at(
-    start: int,
-    most: float,
+def signal_to_noise(
+    values: np.ndarray,
     roughness: np.ndarray,
+    depth: float,
+    least: float,
     around: Neighbours,
     is_seen: np.ndarray,
     window: np.ndarray,
 ) -> float:
-    """Return the standard deviation of the noise. Once that is well over `most`, any more will do.
+    """Return the depth of the extremum at window[0], in standard deviations of the noise around it.
 
-    is_seen: a flag for each sample, all clear before and after. window: room for the samples.
+    If its upper half is small, that is left out, so that a sharp speck is not its own noise.
+    depth: negative for a maximum. least: once the ratio is well under this, any less will do.
+    is_seen: a flag for each sample, all clear before and after.
     """
-    patterns, starts, steps = around
-    window[0], is_seen[start], done, count, total = start, True, 0, 1, roughness[start]
-    while done < count < _WINDOW and total <= 2 * _WINDOW * most**2:
+    (patterns, starts, steps), level = around, values[window[0]] + depth / 2
+    is_seen[window[0]], done, count = True, 0, 1
+    outside, total, whole = 0, 0.0, roughness[window[0]]
+    while done < count < _WINDOW and total * least**2 <= 2 * _WINDOW * depth**2:
         end = count
         for at in range(done, end):
             sample = window[at]
@@ -103,8 +107,11 @@ def noise_at(
                 other = np.uint32(sample + steps[k])
                 if not is_seen[other]:
                     is_seen[other], window[count], count = True, other, count + 1
-                    total += roughness[other]
+                    is_outside = (values[other] - level) * depth > 0
+                    outside, total = outside + is_outside, total + is_outside * roughness[other]
+                    whole += roughness[other]
         done = end
     for at in range(count):
         is_seen[window[at]] = False
-    return np.sqrt(total / count)
+    variance = total / outside if outside > count / 2 else whole / count
+    return abs(depth) / np.sqrt(variance)

@@ -45,6 +45,10 @@ class TrackSettings(Settings):
         if len(self.drift) not in (0, 2, 3):
             raise AtlasError("drift takes a velocity along x and y, or along x, y and z.")
 
+    @property
+    def is_automatic(self) -> bool:
+        return self.threshold == self.relative_threshold == AUTO
+
 
 @dataclass(frozen=True)
 class SelectionSettings(Settings):
@@ -72,13 +76,4 @@ class SeriesSettings(Settings):
         0,
         "Of several runs, levels or crops, the one that is drawn. The tables hold them all.",
         minimum=0,
-    )
-
-
-@dataclass(frozen=True)
-class HistorySettings(Settings):
-    feature: int = parameter(
-        -1,
-        "The feature whose history is shown. With -1 it is the selected one, if any.",
-        minimum=-1,
     )

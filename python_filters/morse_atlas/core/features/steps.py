@@ -22,7 +22,7 @@ from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, stacked
 from morse_atlas.core.time.series import series_of
 
-MAX_FEATURES = 20_000_000  # Of all steps together.
+MAX_FEATURES = 10_000_000  # Of all steps together.
 KINDS = {"minima": [MINIMUM], "maxima": [MAXIMUM], "both": [MAXIMUM, MINIMUM]}
 
 _MAX_HELD_SAMPLES = 2**23

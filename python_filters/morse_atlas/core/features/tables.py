@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from morse_atlas.core.features.chains import EVENTS, Chains
+from morse_atlas.core.features.chains import Chains
+from morse_atlas.core.features.events import EVENTS
 from morse_atlas.core.features.steps import Steps
 from morse_atlas.core.members import PLACE, Role
 from morse_atlas.core.morse.persistence import NONE

@@ -25,10 +25,6 @@ def prepared(given: np.ndarray, mask_value: float | Auto) -> tuple[np.ndarray, .
     return fields, np.full(len(fields), np.nan), extremes_of(fields)
 
 
-def _is_automatic(settings: TrackSettings) -> bool:
-    return settings.threshold == settings.relative_threshold == AUTO
-
-
 def survey(
     members: Collection, lengths: np.ndarray, mask_value: float | Auto, settings: TrackSettings
 ) -> tuple[np.ndarray, bool]:
@@ -40,7 +36,7 @@ def survey(
 
     def measured(_: slice, given: np.ndarray) -> np.ndarray:
         fields, fills, extremes = prepared(given, mask_value)
-        extremes = extremes_of(fields, in_pairs=True) if _is_automatic(settings) else extremes
+        extremes = extremes_of(fields, in_pairs=True) if settings.is_automatic else extremes
         return np.array([np.ptp(extremes, axis=1), fills])
 
     starts = np.cumsum(lengths) - lengths
@@ -62,7 +58,7 @@ def thresholds_for(
     """
     is_alone = np.isnan(ranges)
     ranges = np.nan_to_num(np.where(is_alone, np.ptp(extremes, axis=1), ranges))
-    if _is_automatic(settings):
+    if settings.is_automatic:
         round_off = _ROUND_OFF * np.finfo(fields.dtype).eps * np.abs(extremes).max(axis=1)
         upper, share = np.fmax(MIDDLE_THRESHOLD * ranges, round_off), 1 / 4
     elif settings.relative_threshold != AUTO:
@@ -75,5 +71,5 @@ def thresholds_for(
 
 def with_noise(both: Sequence[float], settings: TrackSettings) -> Thresholds:
     """Complete a field's thresholds. One that the user sets holds whatever the noise is."""
-    (lower, upper), (weak, strong) = both, _IN_NOISE if _is_automatic(settings) else (0.0, 0.0)
+    (lower, upper), (weak, strong) = both, _IN_NOISE if settings.is_automatic else (0.0, 0.0)
     return Thresholds(lower, upper, weak if lower < upper else strong, strong)

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
-from morse_atlas.core.features.chains import EVENTS as EVENTS
 from morse_atlas.core.features.chains import chains_of
 from morse_atlas.core.features.doubts import doubt_about
+from morse_atlas.core.features.events import EVENTS as EVENTS
 from morse_atlas.core.features.labels import labels_of
 from morse_atlas.core.features.settings import SelectionSettings, TrackSettings
 from morse_atlas.core.features.steps import KINDS, steps_of
@@ -200,7 +200,7 @@ def track(
     steps = steps_of(collection, settings, mask_value)
     members, geometry = steps.members.columns, steps.members.geometry(0)
     times = times_of(members)
-    chains = chains_of(steps, np.zeros(len(collection)) if times is None else times, settings.drift)
+    chains = chains_of(steps, np.zeros(len(collection)) if times is None else times, settings)
     points, features, events = tables_of(steps, chains, times)
     lower, upper = steps.thresholds.T
     columns = members.with_measures(
@@ -283,7 +283,7 @@ def _report(tracks: Tracks, settings: TrackSettings, series: np.ndarray, spans: 
     typical = ", as the median over the members" * bool(np.ptp(tracks.columns["Threshold"]))
     followed = f", and is followed down to {low:.3g}" * bool(low < high)
     noise = " Both are higher where there is noise." if low < high else " It is higher in noise."
-    noise *= bool(with_noise((low, high), settings).upper_in_noise)
+    noise *= settings.is_automatic
     log.info(f"A feature must reach a persistence of {high:.3g}{followed}{typical}.{noise}")
     if series[-1] + 1 == len(series):
         log.info("No place has members at two times, so features are found but not followed.")
