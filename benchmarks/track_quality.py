@@ -80,7 +80,7 @@ def storm_scores(points: pandas.DataFrame, data: Path) -> tuple[float, float, fl
     points = points.sort_values(["Feature", "MemberId"])
     lengths = _apart(points[["X", "Y"]][1:], points[["X", "Y"]][:-1])
     lengths = (lengths / np.diff(points["MemberId"]).clip(1))[np.diff(points["Feature"]) == 0]
-    return cover, float(np.mean(lengths > _LONG_LINK)), float(lengths.max())
+    return cover, float(np.mean(lengths > _LONG_LINK)), float(np.nanmax(lengths))
 
 
 def linked_peaks(fields: Collection, reach: float, sign: int = 1) -> pandas.DataFrame:
@@ -101,11 +101,16 @@ def linked_peaks(fields: Collection, reach: float, sign: int = 1) -> pandas.Data
 
 
 def wake_speeds(fields: np.ndarray, stride: int, **options: object) -> tuple[np.ndarray, int]:
-    """Return the mean speeds of the wake's minima in samples a step, and how many begin or end."""
+    """Return the mean speeds of the wake's minima in samples a step, and how many break.
+
+    A vortex has a speed if it lies wholly inside the domain in two steps.
+    """
     found = ma.track_features(fields[::stride], slices_are_time=True, kind="minima", **options)
     starts = found.points["X"][np.unique(found.points["Feature"], return_index=True)[1]]
     broken = (found.events["X"] > _WAKE_FROM) & (found.events["Event"] != "leaves")
-    return found.features["MeanSpeed"][starts > _WAKE_FROM] / stride, int(broken.sum())
+    whole = np.bincount(found.points["Feature"], 1 - found.points["CutByBoundary"])
+    speeds = found.features["MeanSpeed"][(starts > _WAKE_FROM) & (whole > 1)]
+    return speeds / stride, int(broken.sum())
 
 
 def _points(fields: object, kind: str) -> pandas.DataFrame:

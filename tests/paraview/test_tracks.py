@@ -3,8 +3,11 @@
 import numpy as np
 import pandas
 import pytest
+from vtkmodules.vtkFiltersSources import vtkSphereSource
+from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter
 
 import morse_atlas as ma
+from morse_atlas.filters.convert import to_array
 from morse_atlas.readers.vtk_data import points_of
 from tests.blobs import blob_fields, straight
 from tests.support import grid, output, source_of, table
@@ -71,3 +74,33 @@ def test_time_analysis_names_the_events_between_its_key_frames():
     found = ma.time_analysis(atlas)
     assert atlas.columns["Maxima"].tolist() == [1] * 5 + [2] * 5
     assert found.events["Time"].tolist() == [5] and "appear" in " ".join(found.key_frames["Events"])
+
+
+def test_tracks_on_a_curved_mesh_are_saved_loaded_and_shown(pv, tmp_path, cli):
+    (sphere := vtkSphereSource()).SetThetaResolution(60), sphere.SetPhiResolution(40)
+    sphere.Update()
+    mesh, writer = sphere.GetOutput(), vtkXMLPolyDataWriter()
+    places = points_of(mesh) * [1, 1.5, 1]
+    mesh.GetPoints().SetData(to_array("Points", places))
+    mesh.GetPointData().Initialize()
+    files = [str(tmp_path / f"step_{step}.vtp") for step in range(4)]
+    for step, file in enumerate(files):
+        squares = ((places - [0.5 * np.cos(step / 4), 0, 0.5 * np.sin(step / 4)]) ** 2).sum(axis=1)
+        mesh.GetPointData().AddArray(to_array("heat", np.exp(-squares / 0.03)))
+        writer.SetInputData(mesh), writer.SetFileName(file), writer.Write()
+    cli("track", *files, "--save-regions", "--measure", "heat", "-o", tmp_path / "out")
+    loaded, saved = ma.load(tmp_path / "out"), np.load(tmp_path / "out/regions.npz")
+    assert loaded.features["MeanSpeed"] == pytest.approx([0.125], rel=0.03)
+    assert np.allclose(loaded.points["heat_integral"], loaded.points["Integral"])
+    assert np.array_equal(loaded.regions(2), saved["2"]) and (saved["2"] == 0).sum() > 10
+
+    tracker = pv.FeatureTracker(Input=pv.OpenDataFile(files))
+    assert np.allclose(table(tracker, port_of(tracker, "Points"))["Z"], loaded.points["Z"])
+    tracker.UpdatePipeline(2)
+    tails, outlines = (
+        points_of(tracker.GetClientSideObject().GetOutputDataObject(port_of(tracker, name)))
+        for name in ("Tails", "Region Outlines")
+    )
+    assert len(tails) == 3
+    distances = np.linalg.norm(outlines - tails[-1], axis=1)
+    assert np.allclose(distances, loaded.points["Radius"][2], rtol=0.3) and len(distances) > 10

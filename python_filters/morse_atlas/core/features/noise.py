@@ -11,51 +11,55 @@ from morse_atlas.core.kernels import subroutine
 from morse_atlas.core.morse.meshes import Rings
 
 _WINDOW = 80  # The least number of samples; their last ring is completed.
-_SPAN = 4
-# The means of the raw squares in noise of variance 1, by simulation.
-_OF_FLAT_NOISE, _OF_VOLUME_NOISE, _OF_MESH_NOISE = 8.5, 4.3, 0.25
+_SPAN = 6
+# The raw squares' means in noise of variance 1, by simulation: of the least of 0 to 6 sixth
+# differences, and on a mesh.
+_PER_GRID_NOISE = 1 / np.array([np.inf, 924, 336, 178, 111, 76, 56])
+_OF_MESH_NOISE = 0.25
 
 
 @subroutine
-def _take_least(least: np.ndarray, rows: tuple[np.ndarray, ...]) -> None:
-    a, b, c, d, e = rows
+def _take_least(least: np.ndarray, counts: np.ndarray, rows: tuple[np.ndarray, ...]) -> None:
+    a, b, c, d, e, f, g = rows
+    six, fifteen, twenty = np.float32(6), np.float32(15), np.float32(20)
     for x in range(least.size):
-        size = abs(a[x] + e[x] - np.float32(4) * (b[x] + d[x]) + np.float32(6) * c[x])
+        size = abs(a[x] + g[x] - six * (b[x] + f[x]) + fifteen * (c[x] + e[x]) - twenty * d[x])
         # Adding zero keeps the compiler from masking the stores, which is slow.
         least[x] = (size if size < least[x] else least[x]) + np.float32(0)
+        counts[x] += size == size
 
 
 @subroutine
 def grid_roughness(field: np.ndarray, periodic: np.ndarray) -> np.ndarray:
-    """Square the least fourth difference of those that end at each sample of (z, y, x).
+    """Square the least sixth difference of those that end at each sample of (z, y, x).
 
     As in ENO schemes (Harten et al. 1987), the least is one that crosses no wall.
     """
     depth, height, width = field.shape
     roughness, least = np.empty(field.size), np.empty(width, field.dtype)
-    line, scale = np.empty(width + 2 * _SPAN, field.dtype), 1 / _OF_FLAT_NOISE
-    scale = 1 / _OF_VOLUME_NOISE if depth > 1 else scale
+    line, counts = np.empty(width + 2 * _SPAN, field.dtype), np.empty(width, np.uint32)
     for z in range(depth):
         for y in range(height):
             row, middle, own = field[z, y], line[_SPAN:], roughness[(z * height + y) * width :]
             for x in range(width):
-                middle[x], least[x] = row[x], np.inf
+                middle[x], least[x], counts[x] = row[x], np.inf, 0
             for x in range(_SPAN):
                 line[x] = row[(x - _SPAN) % width] if periodic[2] else np.nan
                 middle[width + x] = row[x % width] if periodic[2] else np.nan
-            for way in -1, 1:
-                at = _SPAN + 2 * way
-                along = line[at - 2 :], line[at - 1 :], line[at:], line[at + 1 :], line[at + 2 :]
-                _take_least(least, along)
+            for way, at in (-1, line), (1, middle):
+                _take_least(least, counts, (at, at[1:], at[2:], at[3:], at[4:], at[5:], at[6:]))
                 for axis, dz, dy in (0, way, 0), (1, 0, way):
-                    if periodic[axis] or (0 <= z + 4 * dz < depth and 0 <= y + 4 * dy < height):
+                    is_inside = 0 <= z + _SPAN * dz < depth and 0 <= y + _SPAN * dy < height
+                    if is_inside or periodic[axis]:
                         b = field[(z + dz) % depth, (y + dy) % height]
                         c = field[(z + 2 * dz) % depth, (y + 2 * dy) % height]
                         d = field[(z + 3 * dz) % depth, (y + 3 * dy) % height]
                         e = field[(z + 4 * dz) % depth, (y + 4 * dy) % height]
-                        _take_least(least, (row, b, c, d, e))
+                        f = field[(z + 5 * dz) % depth, (y + 5 * dy) % height]
+                        g = field[(z + 6 * dz) % depth, (y + 6 * dy) % height]
+                        _take_least(least, counts, (row, b, c, d, e, f, g))
             for x in range(width):
-                own[x] = scale * least[x] * least[x] if least[x] < np.inf else 0
+                own[x] = _PER_GRID_NOISE[counts[x]] * least[x] * least[x] if counts[x] else 0
     return roughness
 
 
@@ -76,7 +80,8 @@ def mesh_roughness(field: np.ndarray, rings: Rings, laplacian: np.ndarray) -> np
         total, count = 0.0, starts[vertex + 1] - starts[vertex]
         for edge in range(starts[vertex], starts[vertex + 1]):
             total += bends[np.uint32(vertex + steps[edge])]
-        roughness[vertex] = max(-bends[vertex] * total, 0) / (_OF_MESH_NOISE * max(count, 1))
+        product = max(-bends[vertex] * total, 1e-9 * total**2)  # Only flat ground has none at all.
+        roughness[vertex] = product / (_OF_MESH_NOISE * max(count, 1))
     return roughness
 
 
@@ -98,7 +103,7 @@ def signal_to_noise(
     """
     (patterns, starts, steps), level = around, values[window[0]] + depth / 2
     is_seen[window[0]], done, count = True, 0, 1
-    outside, total, whole = 0, 0.0, roughness[window[0]]
+    outside, rough, total, whole = 0, 0, 0.0, roughness[window[0]]
     while done < count < _WINDOW and total * least**2 <= 2 * _WINDOW * depth**2:
         end = count
         for at in range(done, end):
@@ -109,9 +114,11 @@ def signal_to_noise(
                     is_seen[other], window[count], count = True, other, count + 1
                     is_outside = (values[other] - level) * depth > 0
                     outside, total = outside + is_outside, total + is_outside * roughness[other]
+                    rough += is_outside & (roughness[other] > 0)
                     whole += roughness[other]
         done = end
     for at in range(count):
         is_seen[window[at]] = False
-    variance = total / outside if outside > count / 2 else whole / count
+    # Flat padding says nothing of the noise beside it, and may fill most of the window.
+    variance = total / max(rough, outside / 4) if outside > count / 2 else whole / count
     return abs(depth) / np.sqrt(variance)
