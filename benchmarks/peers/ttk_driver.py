@@ -1,6 +1,7 @@
 """Run by TTK 0.9.9's own Python: JOB FIELDS.npz THRESHOLD FOLDER. Prints the seconds of TTK.
 
 separatrices and diagram write FOLDER/NAME.vtu for each field, and tracks writes one for all.
+segmentation takes the fields on the mesh in FOLDER/mesh.vtp, and writes nothing.
 """
 
 import sys
@@ -14,7 +15,7 @@ import vtkmodules.vtkCommonExecutionModel  # noqa: F401 (TTK's wrappers need it 
 from vtkmodules.vtkCommonCore import vtkFloatArray
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersCore import vtkThreshold
-from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridWriter
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLUnstructuredGridWriter
 
 import topologytoolkit as ttk  # isort: skip
 
@@ -45,11 +46,28 @@ def image_of(arrays: dict[str, np.ndarray]) -> vtkImageData:
     return image
 
 
-def separatrices(image: vtkImageData) -> Any:
+def separatrices(image: Any, port: int = 1) -> Any:
     if threshold:
         kept = run(persistent, run(diagram, image), array=(1, "Persistence"))
         image = run(simplify, image, kept)
-    return run(morse, image, port=1)
+    return run(morse, image, port=port)
+
+
+def seconds_to_segment() -> float:
+    """Time every field but the first, during which TTK prepares the mesh."""
+    (reader := vtkXMLPolyDataReader()).SetFileName(str(folder / "mesh.vtp"))
+    reader.Update()
+    mesh, seconds = reader.GetOutput(), []
+    morse.SetComputeDescendingSeparatrices1(False)
+    morse.SetComputeAscendingSegmentation(True)
+    morse.SetComputeDescendingSegmentation(True)
+    for field in fields.values():
+        mesh.GetPointData().Initialize()
+        mesh.GetPointData().AddArray(image_of({"f": field}).GetPointData().GetArray("f"))
+        start = time.perf_counter()
+        separatrices(mesh, port=3)
+        seconds.append(time.perf_counter() - start)
+    return sum(seconds[1:])
 
 
 def tracks(image: vtkImageData) -> Any:
@@ -72,6 +90,9 @@ for unneeded in (
 ):
     getattr(morse, f"SetCompute{unneeded}")(False)
 
+if job == "segmentation":
+    print("\n", seconds_to_segment())
+    sys.exit()
 inputs = {name: {"f": field} for name, field in fields.items()}
 if job == "tracks":  # It takes the steps as arrays of one image, and crashes on longer names.
     inputs = {"0": {f"f{int(name):03}": field for name, field in fields.items()}}

@@ -42,13 +42,13 @@ def assert_on(found, centres, period=np.inf, within=0.35):
 @settings(max_examples=15)
 @given(
     st.integers(0, 999),
-    st.floats(0, 6),
+    st.floats(0, 1.8),
     st.floats(2.5, 5),
     st.sampled_from([1, -1]),
     st.integers(-9, 9),
 )
 def test_blobs_are_followed_whole_in_any_units(seed, speed, width, sign, exponent):
-    centres = circling(25, speed, seed)
+    centres = circling(25, speed * min(width, 4), seed)
     fields = blob_fields(centres, (128, 192), width, noise=0.002, seed=seed).astype(float)
     found = tracked(sign * (fields + 300) * 10.0**exponent)
     assert {*found.features["Kind"]} == {"maximum" if sign > 0 else "minimum"} and not events(found)

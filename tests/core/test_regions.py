@@ -103,7 +103,7 @@ def test_every_measure_follows_from_the_label_image(seed):
         expected = {"Area": area, "Integral": sizes[inside] @ field[inside]}
         expected |= {"g_min": own.min(), "g_max": own.max(), "g_integral": sizes[inside] @ own}
         expected |= {"g_mean": sizes[inside] @ own / area}
-        expected["CutByBoundary"] = inside.sum() > inside[1:-1, 1:-1].sum()
+        expected["CutByBoundary"] = int(inside.sum() > inside[1:-1, 1:-1].sum())
         assert {name: found.points[name][row] for name in expected} == pytest.approx(expected)
     assert row > 3
 

@@ -1,6 +1,5 @@
 """Tracks as lines, and one step's features, regions and cells, where the data lies."""
 
-
 import numpy as np
 from vtkmodules.vtkCommonDataModel import (
     vtkDataObject,

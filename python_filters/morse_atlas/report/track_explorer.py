@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from morse_atlas.core.features.steps import every_series
 from morse_atlas.core.features.tracks import Tracks, positions_of
 from morse_atlas.core.members import PLACE
 from morse_atlas.core.names import number_text, shortened
 from morse_atlas.core.reporting import log
 from morse_atlas.core.tables import Columns, rows_with, take_rows
-from morse_atlas.core.time.series import numbers_of, series_of, times_of
+from morse_atlas.core.time.series import numbers_of, times_of
 from morse_atlas.core.units import Units, with_unit
 from morse_atlas.figures.colours import varies
 from morse_atlas.figures.gallery import SEPARATOR
@@ -32,9 +33,7 @@ def track_explorer(tracks: Tracks, room: int) -> dict[str, Any]:
     ground = Ground(tracks.geometry, tracks.points, units)
     charted = _charted(tracks)
     features, points, events = _strongest(tracks, len(charted), room // 2)
-    series = series_of(members)
-    alone = np.setdiff1d(np.arange(len(members["MemberId"])), np.concatenate([[], *series]))
-    series += [*alone[:, np.newaxis]]
+    series = every_series(members)
     # Each member's series, and its step in that.
     ids = members["MemberId"][np.concatenate(series)]
     places = np.array([(k, step) for k, rows in enumerate(series) for step in range(len(rows))])

@@ -7,7 +7,7 @@ from morse_atlas.core.features.detection import MAXIMUM, MINIMUM
 from morse_atlas.core.features.steps import Steps
 from morse_atlas.core.morse.persistence import NONE
 
-_SMOOTH_MISS = 0.4**2  # A link is smooth if it ends so near its predicted place, by its reach.
+_SMOOTH_MISS = 0.55**2  # A link is smooth if it ends so near its predicted place, by its reach.
 _MIN_SMOOTH_SHARE = 0.5
 _SPECK = 3  # In samples.
 

@@ -77,18 +77,24 @@ def _held(members: Collection) -> Collection:
     return replace(members, stacks=[s if s.threadsafe else _Held(s) for s in members.stacks])
 
 
+def every_series(members: Columns) -> list[np.ndarray]:
+    """Return the rows of each series in order of time, and then each other member's by itself."""
+    series = series_of(members)
+    alone = np.setdiff1d(np.arange(len(members["MemberId"])), np.concatenate([[], *series]))
+    return [*series, *alone[:, np.newaxis]]
+
+
 def steps_of(collection: Collection, settings: TrackSettings, mask_value: float | Auto) -> Steps:
-    in_time = series_of(collection.columns)
-    alone = np.setdiff1d(np.arange(len(collection)), np.concatenate([[], *in_time]))
-    members = collection.take(order := np.concatenate([*in_time, alone]))
+    each_series = every_series(collection.columns)
+    members = collection.take(order := np.concatenate(each_series))
     others = {name: other_array(members, name) for name in settings.measure}
     held = _held(members)
-    lengths = np.append([*map(len, in_time)], np.ones(len(alone))).astype(int)
+    lengths = np.array([*map(len, each_series)])
     series, ranges = np.repeat(np.arange(len(lengths)), lengths), np.full(len(lengths), np.nan)
     keeps_outliers = False
-    if in_time:
-        sampled = survey(held, lengths[: len(in_time)], mask_value, settings)
-        ranges[: len(in_time)], keeps_outliers = sampled
+    if (in_time := lengths > 1).any():
+        sampled = survey(held, lengths[in_time], mask_value, settings)
+        ranges[in_time], keeps_outliers = sampled
     mask_value = np.nan if keeps_outliers else mask_value
     kinds = np.array(KINDS[settings.kind])
 

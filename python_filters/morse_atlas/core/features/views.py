@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.features.steps import every_series
 from morse_atlas.core.features.tracks import Tracks
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.surfaces import Surface
 from morse_atlas.core.members import PLACE, MemberTable
 from morse_atlas.core.tables import Columns, take_rows
-from morse_atlas.core.time.series import series_of
 
 
 def paths_in(points: Columns) -> list[np.ndarray]:
@@ -42,8 +42,7 @@ class SeriesView:
     def of(cls, tracks: Tracks, number: int = 0, feature: int = -1) -> "SeriesView":
         """Return the series of a feature, or else that of this number."""
         columns, ids = tracks.columns, tracks.columns["MemberId"]
-        series = series_of(columns)
-        series += [*np.setdiff1d(np.arange(len(ids)), np.concatenate([[], *series]))[:, np.newaxis]]
+        series = every_series(columns)
         if len(own := tracks.points["MemberId"][tracks.points["Feature"] == feature]):
             number = next(k for k, rows in enumerate(series) if own[0] in ids[rows])
         if number >= len(series):

@@ -101,7 +101,10 @@ def sample_sizes(geometry: Geometry) -> np.ndarray:
         a, b, c = places[0, surface.triangles.T]
         thirds = np.linalg.norm(np.cross(b - a, c - a), axis=1).repeat(3) / 6
         return np.bincount(surface.triangles.ravel(), thirds, places.shape[1])[np.newaxis]
-    normals = np.cross(*np.gradient(places, axis=(-3, -2)))
+    up, right = np.gradient(places, axis=(-3, -2))
+    if world.is_spherical and geometry.periodic[-1]:
+        right = (np.roll(places, -1, axis=-2) - np.roll(places, 1, axis=-2)) / 2
+    normals = np.cross(up, right)
     if geometry.z is not None and not world.is_spherical:
         return np.asarray(np.abs(np.sum(normals * np.gradient(places, axis=0), axis=-1)))
     areas = np.linalg.norm(normals, axis=-1)
