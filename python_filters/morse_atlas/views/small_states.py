@@ -43,7 +43,8 @@ def _drop_defaults(proxy: Element) -> None:
                 element.remove(domain)
         del element.attrib["id"]
         is_button = "number_of_elements" not in element.attrib
-        if is_button or (not is_ours and _is_default(element, live)):
+        is_font = element.attrib["name"].endswith(("FontFile", "FontFamily"))  # A hook sets it.
+        if is_button or is_font or (not is_ours and _is_default(element, live)):
             proxy.remove(element)
     for note in proxy.findall(f"Annotation[@key='{FITTED}']"):  # A template's camera is replaced.
         proxy.remove(note)
