@@ -15,6 +15,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox
 
+from morse_atlas.core.time.series import rows_by
 from morse_atlas.figures.settings import FigureSettings
 from morse_atlas.figures.style import new_figure, wrapped
 
@@ -43,6 +44,15 @@ def panels_of(
         else:
             panels |= part.subplot_mosaic([[*widths]], width_ratios=[*widths.values()])
     return figure, panels
+
+
+def bundled(places: np.ndarray, lines: Sequence[np.ndarray], keys: np.ndarray) -> list[np.ndarray]:
+    """Join the lines of each key, in the keys' order. Matplotlib is slow with very many lines."""
+    if not len(lines):
+        return []
+    broken, gap = np.vstack([places, [np.nan] * 2]), np.array([-1])
+    parts = ([part for k in own for part in (lines[k], gap)] for own in rows_by(keys))
+    return [broken[np.concatenate(rows)] for rows in parts]
 
 
 def add_arrowhead(axes: Axes, line: np.ndarray, colour: Any, size: float = 9) -> None:

@@ -18,7 +18,7 @@ from morse_atlas.core.units import Units
 from morse_atlas.figures.colours import CATEGORIES, category_colours
 from morse_atlas.figures.domains import limits, scale_of
 from morse_atlas.figures.ground import Ground
-from morse_atlas.figures.marks import add_arrowhead, add_numbers, panels_of
+from morse_atlas.figures.marks import add_arrowhead, add_numbers, bundled, panels_of
 from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
 from morse_atlas.figures.style import add_legend, styled, wrapped
 
@@ -104,11 +104,18 @@ def _draw_paths(
     pale = np.full(len(colours), np.clip(20 / len(found.features["Match"]) ** 0.5, 0.1, 1))
     pale[listed] = 1
     places, lines = ground.flat(positions_of(paths)), ground.lines(paths, "Feature")
-    owners = paths["Match"][[rows[0] for rows in lines]]
+    heads = [rows[0] for rows in lines]
+    owners = paths["Match"][heads]
     inks = np.c_[colours, pale * np.clip(2 / len(found.runs) ** 0.5, 0.15, 0.6)][owners]
     is_heavy, is_dot = len(places) > 20_000, np.array([len(rows) == 1 for rows in lines])
     style = {"rasterized": is_heavy, "zorder": 2}
-    axes.add_collection(LineCollection([places[r] for r in lines], colors=inks, lw=0.5, **style))
+    looks = (
+        np.where(np.isin(owners, listed), owners, -1) * len(found.runs) + paths["RunIndex"][heads]
+    )
+    firsts = np.unique(looks, return_index=True)[1]
+    axes.add_collection(
+        LineCollection(bundled(places, lines, looks), colors=inks[firsts], lw=0.5, **style)
+    )
     dots = [rows[0] for rows in lines if len(rows) == 1]
     axes.scatter(*places[dots].T, 5, inks[is_dot], linewidths=0, **style)
 
@@ -141,7 +148,10 @@ def _draw_paths(
         rows = rows[2 * means["Runs"][rows] >= means["Runs"][rows].max()]
         named[match] = places[rows]
         add_arrowhead(
-            axes, places[rows[ground.lines(take_rows(means, rows), "Match")[-1]]], colours[match], 8
+            axes,
+            places[rows[ground.lines(take_rows(means, rows), "Match")[-1]]],
+            colours[match],
+            11,
         )
     add_numbers(axes, named, [*0.8 * colours[listed]])
 

@@ -20,7 +20,7 @@ from morse_atlas.core.time.series import series_of
 from morse_atlas.core.units import Units, with_unit
 from morse_atlas.figures.domains import limits, scale_of
 from morse_atlas.figures.ground import Ground, add_scale
-from morse_atlas.figures.marks import add_arrowhead, add_numbers, panels_of
+from morse_atlas.figures.marks import add_arrowhead, add_numbers, bundled, panels_of
 from morse_atlas.figures.portraits import RIDGE, VALLEY
 from morse_atlas.figures.rates import Readable
 from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
@@ -34,7 +34,7 @@ _EVENT_MARKERS = dict(zip(EVENTS, "o^>xvs", strict=True))
 _GREYS = [(0.6, 0.6, 0.6), (1, 1, 1)]
 _MAX_MAP_HEIGHT, _CHART_HEIGHT, _HISTORY_HEIGHT = 4.5, 3, 1.9  # In inches.
 _TRACKS_AN_INCH = 2.7  # Of the figure's width.
-_MAX_NUMBERED, _MAX_DENSITY_SAMPLES = 30, 2**21
+_MAX_NUMBERED, _MAX_DENSITY_SAMPLES, _BUNDLES = 30, 2**21, 997
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +158,9 @@ def _draw_faintly(axes: Axes, places: np.ndarray, lines: list[np.ndarray]) -> No
     """Draw so many lines so faintly that together they show their density."""
     style = {"color": "0.62", "alpha": np.clip(60 / max(len(lines), 1) ** 0.75, 0.02, 1)}
     style["rasterized"] = len(places) > 5000
-    axes.add_collection(LineCollection([places[rows] for rows in lines], lw=0.5, **style))
+    axes.add_collection(
+        LineCollection(bundled(places, lines, np.arange(len(lines)) % _BUNDLES), lw=0.5, **style)
+    )
     axes.plot(*places[[rows[0] for rows in lines if len(rows) == 1]].T, ".", ms=2, mew=0, **style)
 
 
