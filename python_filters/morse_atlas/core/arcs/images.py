@@ -9,8 +9,9 @@ import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch, map_batches, with_shared_range
 from morse_atlas.core.arcs.complexes import persistence_curve
+from morse_atlas.core.arcs.counting import counts_of
 from morse_atlas.core.arcs.domains import domain_of
-from morse_atlas.core.arcs.draws import draws_for, noise_for
+from morse_atlas.core.arcs.draws import MIDDLE_THRESHOLD, draws_for, noise_for
 from morse_atlas.core.arcs.grid import draw_binary
 from morse_atlas.core.arcs.levels import as_images
 from morse_atlas.core.arcs.probability import MAX_IMAGE_PIXELS, draw_probabilities
@@ -143,16 +144,23 @@ def draw_members(collection: Collection, settings: ArcSettings) -> Columns:
 
 
 def drawn_batches(
-    collection: Collection, settings: ArcSettings
+    collection: Collection, settings: ArcSettings, with_counts: bool = True
 ) -> Generator[tuple[np.ndarray, Columns], None, None]:
-    """What `draw_members` returns, in batches, each with its rows."""
+    """What `draw_members` returns, in batches, each with its rows.
+
+    with_counts: False saves a pass over each field where only the pixels are wanted.
+    """
 
     def draw(batch: Batch) -> Columns:
         if settings.is_binary:
             thresholds = batch.scale * settings.set_threshold
             pixels, counts = draw_binary(batch.fields, thresholds, batch.periodic, settings)
         else:
-            pixels, counts = draw_probabilities(batch, settings)
+            pixels, has_features = draw_probabilities(batch, settings)
+            counts = np.ones((len(pixels), len(COUNTS)), np.int32)
+            if with_counts:
+                counts = counts_of(batch.fields, MIDDLE_THRESHOLD * batch.span, batch.periodic)
+            counts[:, COUNTS.index("NoFeatures")] = ~has_features  # This is said of the image.
         if np.any(lone := counts[:, 0] == 1):
             counts[lone, 0] = np.isfinite(batch.fields[lone].reshape(lone.sum(), -1)).any(axis=1)
         drawn = {"pixels": pixels, "checksums": checksums_of(batch.given)}
@@ -262,10 +270,11 @@ def _review(arcs: ArcImages, collection: Collection, settings: ArcSettings) -> N
         )
 
 
-def rasterize(collection: Collection, settings: ArcSettings) -> ArcImages:
+def rasterize(collection: Collection, settings: ArcSettings, with_counts: bool = True) -> ArcImages:
     collection, _ = masked_once(collection, settings.mask_value)
     settings = with_shared_range(collection, resolved(collection, settings))
-    return assembled(draw_members(collection, settings), collection, settings)
+    drawn = gathered(drawn_batches(collection, settings, with_counts), len(collection))
+    return assembled(drawn, collection, settings)
 
 
 @takes(ArcSettings)
@@ -289,4 +298,5 @@ def arc_images(
     reading = settings_from(FieldSettings, {"periodic": periodic, "volumes": volumes})
     members = collection_in_memory(fields, reading)
     members = as_volumes(members, 0) if volumes else members
-    return rasterize(members.wrapped(reading.periodic), ArcSettings(**options)).images
+    members = members.wrapped(reading.periodic)
+    return rasterize(members, ArcSettings(**options), with_counts=False).images

@@ -10,9 +10,7 @@ import math
 import numpy as np
 
 from morse_atlas.core.arcs.batches import Batch
-from morse_atlas.core.arcs.counting import counts_of
 from morse_atlas.core.arcs.draws import (
-    MIDDLE_THRESHOLD,
     draws_for,
     noise_for,
     pixel_numbers,
@@ -23,7 +21,6 @@ from morse_atlas.core.arcs.resampling import resampled
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.arcs.volume_probability import draw_volume_batch
 from morse_atlas.core.fields.ranges import full_ranges
-from morse_atlas.core.morse.counts import COUNTS
 
 MAX_IMAGE_PIXELS = 2**22  # Of one image. Its noise takes 48 bytes for each.
 
@@ -36,7 +33,7 @@ def working_fields(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray, np.
 
 
 def draw_probabilities(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray, np.ndarray]:
-    """Pixels (member, family, *space), and the fields' own COUNTS at the middle threshold."""
+    """Pixels (member, family, *space), and whether each image shows any feature."""
     shape, count = settings.image_shape, len(batch.fields)
     fields, is_hole = working_fields(batch, settings)
     # Rings around the last cell and around holes stay at any threshold, but not on flat ground.
@@ -64,6 +61,4 @@ def draw_probabilities(batch: Batch, settings: ArcSettings) -> tuple[np.ndarray,
             for n in (side, fine // side)
         ]
         pixels *= ~is_hole.reshape(count, 1, *split).all(axis=tuple(range(3, 2 + len(split), 2)))
-    counts = counts_of(batch.fields, MIDDLE_THRESHOLD * batch.span, batch.periodic)
-    counts[:, COUNTS.index("NoFeatures")] = ~has_features  # This one is said of the image.
-    return pixels, counts
+    return pixels, has_features

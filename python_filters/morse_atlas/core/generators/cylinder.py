@@ -106,4 +106,6 @@ def _simulate(settings: CylinderSettings) -> np.ndarray:
 def cylinder_flow(settings: CylinderSettings) -> Collection:
     key = f"cylinder-{_REVISION}-{settings.count}-{settings.reynolds}"
     frames = cached_array(key, lambda: _simulate(settings))
-    return collection_in_memory(frames, FieldSettings(quantity=settings.quantity, axes="tyxv"))
+    fields = collection_in_memory(frames, FieldSettings(quantity=settings.quantity, axes="tyxv"))
+    fields.stacks[0].name = "speed" if settings.quantity == "magnitude" else settings.quantity
+    return fields

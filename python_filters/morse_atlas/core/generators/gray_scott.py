@@ -76,6 +76,8 @@ class GrayScottStack(Stack):
     ['Spots', 'Worms', 'Maze']
     """
 
+    name = "concentration"
+
     def __init__(self, settings: GrayScottSettings) -> None:
         check_member_count(count := settings.count)
         kinds, self.settings = np.arange(count) % len(KINDS), settings

@@ -37,7 +37,7 @@ class Examples:
     def drawn(cls, collection: Collection, settings: ArcSettings) -> "Examples":
         from morse_atlas.core.arcs.images import rasterize
 
-        arcs = rasterize(collection, settings)
+        arcs = rasterize(collection, settings, with_counts=False)
         crop = int(collection.sizes.max()) if "CropX" in collection.columns else 0
         return cls.of_pixels(arcs.pixels, collection.columns, arcs.provenance.of("arcs"), crop)
 

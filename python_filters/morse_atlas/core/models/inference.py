@@ -13,7 +13,7 @@ from morse_atlas.core.models.autoencoder import reconstruction_errors, with_chan
 from morse_atlas.core.models.blocks import laid_out
 from morse_atlas.core.models.files import cause_of, read_model, unprofiled
 from morse_atlas.core.models.inputs import check_range
-from morse_atlas.core.models.settings import EncoderSettings
+from morse_atlas.core.models.settings import PATTERN, EncoderSettings
 
 Form = tuple[int, ...]  # The channels, and then the size.
 
@@ -67,7 +67,9 @@ class Runner:
     ) -> list[np.ndarray]:
         batch_size = self._batch_size
         if isinstance(batch_size, str):
-            batch_size = devices.good_batch_size(self.device, pixels)
+            # A network of patterns has few features for each pixel.
+            is_light = self.file.metadata.get("architecture") == PATTERN
+            batch_size = devices.good_batch_size(self.device, pixels // 4 if is_light else pixels)
 
         def in_any_thread(batch: Tensor) -> Any:
             with unprofiled(), devices.computing_in(torch.float32, self.device):
