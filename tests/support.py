@@ -18,10 +18,10 @@ def skip_outside_ci(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def unpacked(name, folder):
+def unpacked(name, folder, archive="outputs"):
     """The files that an earlier release wrote; see the README beside them."""
-    with tarfile.open(ROOT / "tests/data" / name / "outputs.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+    with tarfile.open(ROOT / "tests/data" / name / f"{archive}.tar.xz") as files:
+        files.extractall(folder, filter="data")
     return folder
 
 

@@ -15,6 +15,7 @@ RELEASE = "c3202fb"
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     folder = unpacked("format3", tmp_path_factory.mktemp("released"))
+    unpacked("format3", folder, "turned")
     for record in folder.glob("*/settings.json"):
         record.write_text(record.read_text().replace('"/data/', f'"{folder}/'))
     return folder
@@ -28,6 +29,14 @@ def test_a_map_opens_whole_and_takes_its_members_again(released, name):
     assert len(atlas.map.arcs.fields_of(atlas.columns["MemberId"])) == len(atlas)
     placed = ma.embed(atlas.provenance.of("fields")["file_names"], into=released / name)
     assert np.allclose(placed.positions, atlas.positions, atol=0.01 * np.ptp(atlas.positions))
+
+
+@pytest.mark.parametrize("name", ["depth", "nii", "niis"])
+def test_fields_that_are_now_oriented_otherwise_open_as_they_were(released, name):
+    atlas = ma.load(released / name)
+    assert len(atlas.map.arcs.fields_of(atlas.columns["MemberId"])) == len(atlas)
+    with pytest.raises(ma.AtlasError, match="Make the map again"):
+        ma.embed(atlas.provenance.of("fields")["file_names"], into=released / name)
 
 
 def test_a_labelled_map_has_its_runs_back(released):

@@ -20,6 +20,7 @@ from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.maps.projection import Map
 from morse_atlas.core.members import MemberTable
+from morse_atlas.core.migration import MAY_BE_TURNED
 from morse_atlas.core.parameters import parameters_in, settings_from, takes
 from morse_atlas.core.pipeline import steps
 from morse_atlas.core.pipeline.compatibility import INHERITED_READING
@@ -33,6 +34,7 @@ from morse_atlas.outputs.folders import files_behind, read_record
 from morse_atlas.outputs.map_folder import check_map_folder, write_map_folder
 from morse_atlas.outputs.saved_maps import KIND, latents_of, read_folder, with_fields
 from morse_atlas.readers import fields as reading
+from morse_atlas.readers.reopening import Turned
 from morse_atlas.report.settings import ReportSettings
 
 if TYPE_CHECKING:
@@ -187,6 +189,8 @@ def embed(
         if existing and not isinstance(fields, Collection):
             used = existing.provenance.of("fields")
             options = {name: used[name] for name in INHERITED_READING if name in used} | options
+        if existing and existing.provenance.of("fields").get(MAY_BE_TURNED):
+            _refuse_if_turned(existing)
         means = existing.source.arcs.subtracted if existing and existing.source.arcs else None
         collection = reading.collection_of(fields, options, means)
         if (grouping := settings_from(GroupSettings, options)).group_by:
@@ -229,3 +233,13 @@ def _map_to_place_in(into: Atlas | PathLike | None, output: Path | None) -> Map 
     if output and output.exists() and output.samefile(folder):
         raise AtlasError("The output would replace the map that into names. Choose another.")
     return existing
+
+
+def _refuse_if_turned(existing: Map) -> None:
+    with muted():
+        fields = with_fields(existing).arcs.fields
+    if fields and isinstance(fields.stacks[0], Turned):
+        raise AtlasError(
+            "An earlier release made this map without orienting its files, so new members would"
+            " lie otherwise. Make the map again."
+        )

@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
+from itertools import combinations, permutations, product
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -18,6 +19,9 @@ from morse_atlas.core.tables import Columns, table_from
 from morse_atlas.core.version import FORMAT_VERSION
 
 Record = Mapping[str, Any]
+
+# Before format 4, NIfTI, MRC and a volume's z were read as they are stored. This marks such inputs.
+MAY_BE_TURNED = "may_be_turned"
 
 # Format 1 named each step after its filter's label, and declared no roles.
 _FORMAT_1_STEPS = {
@@ -54,6 +58,9 @@ def provenance_and_roles(record: Record) -> tuple[Provenance, dict[str, Role]]:
         roles = _roles_from_format_2(roles, provenance)
     if "MemberId" in roles:  # With labels, format 3 took every member for a run.
         roles["MemberId"] = "identity"
+    read, names = provenance.of("fields"), " ".join(provenance.of("fields").get("file_names", ()))
+    if read.get("volumes") or re.search(r"(?i)\.(nii|mrc|map|rec)\b", names):
+        provenance = provenance.after("fields", {MAY_BE_TURNED: True})
     if provenance.of("tracks").get("is_spherical"):
         provenance = provenance.after("fields", {"is_spherical": True})
     for step in provenance.steps.keys() & {"groups", "time", "tracks", "comparison"}:
@@ -96,6 +103,10 @@ def readings(used: Record) -> Iterator[dict[str, Any]]:
     """The settings with which a result's files may have been read, but for their labels."""
     for assumed in [{}, *_ONCE_ASSUMED * ("spacing" not in used)]:
         yield {**used, **assumed, "labels": ""}
+    if used.get(MAY_BE_TURNED):
+        flips = [axes for count in range(4) for axes in combinations(range(3), count)]
+        for turn in product(permutations(range(3)), flips):
+            yield {**used, "labels": "", "turn": turn}
 
 
 def drawing_of_map(provenance: Provenance, columns: MemberTable) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from morse_atlas.core.arcs.images import ArcImages, draw_members
 from morse_atlas.core.arcs.levels import as_images, as_pixels
 from morse_atlas.core.arcs.settings import ArcSettings
 from morse_atlas.core.errors import AtlasError
+from morse_atlas.core.fields.checksums import checksums_of
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.means import MEANS_FILE, Means
 from morse_atlas.core.maps.projection import Map
@@ -116,13 +118,16 @@ def with_fields(scatter: Map) -> Map:
     """A saved map with its inputs, opened again from where they were, if that can be done."""
     if "file_names" not in (used := scatter.provenance.of("fields")):
         return scatter
+    cut = partial(cut_to, scatter.provenance.of("arcs").get("domain"))
+    checksums = scatter.arcs.checksums
+
+    def are_the_same(fields: Collection) -> bool:
+        return checksums is None or checksums_of(cut(fields).read(slice(1)))[0] == checksums[0]
+
     try:
         with muted():
-            fields = reopened(
-                used, scatter.columns, scatter.arcs.checksums, scatter.arcs.subtracted
-            )
-            fields = cut_to(scatter.provenance.of("arcs").get("domain"), fields)
-            if scatter.arcs.checksums is None:
+            fields = cut(reopened(used, scatter.columns, are_the_same, scatter.arcs.subtracted))
+            if checksums is None:
                 _check_by_drawing(fields, scatter.arcs)
     except AtlasError as error:
         log.warning(f"The map opens without its fields. {error}")

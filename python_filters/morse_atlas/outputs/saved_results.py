@@ -107,17 +107,23 @@ def _fields_again(
 ) -> Collection | None:
     if members is None or "file_names" not in (used := provenance.of("fields")):
         return None
+
+    def as_used(again: Collection) -> Collection:
+        again = cut_to(provenance.of("arcs").get("domain"), again)
+        again = replace(again, provenance=Provenance({"fields": used}))
+        return on_meshes(again) if provenance.of("tracks").get("on_meshes") else again
+
+    def are_the_same(again: Collection) -> bool:
+        return not sample or _sample_fingerprint(as_used(again)) == sample
+
     try:
         with muted():
-            again = cut_to(provenance.of("arcs").get("domain"), reopened(used, members))
-            again = replace(again, provenance=Provenance({"fields": used}))
-            again = on_meshes(again) if provenance.of("tracks").get("on_meshes") else again
-        if sample and _sample_fingerprint(again) != sample:
-            raise AtlasError("The input has changed since.")
+            if not are_the_same(again := reopened(used, members, are_the_same)):
+                raise AtlasError("The input has changed since.")
+            return as_used(again)
     except AtlasError as error:
         log.warning(f"The result opens without its fields. {error}")
         return None
-    return again
 
 
 def _sample_fingerprint(collection: Collection) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -34,7 +34,7 @@ from morse_atlas.core.tables import Columns, is_text
 from morse_atlas.readers.field_files import Opener
 from morse_atlas.readers.file_errors import errors_naming
 from morse_atlas.readers.generated import generated
-from morse_atlas.readers.reopening import CHANGED, in_saved_order
+from morse_atlas.readers.reopening import CHANGED, Turned, in_saved_order
 from morse_atlas.readers.runs import File, arranged
 from morse_atlas.readers.series import series_in
 
@@ -198,18 +198,16 @@ def collection_of(
 def reopened(
     used: Mapping[str, Any],
     saved: Columns | None = None,
-    checksums: np.ndarray | None = None,
+    are_the_same: Callable[[Collection], bool] = bool,
     means: Means | None = None,
 ) -> Collection:
     """Open the files that a provenance names as they were read then, but without labels.
 
     saved: the result's member columns, which the members get, in that order. It is an error if
-    they are not the same members. checksums: those of their fields, to choose among readings by.
+    they are not the same members. are_the_same: judges their values, to choose among readings by.
     """
     if saved is None:
         return collection_of(used["file_names"], {**used, "labels": ""})
-    from morse_atlas.core.fields.checksums import checksums_of
-
     opened, failures = [], []
     for options in readings(used):
         try:
@@ -217,7 +215,7 @@ def reopened(
         except AtlasError as error:
             failures.append(error)
             continue
-        if checksums is None or checksums_of(fields.read(slice(1)))[0] == checksums[0]:
+        if are_the_same(fields):
             return fields
     if not opened:
         raise failures[0]
@@ -230,6 +228,8 @@ def _as_saved(options: Mapping[str, Any], saved: MemberTable, means: Means | Non
     whole = open_inputs(options["file_names"], groups[0], as_stored=True)
     if len(whole) > count:  # A restart has replaced some.
         whole = open_inputs(options["file_names"], groups[0])
+    if turn := options.get("turn"):
+        whole = Collection.of([Turned(stack, *turn) for stack in whole.stacks])
     fields = prepared(in_saved_order(whole, saved), {**options, "subtract": "none"})
     corners = saved.keys() & {"CropX", "CropY", "CropZ"} if groups[1].crop else ()
     if not all(np.array_equal(saved[name], fields.columns[name]) for name in corners):

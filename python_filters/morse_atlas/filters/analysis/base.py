@@ -9,7 +9,7 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.figures.settings import FigureSettings, SheetSettings
-from morse_atlas.filters.base import Filter, Input, Output
+from morse_atlas.filters.base import Explorer, Filter, Input, Output
 from morse_atlas.outputs.declaration import Analysis, Picture, Table, resolved
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def ports_of(analysis: Analysis) -> tuple[Output, ...]:
 class PictureFilter(Filter):
     """A filter with a figure among its outputs."""
 
-    explorer = "picture"
+    explorer: ClassVar[Explorer] = "picture"
 
     def picture(
         self, draw: Callable[..., Any], result: Any, sheet: SheetSettings | None = None
