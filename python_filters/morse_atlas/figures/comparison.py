@@ -13,6 +13,7 @@ from morse_atlas.core.analysis.comparison import Comparison
 from morse_atlas.core.analysis.outlines import outline
 from morse_atlas.core.names import shortened
 from morse_atlas.core.parameters import AUTO
+from morse_atlas.core.units import with_unit
 from morse_atlas.figures.domains import Domain, limits, scale_of
 from morse_atlas.figures.portraits import EITHER, HIGHEST, LOWEST, RIDGE, VALLEY
 from morse_atlas.figures.settings import USUAL_SIZE, FigureSettings
@@ -37,10 +38,11 @@ def comparison_figure(found: Comparison, *, size: FigureSettings = USUAL_SIZE) -
     keys = [(scale, f"Mean {name.lower()}") for name, scale in zip(inks, scales, strict=True)]
     keys.append((signed := _signed(differences), "Difference of arcs"))
     if fields:
+        unit = found.units.get("FieldA")
         greys = scale_of([LOWEST, HIGHEST], *limits(np.array([fields["FieldA"], fields["FieldB"]])))
         keys += [
-            (greys, "Mean field"),
-            (_signed(fields["FieldDifference"]), "Difference of fields"),
+            (greys, with_unit("Mean field", unit)),
+            (_signed(fields["FieldDifference"]), with_unit("Field difference", unit)),
         ]
     figure, panels, inches = _layout(
         2 + len(inks) + bool(fields), domain.aspect, keys, size, found.summary

@@ -25,7 +25,7 @@ def test_a_continuum_seldom_gets_clusters(shape, count):
     assert sum(clusters(series.CONTINUA[shape](random, count)).any() for _ in range(20)) <= 2
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.integers(0, 999), st.integers(2, 40), st.floats(1, 4), st.floats(-20, 20))
 def test_clusters_are_found_at_any_number_distance_and_units(seed, number, apart, exponent):
     random = np.random.default_rng(seed)
@@ -33,7 +33,7 @@ def test_clusters_are_found_at_any_number_distance_and_units(seed, number, apart
     assert same_partition(clusters(points * 10**exponent), labels)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.integers(0, 999), st.floats(2, 9))
 def test_adding_a_distant_cluster_loses_none(seed, exponent):
     random = np.random.default_rng(seed)

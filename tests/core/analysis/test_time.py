@@ -49,6 +49,12 @@ def test_a_strong_harmonic_is_not_taken_for_the_period():
     assert ma.period(loop(np.arange(150) / 30, harmonic=3)) == pytest.approx(30, abs=0.1)
 
 
+@pytest.mark.parametrize("period", [5.5, 7.5, 22 / 3, 15])
+def test_a_sharp_pattern_has_its_period_also_between_two_steps(period):
+    offsets = (np.arange(90)[:, np.newaxis] / period - np.arange(60) / 60 + 0.5) % 1 - 0.5
+    assert ma.period(np.exp(-((offsets / 0.05) ** 2))) == pytest.approx(period, abs=0.1)
+
+
 def test_two_bursts_far_apart_cost_no_memory():
     times = np.append(np.arange(50), 10**12 + np.arange(50))
     assert ma.period(loop(times % 10 / 10), times) == pytest.approx(10, abs=0.1)

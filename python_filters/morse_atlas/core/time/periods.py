@@ -44,8 +44,22 @@ def period_of(vectors: np.ndarray, times: np.ndarray, level: float = LEVEL) -> f
             far, near = (mean_square_at(detrended, fit.times, lag) for lag in (multiple, found))
             found = fit.refined(multiple) if 2 * far < near else found
         if found <= longest and _p_value(fit, found) < level:
-            return found
+            return _shortest(fit, found, level)
     return np.nan
+
+
+def _shortest(fit: HarmonicFit, period: float, level: float) -> float:
+    """Return the shortest part of a period that repeats as closely as the sampling lets it.
+
+    A period of 7.5 steps repeats exactly only after 15, as its own repeat falls between two steps.
+    """
+    detrended = fit.detrended()
+    one_step = mean_square_at(detrended, fit.times, fit.step)
+    for part in period / np.arange(min(period / fit.step // 2, MAX_HARMONICS), 1, -1):
+        allowed = one_step * 2 * abs(part / fit.step - round(part / fit.step))
+        if mean_square_at(detrended, fit.times, part) < allowed and _p_value(fit, part) < level:
+            return float(part)
+    return period
 
 
 def _p_value(fit: HarmonicFit, period: float) -> float:
