@@ -1,6 +1,6 @@
 """Features followed through time."""
 
-from morse_atlas.core.features.settings import SelectionSettings, TrackSettings
+from morse_atlas.core.features.settings import RegionSettings, SelectionSettings, TrackSettings
 from morse_atlas.outputs.declaration import Analysis, Table
 
 TRACKS = Analysis(
@@ -10,7 +10,7 @@ TRACKS = Analysis(
     label="Feature Tracker",
     help="Follow the maxima and minima of fields through time.",
     source="fields",
-    settings=(TrackSettings, SelectionSettings),
+    settings=(TrackSettings, SelectionSettings, RegionSettings),
     compute="core.features.tracks:track",
     figure="figures.tracks:tracks_figure",
     outputs=(

@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from morse_atlas.analyses.tracks import TRACKS
-from morse_atlas.core.features.settings import SelectionSettings, TrackSettings
 from morse_atlas.core.features.tracks import Tracks
 from morse_atlas.core.parameters import takes
 from morse_atlas.core.reporting import recorded
 from morse_atlas.readers import fields as reading
 
 
-@takes(*reading.SETTINGS, TrackSettings, SelectionSettings)
+@takes(*reading.SETTINGS, *TRACKS.settings)
 def track_features(fields: Any, **options: Any) -> Tracks:
     """Follow the maxima and minima of each series through time.
 

@@ -130,7 +130,7 @@ class FeatureTracker(TracksFilter):
             "A collection, or a time series of fields on a grid or on any surface.",
         ),
     )
-    settings = TrackSettings, SelectionSettings, FieldSettings, SeriesSettings
+    settings = TrackSettings, FieldSettings, SelectionSettings, SeriesSettings
 
     def announce(self, outputs: list[vtkInformation]) -> None:
         from morse_atlas.figures.looks import times_of
@@ -156,9 +156,8 @@ class FeatureTracker(TracksFilter):
     def tracks(self) -> "Tracks":
         from morse_atlas.analyses.tracks import TRACKS
 
-        options = {
-            n: v for group in TRACKS.settings for n, v in self.settings_of(group).as_dict().items()
-        }
+        options = self.settings_of(TrackSettings).as_dict()
+        options |= self.settings_of(SelectionSettings).as_dict()
         found: Tracks = TRACKS.run(self._fields(), options)
         return found
 

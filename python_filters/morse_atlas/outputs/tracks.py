@@ -19,7 +19,7 @@ _CLEAR_ASPECTS = {"tracks": 0.6, "long_tracks": 3.2}  # Of what the legend leave
 
 def write_files(folder: Path, tracks: Tracks) -> None:
     _write_view(folder, tracks)
-    if tracks.settings.save_regions and tracks.made_from is not None:
+    if tracks.provenance.of("tracks").get("save_regions") and tracks.made_from is not None:
         _write_regions(folder / "regions.npz", tracks)
 
 

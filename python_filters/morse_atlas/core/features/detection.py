@@ -4,7 +4,7 @@ A region reaches from the extremum half way to its first saddle. Only the extrem
 roughness depend on whether the field is flat, a volume or on a mesh.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,12 +67,12 @@ class _Field(NamedTuple):
     values: np.ndarray
     is_outer: np.ndarray
     roughness: np.ndarray
-    shape: tuple[int, int, int]
-    frame: tuple[int, int, int]  # The margin of the graph's vertices around the samples.
+    shape: tuple[Any, Any, Any]
+    frame: tuple[Any, Any, Any]  # The margin of the graph's vertices around the samples.
 
 
 @subroutine
-def _vertex_of(sample: int, field: _Field) -> int:
+def _vertex_of(sample: int, field: _Field) -> Any:
     (_, height, width), frame = field.shape, field.frame
     row, x = divmod(np.int64(sample), width)
     z, y = divmod(row, height)
@@ -81,7 +81,7 @@ def _vertex_of(sample: int, field: _Field) -> int:
 
 
 @subroutine
-def _sample_of(vertex: int, field: _Field) -> int:
+def _sample_of(vertex: int, field: _Field) -> Any:
     (_, height, width), frame = field.shape, field.frame
     row, x = divmod(np.int64(vertex), width + 2 * frame[2])
     z, y = divmod(row, height + 2 * frame[1])

@@ -104,9 +104,9 @@ def domain_of(geometry: Geometry) -> Domain:
     sizes, widths, normals, laplacian = _measure_rings(places, rings)
     around = Neighbours(np.arange(len(places), dtype=np.uint32), rings.starts, rings.steps)
     is_curved = not world.is_spherical and np.ptp(surface.points, axis=0).all()
-    tables = places, sizes, np.zeros((1, 4)), np.ones(1), np.append(0, sizes.cumsum())
+    tables, before = (places, sizes, np.zeros((1, 4)), np.ones(1)), np.append(0, sizes.cumsum())
     samples = Samples(
-        around, rings.is_outer, *tables, *box, widths, normals[: None if is_curved else 0]
+        around, rings.is_outer, *tables, before, *box, widths, normals[: None if is_curved else 0]
     )
     return Domain(geometry, world, (0, 0), samples, (rings, laplacian))
 
@@ -147,11 +147,10 @@ def _connections(
 
 def _grid_tables(
     geometry: Geometry, world: World, poles: tuple[int, int]
-) -> tuple[np.ndarray, ...]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return the places, sizes, lifts and stretches of `Samples`."""
     if geometry.nodes is None and not world.is_spherical:
-        across = (0, *np.indices(geometry.shape[:-1], sparse=True)[::-1])[::-1]
-        lifts = geometry.points(*across).reshape(-1, 3)
+        lifts = geometry.points(*np.indices((*geometry.shape[:-1], 1), sparse=True)).reshape(-1, 3)
         row = (geometry.x - geometry.x[0])[:, np.newaxis] * geometry.basis[0]
         *steps, along = (np.abs(np.gradient(axis)) for axis in geometry.axes)
         unit = np.sqrt(np.linalg.det(geometry.basis @ geometry.basis.T))

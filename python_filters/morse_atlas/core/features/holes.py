@@ -33,7 +33,7 @@ def _spread(
 
 
 @subroutine
-def _excess(values: np.ndarray, sample: int, around: Neighbours) -> tuple[float, int]:
+def _excess(values: np.ndarray, sample: int, around: Neighbours) -> tuple[float, np.int64]:
     """Return by how much a sample exceeds the mean of its neighbours, and how many those are."""
     first, end = around.starts[around.patterns[sample]], around.starts[around.patterns[sample] + 1]
     total = 0.0

@@ -19,7 +19,8 @@ def labels_of(
     """
     from scipy.spatial import KDTree
 
-    domain, labels, regions = domain_of(geometry), {}, []
+    domain, labels = domain_of(geometry), {}
+    regions: list[tuple[int, np.ndarray]] = []
     for kind in kinds:
         found = features_in(domain.closed(field), domain, np.array([kind]), thresholds)
         own, features = take_rows(points, points["Kind"] == KIND_NAMES[kind]), found.features

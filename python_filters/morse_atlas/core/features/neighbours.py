@@ -28,7 +28,7 @@ def grid_neighbours(
     for sample in itertools.product(*((0, 1, side - 1) for side in shape)):
         ends = np.add(sample, moves)
         ends = ends[((ends % shape == ends) | periodic).all(axis=1)]
-        numbers = np.ravel_multi_index(np.vstack([sample, ends]).T, shape, mode="wrap")
+        numbers = np.ravel_multi_index(tuple(np.vstack([sample, ends]).T), shape, mode="wrap")
         steps.append(numbers[1:] - numbers[0])
     starts = np.cumsum([0, *map(len, steps)], dtype=np.uint32)
     return Neighbours(np.ravel(patterns), starts, np.concatenate(steps).astype(np.int32))

@@ -51,7 +51,7 @@ def size_of(sample: int, samples: Samples) -> Any:
 def measure(
     values: np.ndarray, sign: int, level: float, samples: Samples, region: np.ndarray, feature: Any
 ) -> None:
-    """Fill in a feature's size and integral, and its centroid by the height beyond the level."""
+    """Fill in a feature's size and integral, and its centroid, weighted by the height."""
     _, _, places, sizes, lifts, stretches, _, periods, duals, _, normals = samples
     top, peak = divmod(region[0], np.uint32(sizes.size))
     a = b = c = d = total = size = integral = 0.0

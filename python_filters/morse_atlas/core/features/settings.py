@@ -34,9 +34,7 @@ class TrackSettings(Settings):
         (),
         "A first guess of the features' velocity along x, y and perhaps z, in the data's units of"
         " length and time. On a globe it is east and north, in kilometres.",
-    )
-    save_regions: bool = parameter(
-        False, "Also write each member's label image into the output folder, in regions.npz."
+        advanced=True,
     )
 
     def __post_init__(self) -> None:
@@ -67,6 +65,13 @@ class SelectionSettings(Settings):
         (0.0, 0.0, 0.0, 0.0),
         "Keep those that pass through this box: its lowest and highest x, then y. On a globe these"
         " are west, east, south and north. Zeros mean everywhere.",
+    )
+
+
+@dataclass(frozen=True)
+class RegionSettings(Settings):
+    save_regions: bool = parameter(
+        False, "Also write each member's label image into the output folder, in regions.npz."
     )
 
 

@@ -77,6 +77,13 @@ def _held(members: Collection) -> Collection:
     return replace(members, stacks=[s if s.threadsafe else _Held(s) for s in members.stacks])
 
 
+def _to_measure(members: Collection, name: str) -> Collection:
+    try:
+        return other_array(members, name)
+    except AtlasError as error:
+        raise AtlasError(str(error).replace("Set array to", "Set measure to")) from None
+
+
 def every_series(members: Columns) -> list[np.ndarray]:
     """Return the rows of each series in order of time, and then each other member's by itself."""
     series = series_of(members)
@@ -87,7 +94,7 @@ def every_series(members: Columns) -> list[np.ndarray]:
 def steps_of(collection: Collection, settings: TrackSettings, mask_value: float | Auto) -> Steps:
     each_series = every_series(collection.columns)
     members = collection.take(order := np.concatenate(each_series))
-    others = {name: other_array(members, name) for name in settings.measure}
+    others = {name: _to_measure(members, name) for name in settings.measure}
     held = _held(members)
     lengths = np.array([*map(len, each_series)])
     series, ranges = np.repeat(np.arange(len(lengths)), lengths), np.full(len(lengths), np.nan)

@@ -11,7 +11,7 @@ from morse_atlas.core.features.chains import chains_of
 from morse_atlas.core.features.doubts import doubt_about
 from morse_atlas.core.features.events import EVENTS as EVENTS
 from morse_atlas.core.features.labels import labels_of
-from morse_atlas.core.features.settings import SelectionSettings, TrackSettings
+from morse_atlas.core.features.settings import RegionSettings, SelectionSettings, TrackSettings
 from morse_atlas.core.features.steps import KINDS, steps_of
 from morse_atlas.core.features.tables import KIND_NAMES as KIND_NAMES
 from morse_atlas.core.features.tables import tables_of
@@ -41,7 +41,7 @@ _DIMENSIONS = {
     "time": "Lifetime",
     "length/time": "MeanSpeed",
 }
-_EVERY_TRACK = SelectionSettings()
+_EVERY_TRACK, _NO_REGIONS = SelectionSettings(), RegionSettings()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -194,7 +194,10 @@ def told(events: Columns) -> str:
 
 
 def track(
-    collection: Collection, settings: TrackSettings, selection: SelectionSettings = _EVERY_TRACK
+    collection: Collection,
+    settings: TrackSettings,
+    selection: SelectionSettings = _EVERY_TRACK,
+    saving: RegionSettings = _NO_REGIONS,
 ) -> Tracks:
     collection, mask_value = masked_once(on_meshes(collection), settings.mask_value)
     steps = steps_of(collection, settings, mask_value)
@@ -215,7 +218,9 @@ def track(
         collection.provenance, fingerprint=steps.fingerprint * (not geometry.surface)
     )
     provenance = provenance.after("fields", is_spherical)  # A map sees a sphere in degrees.
-    provenance = provenance.after("tracks", settings.as_dict() | is_spherical | found)
+    provenance = provenance.after(
+        "tracks", settings.as_dict() | saving.as_dict() | is_spherical | found
+    )
     doubt = doubt_about(steps, chains)
     tracks = Tracks(
         points,
@@ -246,7 +251,7 @@ def selected(tracks: Tracks, selection: SelectionSettings) -> Tracks:
             raise AtlasError(
                 f"Members without a time have no {name.lower()}. Leave its limit at 0."
             )
-        is_kept &= features.get(name, 0) >= least
+        is_kept &= features[name] >= least if least else True
     if any(selection.region):
         left, right, low, high = selection.region
         along, width = points["X"] - left, right - left
@@ -289,5 +294,11 @@ def _report(tracks: Tracks, settings: TrackSettings, series: np.ndarray, spans: 
         log.info("No place has members at two times, so features are found but not followed.")
     if gaps := spans[-1] - series[-1]:
         log.info(f"The times have {gaps:,} long gap{'s' * int(gaps > 1)}, which no track crosses.")
+    if not len(tracks.features["Feature"]):
+        thin = " In a volume of few layers, track each layer by leaving volumes out."
+        log.info(
+            "No extremum reaches that, except on slopes towards the boundary."
+            + thin * ("Volume" in tracks.points)
+        )
     if tracks.doubt:
         log.warning(tracks.doubt)
