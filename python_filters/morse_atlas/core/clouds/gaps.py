@@ -4,6 +4,7 @@ De-noising can break a thin shape into clumps, and draw a ring on a slope of the
 """
 
 import numpy as np
+from scipy.sparse import lil_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
@@ -15,22 +16,24 @@ _MAX_DENSITY_RATIO = 0.15  # Of the lower mode. Two Gaussians reach it about 5 d
 
 
 def is_sparser_inside(line: np.ndarray, density: Gaussians) -> bool:
-    """Whether the density at the centre of a closed line is lower than anywhere along it."""
+    """Tell whether the density at the centre of a closed line is lower than all along it."""
     return bool(density.at(line.mean(axis=0, keepdims=True))[0][0] < density.at(line)[0].min())
 
 
 def are_gaps(
     scales: list[float], built: Complex, sample: np.ndarray, density: Gaussians
 ) -> list[bool]:
-    """For each scale, whether the components that merge there are separate clusters.
+    """Tell for each scale whether the components that merge there are separate clusters.
 
     As in ToMATo (Chazal et al., 2013), they are if every path between their modes in the neighbour
-    graph descends far below both.
+    graph descends far below both. De-noising may break a cluster into pieces that each lie across
+    one gap from another, so a gap counts only at its largest scale.
     """
     if not scales:
         return []
     counts = len(sample) * density.at(sample)[0]
     edges, owners = NeighbourGraph(sample).edges, cdist(sample, built.vertices).argmin(axis=1)
+    counted = lil_matrix(edges.shape, dtype=bool)  # Joins the modes of the gaps so far.
 
     def is_gap(scale: float) -> bool:
         labels = connected_components(built.edges < (1 - 1e-6) * scale)[1]
@@ -41,8 +44,10 @@ def are_gaps(
         if (level := _MAX_DENSITY_RATIO * own.max(axis=1).min()) <= 1:
             return False
         above = counts >= level
-        clusters = connected_components(edges.multiply(above).multiply(above[:, None]) > 0)[1]
-        first, second = clusters[own.argmax(axis=1)]
-        return bool(first != second)
+        paths = edges.multiply(above).multiply(above[:, None]) + counted
+        clusters, (first, second) = connected_components(paths > 0)[1], own.argmax(axis=1)
+        counted[first, second] |= (is_new := bool(clusters[first] != clusters[second]))
+        return is_new
 
-    return [is_gap(scale) for scale in scales]
+    found = {scale: is_gap(scale) for scale in sorted({*scales}, reverse=True)}
+    return [found[scale] for scale in scales]
