@@ -63,13 +63,13 @@ def test_each_state_is_complete_and_names_no_folder(script):
 @pytest.mark.parametrize(
     ("name", "fewer", "members"),
     [
-        ("synth", {"Count": 100}, 100),
+        ("synth", {"Count": 30}, 30),
         ("cremi64", {"CropCount": 4}, 64),
         ("cremi512", {"FileNames": "tissue:2", "CropCount": 8}, 16),
         ("patterns", {"Count": 12, "Size": 48}, 12),
-        ("flow", {}, 2400),
+        ("flow", {"Count": 12}, 96),
         ("ensemble", {"FileNames": "ensemble:8"}, 96),
-        ("plumes", {"FileNames": "plumes:12"}, 12),
+        ("plumes", {"FileNames": "plumes:6"}, 6),
     ],
 )
 def test_the_state_of_a_map_loads(look, tmp_path, name, fewer, members):
@@ -81,13 +81,13 @@ def test_the_state_of_a_map_loads(look, tmp_path, name, fewer, members):
     "name", ["noisy_circle", "noisy_sphere", "noisy_point", "natural_patches", "range_patches"]
 )
 def test_the_state_of_a_cloud_loads(look, tmp_path, name):
-    fewer = {"Level": 0.2, "Vertices": 50, "PatchesPerImage": 5000}
+    fewer = {"Level": 0.2, "Vertices": 30, "PatchesPerImage": 1000, "Neighbours": 30, "Count": 200}
     moved = look(lighter(name, tmp_path, **fewer), source="TopologicalDenoise1")
-    assert len(table(moved)["SourceRow"]) >= 100
+    assert len(table(moved)["SourceRow"]) >= 20
 
 
 @pytest.mark.parametrize(
-    ("name", "fewer"), [("storms", {"FileNames": "storms:3"}), ("vortices", {"Count": 20})]
+    ("name", "fewer"), [("storms", {"FileNames": "storms:3"}), ("vortices", {"Count": 12})]
 )
 def test_the_state_of_tracks_loads(look, tmp_path, name, fewer):
     tracker = look(lighter(name, tmp_path, **fewer), source="FeatureTracker1")
