@@ -131,3 +131,10 @@ def test_a_separatrix_across_a_seam_lights_only_its_ends(middle):
     segments = np.stack([path[:-1], path[1:]], axis=1)
     image = draw_separatrices(segments, Domain((0, 0), (7, 3), (8, 4)), (4, 8))
     assert image[2].tolist() == [1, 1, 0, 0, 0, 0, 1, 1] and image.sum() == 4
+
+
+def test_a_dask_array_keeps_its_mask():
+    lazy = pytest.importorskip("dask.array", reason="needs the extra cluster")
+    values = np.random.default_rng(0).random((2, 6, 6))
+    fields = ma.read_fields(lazy.ma.masked_array(lazy.from_array(values), values > 0.8))
+    assert np.array_equal(np.isnan(fields.field(1)), values[1] > 0.8)

@@ -1,6 +1,13 @@
 """Missing values are NaN everywhere in the package."""
 
+from typing import Any
+
 import numpy as np
+
+
+def as_array(values: Any) -> np.ndarray:
+    """Return an array that keeps its mask, which NumPy would drop from a Dask array."""
+    return np.asanyarray(values.compute() if hasattr(values, "compute") else values)
 
 
 def holes_as_nan(values: np.ndarray) -> np.ndarray:

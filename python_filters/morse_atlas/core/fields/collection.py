@@ -15,7 +15,7 @@ from morse_atlas.core.errors import AtlasError, size_text
 from morse_atlas.core.fields.geometry import Geometry
 from morse_atlas.core.fields.means import Means
 from morse_atlas.core.fields.settings import FieldSettings
-from morse_atlas.core.holes import holes_as_nan
+from morse_atlas.core.holes import as_array, holes_as_nan
 from morse_atlas.core.members import MemberTable, Role
 from morse_atlas.core.provenance import Provenance, fingerprint_of
 from morse_atlas.core.reporting import progress
@@ -210,7 +210,7 @@ class Collection:
         """Collect one array, or a list of fields that may differ in size. Labels are ignored."""
         if isinstance(fields, Collection):
             return fields
-        parts = map(np.asanyarray, arrays_in(fields))
+        parts = map(as_array, arrays_in(fields))
         return cls.of([ArrayStack(part, None, volumes) for part in parts])
 
     @classmethod

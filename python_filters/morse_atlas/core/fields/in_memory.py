@@ -4,13 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from morse_atlas.core.fields.collection import ArrayStack, Collection, Stack, arrays_in, opened
 from morse_atlas.core.fields.names import is_field
 from morse_atlas.core.fields.restarts import continuations
 from morse_atlas.core.fields.settings import FieldSettings
 from morse_atlas.core.fields.times import synchronise
+from morse_atlas.core.holes import as_array
 
 
 def collection_in_memory(fields: Any, settings: FieldSettings | None = None) -> Collection:
@@ -33,7 +32,7 @@ def needs_labels(settings: FieldSettings) -> bool:
 
 def _stack(data: Any, settings: FieldSettings) -> Stack:
     if not (is_labelled := hasattr(data, "coords")):
-        data = np.asanyarray(data)
+        data = as_array(data)
         if not (needs_labels(settings) and is_field(data.shape, data.dtype)):
             return ArrayStack(data, None, settings.volumes)
     import xarray as xr
