@@ -12,9 +12,9 @@ from morse_atlas.core.morse.meshes import Rings
 
 _WINDOW = 80  # The least number of samples; their last ring is completed.
 _SPAN = 6
-# The raw squares' means in noise of variance 1, by simulation: of the least of 0 to 6 sixth
-# differences, and on a mesh.
-_PER_GRID_NOISE = 1 / np.array([np.inf, 924, 336, 178, 111, 76, 56])
+# In noise of variance 1, the least of k sixth differences has a mean square of about
+# _OF_GRID_NOISE / (k (k + 2)). Both means are by simulation.
+_OF_GRID_NOISE = 2680.0
 _OF_MESH_NOISE = 0.25
 
 
@@ -26,7 +26,7 @@ def _take_least(least: np.ndarray, counts: np.ndarray, rows: tuple[np.ndarray, .
         size = abs(a[x] + g[x] - six * (b[x] + f[x]) + fifteen * (c[x] + e[x]) - twenty * d[x])
         # Adding zero keeps the compiler from masking the stores, which is slow.
         least[x] = (size if size < least[x] else least[x]) + np.float32(0)
-        counts[x] += size == size
+        counts[x] += np.int32(size == size)
 
 
 @subroutine
@@ -37,7 +37,7 @@ def grid_roughness(field: np.ndarray, periodic: np.ndarray) -> np.ndarray:
     """
     depth, height, width = field.shape
     roughness, least = np.empty(field.size), np.empty(width, field.dtype)
-    line, counts = np.empty(width + 2 * _SPAN, field.dtype), np.empty(width, np.uint32)
+    line, counts = np.empty(width + 2 * _SPAN, field.dtype), np.empty(width, np.int32)
     for z in range(depth):
         for y in range(height):
             row, middle, own = field[z, y], line[_SPAN:], roughness[(z * height + y) * width :]
@@ -59,7 +59,8 @@ def grid_roughness(field: np.ndarray, periodic: np.ndarray) -> np.ndarray:
                         g = field[(z + 6 * dz) % depth, (y + 6 * dy) % height]
                         _take_least(least, counts, (row, b, c, d, e, f, g))
             for x in range(width):
-                own[x] = _PER_GRID_NOISE[counts[x]] * least[x] * least[x] if counts[x] else 0
+                size, count = np.float64(least[x] if counts[x] else 0), np.float64(counts[x])
+                own[x] = size * size * count * (count + 2) * (1 / _OF_GRID_NOISE)
     return roughness
 
 

@@ -47,13 +47,14 @@ def basin_labels(graph: ExtremumGraph) -> np.ndarray:
         labels[vertex] = NONE if flow[vertex] == NOWHERE else -2 - (vertex + steps[flow[vertex]])
     for basin in range(extrema.size):
         labels[extrema[basin]] = basin
-    # The first sweep shortens the lines that lead backwards, and the second ends them all.
+    # Two sweeps without branches end the lines that lead one way, and shorten those that turn.
     for vertex in range(flow.size):
         ahead = -2 - labels[vertex]
         labels[vertex] = labels[np.uint32(ahead if ahead >= 0 else vertex)]
     for vertex in range(flow.size - 1, -1, -1):
-        label = labels[np.uint32(vertex)]
-        while label < NONE:
-            label = labels[np.uint32(-2 - label)]
-        labels[np.uint32(vertex)] = label
+        ahead = -2 - labels[np.uint32(vertex)]
+        labels[np.uint32(vertex)] = labels[np.uint32(ahead if ahead >= 0 else vertex)]
+    for vertex in range(flow.size):
+        while labels[vertex] < NONE:
+            labels[vertex] = labels[np.uint32(-2 - labels[vertex])]
     return labels
