@@ -26,6 +26,6 @@ def count_features(
     counts[0] = count_extrema(maxima.family, threshold)
     for column, graph in (np.int64(1), maxima), (np.int64(2), minima):
         counts[column] = 0
-        for depth in depths_of(graph)[0]:
+        for depth in depths_of(graph):
             counts[column] += depth >= threshold and depth > 0
     counts[3] = counts[0] + count_extrema(minima.family, threshold) + counts[1] + counts[2] == 2

@@ -1,4 +1,4 @@
-"""The extrema of one kind and the saddles between them, in the same form for fields and volumes."""
+"""The extrema of one kind and the saddles between them, in one form for every kind of domain."""
 
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ def _on_boundary(links: np.ndarray, vertices: np.ndarray) -> np.ndarray:
 def flat_graphs(
     gradient: Gradient, saddles: Saddles, pairs: Pairs
 ) -> tuple[ExtremumGraph, ExtremumGraph]:
-    """A flat field's graph of minima, and its graph of maxima."""
+    """Return a flat field's graph of minima, and its graph of maxima."""
     (values, steps, links, _, _), (_, down, up), vertices = gradient, pairs, saddles.vertex
     outer = _on_boundary(links, vertices)
     return (
@@ -65,8 +65,8 @@ def volume_graph(gradient: VolumeGradient) -> ExtremumGraph:
 
 
 @subroutine
-def depths_of(graph: ExtremumGraph) -> tuple[np.ndarray, np.ndarray]:
-    """Per extremum: to what depth closed contours surround it, and the basin that it spills into.
+def depths_of(graph: ExtremumGraph) -> np.ndarray:
+    """Return the depth to which closed contours surround each extremum.
 
     This is persistence relative to the boundary: the outside, NONE, is older than any extremum. So
     flat ground has no depth, even where it is lowest. The last extremum of a closed domain keeps an
@@ -75,10 +75,10 @@ def depths_of(graph: ExtremumGraph) -> tuple[np.ndarray, np.ndarray]:
     values, sign, _, saddles, family, outer_extrema, outer_saddles = graph
     outside = family.extrema.size
     parent, levels = np.empty(outside + 1, np.uint32), np.empty(outside + 1)
-    depths, spills = np.empty(outside), np.empty(outside, np.int32)
+    depths = np.empty(outside)
     for k in range(outside):
         parent[k], levels[k] = outside if outer_extrema[k] else k, sign * values[family.extrema[k]]
-        depths[k], spills[k] = 0 if outer_extrema[k] else np.inf, NONE
+        depths[k] = 0 if outer_extrema[k] else np.inf
     parent[outside], levels[outside] = outside, -np.inf
     for saddle in family.order:
         first = family.basins[saddle, 0]
@@ -87,9 +87,7 @@ def depths_of(graph: ExtremumGraph) -> tuple[np.ndarray, np.ndarray]:
             a = root_of(parent, outside if first == NONE else first)
             b = root_of(parent, outside if second == NONE else second)
             if a != b:
-                dying, elder, spill = (
-                    (a, b, second) if levels[a] > levels[b] else (b, a, np.int64(first))
-                )
-                parent[dying], spills[dying] = elder, spill
+                dying, elder = (a, b) if levels[a] > levels[b] else (b, a)
+                parent[dying] = elder
                 depths[dying] = sign * values[saddles[saddle]] - levels[dying]
-    return depths, spills
+    return depths

@@ -23,7 +23,7 @@ from morse_atlas.core.morse.links import (
 
 @subroutine
 def _jump(vertex: int, steps: np.ndarray, periodic: tuple[bool, bool]) -> int:
-    """The direction that takes a ghost towards its vertex; NOWHERE for any other."""
+    """Return the direction that takes a ghost towards its vertex; NOWHERE for any other."""
     stride = steps[NORTH]
     x = np.uint32(vertex) % np.uint32(stride)
     if periodic[1] and (x == 0 or x == stride - 1):
@@ -42,7 +42,7 @@ def _vertex_inside(vertex: int, steps: np.ndarray, periodic: tuple[bool, bool]) 
 
 @subroutine
 def _relink(gradient: Gradient, vertex: int, periodic: tuple[bool, bool]) -> None:
-    """A vertex's link and flow, with ties broken by its neighbours' own indices."""
+    """Find a vertex's link and flow again, with ties broken by its neighbours' own indices."""
     values, steps, links, descent, ascent = gradient
     link, lowest, highest = 0, vertex, vertex
     descent[vertex] = ascent[vertex] = NOWHERE
@@ -66,7 +66,7 @@ def _is_below(values: np.ndarray, a: int, b: int) -> bool:
 
 @subroutine
 def join_seams(gradient: Gradient, periodic: tuple[bool, bool]) -> None:
-    """periodic: along y and along x."""
+    """Continue the gradient along the axes, y and x, that are periodic."""
     if not (periodic[0] or periodic[1]):
         return
     values, steps, links, descent, ascent = gradient
