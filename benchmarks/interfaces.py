@@ -50,8 +50,8 @@ def _write_inputs(folder: Path) -> None:
         np.save(folder / f"{name}_steps.npy", steps)
         np.save(folder / f"{name}_runs.npy", steps.reshape(10, -1, side, side))
         (folder / f"{name}.csv").write_text("\n".join(["kind", *rng.choice(["a", "b"], count)]))
-    for name, count, points in ("small", 20, 5000), ("large", 200, 160_000):
-        _drifting_waves(rng, count, points).to_netcdf(folder / f"{name}_mesh.nc")
+    for name, count, vertices in ("small", 20, 5000), ("large", 200, 160_000):
+        _drifting_waves(rng, count, vertices).to_netcdf(folder / f"{name}_mesh.nc")
     for name, shape in ("small", (10, 32, 32, 32)), ("large", (200, 80, 80, 80)):
         noise = rng.standard_normal(shape, np.float32)
         np.save(folder / f"{name}_volumes.npy", gaussian_filter(noise, (0, 5, 5, 5)))

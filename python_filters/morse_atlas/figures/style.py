@@ -119,7 +119,7 @@ def check_figure_path(path: str | os.PathLike[str]) -> Path:
     return path
 
 
-@rc_context(_STYLE)
+@rc_context(_STYLE)  # type: ignore[untyped-decorator]
 def save_figure(
     figure: Figure, path: str | os.PathLike[str], settings: FigureSettings | None = None
 ) -> Path:
@@ -132,7 +132,7 @@ def save_figure(
     return path
 
 
-@rc_context(_STYLE)
+@rc_context(_STYLE)  # type: ignore[untyped-decorator]
 def pixels_of(figure: Figure, width: int, height: int) -> np.ndarray:
     """Draw a figure at its own dpi as (height, width, rgb) bytes, with row 0 at the top."""
     # A little more, since the canvas rounds its size down.
