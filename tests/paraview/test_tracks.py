@@ -3,6 +3,7 @@
 import numpy as np
 import pandas
 import pytest
+from PIL import Image
 from vtkmodules.vtkFiltersSources import vtkSphereSource
 from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter
 
@@ -27,6 +28,12 @@ def port_of(proxy, name):
     ].index(name)
 
 
+def share_of_maxima(pixels):
+    """Return the share of pixels in the orange of maxima, above any legend."""
+    red, green, blue = np.moveaxis(np.asarray(pixels, int)[: len(pixels) * 4 // 5, :, :3], -1, 0)
+    return np.mean((red - green > 60) & (red - blue > 60))
+
+
 def test_the_filter_gives_the_tables_of_the_function(tracker):
     found = ma.track_features(FIELDS, slices_are_time=True)
     points = table(tracker, port_of(tracker, "Points"))
@@ -47,12 +54,15 @@ def test_the_current_features_follow_the_animation(tracker):
 def test_the_history_shows_the_path_of_one_feature(pv, tracker):
     history = pv.FeatureHistory(Input=pv.OutputPort(tracker, port_of(tracker, "Paths")), Feature=1)
     assert np.ptp(points_of(output(history, port_of(history, "Picked Path")))[:, 1]) < 1
-    assert output(history, port_of(history, "Picture")).GetNumberOfPoints() > 10_000
+    width, height, _ = output(history, picture := port_of(history, "Picture")).GetDimensions()
+    assert (
+        share_of_maxima(table(history, picture)["Colours"].reshape(height, width, 3)[::-1]) > 1e-3
+    )
 
 
 @pytest.mark.parametrize("margin", [0, 100], ids=["square", "long"])
 def test_the_command_writes_tables_a_figure_and_a_view_that_opens(
-    tmp_path, cli, pvpython, display, margin
+    tmp_path, cli, views, pixels_in, margin
 ):
     np.save(tmp_path / "blobs.npy", np.pad(FIELDS, [(0, 0), (0, 0), (0, margin)]))
     cli("track", tmp_path / "blobs.npy", "--slices-are-time", "-o", tmp_path / "out")
@@ -60,9 +70,12 @@ def test_the_command_writes_tables_a_figure_and_a_view_that_opens(
         [36, 27],
         [27, 36],
     )
-    assert (tmp_path / "out/tracks.png").stat().st_size > 10_000
-    script = "LoadState('out/view.pvsm'); RenderAllViews(); print(GetAnimationScene().EndTime)"
-    assert pvpython(script).stdout.split()[-1] == "9.0"
+    assert share_of_maxima(np.array(Image.open(tmp_path / "out/tracks.png"))) > 1e-3
+    views.LoadState(str(tmp_path / "out/view.pvsm"))
+    views.GetAnimationScene().GoToLast()
+    assert views.GetTimeKeeper().Time == 9
+    for name in "Data view", "Chart view":
+        assert share_of_maxima(pixels_in(views.FindView(name), (600, 400))) > 1e-3
 
 
 def test_time_analysis_names_the_events_between_its_key_frames():
