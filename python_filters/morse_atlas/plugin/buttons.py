@@ -20,7 +20,7 @@ def _connect(proxy: Any) -> None:
         proxy.AddObserver("UpdatePropertyEvent", _open_tab)
 
 
-@calldata_type(VTK_STRING)
+@calldata_type(VTK_STRING)  # type: ignore[untyped-decorator]
 def _open_tab(proxy: Any, _: str, button: str) -> None:
     if button not in ("Explore", "Recompute") or not (declared := filter_behind(proxy)):
         return
