@@ -157,7 +157,7 @@ def test_each_run_is_tracked_by_itself_in_its_own_times_and_coordinates():
     ]
     assert np.allclose(found.features["MeanSpeed"], [0.5, 1.125], rtol=0.01)
     assert np.allclose(found.points["Y"], 6.5) and np.allclose(
-        found.points["Area"], HALF_HEIGHT * 4**2 / 40, rtol=0.08
+        found.points["Area"], HALF_HEIGHT * 4**2 / 40, rtol=0.03
     )
 
 

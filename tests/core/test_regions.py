@@ -5,6 +5,7 @@ import pytest
 import xarray
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import binary_dilation, binary_erosion
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
@@ -63,7 +64,7 @@ def wandering(turn):
 
 
 @settings(max_examples=20)
-@given(SEEDS, st.floats(8, 14), st.floats(0.1, 10), st.floats(-50, 50))
+@given(SEEDS, st.floats(5, 14), st.floats(0.1, 10), st.floats(-50, 50))
 def test_a_gaussian_has_its_place_area_and_integral(seed, width, spacing, ground):
     centre = np.random.default_rng(seed).uniform(60, 68, 2)
     field = ground + 3 * blob_fields(centre[None, None], (128, 128), width)[0].astype(float)
@@ -75,6 +76,13 @@ def test_a_gaussian_has_its_place_area_and_integral(seed, width, spacing, ground
     assert found["Integral"] - ground * found["Area"] == pytest.approx([3 * above], rel=0.02)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_highest_peak_is_judged_by_its_own_noise_too(seed):
+    field = 0.3 * blob_fields(np.array([[[24, 20]]]), (48, 96), 4)[0]
+    field[:, 50:] += np.random.default_rng(seed).normal(0, 0.2, (48, 46)) * np.hanning(92)[:46]
+    assert ma.track_features(field, kind="maxima").points["PeakX"].tolist() == [20]
+
+
 def test_a_ball_has_its_volume_whatever_the_unit_of_z():
     fields = blob_fields(straight(3, [(20, 22, 20), (22, 22, 24)]), (44, 44, 48), 5)
     axes = {n: (n, np.arange(size) / 10, {"units": "km"}) for n, size in (("y", 44), ("x", 48))}
@@ -83,7 +91,7 @@ def test_a_ball_has_its_volume_whatever_the_unit_of_z():
     radius = 0.5 * np.sqrt(2 * np.log(2))
     assert found.points["Radius"] == pytest.approx([radius] * 3, rel=0.02)
     assert found.features["MeanSpeed"] == pytest.approx([np.hypot(0.1, 0.2)], rel=0.01)
-    assert (found.regions(0) == 0).sum() == pytest.approx(1000 * found.points["Volume"][0])
+    assert (found.regions(0) == 0).sum() == pytest.approx(1000 * found.points["Volume"][0], 0.03)
 
 
 @settings(max_examples=10)
@@ -100,9 +108,10 @@ def test_every_measure_follows_from_the_label_image(seed):
     ):
         inside = found.regions(0, kind[:-2] + "a") == feature
         area, own = sizes[inside].sum(), other[inside]
-        expected = {"Area": area, "Integral": sizes[inside] @ field[inside]}
-        expected |= {"g_min": own.min(), "g_max": own.max(), "g_integral": sizes[inside] @ own}
-        expected |= {"g_mean": sizes[inside] @ own / area}
+        rim = binary_dilation(inside, np.ones((3, 3))) & ~binary_erosion(inside, np.ones((3, 3)))
+        assert abs(found.points["Area"][row] - area) < sizes[rim].sum() / 4
+        expected = {"g_min": own.min(), "g_max": own.max(), "g_mean": sizes[inside] @ own / area}
+        expected["g_integral"] = expected["g_mean"] * found.points["Area"][row]
         expected["CutByBoundary"] = int(inside.sum() > inside[1:-1, 1:-1].sum())
         assert {name: found.points[name][row] for name in expected} == pytest.approx(expected)
     assert row > 3

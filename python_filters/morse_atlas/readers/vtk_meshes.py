@@ -139,7 +139,8 @@ class Mesh:
             field = values[lattice[0]].reshape(shape)
         else:
             size = size_text([*map(len, self._grid)])
-            log.info(f"The mesh is sampled on {size} points; outside it is a hole.")
+            start = "For arc images, the" if self._is_surface else "The"  # Tracks use its vertices.
+            log.info(f"{start} mesh is sampled on {size} points; outside it is a hole.")
             sampled = partial(self._sampled, values, on_cells, shape)
             field = lazy(shape, np.result_type(values.dtype, "f4"), sampled)
         placed: dict[str, Any] = {"grid_origin": np.zeros(3), "grid_directions": self.frame}

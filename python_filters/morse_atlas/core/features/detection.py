@@ -194,18 +194,24 @@ def _features(
             room = regions[filled:]
             room[0] = peak = _sample_of(extrema[basin], field)
             top, base = sign * np.float64(values[peak]), saddles[basin]
-            # The last extremum never dies. Without a strong rival, it must stand out of the ground.
-            if is_strong[basin] and strong_saddles[basin] == np.inf:
-                if not grounds.size:
-                    grounds = _grounds(field, sign, samples, basins, strong_drains)
-                grade = _grade(field, sign, grounds[basin] - top, thresholds, around, is_seen, room)
+            # The last extremum never dies. It is graded by its pass to a strong rival, or else by
+            # the ground.
+            if is_strong[basin] and np.inf in (persistence[basin], strong_saddles[basin]):
+                foot = strong_saddles[basin]
+                if foot == np.inf:
+                    if not grounds.size:
+                        grounds = _grounds(field, sign, samples, basins, strong_drains)
+                    foot = grounds[basin]
+                grade = _grade(field, sign, foot - top, thresholds, around, is_seen, room)
                 if not grade[0]:
                     continue
-                base, is_strong[basin] = min(base, grounds[basin]), grade[1]
+                base, is_strong[basin] = min(base, foot), grade[1]
             level, feature = (top + base) / 2, features[count]
-            size, outer = flood(values, is_outer, sign, level, samples, is_seen, room)
+            size, outer, excess = flood(values, is_outer, sign, level, samples, is_seen, room)
             if outer < _MAX_OUTER_RIM:
                 measure(values, sign, level, samples, room[:size], feature)
+                feature.size += excess
+                feature.integral += excess * sign * level
                 feature.kind, feature.is_strong, feature.is_cut = kind, is_strong[basin], outer > 0
                 feature.peak, feature.count, feature.cell_size = peak, size, 0
                 feature.value, feature.persistence = values[peak], persistence[basin]

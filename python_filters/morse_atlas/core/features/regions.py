@@ -8,6 +8,35 @@ from morse_atlas.core.features.domains import Samples
 from morse_atlas.core.kernels import inlined, subroutine
 
 
+@inlined
+def size_of(sample: int, samples: Samples) -> Any:
+    outer, inner = divmod(np.uint32(sample), np.uint32(samples.sizes.size))
+    return samples.sizes[inner] * samples.stretches[outer]
+
+
+@inlined
+def _overhang(values: np.ndarray, sign: int, level: float, samples: Samples, sample: int) -> Any:
+    """Return the size that a region gains or loses at a sample on its rim.
+
+    A sample reaches half way along its edges. Its share inside is judged where the level crosses
+    the steepest of them.
+    """
+    (patterns, starts, steps), own = samples.around, sign * values[sample]
+    highest, gain = level, 0.0
+    for k in range(starts[patterns[sample]], starts[patterns[sample] + 1]):
+        other = np.uint32(sample + steps[k])
+        beyond = sign * values[other]
+        highest = beyond if beyond > highest else highest
+        if level <= beyond < 2 * level - own:
+            deepest = other
+            for j in range(starts[patterns[other]], starts[patterns[other] + 1]):
+                third = np.uint32(other + steps[j])
+                deepest = third if sign * values[third] < sign * values[deepest] else deepest
+            if deepest == sample:
+                gain += ((level - own) / (beyond - own) - 0.5) * size_of(other, samples)
+    return gain + min((level - own) / (highest - own) - 0.5, 0.0) * size_of(sample, samples)
+
+
 @subroutine
 def flood(
     values: np.ndarray,
@@ -17,14 +46,15 @@ def flood(
     samples: Samples,
     is_seen: np.ndarray,
     region: np.ndarray,
-) -> tuple[int, float]:
+) -> tuple[int, float, float]:
     """List the samples, from region[0] on, at which `sign` times the value is under the level.
 
-    Returns how many they are, and the share of their rim that is boundary or hole.
+    Returns how many they are, the share of their rim that is boundary or hole, and by how much the
+    size within the level exceeds theirs.
     is_seen: a flag for each sample, all clear before and after.
     """
     (patterns, starts, steps), widths = samples.around, samples.widths
-    is_seen[region[0]], done, count, outer, inner = True, 0, 1, 0.0, 0.0
+    is_seen[region[0]], done, count, outer, inner, excess = True, 0, 1, 0.0, 0.0, 0.0
     while done < count:
         sample, is_rim, done = region[np.uint64(done)], False, done + 1
         for k in range(starts[patterns[sample]], starts[patterns[sample] + 1]):
@@ -33,18 +63,14 @@ def flood(
                 is_inside = sign * values[other] < level
                 is_seen[other], region[np.uint64(count)] = is_inside, other
                 count, is_rim = count + is_inside, is_rim | (not is_inside)
+        if is_rim and sign * values[sample] < level:
+            excess += _overhang(values, sign, level, samples, sample)
         width = widths[sample] if widths.size else 1.0
         outer += width * is_outer[sample]
         inner += width * (is_rim & (not is_outer[sample]))
     for sample in region[:count]:
         is_seen[sample] = False
-    return count, outer / (outer + inner) if outer else 0.0
-
-
-@inlined
-def size_of(sample: int, samples: Samples) -> Any:
-    outer, inner = divmod(np.uint32(sample), np.uint32(samples.sizes.size))
-    return samples.sizes[inner] * samples.stretches[outer]
+    return count, outer / (outer + inner) if outer else 0.0, excess
 
 
 @subroutine
