@@ -157,7 +157,7 @@ def test_the_commands_in_a_report_give_the_same_numbers(
     assert {*re.findall(r"separate data \((.*?)\)", page)} == {"ring.csv"}
     monkeypatch.chdir(folder)
     repeated = run_all(cli, commands_in(page), tmp_path)
-    assert [*repeated] == ["map", *results]
+    assert repeated.keys() == {"map", *results}
     for name, result in results.items():
         assert_same_result(ma.load(repeated[name]), result)
 

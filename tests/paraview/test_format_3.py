@@ -59,9 +59,10 @@ def test_an_analysis_has_the_tables_in_its_folder(released, name, tables, tmp_pa
     result = ma.load(released / name)
     for found in result, ma.load(result.save(tmp_path, dpi=20)):
         for table in tables:
-            stored = pandas.read_csv(released / name / f"{table}.csv")
+            path = released / name / f"{table}.csv"
+            stored = pandas.read_csv(path, keep_default_na=False, na_values="nan")
             pandas.testing.assert_frame_equal(
-                pandas.DataFrame(found.tables[table]).replace("", np.nan)[stored.columns],
+                pandas.DataFrame(found.tables[table])[stored.columns],
                 stored,
                 check_dtype=False,
                 atol=1e-5,

@@ -17,18 +17,21 @@ def blocks(page, language):
     )
 
 
-def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.stem
-    )
+def test_python_examples_run(pvpython, tmp_path):
+    """One process serves all pages, each of which has a folder and a namespace of its own."""
+    for page in PAGES:
+        (tmp_path / page.stem).mkdir()
+        (tmp_path / page.stem / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    script = f"""
+import os, runpy
+for page in {[str(tmp_path / page.stem) for page in PAGES]}:
+    os.chdir(page)
+    runpy.run_path(os.path.abspath("page.py"))
+"""
+    assert pvpython(script).returncode == 0
 
 
-@pages_with("python")
-def test_python_examples_run(page, pvpython):
-    assert pvpython("\n".join(blocks(page, "python"))).returncode == 0
-
-
-@pages_with("sh")
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda p: p.stem)
 def test_shell_examples_run(page, shell, tmp_path):
     shell("\n".join(blocks(page, "sh")))
     assert [*tmp_path.iterdir()]

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from pathlib import Path
 from typing import Any
 
@@ -143,8 +144,20 @@ class Page:
     def press(self, selector: str) -> None:
         if not self.is_in_view(selector):
             self.scroll_to(selector)
-        box = self.box(selector)
-        self.stroke((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2))
+        self.value("window.wasClicked = false")
+        self.value("addEventListener('click', () => (wasClicked = true), true)")
+        # A busy browser can take a tap for a long press, or for the finger that stops a fling.
+        for _ in range(3):
+            box = self.box(selector)
+            self.stroke((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2))
+            if self._comes_true("wasClicked", seconds=2):
+                return
+
+    def _comes_true(self, condition: str, seconds: float) -> bool:
+        end = time.monotonic() + seconds
+        while not (is_true := self.value(condition)) and time.monotonic() < end:
+            time.sleep(0.02)
+        return bool(is_true)
 
     def escape(self) -> None:
         self.driver.switch_to.active_element.send_keys("\ue00c")
