@@ -59,6 +59,7 @@ class Thresholds(NamedTuple):
 class Found(NamedTuple):
     features: np.ndarray
     regions: np.ndarray  # The samples of one feature's region after the other's.
+    shares: np.ndarray  # How much of its region's size each of those stands for.
     basins: np.ndarray  # Per vertex of the last kind's graph.
     cells: np.ndarray  # Per basin, the row of the feature that it drains to, or NONE.
 
@@ -170,6 +171,7 @@ def _features(
     values, is_outer, around = field.values, field.is_outer, samples.around
     features = np.empty(graphs[0].family.extrema.size + graphs[1].family.extrema.size, FEATURE)
     regions = np.empty((kinds.size + 1) * values.size + 1, np.uint32)
+    shares = np.empty(regions.size)
     is_seen, count, filled = np.zeros(values.size, np.bool_), np.int64(0), np.int64(0)
     basins = cells = np.empty(0, np.int32)
     for kind in kinds:
@@ -207,11 +209,10 @@ def _features(
                     continue
                 base, is_strong[basin] = min(base, foot), grade[1]
             level, feature = (top + base) / 2, features[count]
-            size, outer, excess = flood(values, is_outer, sign, level, samples, is_seen, room)
+            own = shares[filled:]
+            size, outer = flood(values, is_outer, sign, level, samples, is_seen, room, own)
             if outer < _MAX_OUTER_RIM:
-                measure(values, sign, level, samples, room[:size], feature)
-                feature.size += excess
-                feature.integral += excess * sign * level
+                measure(values, sign, level, samples, room[:size], own, feature)
                 feature.kind, feature.is_strong, feature.is_cut = kind, is_strong[basin], outer > 0
                 feature.peak, feature.count, feature.cell_size = peak, size, 0
                 feature.value, feature.persistence = values[peak], persistence[basin]
@@ -222,7 +223,7 @@ def _features(
     found = np.empty(count, FEATURE)  # So that the room for all the extrema is not held on to.
     for k in range(count):
         found[k] = features[k]
-    return Found(found, regions[:filled], basins, cells)
+    return Found(found, regions[:filled], shares[:filled], basins, cells)
 
 
 @kernel

@@ -80,10 +80,6 @@ class Domain:
         outer, inner = np.divmod(np.flatnonzero(self.samples.on_boundary), len(self.samples.sizes))
         return np.asarray(self.samples.places[inner] + self.samples.lifts[outer])
 
-    def sizes_of(self, samples: np.ndarray) -> np.ndarray:
-        outer, inner = np.divmod(samples, len(self.samples.sizes))
-        return np.asarray(self.samples.sizes[inner] * self.samples.stretches[outer])
-
 
 @lru_cache(4)
 def domain_of(geometry: Geometry) -> Domain:

@@ -46,15 +46,16 @@ def flood(
     samples: Samples,
     is_seen: np.ndarray,
     region: np.ndarray,
-) -> tuple[int, float, float]:
+    shares: np.ndarray,
+) -> tuple[int, float]:
     """List the samples, from region[0] on, at which `sign` times the value is under the level.
 
-    Returns how many they are, the share of their rim that is boundary or hole, and by how much the
-    size within the level exceeds theirs.
+    Returns how many they are, and the share of their rim that is boundary or hole.
     is_seen: a flag for each sample, all clear before and after.
+    shares: receives how much of the size within the level each one stands for.
     """
     (patterns, starts, steps), widths = samples.around, samples.widths
-    is_seen[region[0]], done, count, outer, inner, excess = True, 0, 1, 0.0, 0.0, 0.0
+    is_seen[region[0]], done, count, outer, inner = True, 0, 1, 0.0, 0.0
     while done < count:
         sample, is_rim, done = region[np.uint64(done)], False, done + 1
         for k in range(starts[patterns[sample]], starts[patterns[sample] + 1]):
@@ -63,25 +64,32 @@ def flood(
                 is_inside = sign * values[other] < level
                 is_seen[other], region[np.uint64(count)] = is_inside, other
                 count, is_rim = count + is_inside, is_rim | (not is_inside)
+        shares[done - 1] = size_of(sample, samples)
         if is_rim and sign * values[sample] < level:
-            excess += _overhang(values, sign, level, samples, sample)
+            shares[done - 1] += _overhang(values, sign, level, samples, sample)
         width = widths[sample] if widths.size else 1.0
         outer += width * is_outer[sample]
         inner += width * (is_rim & (not is_outer[sample]))
     for sample in region[:count]:
         is_seen[sample] = False
-    return count, outer / (outer + inner) if outer else 0.0, excess
+    return count, outer / (outer + inner) if outer else 0.0
 
 
 @subroutine
 def measure(
-    values: np.ndarray, sign: int, level: float, samples: Samples, region: np.ndarray, feature: Any
+    values: np.ndarray,
+    sign: int,
+    level: float,
+    samples: Samples,
+    region: np.ndarray,
+    shares: np.ndarray,
+    feature: Any,
 ) -> None:
     """Fill in a feature's size and integral, and its centroid, weighted by the height."""
     _, _, places, sizes, lifts, stretches, _, periods, duals, _, normals = samples
     top, peak = divmod(region[0], np.uint32(sizes.size))
     a = b = c = d = total = size = integral = 0.0
-    for sample in region:
+    for at, sample in enumerate(region):
         outer, inner = divmod(sample, np.uint32(sizes.size))
         x = places[inner, 0] + lifts[outer, 0] - places[peak, 0] - lifts[top, 0]
         y = places[inner, 1] + lifts[outer, 1] - places[peak, 1] - lifts[top, 1]
@@ -93,12 +101,12 @@ def measure(
                 y - turns * periods[k, 1],
                 z - turns * periods[k, 2],
             )
-        own = sizes[inner] * stretches[outer]
+        own, share = sizes[inner] * stretches[outer], shares[at]
         height = level - sign * values[sample]
         weight = own * height * np.sqrt(height)  # So that samples on the rim fade in smoothly.
         a, b, c = a + weight * x, b + weight * y, c + weight * z
         d += weight * (places[inner, 3] - places[peak, 3])
-        total, size, integral = total + weight, size + own, integral + own * values[sample]
+        total, size, integral = total + weight, size + share, integral + share * values[sample]
     feature.size, feature.integral = size, integral
     for axis, moment in enumerate((a, b, c, d)):
         shift = moment / total if total > 0 else 0.0

@@ -58,7 +58,7 @@ class _Part(NamedTuple):
     domain: Domain
     by_step: Columns
     features: np.ndarray
-    regions: list[np.ndarray]
+    regions: list[tuple[np.ndarray, np.ndarray]]  # Each step's samples, and their shares.
 
 
 class _Held(StandIn):
@@ -116,7 +116,7 @@ def steps_of(collection: Collection, settings: TrackSettings, mask_value: float 
             ):
                 found = features_in(field, domain, kinds, with_noise(both, settings))
                 features.append(found.features)
-                regions += [found.regions.copy()] if others else []
+                regions += [(found.regions.copy(), found.shares.copy())] if others else []
             counts, joined = np.array([*map(len, features)]), _joined(features)
             # The last extremum dies only at the other end of the range.
             spans = np.ptp(extremes[own], axis=1).repeat(counts)
@@ -177,9 +177,10 @@ def _measures(part: _Part, others: dict[str, Collection]) -> Columns:
     """Return the mean, extremes and integral of other arrays. Their holes count as their mean."""
     if not others:
         return {}
-    counts, samples = part.features["count"], np.concatenate(part.regions)
-    step = np.repeat(np.arange(len(part.regions)), [*map(len, part.regions)])
-    starts, sizes, measures = np.cumsum(counts) - counts, part.domain.sizes_of(samples), {}
+    counts = part.features["count"]
+    samples, sizes = map(np.concatenate, zip(*part.regions, strict=True))
+    step = np.repeat(np.arange(len(part.regions)), [len(own) for own, _ in part.regions])
+    starts, measures = np.cumsum(counts) - counts, {}
     for name, other in others.items():
         fields = part.domain.closed(with_holes(other.read(part.rows), AUTO))
         values = fields.reshape(len(fields), -1)[step, samples].astype(float)
