@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,8 @@ def unguarded(text: str) -> str:
 
 def numeric_columns(cells: Mapping[str, np.ndarray]) -> Columns:
     """Return the columns that can be read as numbers in one way only."""
-    marks = {name: _decimal_marks(texts) for name, texts in cells.items()}
+    plain = {name: _plain_numbers(texts) for name, texts in cells.items()}
+    marks = {name: _decimal_marks(texts, plain[name] is not None) for name, texts in cells.items()}
     shown = {*marks.values()} & {*".,"}
     numbers = {}
     for name, texts in cells.items():
@@ -67,29 +69,33 @@ def numeric_columns(cells: Mapping[str, np.ndarray]) -> Columns:
             is_plain = "," not in written and ("." not in written or "," not in shown)
             mark = "." if is_plain else "".join(shown) * ("," in written)
         if len(mark) == 1:
-            numbers[name] = _numbers(texts, mark)
+            found = plain[name] if mark == "." else None
+            numbers[name] = _numbers(texts, mark) if found is None else found
     return numbers
 
 
-def _decimal_marks(texts: np.ndarray) -> str:
+def _decimal_marks(texts: np.ndarray, is_plain: bool) -> str:
     """Return the marks with which all the cells are numbers, or mark missing ones."""
 
     def fits(mark: str) -> bool:
-        with suppress(ValueError):  # Much faster, but Python would read 1_11 as 111.
-            if mark == "." and texts.astype(float).size and "_" not in "".join(texts):
-                return True
-        return all(_WRITTEN_WITH[mark].fullmatch(t) or t.lower() in _MISSING for t in texts)
+        each = (_WRITTEN_WITH[mark].fullmatch(t) or t.lower() in _MISSING for t in texts)
+        return (is_plain and mark == ".") or all(each)
 
     return "".join(filter(fits, ".,"))
 
 
-def _numbers(texts: np.ndarray, mark: str) -> np.ndarray:
-    for kind in (np.int64, np.float64) if mark == "." else ():
+def _plain_numbers(texts: np.ndarray) -> np.ndarray | None:
+    for kind in np.int64, np.float64:
         with suppress(ValueError, OverflowError):
-            return texts.astype(kind)
+            numbers = texts.astype(kind)
+            return None if "_" in "".join(texts.tolist()) else numbers  # Python reads 1_11 as 111.
+    return None
+
+
+def _numbers(texts: np.ndarray, mark: str) -> Any:
     signs = {mark: ".", "\N{MINUS SIGN}": "-"}
     plain = [re.sub(r"[^-+\w]", lambda m: signs.get(m[0], ""), text) for text in texts]
-    return _numbers(np.where([t.lower() in _MISSING for t in texts], "nan", plain), ".")
+    return _plain_numbers(np.where([t.lower() in _MISSING for t in texts], "nan", plain))
 
 
 def check_numbers(name: str, texts: np.ndarray) -> None:

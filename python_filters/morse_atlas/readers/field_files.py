@@ -28,7 +28,7 @@ _FORMATS = {
     ".zarr": "zarr_stores zarr",
     ".grib .grib2 .grb .grb2": "grib grib",
     ".nii .nii.gz": "scans nifti",
-    ".mrc .mrcs": "scans mrc",
+    ".mrc .mrcs .map .rec": "scans mrc",
     ".txt .csv .tsv .dat": "text_matrices text",
 }
 FORMATS = {suffix: where for suffixes, where in _FORMATS.items() for suffix in suffixes.split()}

@@ -132,6 +132,8 @@ def _from_anndata(path: Path, settings: PointSettings) -> PointTable:
         names = [f"obsm/{name}" if name in data.obsm else name for name in settings.columns]
         arrays |= {"X": data.X} if "X" in data.file else {}
         columns = {name: column.to_numpy() for name, column in data.obs.items()}
+        for name in (name for name, column in columns.items() if column.dtype == object):
+            columns[name] = np.where(data.obs[name].isna(), "", columns[name])
         if len(names) > 1 and {*names} <= columns.keys():  # Such as the places X and Y.
             arrays = {}
         return _from_arrays(beside(arrays, columns), replace(settings, columns=tuple(names)))

@@ -58,7 +58,7 @@ def _parsed(body: str, delimiter: str, names: list[str], is_strict: bool) -> np.
     body, width = re.sub("\n# .*", "", body) if is_strict else body, len(names)
     try:
         cells = pandas.read_csv(
-            io.StringIO(body),
+            io.StringIO(body.replace("\N{NO-BREAK SPACE}", " ")),
             sep=r"\s+" if delimiter == " " else delimiter,
             names=range(max(width, *map(len, _sample(body, delimiter).values()))),
             dtype=object,
@@ -68,7 +68,7 @@ def _parsed(body: str, delimiter: str, names: list[str], is_strict: bool) -> np.
     except pandas.errors.ParserError as error:
         _check_widths(body, delimiter, 0, width)
         raise AtlasError("A quote is never closed, or a row is too long. Mend it.") from error
-    cells = np.frompyfunc(lambda cell: cell.strip().replace("\N{NO-BREAK SPACE}", " "), 1, 1)(cells)
+    cells = np.frompyfunc(str.strip, 1, 1)(cells)
     cells = cells[(cells != "").any(axis=1)]
     least = max((k for k, name in enumerate(names, 1) if name and is_strict), default=0)
     if any(cells[:, width:].flat) or (is_strict and not all(cells[:, least - 1])):
@@ -121,7 +121,7 @@ def _header(rows: Rows, has_header: bool | None) -> tuple[list[str], int]:
         return above, top  # As NumPy writes a header.
     if not (_is_header(names, rows[top + 1 :]) if has_header is None else has_header):
         return [f"column{k + 1}" for k in range(width)], top
-    if len(names) == width - 1 and all(row[-1] for row in rows[top + 1 :]):
+    if len(names) == width - 1 and all(any(row[width - 1 :]) for row in rows[top + 1 :]):
         names = ["", *names]  # R leaves out the header of its row names.
     return names + [""] * (width - len(names)), top + 1
 

@@ -90,7 +90,10 @@ class Shifts(Design):
 
     @property
     def least_p_value(self) -> float:
-        return 1 / self.relabellings
+        """A symmetric label ties with the shifts that give itself or its opposite."""
+        spectra = (np.fft.rfft(np.append(label, label[::-1])) for label in self.labels)
+        overlaps = (np.abs(np.fft.irfft(np.abs(spectrum) ** 2)) for spectrum in spectra)
+        return float(min(np.mean(overlap >= overlap[0] * (1 - 1e-6)) for overlap in overlaps))
 
     def shuffled(self) -> "Shifts":
         """Return it without the label's memory, to measure each pixel's spread by.
@@ -181,6 +184,15 @@ def cycles_in(columns: MemberTable, values: np.ndarray, runs: np.ndarray) -> np.
     return numbers_of([runs, (times - times[steps[0]]) // period], len(runs))
 
 
+def _half_cycles(
+    times: np.ndarray, values: np.ndarray, runs: np.ndarray, steps: np.ndarray
+) -> np.ndarray:
+    """Number each member's nearest change of side. These alternate, so a drift cancels."""
+    before = np.flatnonzero(np.diff(values[steps] > values[steps].mean()))
+    changes = (times[steps[before]] + times[steps[before + 1]].astype(float)) / 2
+    return numbers_of([runs, np.searchsorted((changes[1:] + changes[:-1]) / 2, times)], len(runs))
+
+
 def _within_runs(
     columns: MemberTable, values: np.ndarray, runs: np.ndarray, rows: np.ndarray
 ) -> Design:
@@ -196,9 +208,15 @@ def _within_runs(
     design = Design(_contrasts(values, runs, series, has_trend=True), "run")
     if design.least_p_value <= USUAL_LEVEL:
         return design
-    if (cycles := cycles_in(columns, values, runs)) is not None:  # Its shifts would be itself.
-        series = [steps[own] for steps in series for own in rows_by(cycles[steps])]
-        return Design(_contrasts(values, cycles, series, has_trend=True), "cycle")
+    if (cycles := cycles_in(columns, values, runs)) is not None:  # Many shifts resemble it.
+        halves = _half_cycles(columns["Time"], values, runs, max(series, key=len))
+        for noun, units in ("cycle", cycles), ("half cycle", halves):
+            parts = [steps[own] for steps in series for own in rows_by(units[steps])]
+            if units is halves:  # Neighbours share a peak, which would correlate them.
+                parts = [part[(ends := len(part) // 5) : len(part) - ends] for part in parts]
+            design = Design(_contrasts(values, units, parts, has_trend=units is cycles), noun)
+            if design.least_p_value <= USUAL_LEVEL:
+                return design
     rows = np.concatenate(series)
     weights = _summed(np.arange(len(rows)), rows, np.ones(len(rows)), len(values))
     return Shifts(weights, "step", labels=[detrend(values[steps]) for steps in series])

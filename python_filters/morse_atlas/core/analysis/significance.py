@@ -91,6 +91,6 @@ def permutation_test(
 def _remedy(columns: MemberTable) -> str:
     levels = columns.named("level")[:1]
     return (
-        "A test takes four runs on each side, six runs or cycles that are on both, or a label that"
+        "A test takes four runs on each side, six runs that are on both, or a label that"
         " comes and goes over ten steps."
     ) + "".join(f" If the values of {n} are independent runs, set runs to {n}." for n in levels)

@@ -83,9 +83,11 @@ def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArra
         # A few numbers for each of many things, such as their bounds, are seldom the field.
         wide = [kind_named(str(d)) for d, size in variable.sizes.items() if size > MAX_COMPONENTS]
         is_usual = {"x", "y"} <= {*kinds} or len(wide) - wide.count("time") > 1
-        is_usual = not has_grid if listed[name] else is_usual
-        is_aside = name in aside or "cf_role" in variable.attrs
-        rank = 0 if is_aside or _may_be_coordinate(name, variable) else 1 + is_usual
+        # Models write a mesh's areas and neighbours beside the fields, but without times.
+        is_timed = any(kind_named(str(dim)) == "time" for dim in listed[name] and variable.dims)
+        usual = (not has_grid) * (1 + is_timed) if listed[name] else is_usual
+        is_aside = name in aside or name in variable.dims or "cf_role" in variable.attrs
+        rank = 0 if is_aside or _may_be_coordinate(name, variable) else 1 + usual
         candidates[name] = Candidate(rank, is_short or "component" in kinds)
     needs_positions = settings.quantity not in ("scalar", "magnitude")
     arrays = [data_array(variables, name, needs_positions) for name in chosen(candidates, settings)]

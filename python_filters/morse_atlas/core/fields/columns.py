@@ -1,6 +1,6 @@
 """The member columns that the axes and coordinates of a DataArray give, with their roles."""
 
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import xarray as xr
@@ -11,6 +11,7 @@ from morse_atlas.core.fields.collection import Stack
 from morse_atlas.core.fields.decoding import attribute, text_of
 from morse_atlas.core.fields.names import COUNTERS
 from morse_atlas.core.fields.times import DAYS, START, date_texts, days_in
+from morse_atlas.core.members import STANDARD_ROLES, Role
 
 
 def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
@@ -23,7 +24,7 @@ def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
         if isinstance(values, xr.Variable):
             values = np.resize(values.values[tuple(places[dim] for dim in values.dims)], count)
         stack.columns[name] = values.astype(str) if values.dtype.kind == "S" else values
-        stack.roles[name] = role if role in ("identity", "time", "run", "channel") else "level"
+        stack.roles[name] = role if role in get_args(Role) else "level"
 
     stack.downward = [str(name) for name, meaning in layout.meanings.items() if meaning.is_down]
     time, stack.clock = _time_of(layout)
@@ -43,7 +44,12 @@ def label(stack: Stack, layout: Layout, slices_are_time: bool) -> None:
             add("Slice", stack.columns.get("Slice", 0) * size + places[dim], "level")
         elif dim not in timed and is_told and column not in ("", *stack.columns):
             add(column, values, "level" if kind == "time" else kind)
+    taken = {*places, *stack.columns, *STANDARD_ROLES}
     for name, variable in layout.coordinates.items():
+        is_label = variable.dims and {*variable.dims} <= places.keys() and name not in taken
+        is_date = variable.dtype.kind in "SU" and {*variable.dims} <= {*timed}
+        if is_label and not layout.meanings[name].kind and not is_date:
+            add(str(name), variable, "label")
         if not variable.dims and layout.meanings[name].kind in ("z", "level", "run", "channel"):
             add(str(name), variable, layout.meanings[name].kind)
         is_start = attribute(variable, "standard_name") == "forecast_reference_time"
@@ -80,8 +86,10 @@ def _as_dates(variable: xr.Variable) -> xr.Variable:
     """Turn text, or numbers such as 20200131, into times if all of them spell dates."""
     values, units = variable.values, attribute(variable, "units")
     is_spelled = values.dtype.kind in "SU" or not units or "%Y%m%d" in units
+    # ICON and CDO put the part of the day after the point.
+    values, parts = np.divmod(values, 1) if units.endswith("%Y%m%d.%f") else (values, 0)
     texts = [text_of(value).removesuffix(".0") for value in values.flat] if is_spelled else []
     if not (days := days_in(texts, whole=True)):
         return variable
     clock = {"units": DAYS, "calendar": "proleptic_gregorian"}
-    return xr.Variable(variable.dims, np.reshape(days, values.shape), clock)
+    return xr.Variable(variable.dims, np.reshape(days, values.shape) + parts, clock)

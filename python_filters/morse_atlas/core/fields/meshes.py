@@ -117,7 +117,7 @@ def _indices(links: Any, dim: Any, count: int) -> np.ndarray:
 
 def _healpix(variables: Mapping[str, Any], mapping: Any) -> dict[Any, Callable[[], Surface]]:
     level = attribute(mapping, "refinement_level") or attribute(mapping, "level")
-    side = 2 ** int(level) if level else int(attribute(mapping, "healpix_nside") or 0)
+    side = int(2 ** float(level) if level else float(attribute(mapping, "healpix_nside") or 0))
     order = attribute(mapping, "indexing_scheme") or attribute(mapping, "healpix_order")
 
     def surface(pixels: Any) -> Surface:

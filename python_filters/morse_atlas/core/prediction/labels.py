@@ -137,7 +137,7 @@ def predict_labels(
     centre, spread = (0, 1) if model.classes else (labels.mean(), labels.std())
     labels = labels if model.classes else (labels - centre) / spread
     design, noun = design_of(known, labels.astype(float), runs), "runs"
-    if design.noun == "cycle" and (cycles := cycles_in(known, labels * 1.0, runs)) is not None:
+    if "cycle" in design.noun and (cycles := cycles_in(known, labels * 1.0, runs)) is not None:
         runs, noun = cycles, "cycles"
     folds = folds_of(runs, times, settings.seed)
     held_out = _held_out(known, runs, noun, folds, labels, choice)

@@ -7,7 +7,7 @@ that it finds. It returns the times at which to read.
 import gzip
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -111,7 +111,14 @@ def _xdmf(reader: Any, path: Path, settings: FieldSettings, inform: Inform) -> T
     times = inform()
     steps = [len(g.findall("Grid")) for g in filled if g.get("CollectionType") == "Temporal"]
     check_count(max([len(times), *steps]), len(times), "steps", DISTINCT)
-    return times
+    if len(_times_of(g for g in root.findall("Domain/Grid") if g in filled)) > 1:
+        raise AtlasError("Its grids have different times. Put them in a temporal collection.")
+    lacking = _times_of(grids) - _times_of(filled or grids)
+    return [time for time in times if time not in lacking] or times
+
+
+def _times_of(grids: Iterable[ElementTree.Element]) -> set[float]:
+    return {float(time.attrib["Value"]) for grid in grids for time in grid.findall("Time[@Value]")}
 
 
 def _openfoam(reader: Any, path: Path, settings: FieldSettings, inform: Inform) -> Times:
