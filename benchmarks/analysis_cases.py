@@ -161,6 +161,7 @@ NO_DIFFERENCE: dict[str, Ensemble] = {
     ),
     "The same in one series": ensemble([200], 0.9, 0, lambda _, time: time % 23 < 7),
     "Day against night in 10 days": ensemble([240], 0.99, 0, lambda _, time: time % 24 < 12),
+    "Summer against winter in 54 months": ensemble([54], 0.6, 0, lambda _, time: time % 12 < 6),
     "An irregular label in one series": ensemble(
         [200], 0.9, 0, lambda _, t: (t // 5) ** 2 % 43 < 15
     ),

@@ -87,6 +87,23 @@ def test_a_globe_is_resampled_for_maps_and_kept_for_tracks(kind):
     assert np.all(np.linalg.det(surface.points[surface.triangles]) > 0)
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        GLOBES["CAM"] | {"area": ("ncol", LAT + 99)},
+        healpix(False, healpix_nside=8.0, healpix_order="nest") | {"cell": ("cell", range(768))},
+    ],
+)
+def test_what_describes_a_mesh_is_not_its_field(header):
+    assert misses(ma.read_fields(write("a.nc", **header)), 1).max() < 0.01
+
+
+def test_the_dates_of_icon_keep_their_part_of_the_day():
+    time = "time", [20200101.25, 20200101.5], {"units": "day as %Y%m%d.%f"}
+    dates = ma.read_fields(write("a.nc", time=time, **icon())).columns["Date"]
+    assert dates.tolist() == ["2020-01-01 06:00", "2020-01-01 12:00"]
+
+
 def test_healpix_pixels_are_those_of_the_reference_library():
     for in_rings, places in {
         False: [[45, 4.780192], [129.375, 41.810315], [315, -4.780192]],

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,19 @@ def label(tmp_path):
         return labelled(members, tmp_path / "labels.csv", files)
 
     return columns_with
+
+
+def test_coordinates_along_runs_and_times_are_labels():
+    along = {"kind": ("run", ["a", "b"]), "index": ("time", [0.5, 0.1])}
+    array = xr.DataArray(np.zeros((2, 2, 5, 6)), along, ("run", "time", "y", "x"))
+    columns = ma.read_fields(array).columns
+    assert {*columns.named("label")} == {*along} and columns.named("run") == ["run"]
+    assert columns["kind"].tolist() == [*"aabb"] and columns["index"].tolist() == [0.5, 0.1] * 2
+
+
+def test_an_unquoted_thousands_separator_shifts_no_column(label):
+    with pytest.raises(ma.AtlasError, match="has 3 cells"):
+        label("dose,kind\n1,200.5,a\n2,300.5,b\n4,100.5,c\n900,d\n")
 
 
 @pytest.mark.parametrize("header", ["File", "filename", "Image ID", "Échantillon", ""])

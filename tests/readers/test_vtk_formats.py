@@ -1,6 +1,7 @@
 """The formats that VTK's own readers open, and the step that prepares any VTK data."""
 
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -207,6 +208,16 @@ def test_xdmf_may_spell_its_namespace_as_dolfinx_does_and_loses_no_step():
     assert np.allclose(fields_of(path), FIELDS, atol=1e-5)
     path.write_text(text.replace('Value="4"', 'Value="1"'))
     with pytest.raises(ma.AtlasError, match="3 steps would give 2 members"):
+        ma.read_fields(path)
+
+
+def test_xdmf_gives_an_array_only_at_the_times_that_hold_it():
+    WRITERS["a.xdmf"](path := Path("a.xdmf"))
+    text = path.read_text()
+    path.write_text(text.replace('<Attribute Name="f"', '<Attribute Name="g"', 1))
+    assert columns_of(path, array="f")["Time"] == [*TIMES[1:]]
+    path.write_text(re.sub('<Grid Name="f".*?>|</Grid>(?=<Grid Name="mesh")', "", text))
+    with pytest.raises(ma.AtlasError, match="temporal collection"):
         ma.read_fields(path)
 
 

@@ -123,7 +123,7 @@ def _header(rows: Rows, has_header: bool | None) -> tuple[list[str], int]:
         return [f"column{k + 1}" for k in range(width)], top
     if len(names) == width - 1 and all(any(row[width - 1 :]) for row in rows[top + 1 :]):
         names = ["", *names]  # R leaves out the header of its row names.
-    return names + [""] * (width - len(names)), top + 1
+    return names, top + 1
 
 
 def _is_title(rows: Rows, width: int) -> bool:

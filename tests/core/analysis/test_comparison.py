@@ -109,6 +109,13 @@ def test_a_periodic_label_is_compared_cycle_by_cycle(period):
     assert found.significant[0, 4, 6] and found.provenance.of("comparison")["blocks"] == "cycles"
 
 
+@pytest.mark.parametrize(("steps", "block", "start"), [(54, 6, 0), (54, 6, 3), (48, 12, 0)])
+def test_a_label_in_a_few_regular_blocks_is_tested(steps, block, start):
+    is_on = (np.arange(steps) + start) // block % 2 > 0
+    (images := evolving_images(np.random.default_rng(0), 1, steps))[0, is_on, 4, 6] += 8
+    assert compared(images, lambda *_: is_on).significant[0, 4, 6]
+
+
 def test_one_stray_label_does_not_turn_a_test_of_runs_into_one_of_steps():
     images = evolving_images(np.random.default_rng(0), 10, 30)
     found = compared(images, lambda run, step: (run < 5) ^ ((run == 0) & (step == 9)))

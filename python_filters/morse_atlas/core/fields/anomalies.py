@@ -21,12 +21,16 @@ _RIDGE = 1e-7  # Keeps a harmonic at 0 if a sample's known phases cannot tell it
 
 
 class _Anomalies(StandIn):
-    """The fields of a stack less their means. places: each field's part and its three phases."""
+    """The fields of a stack less their means.
+
+    places: each field's part and its three phases. is_own: the means are of these very fields.
+    """
 
     def __init__(
-        self, stack: Stack, means: Means, places: np.ndarray, mask_value: float | Auto
+        self, stack: Stack, means: Means, places: np.ndarray, mask_value: float | Auto, is_own: bool
     ) -> None:
         super().__init__(stack)
+        self.is_own = is_own
         self.path, self.linked, self.threadsafe = stack.path, stack.linked, stack.threadsafe
         self.source, self._means, self._places, self._mask_value = stack, means, places, mask_value
 
@@ -60,6 +64,7 @@ def anomalies_of(
             f" {size_text(other.ravel()[: whole.dimensions])}. Bring the fields to one grid."
         )
     clocks = Clocks(whole, mask_value)
+    is_own = isinstance(means, str)
     if isinstance(means, str):
         means = _means_of(clocks, means, encode, period)
     # The places follow from the means alone, so that a saved map finds the same ones again.
@@ -69,7 +74,7 @@ def anomalies_of(
         rows = slice(*np.searchsorted(whole.windows["stack"], [own, own + 1]))
         by_index = np.zeros((stacks[number].shape[0], places.shape[1]))
         by_index[whole.windows["index"][rows]] = places[rows]
-        stacks[number] = _Anomalies(stacks[number], means, by_index, mask_value)
+        stacks[number] = _Anomalies(stacks[number], means, by_index, mask_value, is_own)
     used = {
         "subtract": "mean" if means.kind == "mean" else "cycle",
         "subtracted": means.fingerprint,
@@ -95,7 +100,8 @@ def masked_once(
                 "These anomalies cannot take a mask value. Subtract after making volumes."
             )
         stacks = [s.source if isinstance(s, _Anomalies) else s for s in collection.stacks]
-        means = collection.subtracted if used.get("subtract_from") else used["subtract"]
+        is_own = any(isinstance(s, _Anomalies) and s.is_own for s in collection.stacks)
+        means = used["subtract"] if is_own else collection.subtracted
         stored, period = replace(collection, stacks=stacks), collection.subtracted.period
         collection = anomalies_of(stored, means, mask_value, period=period)
     return collection, math.nan
