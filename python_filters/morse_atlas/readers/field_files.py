@@ -33,6 +33,7 @@ _FORMATS = {
 }
 FORMATS = {suffix: where for suffixes, where in _FORMATS.items() for suffix in suffixes.split()}
 SUFFIXES = (*FORMATS, *vtk_files.SUFFIXES)
+_KNOWN = {suffix: suffix for suffix in SUFFIXES}
 # The libraries that can tell a format by a file's content, and how each is asked of an open one.
 _LOOKS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
     ".vtkhdf": ("h5py", lambda h5py, file: "VTKHDF" in h5py.File(file)),
@@ -53,7 +54,7 @@ Stamps = dict[Path, tuple[int, int] | None]
 def suffix_of(path: Path) -> str:
     """Return a file's suffix if it is that of a known format."""
     name = path.name.lower()
-    return next((s for s in (name[name.rfind(".") :], name[-7:]) if s in SUFFIXES), "")
+    return _KNOWN.get(name[name.rfind(".") :]) or _KNOWN.get(name[-7:], "")
 
 
 def kind_of(path: Path) -> str:

@@ -70,10 +70,11 @@ def _meaning(name: str, *attributes: tuple[str, str]) -> Meaning:
 
 def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArray]:
     """Return the field that the settings ask for, or the two components of a flow."""
-    meshes = {} if settings.axes else meshes_in(variables)
+    planes = (v for v in variables.values() if names.is_field(v.shape, v.dtype))
+    has_grid = any({"x", "y"} <= {kind_named(str(d)) for d in v.dims} for v in planes)
+    meshes = {} if settings.axes or (has_grid and not settings.array) else meshes_in(variables)
     listed = {name: _meshes_under(v, meshes) if meshes else [] for name, v in variables.items()}
     fields = {n: v for n, v in variables.items() if listed[n] or names.is_field(v.shape, v.dtype)}
-    has_grid = any({"x", "y"} <= {kind_named(str(d)) for d in v.dims} for v in fields.values())
     words = [(n, attribute(v, key)) for n, v in variables.items() for key in _REFERENCES]
     aside = {path for name, text in words if text for path in _found(variables, name, text.split())}
     candidates = {}
@@ -85,7 +86,7 @@ def fields_in(variables: Variables, settings: FieldSettings) -> list[xr.DataArra
         is_usual = {"x", "y"} <= {*kinds} or len(wide) - wide.count("time") > 1
         # Models write a mesh's areas and neighbours beside the fields, but without times.
         is_timed = any(kind_named(str(dim)) == "time" for dim in listed[name] and variable.dims)
-        usual = (not has_grid) * (1 + is_timed) if listed[name] else is_usual
+        usual = 1 + is_timed if listed[name] else is_usual
         is_aside = name in aside or name in variable.dims or "cf_role" in variable.attrs
         rank = 0 if is_aside or _may_be_coordinate(name, variable) else 1 + usual
         candidates[name] = Candidate(rank, is_short or "component" in kinds)

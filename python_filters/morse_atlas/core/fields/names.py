@@ -1,6 +1,7 @@
 """What the names of axes and coordinates say. The manual lists the same words."""
 
 import re
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -33,11 +34,13 @@ _METRES = {
 } | {"micron": 1e-6, "angstrom": 1e-10, "å": 1e-10, "pm": 1e-12, "ft": 0.3048, "feet": 0.3048}
 
 
+@lru_cache(256)
 def metres_in(unit: str) -> float:
     """Return the length of a unit, or 0 if it is no known length."""
     return _METRES.get(unit.lower().removesuffix("s") if len(unit) > 3 else unit.lower(), 0.0)
 
 
+@lru_cache(4096)  # The files of a series all ask the same.
 def kind_named(name: str) -> Kind:
     if kind := _KINDS.get(name := name.lower()):
         return kind
