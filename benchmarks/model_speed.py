@@ -19,7 +19,7 @@ from morse_atlas.core.threads import thread_count
 COUNTS = {"cpu": 5000, "cuda": 200_000}
 
 
-def weight_count(network: Autoencoder) -> int:
+def weight_count(network: Any) -> int:
     return sum(weight.numel() for weight in network.encoder.parameters())
 
 

@@ -17,7 +17,7 @@ from morse_atlas.core.generators.training_mix import TwinStack
 from morse_atlas.core.models.baseline import standardized_fields
 from morse_atlas.core.reporting import muted
 
-KINDS, EPOCHS, SIDE = 6000, 6, 128
+KINDS, EPOCHS, SIDE = 4000, 5, 128
 
 
 def _arcs(fields: np.ndarray, side: int) -> np.ndarray:

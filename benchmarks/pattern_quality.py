@@ -26,7 +26,7 @@ from benchmarks.stability import blurred, standardized
 from morse_atlas.core.cache import cached_array
 from morse_atlas.core.reporting import muted
 
-Vectors = Callable[[np.ndarray], np.ndarray]
+Vectors = Callable[[Any], np.ndarray]
 
 
 def distances_to(members: Labelled, vectors: np.ndarray, asked: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """From fields of 200 x 200 to latents: `pattern` beside DINOv2-small, which needs transformers."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 
@@ -17,7 +18,7 @@ COUNT, PEER_COUNT = 1000, 128
 
 def main() -> None:
     fields = np.nan_to_num(TwinStack(COUNT // 2, (200, 200), (1,)).read(np.arange(COUNT)))
-    routes = {
+    routes: dict[str, tuple[Callable[..., object], int]] = {
         "`arc_images` and `encode`": (latents, COUNT),
         "`embed`, with a map by PCA": (partial(ma.embed, model="pattern", method="pca"), COUNT),
     }

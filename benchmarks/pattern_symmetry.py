@@ -53,8 +53,9 @@ def shares_kept(members: Labelled, model: str = "pattern") -> list[float]:
         nearest = distances_to(members, vectors, asked).argmin(axis=1)
         return float(np.mean(members.labels[nearest] == members.labels))
 
+    before = right(vectors)
     after = (right(latents(alter(members.fields), model)) for alter in ALTERATIONS.values())
-    return [before := right(vectors), *(share / before for share in after)]
+    return [before, *(share / before for share in after)]
 
 
 def main(model: str = "pattern") -> None:

@@ -40,6 +40,7 @@ def domain_of(collection: Collection) -> Domain | None:
         return None
     first, *others = map(_domain, {stack.geometry(0): None for stack in collection.stacks})
     only_counts = all(start == 0 and step == 1 for start, _, step in first)
+    only_counts &= not collection.geometry(0).is_spherical
     return None if only_counts or not all(are_alike(first, other) for other in others) else first
 
 

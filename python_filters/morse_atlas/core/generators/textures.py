@@ -8,7 +8,7 @@ else from the realization's own, `chance`. So how much is drawn from `kind` neve
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import fft
@@ -19,6 +19,7 @@ from morse_atlas.core.generators.stamps import RADII, stamped
 Choice = TypeVar("Choice")
 
 _ZOOM, _SKEW = 0.16, 0.04  # Standard deviations of the logarithms, among realizations.
+_CONTRAST = {2: 0.45, 3: 0.2}  # Likewise of the power that a field is raised to, by the dimension.
 _MAX_BODIES = 6000
 
 
@@ -180,7 +181,7 @@ def _weave(it: Realization) -> np.ndarray:
         along = places[0] if number == 2 and len(places) == 3 else along
         phase = 2 * np.pi * (along / ratio**number + it.chance.random()) + bend * it.smooth(length)
         stripes.append(np.tanh(sharpness * (np.sin(phase) + it.kind.normal(0, 0.3))))
-    return np.asarray(it.pick([np.sum, np.sum, np.prod, np.max])(stripes, axis=0))
+    return it.pick([np.add, np.add, np.multiply, np.maximum]).reduce(stripes)
 
 
 def _grown(it: Realization) -> np.ndarray:
@@ -209,7 +210,7 @@ def _figures(it: Realization) -> np.ndarray:
     corners = corners[np.argsort(np.arctan2(corners[:, 1], corners[:, 0]))]
     corners /= np.linalg.norm(corners, axis=1).max()
     branching = it.kind.random()
-    joints = [
+    joints: list[Any] = [
         (k, it.kind.integers(k) // 2 if it.has(branching) else k - 1) for k in range(1, knots)
     ]
     joints += [(0, knots - 1), it.kind.choice(knots, 2, replace=False)][: it.kind.integers(3)]
@@ -249,7 +250,7 @@ def _warped(it: Realization, field: np.ndarray) -> np.ndarray:
 def _lit(it: Realization, field: np.ndarray) -> np.ndarray:
     """The field as a relief, lit from a side that is left to chance."""
     light = _turns(it.chance, 1, field.ndim)[0, 0].tolist()
-    slopes = _standardized(sum(map(np.multiply, light, np.gradient(field))))  # type: ignore[arg-type]
+    slopes = _standardized(sum(map(np.multiply, light, np.gradient(field))))
     return field + it.between(0.4, 4) * it.wavering(0.3) * slopes
 
 
@@ -298,7 +299,7 @@ def _observed(it: Realization, field: np.ndarray) -> np.ndarray:
         slope = it.chance.normal(0, 0.7, len(it.shape)) / it.shape
         field = field + _mapped(slope[None], [*map(np.arange, it.shape)])[0]
     field = (field - field.min()) / (np.ptp(field) + 1e-9)
-    return np.asarray(field ** it.wavering(0.2), np.float32)
+    return np.asarray(field ** it.wavering(_CONTRAST[field.ndim]), np.float32)
 
 
 def texture(

@@ -35,7 +35,7 @@ def torchscript() -> Iterator[None]:
 
 def unprofiled() -> AbstractContextManager[None]:
     """Run TorchScript in this thread without its slow, profiling first calls."""
-    return torch.jit.optimized_execution(False)
+    return torch.jit.optimized_execution(False)  # type: ignore[attr-defined]
 
 
 def cause_of(error: Exception) -> str:

@@ -100,7 +100,7 @@ class Contrast(Objective):
         return self.losses(torch.stack(_halves(images), dim=1))
 
 
-def _halves(images: Tensor) -> Sequence[Tensor]:
+def _halves(images: Tensor) -> tuple[Tensor, ...]:
     """Cut across the longest side."""
     axis = 2 + int(np.argmax(images.shape[2:]))
     return images.split(images.shape[axis] // 2, axis)[:2]
