@@ -69,8 +69,8 @@ def _patterns(name: str) -> tuple[Job, Job]:
 def _prediction(name: str) -> tuple[Job, Job]:
     labels = name.replace(".npy", ".csv")
     atlas, scatter = ma.embed(name, labels=labels, method="pca"), _scatter(name, labels=labels)
-    return partial(ma.predict, atlas, "kind"), partial(
-        simple.LabelPredictor, Input=scatter, By="kind"
+    return partial(ma.predict, atlas, "kind", blocks="Slice"), partial(
+        simple.LabelPredictor, Input=scatter, By="kind", Runs="Slice"
     )
 
 

@@ -111,7 +111,7 @@ def _commands(folder: Path) -> Iterator[tuple[str, float, float | str]]:
             "embed --volumes": (folder / f"{size}_volumes.npy", "-o", folder / "map"),
             "embed --model pattern": (fields, "-o", folder / "map"),
             "embed": (fields, "--labels", labels, "-o", folder / "map"),
-            "predict": (folder / "map", "--by", "kind", "-o", folder / "guess"),
+            "predict": (folder / "map", "--by", "kind", "--runs", "Slice", "-o", folder / "guess"),
             "report": (folder / "map", "-o", folder / "map.html"),
             "track": (folder / f"{size}_mesh.nc", "-o", folder / "tracks"),
             "track --axes rtyx": (folder / f"{size}_runs.npy", "-o", folder / "tracks"),
