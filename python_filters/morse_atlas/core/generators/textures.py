@@ -181,7 +181,8 @@ def _weave(it: Realization) -> np.ndarray:
         along = places[0] if number == 2 and len(places) == 3 else along
         phase = 2 * np.pi * (along / ratio**number + it.chance.random()) + bend * it.smooth(length)
         stripes.append(np.tanh(sharpness * (np.sin(phase) + it.kind.normal(0, 0.3))))
-    return it.pick([np.add, np.add, np.multiply, np.maximum]).reduce(stripes)
+    joins: list[np.ufunc] = [np.add, np.add, np.multiply, np.maximum]
+    return it.pick(joins).reduce(stripes)
 
 
 def _grown(it: Realization) -> np.ndarray:
