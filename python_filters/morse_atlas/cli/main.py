@@ -64,6 +64,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def as_process() -> NoReturn:
     # The libraries' objects live to the end. Searching them for garbage slows a short run.
     gc.set_threshold(100_000)
+    # The threads that draw need the interpreter briefly but often, also while libraries load.
+    sys.setswitchinterval(0.0005)
     status = main()
     gc.freeze()
     sys.exit(status)
