@@ -1,5 +1,6 @@
 """Run by tobac's own Python: FILE.nc TRACKS.csv. Prints the seconds to detect, segment and link."""
 
+import logging
 import sys
 import time
 import warnings
@@ -11,6 +12,7 @@ import xarray
 SPACING, STEP, FASTEST = 278_000, 6 * 3600, 40  # In metres, seconds, and metres a second.
 
 warnings.simplefilter("ignore")
+logging.disable(logging.INFO)
 given = xarray.open_dataset(sys.argv[1])["msl"].squeeze().load()
 pressure = given.rename(dict(zip(given.dims, ["time", "latitude", "longitude"], strict=True)))
 around = {"PBC_flag": "hdim_2"}
