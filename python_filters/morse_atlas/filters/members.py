@@ -16,6 +16,7 @@ from vtkmodules.vtkCommonDataModel import (
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 
 from morse_atlas.core.arcs.images import ArcImages
+from morse_atlas.core.arcs.levels import CERTAIN
 from morse_atlas.core.errors import AtlasError
 from morse_atlas.core.fields.collection import Collection
 from morse_atlas.core.fields.fill_values import exact_floats
@@ -128,7 +129,10 @@ def to_blocks(
 
 
 def to_stack(arcs: ArcImages) -> vtkImageData:
-    images = arcs.images if arcs.is_binary else np.moveaxis(arcs.images, 1, -1)
+    if arcs.is_binary:
+        images = arcs.images
+    else:  # The channels are interleaved as bytes, which moves a quarter as much as floats.
+        images = np.stack([*arcs.pixels.swapaxes(0, 1)], axis=-1) / np.float32(CERTAIN)
     stack = to_image("Arcs", images.reshape(-1, *images.shape[len(arcs.space) - 1 :]))
     add_columns(stack.GetFieldData(), arcs.columns)
     return stack

@@ -9,7 +9,7 @@ import numpy as np
 
 CERTAIN = 255
 
-_MEMBERS_AT_ONCE = 256
+_MEMBERS_AT_ONCE = 8  # So that their floats stay in the cache.
 
 
 def as_images(pixels: np.ndarray) -> np.ndarray:
