@@ -123,6 +123,10 @@ class Filter(VTKPythonAlgorithmBase):
     def settings_of(self, group: type[S]) -> S:
         return group(**{p.name: value_of(p, self.values) for p in parameters_of(group)})
 
+    def options(self) -> dict[str, Any]:
+        """Return the checked values of all its settings, by name."""
+        return {k: v for g in self.settings for k, v in self.settings_of(g).as_dict().items()}
+
     def input(self, port: int = 0) -> Any:
         """The data on a port, or None."""
         connected = port < len(self.inputs) and self.GetNumberOfInputConnections(port)
@@ -206,7 +210,7 @@ class Filter(VTKPythonAlgorithmBase):
         earlier, self.record, self.chosen = self.record, record_of(self.input()), {}
         messages = Messages(self._show)
         with messages_to(messages), progress_to(self._advance), library_warnings_as_ours():
-            used = {k: v for g in self.settings for k, v in self.settings_of(g).as_dict().items()}
+            used = self.options()
             results = self.execute()
         hidden = {p.name for p in parameters_in(*self.settings) if p.picks == "nothing"}
         used = {name: value for name, value in used.items() if name not in hidden}

@@ -108,19 +108,22 @@ def _fields_again(
     if members is None or "file_names" not in (used := provenance.of("fields")):
         return None
 
-    def as_used(again: Collection) -> Collection:
-        again = cut_to(provenance.of("arcs").get("domain"), again)
-        again = replace(again, provenance=Provenance({"fields": used}))
-        return on_meshes(again) if provenance.of("tracks").get("on_meshes") else again
+    matching: list[Collection] = []
 
     def are_the_same(again: Collection) -> bool:
-        return not sample or _sample_fingerprint(as_used(again)) == sample
+        again = cut_to(provenance.of("arcs").get("domain"), again)
+        again = replace(again, provenance=Provenance({"fields": used}))
+        again = on_meshes(again) if provenance.of("tracks").get("on_meshes") else again
+        if not sample or _sample_fingerprint(again) == sample:
+            matching.append(again)
+        return bool(matching)
 
     try:
         with muted():
-            if not are_the_same(again := reopened(used, members, are_the_same)):
-                raise AtlasError("The input has changed since.")
-            return as_used(again)
+            reopened(used, members, are_the_same)
+        if not matching:
+            raise AtlasError("The input has changed since.")
+        return matching[0]
     except AtlasError as error:
         log.warning(f"The result opens without its fields. {error}")
         return None

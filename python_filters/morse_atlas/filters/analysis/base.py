@@ -93,8 +93,7 @@ class AnalysisFilter(PictureFilter):
         return self.ports(self.result())
 
     def result(self) -> Any:
-        options = {k: v for g in self.settings for k, v in self.settings_of(g).as_dict().items()}
-        return self.analysis.run(self.source(), options)
+        return self.analysis.run(self.source(), self.options())
 
     def source(self) -> Any:
         from morse_atlas.core.features.tracks import Tracks
